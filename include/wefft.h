@@ -1,0 +1,196 @@
+/* Wefft: distributed FFTs and transposes on CPUs and NVIDIA GPUs, over MPI.
+ *
+ * A box is one rank's part of a global array. A problem is an array, what to do along each axis,
+ * and the boxes before and after. A plan runs a problem, forward or backward. In every structure,
+ * zero is the default.
+ *
+ * A call marked collective is made by all ranks of the plan's communicator, in one order. It
+ * returns the same status on all of them, and wefft_error_message() then gives the same text. All
+ * other calls are local. The library never aborts, and prints only when asked. */
+#ifndef WEFFT_H
+#define WEFFT_H
+
+#ifndef WEFFT_WITHOUT_MPI /* defined by code that needs the types alone */
+#include <mpi.h>
+#endif
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define WEFFT_VERSION_MAJOR 0
+#define WEFFT_VERSION_MINOR 1
+#define WEFFT_VERSION_PATCH 0
+
+#define WEFFT_MAX_DIMS 8
+
+/* Complex values are interleaved pairs, as in C, C++, Fortran and NumPy. */
+typedef enum { WEFFT_F64, WEFFT_F32, WEFFT_C128, WEFFT_C64 } wefft_type;
+
+/* What to do along one axis. Real input halves the WEFFT_RFFT axis, or else the last WEFFT_FFT
+ * axis, to n/2 + 1 entries. The cosine and sine kinds give WEFFT_UNSUPPORTED. */
+typedef enum {
+    WEFFT_UNSET,
+    WEFFT_FFT,
+    WEFFT_NONE,
+    WEFFT_RFFT,
+    WEFFT_DCT1,
+    WEFFT_DCT2,
+    WEFFT_DCT3,
+    WEFFT_DCT4,
+    WEFFT_DST1,
+    WEFFT_DST2,
+    WEFFT_DST3,
+    WEFFT_DST4
+} wefft_kind;
+
+/* The direction that is divided by the number of transformed points. WEFFT_NORM_ORTHO divides
+ * both by its square root. */
+typedef enum {
+    WEFFT_NORM_BACKWARD,
+    WEFFT_NORM_NONE,
+    WEFFT_NORM_FORWARD,
+    WEFFT_NORM_ORTHO
+} wefft_norm;
+
+typedef enum { WEFFT_HOST, WEFFT_CUDA } wefft_platform;
+
+/* The two ends of the forward direction. */
+typedef enum { WEFFT_IN, WEFFT_OUT } wefft_side;
+
+typedef enum { WEFFT_FORWARD, WEFFT_BACKWARD } wefft_direction;
+
+typedef enum {
+    WEFFT_OK,
+    WEFFT_INVALID,     /* the request is wrong */
+    WEFFT_UNSUPPORTED, /* this build or this machine cannot serve it */
+    WEFFT_NO_MEMORY,
+    WEFFT_BUSY,  /* the plan already has a run in flight */
+    WEFFT_FAILED /* MPI, CUDA or the system failed */
+} wefft_status;
+
+/* Element i lies at sum((i[d] - start[d]) * stride[d]) elements from the array's pointer. All
+ * strides zero means dense, with the last axis fastest. Gaps are never touched. */
+typedef struct {
+    int64_t start[WEFFT_MAX_DIMS], count[WEFFT_MAX_DIMS], stride[WEFFT_MAX_DIMS];
+    int64_t field_stride; /* between the fields of a batch; zero: one after another */
+} wefft_box;
+
+typedef struct {
+    int ndim;
+    int64_t shape[WEFFT_MAX_DIMS];   /* of the whole input */
+    wefft_type type;                 /* of the input; see wefft_problem_output */
+    wefft_kind kind[WEFFT_MAX_DIMS]; /* on every axis, or on none: WEFFT_FFT everywhere */
+    int64_t points[WEFFT_MAX_DIMS];  /* zero, or the axis's length; less is WEFFT_UNSUPPORTED */
+    int64_t modes[WEFFT_MAX_DIMS];   /* likewise */
+    int64_t batch;                   /* zero or one; more is WEFFT_UNSUPPORTED */
+    const wefft_box *in, *out;       /* this rank's; NULL on all ranks: the library chooses */
+    wefft_norm norm;
+    wefft_platform platform;
+    void *stream;         /* the CUDA stream that orders the work; NULL: the legacy default */
+    bool in_place;        /* input and output are one buffer, of the larger size */
+    const char *options;  /* key=value words; WEFFT_OPTIONS overrides them key by key */
+    int64_t reserved[32]; /* must be zero */
+} wefft_problem;
+
+typedef struct wefft_plan wefft_plan;
+
+typedef struct {
+    double total;  /* seconds that this rank spent in wefft_plan_create */
+    double paging; /* the part of them spent faulting in the workspace's pages */
+} wefft_setup_time;
+
+#pragma GCC visibility push(default)
+
+/* ---- Plans ---- */
+
+#ifndef WEFFT_WITHOUT_MPI
+/* Collective. The plan copies the problem, its boxes and its options, and stays valid if `comm` is
+ * freed. A Cartesian communicator sets the process grid. On failure *plan is NULL. */
+wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, wefft_plan **plan);
+#endif
+
+/* Collective. Takes NULL. After MPI_Finalize it is local, and still frees the memory. */
+void wefft_plan_destroy(wefft_plan *plan);
+
+/* This rank's box, with its strides filled in. */
+wefft_box wefft_plan_box(const wefft_plan *plan, wefft_side side);
+
+/* The bytes that this rank's box spans. An in-place buffer needs the larger of the two sides. */
+size_t wefft_plan_bytes(const wefft_plan *plan, wefft_side side);
+
+/* The working memory that the plan holds on this rank, on its platform. */
+size_t wefft_plan_workspace_bytes(const wefft_plan *plan);
+
+/* Options that make the same plan again. The plan owns the text. */
+const char *wefft_plan_options(const wefft_plan *plan);
+
+wefft_setup_time wefft_plan_setup_time(const wefft_plan *plan);
+
+/* Prints this rank's steps and memory. */
+wefft_status wefft_plan_report(const wefft_plan *plan, FILE *file);
+
+/* Orders later runs of a CUDA plan on `stream`, and after the plan's earlier runs. */
+wefft_status wefft_plan_set_stream(wefft_plan *plan, void *stream);
+
+/* ---- Running ---- */
+
+/* Collective. Each pointer is the address of its box's first element, aligned to the scalar type,
+ * in the platform's memory; it may be NULL where the box is empty. The source is left unchanged
+ * unless the plan is in place. A CUDA plan may return before the GPU is done. */
+wefft_status wefft_forward(wefft_plan *plan, const void *in, void *out);
+wefft_status wefft_backward(wefft_plan *plan, const void *spectrum, void *result);
+
+/* ---- Memory, for programs that run on either platform ---- */
+
+/* Collective; `bytes` may differ between ranks, and zero gives NULL. The memory suits the plan's
+ * platform. The caller owns it: it outlives the plan, and serves other plans too. */
+wefft_status wefft_allocate(wefft_plan *plan, size_t bytes, void **memory);
+
+/* Collective over the ranks that allocated together. Takes NULL. */
+void wefft_free(void *memory);
+
+/* Copies between any two of host memory and the plan's platform memory, after the plan's earlier
+ * runs. The copy is complete on return. */
+wefft_status wefft_copy(wefft_plan *plan, void *to, const void *from, size_t bytes);
+
+/* Waits until this rank's part of the plan's earlier runs is complete. */
+wefft_status wefft_synchronize(wefft_plan *plan);
+
+/* ---- Without a plan; none of these needs MPI to be initialised ---- */
+
+/* The cause of this thread's last failure. The text stays until its next failure. */
+const char *wefft_error_message(void);
+
+/* The type and the shape (ndim entries) of the forward output. Either pointer may be NULL. */
+wefft_status wefft_problem_output(const wefft_problem *problem, wefft_type *type, int64_t *shape);
+
+/* The dense box of `rank` when axis d is cut into grid[d] parts, the larger parts first. Ranks run
+ * in C order over the grid. A rank outside the grid, or an invalid argument, gives an empty box. */
+wefft_box wefft_split(int ndim, const int64_t *shape, const int *grid, int rank);
+
+/* Prints the steps, messages and memory that `problem`, with default boxes, would have on `ranks`
+ * ranks. They count as one node unless the option node_size says otherwise. */
+wefft_status wefft_print_schedule(const wefft_problem *problem, int ranks, FILE *file);
+
+/* Prints the version, the MPI, the vector set, the GPUs, and each transport and engine or why it
+ * is missing. */
+void wefft_print_info(FILE *file);
+
+/* Prints the options as a Markdown table. */
+void wefft_print_options(FILE *file);
+
+/* The library's version, as "major.minor.patch". */
+const char *wefft_version(void);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

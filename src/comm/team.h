@@ -1,0 +1,42 @@
+/* The ranks of a plan: private communicators, which all plans over one communicator share. */
+#ifndef WF_COMM_TEAM_H
+#define WF_COMM_TEAM_H
+
+#include <wefft.h>
+
+/* Each live plan has its own tags: first_tag plus one of these. */
+typedef enum { WF_TAG_HANDSHAKE, WF_TAG_DATA, WF_TAG_SETUP, WF_TAGS_PER_PLAN } wf_tag;
+
+typedef struct wf_shared_comms wf_shared_comms;
+
+/* Both communicators return their errors. A node is a machine, or under node_size part of one. */
+typedef struct {
+    MPI_Comm comm; /* ranks are the user's */
+    int rank, size;
+    int first_tag;
+    MPI_Comm host_comm; /* the ranks on this machine */
+    int host_rank, host_size;
+    int node_size;
+    const int *node_ranks; /* in `comm`, rising; this rank is among them */
+    wf_shared_comms *shared;
+} wf_team;
+
+/* Collective. `team` is zeroed on failure. */
+wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team);
+
+/* Collective while MPI lives. Valid on a zeroed team. */
+void wf_team_leave(wf_team *team);
+
+/* Narrows the node to the ranks with this one's rank / node_size. 0 leaves it as it is. */
+void wf_team_limit_node(wf_team *team, int node_size);
+
+/* Where `rank` stands in node_ranks, or -1. */
+int wf_team_node_index(const wf_team *team, int rank);
+
+/* Collective over the team. Fills all[i] with the `bytes` that node_ranks[i] passed as `mine`. */
+wefft_status wf_team_gather_node(const wf_team *team, const void *mine, int bytes, void *all);
+
+/* Whether MPI is initialised and not yet finalised. */
+bool wf_mpi_is_alive(void);
+
+#endif

@@ -1,0 +1,55 @@
+/* Arithmetic on sizes, and the sizes of the element types. */
+#ifndef WF_CORE_SIZES_H
+#define WF_CORE_SIZES_H
+
+#include <wefft.h>
+
+/* No array holds or spans more elements, so byte counts and their sums stay inside int64_t. */
+#define WF_MAX_ELEMENTS ((int64_t)1 << 56)
+
+enum { WF_CACHE_LINE = 64 };
+
+static inline int64_t wf_min(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t wf_max(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static inline int64_t wf_divide_up(int64_t size, int64_t unit) {
+    return (size + unit - 1) / unit;
+}
+
+static inline int64_t wf_round_up(int64_t size, int64_t unit) {
+    return wf_divide_up(size, unit) * unit;
+}
+
+/* The product of two counts, or WF_MAX_ELEMENTS + 1 for anything larger. */
+static inline int64_t wf_capped_product(int64_t a, int64_t b) {
+    int64_t product = 0;
+    bool overflow = __builtin_mul_overflow(a, b, &product);
+    return overflow || product > WF_MAX_ELEMENTS ? WF_MAX_ELEMENTS + 1 : product;
+}
+
+static inline bool wf_is_complex(wefft_type type) {
+    return type == WEFFT_C128 || type == WEFFT_C64;
+}
+
+static inline bool wf_is_single(wefft_type type) {
+    return type == WEFFT_F32 || type == WEFFT_C64;
+}
+
+static inline wefft_type wf_complex_type(wefft_type type) {
+    return wf_is_single(type) ? WEFFT_C64 : WEFFT_C128;
+}
+
+static inline int64_t wf_scalar_bytes(wefft_type type) {
+    return wf_is_single(type) ? 4 : 8;
+}
+
+static inline int64_t wf_element_bytes(wefft_type type) {
+    return wf_scalar_bytes(type) * (wf_is_complex(type) ? 2 : 1);
+}
+
+#endif

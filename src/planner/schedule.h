@@ -1,0 +1,121 @@
+/* A schedule: what one rank does for one direction of a problem. Plain data, made without MPI.
+ *
+ * It is a list of steps. A step's sweep reads one local array, transforms it along some axes, and
+ * stores the result in pieces. Each piece goes into the array that some rank's next sweep reads,
+ * that rank's landing array. A step whose pieces change rank is an exchange. */
+#ifndef WF_PLANNER_SCHEDULE_H
+#define WF_PLANNER_SCHEDULE_H
+
+#include "geometry/region.h"
+
+/* The memory that a schedule speaks of. The first WF_WORKSPACE_BUFFERS lie in the workspace. */
+typedef enum {
+    WF_LANDING_0,
+    WF_LANDING_1,
+    WF_OUTBOX, /* messages on their way out */
+    WF_FROM,   /* the user's source; read-only unless the plan is in place */
+    WF_TO,     /* the user's target */
+    WF_BUFFERS
+} wf_buffer;
+
+enum { WF_LANDINGS = 2, WF_WORKSPACE_BUFFERS = 3 };
+
+typedef enum { WF_COMPLEX_LINES, WF_REAL_TO_COMPLEX, WF_COMPLEX_TO_REAL } wf_line_kind;
+
+/* Unscaled transforms of all lines along one axis. WF_COMPLEX_TO_REAL ignores the imaginary parts
+ * of entry 0 and, for an even length, of entry length/2. */
+typedef struct {
+    int axis;
+    int64_t length; /* for the real kinds, on the real side; the other has length/2 + 1 entries */
+    wf_line_kind kind;
+} wf_pass;
+
+typedef enum {
+    WF_ROUTE_OWN,    /* stored into this rank's `buffer` */
+    WF_ROUTE_DIRECT, /* stored into the peer's `buffer`, which a direct transport has mapped */
+    WF_ROUTE_MESSAGE /* stored into this rank's WF_OUTBOX, and sent from there */
+} wf_route;
+
+/* Part of a sweep's result, never empty, and where it is stored. */
+typedef struct {
+    wf_view view; /* the region is in global indices */
+    wf_route route;
+    int peer;
+    wf_buffer buffer;
+    int64_t offset; /* bytes from the buffer's start to the view's first element */
+    int64_t bytes;  /* that the view spans; for a message at most INT_MAX, and all are sent */
+} wf_piece;
+
+/* Part of a sweep that can run on its own: it is whole along the axes of the passes. Its pieces
+ * tile `target`. */
+typedef struct {
+    wf_region source, target;
+    int64_t first_piece, piece_count;
+} wf_chunk;
+
+/* Passes run in their order; a sweep without any is a bit-exact copy. A real-to-complex pass comes
+ * first, and a complex-to-real pass last.
+ *
+ * The source must be left as it is, unless `source_is_spare`. Pieces never overlap the source,
+ * except when `in_place`: then there is one piece, with the source's address, type and strides. */
+typedef struct {
+    int pass_count;
+    wf_pass passes[WF_AXES];
+    wefft_direction direction;
+    double scale; /* multiplies the result of the first pass; 1 in a sweep without passes */
+    wefft_type source_type, target_type;
+    wf_buffer source_buffer;
+    wf_view source; /* begins at the buffer's start */
+    bool source_is_spare, in_place;
+    int chunk_count; /* 0 when the source is empty */
+    wf_chunk *chunks;
+    int64_t piece_count;
+    wf_piece *pieces;
+} wf_sweep;
+
+/* A piece of another rank's sweep that ends in this rank's landing array. */
+typedef struct {
+    wf_view view; /* with the landing array's strides */
+    wf_route route;
+    int peer;
+    int chunk;      /* of the peer's sweep */
+    int64_t offset; /* bytes from the landing array's start to the view's first element */
+    /* For a message: how its sender laid it out, and its size. When `verbatim`, those bytes belong
+     * at `offset` as they are. Otherwise they are dense, with the landing array's order of axes. */
+    wf_view packed;
+    int64_t bytes;
+    bool verbatim;
+} wf_arrival;
+
+/* Every rank has the same exchanges, in the same order, even where it has no part in them. The
+ * messages between two ranks have the same order among the pieces and among the arrivals. */
+typedef struct {
+    wf_sweep sweep;
+    bool is_exchange;
+    wf_buffer landing; /* where the next sweep finds its source */
+    int outbox_slots;  /* chunk c has the same part of the outbox as chunk c - outbox_slots */
+    int64_t arrival_count;
+    wf_arrival *arrivals; /* by rising chunk */
+} wf_step;
+
+typedef struct {
+    int step_count;
+    wf_step *steps;
+    int64_t buffer_bytes[WF_WORKSPACE_BUFFERS];
+} wf_schedule;
+
+/* What the planner has to know of a platform. The same on all ranks. */
+typedef struct {
+    int most_passes;           /* in one sweep */
+    int64_t most_plane_bytes;  /* that a sweep holds between its passes; 0: no limit */
+    int workers;               /* that share a sweep, each with a plane of its own */
+    bool pads_landings;        /* keep strides away from large powers of two */
+    int64_t least_chunk_bytes; /* chunks=auto makes no message smaller than this */
+} wf_traits;
+
+wf_axis_set wf_sweep_axes(const wf_sweep *sweep);
+
+/* Valid on a zeroed or half-built schedule. */
+void wf_schedule_free(wf_schedule *schedule);
+
+#endif

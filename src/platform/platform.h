@@ -1,0 +1,63 @@
+/* What the runner needs from a platform. host/ and cuda/ each fill in one table. All calls are
+ * local. Every call that takes a context or a compiled sweep is made between enter and leave. */
+#ifndef WF_PLATFORM_PLATFORM_H
+#define WF_PLATFORM_PLATFORM_H
+
+#include "core/options.h"
+#include "planner/schedule.h"
+
+typedef struct {
+    wf_engine_id engine; /* may be WF_ENGINE_AUTO */
+    int threads;
+    int host_rank, host_size; /* among the plan's ranks on this machine */
+    void *stream;
+} wf_platform_request;
+
+/* An allocation. It may outlive the context that made it. */
+typedef struct {
+    void *address;
+    size_t bytes;
+    void *owner; /* whatever the platform needs to release it */
+} wf_memory;
+
+typedef struct {
+    /* Whether a sweep can fail. If so, the ranks agree on their status after each run as well. */
+    bool runs_can_fail;
+
+    /* Prints this platform's lines of wefft_print_info. */
+    void (*describe)(FILE *file);
+    wf_traits (*traits)(int threads);
+
+    /* Makes one plan's context, and says which engine it took. On failure nothing is left open. */
+    wefft_status (*open)(const wf_platform_request *request, void **context, wf_engine_id *engine);
+    /* Called outside enter and leave. */
+    void (*close)(void *context);
+    /* Leave restores whatever enter changed in the calling thread. */
+    void (*enter)(void *context);
+    void (*leave)(void *context);
+
+    wefft_status (*set_stream)(void *context, void *stream);
+    wefft_status (*synchronize)(void *context);
+    wefft_status (*copy)(void *context, void *to, const void *from, size_t bytes);
+
+    /* `bytes` is above zero. The memory is aligned to 256 bytes or more. */
+    wefft_status (*allocate)(void *context, size_t bytes, wf_memory *memory);
+    /* Called outside enter and leave. Waits for the work that still uses the memory. */
+    void (*release)(wf_memory *memory);
+    /* Refuses a user's array that sweeps cannot reach. `role` names it in the message. */
+    wefft_status (*check_array)(void *context, const void *array, size_t bytes, const char *role);
+
+    /* Prepares a sweep that has chunks. The sweep outlives the result. A plan's sweeps run one
+     * after another, and share one scratch area of the largest size that any of them asks for. */
+    wefft_status (*compile)(void *context, const wf_sweep *sweep, void **compiled,
+                            size_t *scratch_bytes);
+    void (*discard)(void *compiled);
+    /* Runs or enqueues one chunk. `source` is the first element of the sweep's source, and
+     * targets[i] that of the chunk's piece i; the array `targets` is reused after the call. In the
+     * workspace, buffers and scratch begin at multiples of 256 bytes; the user's arrays are aligned
+     * only to their scalar type. */
+    wefft_status (*run)(void *compiled, int chunk, const void *source, void *const *targets,
+                        void *scratch);
+} wf_platform;
+
+#endif
