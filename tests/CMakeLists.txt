@@ -1,0 +1,47 @@
+# How tests are launched under MPI, and the folders that hold them.
+
+# The launcher, without a rank count.
+set(WEFFT_MPIEXEC ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS})
+
+# Lets a launcher run as root and with more ranks than cores, unbound and yielding while they wait.
+# Each MPI ignores the variables of the others, so none has to be recognised.
+set(WEFFT_TEST_ENVIRONMENT
+    OMPI_ALLOW_RUN_AS_ROOT=1
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_mpi_yield_when_idle=1
+    OMPI_MCA_rmaps_base_oversubscribe=1
+    OMPI_MCA_hwloc_base_binding_policy=none
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    PRTE_MCA_hwloc_default_binding_policy=none
+    MPIR_CVAR_ENABLE_HEAVY_YIELD=1
+    MPIR_CVAR_POLLS_BEFORE_YIELD=1
+    OMP_WAIT_POLICY=passive)
+
+# wefft_add_mpi_test(NAME name RANKS count [LABELS label...] [TIMEOUT seconds]
+#                    [ENVIRONMENT name=value...] COMMAND target-or-program argument...)
+# Exit code 77 reports the test as skipped. Tests that need a GPU carry the label `gpu`.
+function(wefft_add_mpi_test)
+    cmake_parse_arguments(PARSE_ARGV 0 test "" "NAME;RANKS;TIMEOUT" "LABELS;ENVIRONMENT;COMMAND")
+    list(POP_FRONT test_COMMAND program)
+    if(TARGET ${program})
+        set(program $<TARGET_FILE:${program}>)
+    endif()
+    if(NOT test_TIMEOUT)
+        set(test_TIMEOUT 600)
+    endif()
+    set(environment ${WEFFT_TEST_ENVIRONMENT} ${test_ENVIRONMENT})
+    add_test(NAME ${test_NAME}
+             COMMAND ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG} ${test_RANKS} ${program}
+                     ${test_COMMAND})
+    set_tests_properties(${test_NAME} PROPERTIES
+                         ENVIRONMENT "${environment}"
+                         LABELS "${test_LABELS}"
+                         SKIP_RETURN_CODE 77
+                         TIMEOUT ${test_TIMEOUT})
+endfunction()
+
+foreach(folder unit mpi cuda cli examples install)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
