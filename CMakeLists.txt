@@ -27,8 +27,10 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(cli)
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    add_subdirectory(examples)
     enable_testing()
     add_subdirectory(tests)
 endif()
