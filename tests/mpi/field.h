@@ -1,0 +1,41 @@
+/* Random global arrays and their exact transforms, known in full to every rank. */
+#ifndef TESTS_FIELD_H
+#define TESTS_FIELD_H
+
+#include "reference.h"
+
+typedef enum {
+    FIELD_LISTED,    /* independent values, each held */
+    FIELD_SEPARABLE, /* for large arrays: a sum of products of one random line per axis */
+    FIELD_BITS       /* for bare transposes: any bit patterns, NaNs with payloads among them */
+} field_form;
+
+typedef struct {
+    field_form form;
+    wefft_type type;
+    int ndim;
+    int64_t shape[WEFFT_MAX_DIMS];
+    uint64_t seed;
+    long double typical; /* the size of an element, unless it is small by chance */
+    exact *values;
+} field;
+
+/* Collective. Draws what `direction` starts from, and works out what it must give. Both follow
+ * from the problem and the seed alone. */
+void make_fields(MPI_Comm comm, const wefft_problem *problem, wefft_direction direction,
+                 uint64_t seed, field *source, field *result);
+
+void free_field(field *whole);
+
+/* The place of an element in C order. */
+int64_t position_in(const field *whole, const int64_t *index);
+
+/* The `count` elements from `index` on along the last axis; not for FIELD_BITS. */
+void exact_row(const field *whole, const int64_t *index, int64_t count, exact *row);
+
+/* The same elements in the field's type, written `stride` elements apart. */
+void store_row(const field *whole, const int64_t *index, int64_t count, char *to, int64_t stride);
+
+enum { LONGEST_ROW = 256 }; /* the largest `count` for either */
+
+#endif

@@ -1,0 +1,124 @@
+/* wefft_suite: runs the tests named on the command line, on one platform and with given options. */
+#include "groups.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+
+static const struct {
+    const char *name;
+    const test *tests;
+} groups[] = {
+    {"random", random_tests},
+};
+
+static void print_usage(void) {
+    note("usage: mpiexec -n RANKS wefft_suite GROUP[.TEST]... [--platform host|cuda] [-o OPTIONS]\n"
+         "           [--seed FIRST] [--count PROBLEMS] [--every N] [--verbose]");
+    for (int i = 0; i < LENGTH(groups); i++)
+        for (const test *each = groups[i].tests; each->name; each++)
+            note("  %s.%s", groups[i].name, each->name);
+}
+
+static bool read_count(const char *word, int *count) {
+    char *end = NULL;
+    long value = strtol(word, &end, 10);
+    *count = (int)value;
+    return *end == '\0' && value > 0 && value == *count;
+}
+
+static bool read_flag(int flag, const char *value) {
+    char *end = NULL;
+    switch (flag) {
+    case 'p':
+        settings.platform = strcmp(value, "cuda") == 0 ? WEFFT_CUDA : WEFFT_HOST;
+        return settings.platform == WEFFT_CUDA || strcmp(value, "host") == 0;
+    case 'o':
+        settings.options = value;
+        return true;
+    case 's':
+        settings.seed = strtoull(value, &end, 10);
+        return *end == '\0';
+    case 'c':
+        return read_count(value, &settings.count);
+    case 'e':
+        return read_count(value, &settings.every);
+    case 'v':
+        settings.verbose = true;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool read_flags(int argc, char **argv) {
+    static const struct option flags[] = {
+        {"platform", required_argument, NULL, 'p'}, {"seed", required_argument, NULL, 's'},
+        {"count", required_argument, NULL, 'c'},    {"every", required_argument, NULL, 'e'},
+        {"verbose", no_argument, NULL, 'v'},        {0}};
+    opterr = rank_in(MPI_COMM_WORLD) == 0;
+    for (int flag; (flag = getopt_long(argc, argv, "o:", flags, NULL)) != -1;)
+        if (!read_flag(flag, optarg))
+            return false;
+    return optind < argc;
+}
+
+typedef struct {
+    int passed, failed, skipped;
+} score;
+
+/* Returns whether any test has that name. */
+static bool run_named(const char *name, score *total) {
+    bool found = false;
+    for (int i = 0; i < LENGTH(groups); i++)
+        for (const test *each = groups[i].tests; each->name; each++) {
+            text full = {0};
+            append(&full, "%s.%s", groups[i].name, each->name);
+            if (strcmp(name, groups[i].name) != 0 && strcmp(name, full.characters) != 0)
+                continue;
+            bool skipped = false;
+            if (run_test(groups[i].name, each, &skipped))
+                total->failed++;
+            else
+                ++*(skipped ? &total->skipped : &total->passed);
+            found = true;
+        }
+    return found;
+}
+
+static int run_all(int count, char **names) {
+    int supported = is_supported("");
+    if (!supported)
+        note("skipped: %s", wefft_error_message());
+    MPI_Allreduce(MPI_IN_PLACE, &supported, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+    const char *required = getenv("WEFFT_REQUIRE_GPU");
+    if (!supported && settings.platform == WEFFT_CUDA && required && strcmp(required, "1") == 0) {
+        note("FAILED: WEFFT_REQUIRE_GPU=1 forbids that");
+        return EXIT_FAILURE;
+    }
+    score total = {0};
+    for (int i = 0; supported && i < count; i++)
+        if (!run_named(names[i], &total)) {
+            print_usage();
+            return EXIT_USAGE;
+        }
+    if (total.failed)
+        return EXIT_FAILURE;
+    return total.passed ? EXIT_SUCCESS : EXIT_SKIPPED;
+}
+
+int main(int argc, char **argv) {
+    int level = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+    harness_start();
+    int code = EXIT_USAGE;
+    if (read_flags(argc, argv))
+        code = run_all(argc - optind, argv + optind);
+    else
+        print_usage();
+    harness_stop();
+    MPI_Finalize();
+    return code;
+}

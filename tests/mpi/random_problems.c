@@ -1,0 +1,164 @@
+/* Seeded random problems, drawn from every feature at once. */
+#include "groups.h"
+#include "trial.h"
+
+#include <string.h>
+
+static int draw_length(chance *source, int64_t room) {
+    static const int primes[] = {3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 53, 67, 97, 127};
+    static const int smooth[] = {4, 6, 8, 9, 10, 12, 15, 16, 18, 20, 24, 25, 27, 32, 48, 64, 128};
+    int length;
+    switch (draw_between(source, 0, 9)) {
+    case 0:
+        return 1;
+    case 1:
+        length = 2;
+        break;
+    case 2:
+    case 3:
+        length = primes[draw_between(source, 0, LENGTH(primes) - 1)];
+        break;
+    case 4:
+    case 5:
+    case 6:
+        length = smooth[draw_between(source, 0, LENGTH(smooth) - 1)];
+        break;
+    case 7:
+        length = draw_between(source, 100, 700);
+        break;
+    default:
+        length = draw_between(source, 3, 40);
+    }
+    return length <= room ? length : draw_between(source, room > 1 ? 2 : 1, room);
+}
+
+/* The axes take their lengths in a random order, each leaving room for the rest to have two. */
+static void draw_shape(chance *source, wefft_problem *problem) {
+    static const int axis_counts[] = {1, 2, 2, 2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 6, 7, 8};
+    problem->ndim = axis_counts[draw_between(source, 0, LENGTH(axis_counts) - 1)];
+    int order[WEFFT_MAX_DIMS];
+    draw_permutation(source, problem->ndim, order);
+    int64_t room = one_in(source, 12) ? 400000 : 8000;
+    for (int place = 0; place < problem->ndim; place++) {
+        int length = draw_length(source, room >> (problem->ndim - 1 - place));
+        problem->shape[order[place]] = length;
+        room /= length;
+    }
+}
+
+static void draw_kinds(chance *source, wefft_problem *problem) {
+    if (one_in(source, 3))
+        return;
+    bool transpose = one_in(source, 5);
+    for (int d = 0; d < problem->ndim; d++)
+        problem->kind[d] = transpose || one_in(source, 4) ? WEFFT_NONE : WEFFT_FFT;
+    if (!transpose && is_real(problem->type) && one_in(source, 2))
+        problem->kind[draw_between(source, 0, problem->ndim - 1)] = WEFFT_RFFT;
+}
+
+static int count_names(const char *const *names) {
+    int count = 0;
+    while (names[count])
+        count++;
+    return count;
+}
+
+static void draw_transport(chance *source, int ranks, text *options) {
+    const char *const *names = transport_names();
+    int count = count_names(names), chosen = draw_between(source, 0, count - 1);
+    int node_size = draw_between(source, 1, ranks);
+    bool nodes = one_in(source, 3) && !strcasestr(settings.options, "transport");
+    switch (draw_between(source, 0, 5)) {
+    case 0:
+    case 1:
+        append(options, "transport=%s ", names[chosen]);
+        nodes &= chosen != 0;
+        break;
+    case 2:
+        append(options, one_in(source, 2) ? "transport=mpi " : "transport=-%s ", names[0]);
+        break;
+    case 3:
+        append(options, "transport=%s+%s ", names[0], names[count - 1]);
+        break;
+    default:
+        break;
+    }
+    if (nodes)
+        append(options, "node_size=%d ", node_size);
+    if (one_in(source, 2))
+        append(options, "chunks=%d ", one_in(source, 8) ? 64 : draw_between(source, 1, 5));
+    if (one_in(source, 5))
+        append(options, "message_limit=%d ", draw_between(source, 500, 5000));
+}
+
+static void draw_process_grid(chance *source, trial *drawn, text *options) {
+    int ndim = drawn->problem.ndim, grid[WEFFT_MAX_DIMS] = {0};
+    if (one_in(source, 4))
+        append(options, "slab=off ");
+    if (ndim == 1 || one_in(source, 2))
+        return;
+    int length = draw_between(source, 1, ndim - 1);
+    draw_grid(source, drawn->ranks, length, grid);
+    if (one_in(source, 3)) {
+        memcpy(drawn->cartesian, grid, sizeof grid);
+        return;
+    }
+    for (int d = 0; d < length; d++)
+        append(options, "%s%d", d ? "x" : "grid=", grid[d]);
+    append(options, " ");
+}
+
+/* `engines` has a bit for each of engine_names() that the build holds. */
+static trial draw_trial(uint64_t seed, int ranks, unsigned engines, text *options) {
+    chance source = chance_for(seed, 'T');
+    trial drawn = {.ranks = ranks, .seed = seed, .problem.options = options->characters};
+    draw_shape(&source, &drawn.problem);
+    drawn.problem.type = (wefft_type)draw_between(&source, WEFFT_F64, WEFFT_C64);
+    drawn.problem.norm = (wefft_norm)draw_between(&source, WEFFT_NORM_BACKWARD, WEFFT_NORM_ORTHO);
+    drawn.problem.in_place = one_in(&source, 3);
+    draw_kinds(&source, &drawn.problem);
+    if (!one_in(&source, 3))
+        for (int side = 0; side < 2; side++)
+            drawn.boxes[side] = (box_style)draw_between(&source, BOXES_DEFAULT, BOXES_CUTS);
+    drawn.unaligned = one_in(&source, 2);
+    drawn.repeats = one_in(&source, 6);
+    draw_process_grid(&source, &drawn, options);
+    draw_transport(&source, ranks, options);
+    if (one_in(&source, 4))
+        append(options, "threads=%d ", draw_between(&source, 2, 3));
+    int engine = draw_between(&source, 0, count_names(engine_names()) - 1);
+    if (one_in(&source, 2) && engines >> engine & 1)
+        append(options, "engine=%s ", engine_names()[engine]);
+    return drawn;
+}
+
+static unsigned find_engines(void) {
+    unsigned engines = 0;
+    for (int i = 0; engine_names()[i]; i++) {
+        text option = {0};
+        append(&option, "engine=%s", engine_names()[i]);
+        if (is_supported(option.characters))
+            engines |= 1U << i;
+        else
+            note("  skipped %s: %s", option.characters, wefft_error_message());
+    }
+    return engines;
+}
+
+/* A seed's rank count follows from the world's size. Taking the counts in turn lets the ranks that
+ * are not needed sleep. */
+static void problems(void) {
+    unsigned engines = find_engines();
+    int world = size_of(MPI_COMM_WORLD);
+    for (int ranks = 1; ranks <= world; ranks++)
+        for (uint64_t seed = settings.seed; seed < settings.seed + (uint64_t)settings.count;
+             seed++) {
+            if (seed % (uint64_t)world != (uint64_t)ranks - 1)
+                continue;
+            text options = {0};
+            trial drawn = draw_trial(seed, ranks, engines, &options);
+            check_trial(&drawn);
+        }
+}
+
+const test random_tests[] = {{"problems", problems}, {0}};

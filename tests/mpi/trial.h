@@ -1,0 +1,39 @@
+/* Runs one problem in both directions, and checks all that the library promises of a run. */
+#ifndef TESTS_TRIAL_H
+#define TESTS_TRIAL_H
+
+#include "boxes.h"
+#include "buffer.h"
+#include "harness.h"
+
+typedef struct {
+    wefft_problem problem; /* the platform and further options come from the command line */
+    int ranks;
+    uint64_t seed;
+    box_style boxes[2];            /* by side */
+    int cartesian[WEFFT_MAX_DIMS]; /* the communicator's grid; all zero: it has none */
+    bool unaligned;                /* pointers are aligned to their scalar type and no more */
+    int repeats;                   /* further runs each way, with new data at new addresses */
+    bool may_lack_memory;          /* WEFFT_NO_MEMORY is a right answer too */
+} trial;
+
+typedef struct {
+    comparison results[2]; /* by direction, of the first run; zero on ranks that took no part */
+} outcome;
+
+/* Collective over the world's first `ranks` ranks; the others may call it too. */
+outcome check_trial(const trial *wanted);
+
+/* The same on any communicator. */
+outcome check_trial_on(MPI_Comm comm, const trial *wanted);
+
+/* The same for a plan already made from the trial's problem. */
+outcome check_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted);
+
+/* Makes the trial the case in hand, and returns a plan for its problem, or NULL after a failure. */
+wefft_plan *plan_trial(MPI_Comm comm, const trial *wanted);
+
+/* Such as "8x6x10 f64". */
+text problem_as_text(const wefft_problem *problem);
+
+#endif
