@@ -1,9 +1,70 @@
-# The library's tests: plain MPI programs that use the public header alone.
+# The library's tests: a plain MPI program that uses the public header alone.
 
-add_executable(wefft_suite main.c harness.c reference.c field.c buffer.c boxes.c trial.c
-                           random_problems.c)
-target_link_libraries(wefft_suite PRIVATE wefft m)
+add_executable(wefft_suite
+    main.c harness.c process.c reference.c field.c buffer.c boxes.c trial.c
+    accuracy.c bad_problems.c bad_runs.c communicators.c lengths.c memory.c options.c
+    random_problems.c same_bits.c shapes.c streams.c threads.c workspace.c)
+target_link_libraries(wefft_suite PRIVATE wefft Threads::Threads m)
 
-wefft_add_mpi_test(NAME host.random RANKS 9 COMMAND wefft_suite random --count 900)
-wefft_add_mpi_test(NAME cuda.random RANKS 9 LABELS gpu
-                   COMMAND wefft_suite random --count 54 --platform cuda)
+find_path(WEFFT_TEST_FFTW_HEADERS fftw3.h)
+find_library(WEFFT_TEST_FFTW fftw3)
+if(WEFFT_WITH_FFTW AND WEFFT_TEST_FFTW_HEADERS AND WEFFT_TEST_FFTW)
+    target_compile_definitions(wefft_suite PRIVATE HAVE_FFTW)
+    target_include_directories(wefft_suite SYSTEM PRIVATE ${WEFFT_TEST_FFTW_HEADERS})
+    target_link_libraries(wefft_suite PRIVATE ${WEFFT_TEST_FFTW})
+endif()
+
+# The static runtime starts on a machine without a driver.
+if(WEFFT_WITH_CUDA)
+    find_package(CUDAToolkit QUIET)
+endif()
+if(WEFFT_WITH_CUDA AND TARGET CUDA::cudart_static)
+    target_compile_definitions(wefft_suite PRIVATE HAVE_CUDA)
+    target_link_libraries(wefft_suite PRIVATE CUDA::cudart_static)
+endif()
+
+function(add_host_test name ranks)
+    wefft_add_mpi_test(NAME host.${name} RANKS ${ranks} COMMAND wefft_suite ${ARGN})
+endfunction()
+
+add_host_test(random 9 random --count 900)
+add_host_test(shapes 12 shapes)
+add_host_test(lengths 4 lengths)
+add_host_test(accuracy 2 accuracy)
+add_host_test(same_bits 9 same_bits)
+add_host_test(memory 14 memory)
+add_host_test(workspace 4 workspace)
+add_host_test(communicators 6 communicators)
+add_host_test(lifetime 2 lifetime)
+add_host_test(threads 2 threads)
+add_host_test(bad_input 4 bad_problems bad_runs)
+add_host_test(options 4 options)
+add_host_test(fftw 4 random lengths.every_short_length lengths.long_lines_in_arrays
+              --seed 1000 --count 120 --every 3 -o engine=fftw)
+wefft_add_mpi_test(NAME host.huge RANKS 2 TIMEOUT 3600 COMMAND wefft_suite huge)
+
+# The tests above use the widest vectors that the processor has.
+set(seed 2000)
+foreach(vectors avx2 portable)
+    wefft_add_mpi_test(NAME host.${vectors} RANKS 4 ENVIRONMENT WEFFT_VECTORS=${vectors}
+                       COMMAND wefft_suite random lengths.every_short_length
+                               lengths.long_lines_in_arrays lengths.large_arrays
+                               --seed ${seed} --count 200 --every 7 -o engine=builtin)
+    math(EXPR seed "${seed} + 1000")
+endforeach()
+
+# On a GPU each start takes seconds and each plan compiles kernels, so launches are few, and long
+# lists of cases are sampled.
+function(add_gpu_test name ranks)
+    wefft_add_mpi_test(NAME cuda.${name} RANKS ${ranks} LABELS gpu
+                       COMMAND wefft_suite ${ARGN} --platform cuda)
+endfunction()
+
+add_gpu_test(random 9 random shapes memory.guards_in_place communicators.ranks_are_not_reordered
+             communicators.separate_groups --count 45 --every 23)
+add_gpu_test(memory 4 memory.gaps_stay_out_of_results memory.backward_keeps_its_input
+             memory.new_pointers_on_each_call memory.odd_addresses memory.runs_back_to_back
+             communicators.plans_on_other_grids streams workspace.size --every 5)
+add_gpu_test(bad_input 4 bad_problems bad_runs options lifetime --every 100)
+add_gpu_test(accuracy 2 accuracy)
+add_gpu_test(lengths 4 lengths threads --every 13)

@@ -39,7 +39,7 @@ static void draw_cuts(chance *source, int ndim, const int64_t *shape, int parts,
 }
 
 static void draw_strides(chance *source, int ndim, wefft_box *box) {
-    int order[WEFFT_MAX_DIMS];
+    int order[WEFFT_MAX_DIMS] = {0};
     draw_permutation(source, ndim, order);
     bool permuted = one_in(source, 2), gapped = one_in(source, 2);
     int64_t stride = gapped && one_in(source, 3) ? draw_between(source, 2, 3) : 1;

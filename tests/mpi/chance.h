@@ -26,7 +26,8 @@ static inline uint64_t draw_bits(chance *source) {
 
 /* Both ends are included. */
 static inline int draw_between(chance *source, int64_t low, int64_t high) {
-    return (int)(low + (int64_t)(draw_bits(source) % (uint64_t)(high - low + 1)));
+    uint64_t choices = (uint64_t)(high - low + 1);
+    return (int)(low + (int64_t)((draw_bits(source) >> 32) * choices >> 32));
 }
 
 static inline bool one_in(chance *source, int cases) {

@@ -1,9 +1,11 @@
-/* The groups of tests, one to a file. */
+/* The groups of tests. */
 #ifndef TESTS_GROUPS_H
 #define TESTS_GROUPS_H
 
 #include "harness.h"
 
-extern const test random_tests[];
+extern const test random_tests[], shape_tests[], huge_tests[], length_tests[], accuracy_tests[],
+    same_bits_tests[], memory_tests[], workspace_tests[], communicator_tests[], lifetime_tests[],
+    thread_tests[], stream_tests[], bad_problem_tests[], bad_run_tests[], option_tests[];
 
 #endif

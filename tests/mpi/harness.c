@@ -17,9 +17,11 @@ static struct sigaction earlier_actions[NSIG];
 
 static MPI_Comm *first_ranks; /* by rank count */
 static int world_rank, world_size;
-static int failures, cases_listed;
+static _Atomic int failures;
+static int cases_listed;
 static bool test_skipped;
-static text test_name, case_report;
+static text test_name;
+static _Thread_local text case_report;
 
 static void append_list(text *to, const char *format, va_list arguments) {
     size_t used = strlen(to->characters);
@@ -111,12 +113,12 @@ int run_test(const char *group, const test *chosen, bool *skipped) {
     double start = MPI_Wtime();
     chosen->run();
     meet(MPI_COMM_WORLD);
-    MPI_Allreduce(MPI_IN_PLACE, &failures, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    int total = failures;
+    MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     *skipped = test_skipped;
     const char *verdict = test_skipped ? "skipped" : "ok";
-    note("%-7s %s (%.1f s)", failures ? "FAILED" : verdict, test_name.characters,
-         MPI_Wtime() - start);
-    return failures;
+    note("%-7s %s (%.1f s)", total ? "FAILED" : verdict, test_name.characters, MPI_Wtime() - start);
+    return total;
 }
 
 void begin_case(uint64_t seed, const char *format, ...) {

@@ -12,6 +12,20 @@ static const struct {
     const test *tests;
 } groups[] = {
     {"random", random_tests},
+    {"shapes", shape_tests},
+    {"huge", huge_tests},
+    {"lengths", length_tests},
+    {"accuracy", accuracy_tests},
+    {"same_bits", same_bits_tests},
+    {"memory", memory_tests},
+    {"workspace", workspace_tests},
+    {"communicators", communicator_tests},
+    {"lifetime", lifetime_tests},
+    {"threads", thread_tests},
+    {"streams", stream_tests},
+    {"bad_problems", bad_problem_tests},
+    {"bad_runs", bad_run_tests},
+    {"options", option_tests},
 };
 
 static void print_usage(void) {
@@ -110,8 +124,11 @@ static int run_all(int count, char **names) {
 }
 
 int main(int argc, char **argv) {
-    int level = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+    int level = MPI_THREAD_FUNNELED;
+    for (int i = 1; i < argc; i++)
+        if (strncmp(argv[i], "threads", strlen("threads")) == 0 && !strchr(argv[i], '='))
+            level = MPI_THREAD_MULTIPLE;
+    MPI_Init_thread(&argc, &argv, level, &level);
     harness_start();
     int code = EXIT_USAGE;
     if (read_flags(argc, argv))

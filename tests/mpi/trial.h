@@ -8,12 +8,12 @@
 
 typedef struct {
     wefft_problem problem; /* the platform and further options come from the command line */
-    int ranks;
     uint64_t seed;
+    int ranks;
     box_style boxes[2];            /* by side */
     int cartesian[WEFFT_MAX_DIMS]; /* the communicator's grid; all zero: it has none */
-    bool unaligned;                /* pointers are aligned to their scalar type and no more */
     int repeats;                   /* further runs each way, with new data at new addresses */
+    bool unaligned;                /* pointers are aligned to their scalar type and no more */
     bool may_lack_memory;          /* WEFFT_NO_MEMORY is a right answer too */
 } trial;
 

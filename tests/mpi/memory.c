@@ -1,0 +1,127 @@
+/* The users' arrays: their gaps, guards, alignment and addresses. */
+#include "groups.h"
+#include "trial.h"
+
+static void guards_in_place(void) {
+    for (int ranks = 1; ranks <= 14; ranks++) {
+        wefft_type type = ranks % 2 ? WEFFT_F64 : WEFFT_C128;
+        if (case_is_due())
+            check_trial(
+                &(trial){.problem = {.ndim = 2, .shape = {28, 22}, .type = type, .in_place = true},
+                         .ranks = ranks});
+    }
+}
+
+/* This rank's part of a cut along `axis`, with a margin of two elements beyond each row and plane.
+ */
+static wefft_box padded_box(const int64_t *shape, int axis, int ranks) {
+    int grid[3] = {1, 1, 1};
+    grid[axis] = ranks;
+    wefft_box box = wefft_split(3, shape, grid, rank_in(MPI_COMM_WORLD));
+    box.stride[2] = 1;
+    box.stride[1] = box.count[2] + 2;
+    box.stride[0] = box.stride[1] * (box.count[1] + 2);
+    return box;
+}
+
+static void gaps_stay_out_of_results(void) {
+    for (int ranks = 1; ranks <= 4; ranks += 3) {
+        wefft_box in = padded_box((int64_t[]){31, 33, 32}, 0, ranks);
+        wefft_box out = padded_box((int64_t[]){31, 33, 17}, 1, ranks);
+        for (int in_place = 0; in_place < 2; in_place++)
+            check_trial(&(trial){.problem = {.ndim = 3,
+                                             .shape = {31, 33, 32},
+                                             .in = &in,
+                                             .out = &out,
+                                             .in_place = in_place},
+                                 .ranks = ranks});
+    }
+}
+
+static void backward_keeps_its_input(void) {
+    for (int ranks = 1; ranks <= 2; ranks++)
+        check_trial(
+            &(trial){.problem = {.ndim = 3, .shape = {8, 6, 10}}, .ranks = ranks, .repeats = 1});
+}
+
+static void new_pointers_on_each_call(void) {
+    for (const char *const *name = transport_names(); *name; name++) {
+        text options = {0};
+        append(&options, "transport=%s", *name);
+        wefft_problem problem = {
+            .ndim = 3, .shape = {12, 10, 14}, .type = WEFFT_C128, .options = options.characters};
+        check_trial(&(trial){.problem = problem, .ranks = 3, .repeats = 3});
+    }
+}
+
+/* As when the second of two 35^3 fields, stored back to back, starts at an odd double. */
+static void odd_addresses(void) {
+    for (wefft_type type = WEFFT_F64; type <= WEFFT_C64; type++)
+        check_trial(&(trial){.problem = {.ndim = 3, .shape = {35, 35, 35}, .type = type},
+                             .ranks = 1 + (int)type % 2,
+                             .unaligned = true});
+    check_trial(&(trial){.problem = {.ndim = 3, .shape = {32, 32, 32}, .in_place = true},
+                         .ranks = 1,
+                         .unaligned = true});
+}
+
+/* No other call stands between the runs, so a quick rank is a run ahead of a slow one. */
+static void run_back_to_back(MPI_Comm comm, wefft_plan *plan, const wefft_problem *problem) {
+    enum { RUNS = 12 };
+    field fields[RUNS][2];
+    buffer arrays[RUNS][2];
+    wefft_box boxes[2] = {wefft_plan_box(plan, WEFFT_IN), wefft_plan_box(plan, WEFFT_OUT)};
+    wefft_side sources[RUNS];
+    bool ready = true;
+    for (int run = 0; run < RUNS; run++) {
+        wefft_side from = sources[run] = run % 4 < 2 ? WEFFT_IN : WEFFT_OUT;
+        make_fields(comm, problem, from == WEFFT_IN ? WEFFT_FORWARD : WEFFT_BACKWARD, (uint64_t)run,
+                    &fields[run][from], &fields[run][1 - from]);
+        for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++)
+            ready &=
+                expect_ok(open_buffer(&arrays[run][side], plan, wefft_plan_bytes(plan, side), 0),
+                          "allocating");
+        if (ready) {
+            fill_box(&arrays[run][from], &boxes[from], &fields[run][from]);
+            upload(&arrays[run][from]);
+        }
+    }
+    for (int run = 0; ready && run < RUNS; run++)
+        expect_ok(
+            (sources[run] == WEFFT_IN ? wefft_forward : wefft_backward)(
+                plan, arrays[run][sources[run]].pointer, arrays[run][1 - sources[run]].pointer),
+            "the run");
+    for (int run = 0; run < RUNS; run++) {
+        int to = 1 - (int)sources[run];
+        if (ready) {
+            download(&arrays[run][to]);
+            compare_box(comm, &arrays[run][to], &boxes[to], &fields[run][to]);
+        }
+        for (int side = 0; side < 2; side++) {
+            close_buffer(&arrays[run][side]);
+            free_field(&fields[run][side]);
+        }
+    }
+}
+
+static void runs_back_to_back(void) {
+    static const char *const options[] = {"", "grid=2x2", "grid=2x2 node_size=3", "transport=mpi"};
+    MPI_Comm comm;
+    if (!join_first_ranks(4, &comm))
+        return;
+    for (int i = 0; i < LENGTH(options); i++) {
+        trial uneven = {.problem = {.ndim = 3, .shape = {5, 130, 128}, .options = options[i]}};
+        wefft_plan *plan = plan_trial(comm, &uneven);
+        if (plan)
+            run_back_to_back(comm, plan, &uneven.problem);
+        wefft_plan_destroy(plan);
+    }
+}
+
+const test memory_tests[] = {{"guards_in_place", guards_in_place},
+                             {"gaps_stay_out_of_results", gaps_stay_out_of_results},
+                             {"backward_keeps_its_input", backward_keeps_its_input},
+                             {"new_pointers_on_each_call", new_pointers_on_each_call},
+                             {"odd_addresses", odd_addresses},
+                             {"runs_back_to_back", runs_back_to_back},
+                             {0}};

@@ -1,0 +1,53 @@
+/* What Linux says of this process. */
+#include "process.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int64_t process_figure(const char *file, const char *label) {
+    char line[512];
+    (void)snprintf(line, sizeof line, "/proc/self/%s", file);
+    FILE *stream = fopen(line, "r");
+    int64_t figure = -1;
+    while (stream && figure < 0 && fgets(line, sizeof line, stream))
+        if (strncmp(line, label, strlen(label)) == 0)
+            figure = strtoll(line + strlen(label), NULL, 10) * (strstr(line, "kB") ? 1024 : 1);
+    if (stream)
+        (void)fclose(stream);
+    return figure;
+}
+
+bool reset_peak_memory(void) {
+    FILE *stream = fopen("/proc/self/clear_refs", "w");
+    if (!stream)
+        return false;
+    (void)fputs("5", stream);
+    return fclose(stream) == 0;
+}
+
+int64_t mapped_bytes(const char *part) {
+    FILE *stream = fopen("/proc/self/maps", "r");
+    int64_t bytes = 0;
+    char line[512];
+    while (stream && fgets(line, sizeof line, stream)) {
+        char *dash = NULL;
+        uint64_t start = strtoull(line, &dash, 16);
+        if (strstr(line, part))
+            bytes += (int64_t)(strtoull(dash + 1, NULL, 16) - start);
+    }
+    if (stream)
+        (void)fclose(stream);
+    return bytes;
+}
+
+int open_file_count(void) {
+    DIR *folder = opendir("/proc/self/fd");
+    int count = 0;
+    while (folder && readdir(folder))
+        count++;
+    if (folder)
+        closedir(folder);
+    return count;
+}

@@ -1,0 +1,114 @@
+/* A plan's own memory at 256^3: how much it reports, and that it takes no more. */
+#include "groups.h"
+#include "process.h"
+#include "trial.h"
+
+#include <string.h>
+
+/* What MPI's buffers and the pages of code may add on a rank: a quarter of the smallest array. */
+static const double SLACK_BYTES = 16 << 20;
+
+static trial cube(wefft_type type, const char *options) {
+    return (trial){
+        .problem = {.ndim = 3, .shape = {256, 256, 256}, .type = type, .options = options}};
+}
+
+static void check_size(MPI_Comm comm, const trial *wanted, double limit) {
+    wefft_plan *plan = plan_trial(comm, wanted);
+    if (!plan)
+        return;
+    double most[] = {(double)wefft_plan_workspace_bytes(plan),
+                     (double)wefft_plan_bytes(plan, WEFFT_IN),
+                     (double)wefft_plan_bytes(plan, WEFFT_OUT)};
+    MPI_Allreduce(MPI_IN_PLACE, most, LENGTH(most), MPI_DOUBLE, MPI_MAX, comm);
+    double arrays = most[0] / (most[1] > most[2] ? most[1] : most[2]);
+    note("  %s on %d ranks %s: %.2f local arrays", problem_as_text(&wanted->problem).characters,
+         size_of(comm), wanted->problem.options, arrays);
+    expect(arrays <= limit, "the workspace is %.2f local arrays, above %.1f", arrays, limit);
+    wefft_plan_destroy(plan);
+}
+
+static void size(void) {
+    static const struct {
+        int ranks;
+        const char *options;
+        double limit;
+    } splits[] = {{1, "", 1.1}, {2, "", 1.1}, {4, "", 1.1}, {4, "grid=2x2", 2.1}};
+    for (int number = 0; number < 4 * LENGTH(splits); number++) {
+        trial wanted = cube(number % 2 ? WEFFT_F64 : WEFFT_C128, splits[number / 4].options);
+        wanted.problem.in_place = number / 2 % 2;
+        MPI_Comm comm;
+        if (case_is_due() && join_first_ranks(splits[number / 4].ranks, &comm))
+            check_size(comm, &wanted, splits[number / 4].limit);
+    }
+}
+
+static double summed(MPI_Comm comm, double value) {
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, comm);
+    return value;
+}
+
+/* A peer's pages count in this rank's resident memory too, so where ranks share memory only the
+ * proportional figure, Pss, tells the truth; and it has no peak. */
+static void check_resident(MPI_Comm comm, const char *options, bool shares_memory) {
+    const char *file = shares_memory ? "smaps_rollup" : "status";
+    const char *label = shares_memory ? "Pss:" : "VmHWM:";
+    reset_peak_memory();
+    double before = summed(comm, (double)process_figure(file, label));
+    trial wanted = cube(WEFFT_C128, options);
+    wefft_plan *plan = plan_trial(comm, &wanted);
+    if (!plan)
+        return;
+    size_t bytes = wefft_plan_bytes(plan, WEFFT_IN);
+    buffer in = {0}, out = {0};
+    if (expect_ok(open_buffer(&in, plan, bytes, 0), "allocating") &&
+        expect_ok(open_buffer(&out, plan, bytes, 0), "allocating")) {
+        memset(in.pointer, 0, bytes);
+        expect_ok(wefft_forward(plan, in.pointer, out.pointer), "forward");
+        expect_ok(wefft_backward(plan, out.pointer, in.pointer), "backward");
+        MPI_Barrier(comm);
+        double growth = summed(comm, (double)process_figure(file, label)) - before;
+        double reported = summed(comm, (double)(2 * bytes + wefft_plan_workspace_bytes(plan)));
+        expect(growth <= reported + SLACK_BYTES * size_of(comm),
+               "memory grew by %.0f MB, but arrays and workspace make %.0f MB", growth / 1e6,
+               reported / 1e6);
+    }
+    close_buffer(&in);
+    close_buffer(&out);
+    wefft_plan_destroy(plan);
+}
+
+static void nothing_hidden(void) {
+    if (settings.platform != WEFFT_HOST || !reset_peak_memory() ||
+        process_figure("smaps_rollup", "Pss:") < 0) {
+        skip_test("it needs the host platform, and Linux's figures of resident memory");
+        return;
+    }
+    MPI_Comm comm;
+    if (join_first_ranks(1, &comm))
+        check_resident(comm, "", false);
+    if (join_first_ranks(2, &comm))
+        check_resident(comm, "", true);
+    if (join_first_ranks(4, &comm))
+        check_resident(comm, "grid=2x2 transport=mpi", false);
+}
+
+/* Containers often give /dev/shm 64 MB, and touching more of it is fatal. */
+static void stays_out_of_dev_shm(void) {
+    MPI_Comm comm;
+    if (!join_first_ranks(2, &comm))
+        return;
+    text options = {0};
+    append(&options, "transport=%s", transport_names()[0]);
+    trial wanted = cube(WEFFT_C128, options.characters);
+    int64_t before = mapped_bytes("/dev/shm");
+    wefft_plan *plan = plan_trial(comm, &wanted);
+    double growth = (double)(mapped_bytes("/dev/shm") - before);
+    expect(growth <= SLACK_BYTES, "the plan maps %.0f MB of /dev/shm", growth / 1e6);
+    wefft_plan_destroy(plan);
+}
+
+const test workspace_tests[] = {{"size", size},
+                                {"nothing_hidden", nothing_hidden},
+                                {"stays_out_of_dev_shm", stays_out_of_dev_shm},
+                                {0}};
