@@ -31,6 +31,7 @@ add_subdirectory(cli)
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
     add_subdirectory(examples)
+    add_subdirectory(bench)
     enable_testing()
     add_subdirectory(tests)
 endif()

@@ -40,7 +40,7 @@ function(wefft_add_mpi_test)
                          TIMEOUT ${test_TIMEOUT})
 endfunction()
 
-foreach(folder unit mpi cuda cli examples install)
+foreach(folder unit mpi cuda cli examples bench install)
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
         add_subdirectory(${folder})
     endif()

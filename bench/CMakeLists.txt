@@ -1,0 +1,67 @@
+# The comparison with other libraries. It links FFTW, which is under the GPL, and is never installed.
+
+add_executable(wefft_compare main.c race.c report.c contender.c arrays.c ranks.c with_wefft.c
+                             with_copies.c ../cli/failure.c ../cli/spelling.c)
+target_link_libraries(wefft_compare PRIVATE wefft wefft_known_field OpenMP::OpenMP_C)
+
+# Sets `result` to the libraries, or to nothing unless all of them and the header are found.
+function(find_peer result header)
+    set(${result} "" PARENT_SCOPE)
+    string(MAKE_C_IDENTIFIER "WEFFT_BENCH_${header}" folder)
+    find_path(${folder} ${header})
+    foreach(name IN LISTS ARGN)
+        find_library(WEFFT_BENCH_${name} ${name})
+        if(NOT WEFFT_BENCH_${name} OR NOT ${folder})
+            return()
+        endif()
+        list(APPEND libraries ${WEFFT_BENCH_${name}})
+    endforeach()
+    target_include_directories(wefft_compare SYSTEM PRIVATE ${${folder}})
+    set(${result} ${libraries} PARENT_SCOPE)
+endfunction()
+
+find_peer(fftw fftw3.h fftw3_omp fftw3f_omp fftw3 fftw3f)
+find_peer(fftw_mpi fftw3-mpi.h fftw3_mpi fftw3f_mpi)
+
+# An FFTW-MPI built for the other family of MPIs links, and then crashes.
+if(fftw_mpi)
+    include(CheckSymbolExists)
+    set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+    check_symbol_exists(OPEN_MPI mpi.h WEFFT_BENCH_OPEN_MPI)
+    file(STRINGS ${WEFFT_BENCH_fftw3_mpi} needs_open_mpi REGEX "ompi_mpi_" LIMIT_COUNT 1)
+    if((needs_open_mpi AND NOT WEFFT_BENCH_OPEN_MPI) OR (WEFFT_BENCH_OPEN_MPI AND NOT needs_open_mpi))
+        set(fftw_mpi "")
+    endif()
+endif()
+
+set(peers "")
+if(fftw AND fftw_mpi)
+    list(APPEND peers fftw-mpi)
+    target_sources(wefft_compare PRIVATE with_fftw_mpi.c)
+    target_compile_definitions(wefft_compare PRIVATE HAVE_FFTW_MPI)
+    target_link_libraries(wefft_compare PRIVATE ${fftw_mpi})
+endif()
+if(fftw)
+    list(APPEND peers fftw-threads)
+    target_sources(wefft_compare PRIVATE fftw_common.c with_fftw_threads.c)
+    target_compile_definitions(wefft_compare PRIVATE HAVE_FFTW)
+    target_link_libraries(wefft_compare PRIVATE ${fftw})
+endif()
+
+# CUDA's libraries are loaded on first use, so the program starts without them.
+if(WEFFT_WITH_CUDA)
+    find_package(CUDAToolkit QUIET)
+endif()
+if(WEFFT_WITH_CUDA AND TARGET CUDA::cufft)
+    list(APPEND peers cufft)
+    target_sources(wefft_compare PRIVATE device.c with_cufft.c)
+    target_compile_definitions(wefft_compare PRIVATE HAVE_CUDA)
+    target_include_directories(wefft_compare SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+    target_link_libraries(wefft_compare PRIVATE ${CMAKE_DL_LIBS})
+    set_property(TARGET wefft_compare APPEND PROPERTY BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+else()
+    target_sources(wefft_compare PRIVATE device_missing.c)
+endif()
+
+message(STATUS "Peers in the comparison: ${peers}")
+set_property(TARGET wefft_compare PROPERTY PEERS "${peers}")

@@ -1,0 +1,175 @@
+/* wefft_compare: times Wefft beside its peers, for each shape and type on the command line. */
+#include "fftw_common.h"
+#include "race.h"
+#include "ranks.h"
+#include "report.h"
+#include "spelling.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char USAGE[] =
+    "usage: mpiexec -n RANKS wefft_compare SHAPE... [FLAG...]\n"
+    "  SHAPE               such as 256x256x256\n"
+    "  --type LIST         of c128 (default), f64, c64, f32\n"
+    "  --platform NAME     host (default) or cuda\n"
+    "  --contenders LIST   of wefft, fftw-mpi, fftw-threads, cufft, copies; by default all\n"
+    "                      that suit the platform\n"
+    "  --repeats N         timed round trips of each contender (default 11)\n"
+    "  -o OPTIONS          also time Wefft with these options; may be given several times\n"
+    "  --wisdom FILE       keep FFTW's measured plans there, for later runs on this machine\n"
+    "  --json              one JSON object for each case, in place of a table\n";
+
+enum { TYPE_COUNT = 4 };
+
+typedef struct {
+    race_rules rules;
+    bool types[TYPE_COUNT], json, contenders_named;
+    int platform; /* a wefft_platform */
+    const char *wisdom;
+} request;
+
+static wefft_status read_types(char *list, bool *chosen) {
+    memset(chosen, 0, TYPE_COUNT * sizeof *chosen);
+    for (char *word; (word = strsep(&list, ","));) {
+        wefft_type type = WEFFT_C128;
+        if (read_type(word, &type) != WEFFT_OK)
+            return WEFFT_INVALID;
+        chosen[type] = true;
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status read_contenders(char *list, bool *chosen) {
+    const char *names[CONTENDER_COUNT + 1] = {0};
+    for (int i = 0; i < CONTENDER_COUNT; i++)
+        names[i] = contenders[i].name;
+    for (char *word; (word = strsep(&list, ","));) {
+        int row = 0;
+        if (read_name("contender", word, names, &row) != WEFFT_OK)
+            return WEFFT_INVALID;
+        chosen[row] = true;
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status read_flag(int flag, char *value, request *wanted) {
+    race_rules *rules = &wanted->rules;
+    switch (flag) {
+    case 't':
+        return read_types(value, wanted->types);
+    case 'p':
+        return read_name("platform", value, platform_names, &wanted->platform);
+    case 'c':
+        wanted->contenders_named = true;
+        return read_contenders(value, rules->chosen);
+    case 'r':
+        return read_count("--repeats", value, 1000000, &rules->repeats);
+    case 'o':
+        if (rules->variant_count == MOST_VARIANTS)
+            return FAIL(WEFFT_INVALID, "-o may be given at most %d times", MOST_VARIANTS);
+        rules->variants[rules->variant_count++] = value;
+        return WEFFT_OK;
+    case 'w':
+        wanted->wisdom = value;
+        return WEFFT_OK;
+    case 'j':
+        wanted->json = true;
+        return WEFFT_OK;
+    default:
+        return FAIL(WEFFT_INVALID, "--help lists the flags");
+    }
+}
+
+static wefft_status read_case(const char *shape, wefft_problem *problem) {
+    if (read_shape(shape, &problem->ndim, problem->shape) != WEFFT_OK)
+        return WEFFT_INVALID;
+    return from_library(wefft_problem_output(problem, NULL, NULL));
+}
+
+/* Collective. Starts FFTW, or saves its wisdom. */
+static wefft_status tend_fftw(const char *wisdom, bool start) {
+    const char *fault = NULL;
+#ifdef HAVE_FFTW
+    if (start || wisdom)
+        fault = start ? start_fftw(wisdom) : save_fftw_wisdom(wisdom);
+#else
+    (void)start;
+#endif
+    return agree(fault ? FAIL(WEFFT_INVALID, "the wisdom file %s: %s", wisdom, fault) : WEFFT_OK);
+}
+
+/* A missing peer is only reported. Any failure, and a missing Wefft, fail the case. */
+static wefft_status run_case(const request *wanted, const wefft_problem *problem) {
+    static race results;
+    run_race(&wanted->rules, problem, &results);
+    if (world_rank() == 0)
+        (wanted->json ? print_json : print_table)(&results);
+    (void)fflush(stdout);
+    wefft_status status = tend_fftw(wanted->wisdom, false);
+    for (int i = 0; i < results.count; i++) {
+        const entry *each = &results.entries[i];
+        if (each->status == ENTRY_FAILED)
+            return FAIL(WEFFT_FAILED, "%s: %s", results.names[i], each->remark);
+        if (each->status == ENTRY_MISSING && each->maker == &wefft_contender)
+            status = FAIL(WEFFT_UNSUPPORTED, "%s: %s", results.names[i], each->remark);
+    }
+    return status;
+}
+
+/* The later cases still run after one has failed. */
+static wefft_status run_cases(request *wanted, int count, char **shapes) {
+    static const wefft_type order[TYPE_COUNT] = {WEFFT_C128, WEFFT_F64, WEFFT_C64, WEFFT_F32};
+    wefft_problem problem = {.norm = WEFFT_NORM_NONE, .platform = (wefft_platform)wanted->platform};
+    for (int i = 0; i < count; i++)
+        if (read_case(shapes[i], &problem) != WEFFT_OK)
+            return WEFFT_INVALID;
+    for (int i = 0; i < CONTENDER_COUNT && !wanted->contenders_named; i++)
+        wanted->rules.chosen[i] = contenders[i].by_default[wanted->platform];
+    if (tend_fftw(wanted->wisdom, true) != WEFFT_OK)
+        return WEFFT_INVALID;
+    wefft_status last_failure = WEFFT_OK;
+    for (int i = 0; i < TYPE_COUNT * count; i++) {
+        problem.type = order[i % TYPE_COUNT];
+        wefft_status status = read_case(shapes[i / TYPE_COUNT], &problem);
+        if (status == WEFFT_OK && wanted->types[problem.type])
+            status = run_case(wanted, &problem);
+        if (status != WEFFT_OK)
+            last_failure = status;
+    }
+    return last_failure;
+}
+
+static wefft_status run_command(int argc, char **argv) {
+    static const struct option flags[] = {{"type", required_argument, NULL, 't'},
+                                          {"platform", required_argument, NULL, 'p'},
+                                          {"contenders", required_argument, NULL, 'c'},
+                                          {"repeats", required_argument, NULL, 'r'},
+                                          {"wisdom", required_argument, NULL, 'w'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    request wanted = {.rules.repeats = 11, .types[WEFFT_C128] = true};
+    opterr = world_rank() == 0;
+    int flag = 0;
+    while ((flag = getopt_long(argc, argv, "o:h", flags, NULL)) != -1 && flag != 'h')
+        if (read_flag(flag, optarg, &wanted) != WEFFT_OK)
+            return WEFFT_INVALID;
+    if (flag != 'h' && optind < argc)
+        return run_cases(&wanted, argc - optind, argv + optind);
+    if (world_rank() == 0)
+        (void)fputs(USAGE, flag == 'h' ? stdout : stderr);
+    return flag == 'h' ? WEFFT_OK : FAIL(WEFFT_INVALID, "no shape was given");
+}
+
+int main(int argc, char **argv) {
+    int level = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+    survey_ranks();
+    wefft_status status = run_command(argc, argv);
+    if (status != WEFFT_OK && world_rank() == 0)
+        (void)fprintf(stderr, "wefft_compare: %s\n", failure_message());
+    MPI_Finalize();
+    return (int)status;
+}

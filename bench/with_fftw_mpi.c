@@ -1,0 +1,54 @@
+/* FFTW-MPI with measured plans. The spectrum stays transposed, which saves it an exchange. */
+#include "fftw_common.h"
+
+#include <fftw3-mpi.h>
+
+static void lay_out_slabs(entry *self) {
+    int ndim = self->problem.ndim;
+    lay_out_whole_arrays(self);
+    wefft_box *in = &self->boxes[WEFFT_IN], *out = &self->boxes[WEFFT_OUT];
+    ptrdiff_t modes[WEFFT_MAX_DIMS] = {0}, counts[2], starts[2];
+    for (int d = 0; d < ndim; d++)
+        modes[d] = out->count[d];
+    ptrdiff_t elements = (is_single_precision(self) ? fftwf_mpi_local_size_transposed
+                                                    : fftw_mpi_local_size_transposed)(
+        ndim, modes, self->comm, &counts[0], &starts[0], &counts[1], &starts[1]);
+    in->start[0] = starts[0];
+    in->count[0] = counts[0];
+    lay_out_rows(in, ndim, has_real_input(self) ? 2 * modes[ndim - 1] : modes[ndim - 1]);
+    out->start[1] = starts[1];
+    out->count[1] = counts[1];
+    out->stride[0] = out->stride[1];
+    out->stride[1] *= modes[0];
+    self->bytes[WEFFT_IN] = self->bytes[WEFFT_OUT] =
+        (size_t)elements * bytes_per_element(self, WEFFT_OUT);
+}
+
+static void create(entry *self) {
+    int ndim = self->problem.ndim;
+    if (ndim < 2) {
+        set_remark(self, ENTRY_MISSING, "a transposed plan needs two axes");
+        return;
+    }
+    lay_out_slabs(self);
+    take_arrays(self, MEMORY_ALIGNED);
+    ptrdiff_t shape[WEFFT_MAX_DIMS];
+    for (int d = 0; d < ndim; d++)
+        shape[d] = self->problem.shape[d];
+    void *in = self->arrays[WEFFT_IN], *out = self->arrays[WEFFT_OUT], **plans = self->plans;
+    unsigned forward = PLANNER_FLAGS | FFTW_MPI_TRANSPOSED_OUT;
+    unsigned backward = PLANNER_FLAGS | FFTW_MPI_TRANSPOSED_IN;
+    MPI_Comm comm = self->comm;
+    if (has_real_input(self)) {
+        plans[0] = PLAN_WITH(self, mpi_plan_dft_r2c, ndim, shape, in, out, comm, forward);
+        plans[1] = PLAN_WITH(self, mpi_plan_dft_c2r, ndim, shape, out, in, comm, backward);
+    } else {
+        plans[0] = PLAN_WITH(self, mpi_plan_dft, ndim, shape, in, out, comm, FFTW_FORWARD, forward);
+        plans[1] =
+            PLAN_WITH(self, mpi_plan_dft, ndim, shape, out, in, comm, FFTW_BACKWARD, backward);
+    }
+    finish_fftw_plans(self, 1);
+}
+
+const contender fftw_mpi_contender = {
+    .both_places = true, .create = create, .run = run_fftw_plan, .destroy = destroy_fftw_plans};

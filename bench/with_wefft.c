@@ -1,0 +1,50 @@
+/* Wefft as a user would call it: default boxes, out of place, arrays from malloc or cudaMalloc. */
+#include "contender.h"
+
+#include "device.h"
+#include "ranks.h"
+
+static void measure_plan(entry *self, const wefft_plan *plan) {
+    wefft_setup_time setup = wefft_plan_setup_time(plan);
+    double most[] = {setup.total, setup.paging, (double)wefft_plan_workspace_bytes(plan),
+                     (double)self->bytes[WEFFT_IN], (double)self->bytes[WEFFT_OUT]};
+    MPI_Allreduce(MPI_IN_PLACE, most, 5, MPI_DOUBLE, MPI_MAX, self->comm);
+    self->setup = (wefft_setup_time){.total = most[0], .paging = most[1]};
+    self->workspace_arrays = most[2] / (most[3] > most[4] ? most[3] : most[4]);
+}
+
+static void create(entry *self) {
+    bool on_device = self->problem.platform == WEFFT_CUDA;
+    const char *no_device = on_device ? device_open() : NULL;
+    wefft_plan *plan = NULL;
+    MPI_Barrier(self->comm);
+    wefft_status status = wefft_plan_create(self->comm, &self->problem, &plan);
+    self->plans[0] = plan;
+    if (status != WEFFT_OK) {
+        set_remark(self, status == WEFFT_UNSUPPORTED ? ENTRY_MISSING : ENTRY_FAILED, "%s",
+                   wefft_error_message());
+        return;
+    }
+    if (no_device)
+        give_up("opening the GPU", no_device);
+    for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        self->boxes[side] = wefft_plan_box(plan, side);
+        self->bytes[side] = wefft_plan_bytes(plan, side);
+    }
+    take_arrays(self, on_device ? MEMORY_DEVICE : MEMORY_PLAIN);
+    measure_plan(self, plan);
+    set_remark(self, ENTRY_READY, "%s", wefft_plan_options(plan));
+}
+
+static void run(entry *self, wefft_direction direction) {
+    void *in = self->arrays[WEFFT_IN], *out = self->arrays[WEFFT_OUT];
+    if (direction == WEFFT_FORWARD ? wefft_forward(self->plans[0], in, out)
+                                   : wefft_backward(self->plans[0], out, in))
+        give_up("running Wefft", wefft_error_message());
+}
+
+static void destroy(entry *self) {
+    wefft_plan_destroy(self->plans[0]);
+}
+
+const contender wefft_contender = {.create = create, .run = run, .destroy = destroy};

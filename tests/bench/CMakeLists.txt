@@ -1,0 +1,18 @@
+# The comparison's smoke test.
+
+find_package(Python3 COMPONENTS Interpreter QUIET)
+if(NOT Python3_FOUND)
+    add_test(NAME compare.host COMMAND ${CMAKE_COMMAND} -E echo "skipped: Python was not found")
+    set_tests_properties(compare.host PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+    return()
+endif()
+
+foreach(platform host cuda)
+    add_test(NAME compare.${platform}
+             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/smoke.py ${platform}
+                     "$<JOIN:$<TARGET_PROPERTY:wefft_compare,PEERS>,$<COMMA>>"
+                     ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:wefft_compare>)
+    set_tests_properties(compare.${platform} PROPERTIES ENVIRONMENT "${WEFFT_TEST_ENVIRONMENT}"
+                         SKIP_RETURN_CODE 77 TIMEOUT 300)
+endforeach()
+set_tests_properties(compare.cuda PROPERTIES LABELS gpu)

@@ -1,0 +1,71 @@
+"""Runs the comparison on small cases: smoke.py PLATFORM PEERS_BUILT COMMAND..."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+INVALID, UNSUPPORTED, SKIPPED = 1, 2, 77
+PEERS = {"host": ["fftw-mpi", "fftw-threads"], "cuda": ["cufft"]}
+
+platform, built, command = sys.argv[1], sys.argv[2].split(","), sys.argv[3:]
+
+
+def compare(*arguments):
+    words = [*command, "--platform", platform, "--repeats", "3", *arguments]
+    return subprocess.run(words, capture_output=True, text=True, check=False)
+
+
+def check_case(case, variant):
+    entries = case["entries"]
+    assert {e["name"] for e in entries} == {"wefft", "copies", *PEERS[platform]}
+    assert [e["options"] for e in entries if e["name"] == "wefft"] == ["", variant]
+    for entry in entries:
+        if entry["name"] not in ("wefft", "copies", *built):
+            assert entry["status"] == "missing", entry
+            continue
+        assert entry["status"] == "ok", entry
+        assert entry["error"] < (1e-14 if case["type"] in ("c128", "f64") else 5e-6), entry
+        assert 0 < entry["least"] <= entry["median"] <= entry["most"], entry
+        assert abs(entry["over_wefft"] - entry["median"] / entries[0]["median"]) < 1e-3, entry
+    for peer in set(PEERS[platform]) & set(built):
+        faster, slower = sorted(
+            (e for e in entries if e["name"] == peer), key=lambda e: e["median"]
+        )
+        assert faster["in_place"] != slower["in_place"]
+        assert faster["median"] == slower["median"] or (faster["counts"] and not slower["counts"])
+
+
+def check_results(wisdom):
+    variant = "transport=mpi\tchunks=2"
+    run = compare(
+        "12x10x9", "7x16", "--type", "c128,f64,c64,f32", "-o", variant, "--json", "--wisdom", wisdom
+    )
+    no_gpu = platform == "cuda" and run.returncode == UNSUPPORTED
+    if no_gpu and os.environ.get("WEFFT_REQUIRE_GPU") != "1":
+        print("skipped:", run.stderr)
+        sys.exit(SKIPPED)
+    assert run.returncode == 0, run
+    cases = [json.loads(line) for line in run.stdout.splitlines()]
+    assert [case["shape"] for case in cases] == [[12, 10, 9]] * 4 + [[7, 16]] * 4
+    for case in cases:
+        check_case(case, variant)
+
+
+def check_table_and_wisdom(wisdom):
+    run = compare("8x8x8", "--wisdom", wisdom)
+    assert run.returncode == 0 and "8x8x8 c128" in run.stdout and "workspace" in run.stdout, run
+    if "fftw-threads" in built:
+        assert "fftwf_wisdom" in wisdom.read_text()
+        wisdom.write_text("my notes")
+        run = compare("8x8x8", "--wisdom", wisdom)
+        assert run.returncode == INVALID and str(wisdom) in run.stderr, run
+        assert wisdom.read_text() == "my notes"
+
+
+with tempfile.TemporaryDirectory() as folder:
+    check_results(Path(folder, "wisdom"))
+    if platform == "host":
+        check_table_and_wisdom(Path(folder, "wisdom"))
