@@ -1,0 +1,141 @@
+/* Reads the command line. One table of flags drives both the reading and the help. */
+#include "arguments.h"
+
+#include "failure.h"
+#include "spelling.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <string.h>
+
+enum { DEFAULT_RUNS = 10, MOST_RUNS = 100000 };
+
+static const struct {
+    flag bit;
+    const char *name, *value, *help;
+} flag_table[] = {
+    {FLAG_TYPE, "type", "TYPE", "of the untransformed array: f64, f32, c128 or c64"},
+    {FLAG_KINDS, "kinds", "K,K,...", "one per axis: fft (default), rfft (the halved one) or none"},
+    {FLAG_NORM, "norm", "NORM", "what is scaled: backward (default), forward, ortho or none"},
+    {FLAG_PLATFORM, "platform", "NAME", "host (default) or cuda"},
+    {FLAG_IN_PLACE, "in-place", NULL, "use one buffer for input and output"},
+    {FLAG_OPTIONS, "options", "WORDS", "the library's key=value words; may be repeated"},
+    {FLAG_BACKWARD, "backward", NULL, "the input is a spectrum; invert it"},
+    {FLAG_SHAPE, "shape", "SHAPE", "with --backward: the result is real, and has this shape"},
+    {FLAG_RANKS, "ranks", "N", "plan for N ranks (default: as many as are running)"},
+    {FLAG_RUNS, "runs", "N", "time N round trips (default: 10)"},
+    {FLAG_JSON, "json", NULL, "print one JSON object"},
+};
+
+enum { FLAG_COUNT = sizeof flag_table / sizeof *flag_table };
+
+/* getopt_long's code for the table's first row: above every letter. */
+enum { FIRST_CODE = 256 };
+
+static wefft_status add_options(const char *words, request *asked) {
+    size_t used = strlen(asked->options), room = sizeof asked->options - used;
+    if ((size_t)snprintf(asked->options + used, room, "%s ", words) >= room)
+        return FAIL(WEFFT_INVALID, "the options are longer than %zu bytes",
+                    sizeof asked->options - 2);
+    return WEFFT_OK;
+}
+
+static wefft_status read_flag(flag bit, const char *text, request *asked) {
+    wefft_problem *problem = &asked->problem;
+    wefft_status status = WEFFT_OK;
+    int value = 0;
+    switch (bit) {
+    case FLAG_TYPE:
+        return read_type(text, &problem->type);
+    case FLAG_KINDS:
+        return read_kinds(text, &asked->kind_count, problem->kind);
+    case FLAG_NORM:
+        status = read_name("norm", text, norm_names, &value);
+        problem->norm = (wefft_norm)value;
+        return status;
+    case FLAG_PLATFORM:
+        status = read_name("platform", text, platform_names, &value);
+        problem->platform = (wefft_platform)value;
+        return status;
+    case FLAG_IN_PLACE:
+        problem->in_place = true;
+        return status;
+    case FLAG_OPTIONS:
+        return add_options(text, asked);
+    case FLAG_SHAPE:
+        return read_shape(text, &problem->ndim, problem->shape);
+    case FLAG_RANKS:
+        return read_count("--ranks", text, INT_MAX, &asked->ranks);
+    case FLAG_RUNS:
+        return read_count("--runs", text, MOST_RUNS, &asked->runs);
+    default:
+        return status;
+    }
+}
+
+/* Explains why getopt_long returned `code`, a colon or a question mark, after `word`. */
+static wefft_status refuse_flag(const command *chosen, int code, const char *word) {
+    if (code == ':')
+        return FAIL(WEFFT_INVALID, "%s needs a value", word);
+    if (optopt >= FIRST_CODE)
+        return FAIL(WEFFT_INVALID, "--%s takes no value", flag_table[optopt - FIRST_CODE].name);
+    const char letter[] = {'-', (char)optopt, 0};
+    return FAIL(WEFFT_INVALID, "%s has no flag %s; see wefft %s --help", chosen->name,
+                optopt ? letter : word, chosen->name);
+}
+
+wefft_status read_arguments(const command *chosen, int count, char **words, request *asked) {
+    *asked = (request){.ranks = world_size(), .runs = DEFAULT_RUNS};
+    asked->problem.options = asked->options;
+    struct option taken[FLAG_COUNT + 1] = {0}, *next = taken;
+    for (int row = 0; row < FLAG_COUNT; row++)
+        if (chosen->flags & flag_table[row].bit)
+            *next++ = (struct option){flag_table[row].name,
+                                      flag_table[row].value ? required_argument : no_argument, NULL,
+                                      FIRST_CODE + row};
+
+    const char *letters = chosen->flags & FLAG_OPTIONS ? ":o:" : ":";
+    for (int code; (code = getopt_long(count, words, letters, taken, NULL)) != -1;) {
+        if (code == ':' || code == '?')
+            return refuse_flag(chosen, code, words[optind - 1]);
+        flag bit = code == 'o' ? FLAG_OPTIONS : flag_table[code - FIRST_CODE].bit;
+        asked->given |= (int)bit;
+        wefft_status status = read_flag(bit, optarg, asked);
+        if (status)
+            return status;
+    }
+    asked->operands = words + optind;
+    if (count - optind > chosen->operand_count)
+        return FAIL(WEFFT_INVALID, "unexpected '%s'; usage: wefft %s %s",
+                    asked->operands[chosen->operand_count], chosen->name, chosen->operands);
+    if (count - optind < chosen->operand_count)
+        return FAIL(WEFFT_INVALID, "too few arguments; usage: wefft %s %s", chosen->name,
+                    chosen->operands);
+    return WEFFT_OK;
+}
+
+wefft_status check_kind_count(const request *asked) {
+    if (asked->kind_count == 0 || asked->kind_count == asked->problem.ndim)
+        return WEFFT_OK;
+    return FAIL(WEFFT_INVALID, "--kinds needs one kind per axis: %d for shape %s, not %d",
+                asked->problem.ndim,
+                spell_shape(asked->problem.ndim, asked->problem.shape, "x").text,
+                asked->kind_count);
+}
+
+wefft_status read_problem_shape(request *asked) {
+    wefft_status status =
+        read_shape(asked->operands[0], &asked->problem.ndim, asked->problem.shape);
+    return status ? status : check_kind_count(asked);
+}
+
+void print_flags(int flags) {
+    for (int row = 0; row < FLAG_COUNT; row++) {
+        if (!(flags & flag_table[row].bit))
+            continue;
+        int width =
+            printf("  %s --%s %s", flag_table[row].bit == FLAG_OPTIONS ? "-o," : "   ",
+                   flag_table[row].name, flag_table[row].value ? flag_table[row].value : "");
+        printf("%*s%s\n", 24 - width, "", flag_table[row].help);
+    }
+}

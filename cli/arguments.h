@@ -1,0 +1,50 @@
+/* The command line, read into a request. */
+#ifndef WEFFT_CLI_ARGUMENTS_H
+#define WEFFT_CLI_ARGUMENTS_H
+
+#include <wefft.h>
+
+/* Each is the bit of one flag in a set. */
+typedef enum {
+    FLAG_TYPE = 1 << 0,
+    FLAG_KINDS = 1 << 1,
+    FLAG_NORM = 1 << 2,
+    FLAG_PLATFORM = 1 << 3,
+    FLAG_IN_PLACE = 1 << 4,
+    FLAG_OPTIONS = 1 << 5,
+    FLAG_BACKWARD = 1 << 6,
+    FLAG_SHAPE = 1 << 7,
+    FLAG_RANKS = 1 << 8,
+    FLAG_RUNS = 1 << 9,
+    FLAG_JSON = 1 << 10,
+    PROBLEM_FLAGS =
+        FLAG_TYPE | FLAG_KINDS | FLAG_NORM | FLAG_PLATFORM | FLAG_IN_PLACE | FLAG_OPTIONS
+} flag;
+
+typedef struct {
+    int given;             /* the set of flags */
+    char *const *operands; /* as many as the command takes */
+    wefft_problem problem; /* what the flags say of it */
+    int kind_count, ranks, runs;
+    char options[8192]; /* the words of every -o; the problem points here */
+} request;
+
+typedef struct {
+    const char *name, *operands, *summary;
+    int operand_count;
+    int flags;                      /* the set that it takes */
+    wefft_status (*run)(request *); /* collective; all ranks return the same */
+} command;
+
+/* Reads the words that follow the program's name, the command's own first. */
+wefft_status read_arguments(const command *chosen, int count, char **words, request *asked);
+
+/* Refuses --kinds of another length than the problem's shape. */
+wefft_status check_kind_count(const request *asked);
+
+/* Completes the problem of a command whose first operand is its shape. */
+wefft_status read_problem_shape(request *asked);
+
+void print_flags(int flags);
+
+#endif

@@ -1,0 +1,136 @@
+/* wefft fft: works out the problem that a .npy file and the flags describe, and runs it. */
+#include "commands.h"
+#include "failure.h"
+#include "npy_file.h"
+#include "spelling.h"
+#include "transform.h"
+
+#include <string.h>
+
+/* The array on each wefft_side of the problem, and the side that the input file holds. */
+typedef struct {
+    wefft_side source, result;
+    wefft_type type[2];
+    int64_t shape[2][WEFFT_MAX_DIMS];
+} job_sides;
+
+static bool is_complex(wefft_type type) {
+    return npy_element_of(type).family == 'c';
+}
+
+static bool has_kind(const wefft_problem *problem, wefft_kind kind) {
+    for (int axis = 0; axis < problem->ndim; axis++)
+        if (problem->kind[axis] == kind)
+            return true;
+    return false;
+}
+
+static bool has_fourier_axis(const wefft_problem *problem) {
+    return has_kind(problem, WEFFT_UNSET) || has_kind(problem, WEFFT_FFT) ||
+           has_kind(problem, WEFFT_RFFT);
+}
+
+/* The type of the untransformed array, when --type does not give it. */
+static wefft_type default_type(const request *asked, npy_element element) {
+    const wefft_problem *problem = &asked->problem;
+    bool as_complex = element.family == 'c';
+    if (asked->given & FLAG_BACKWARD && has_fourier_axis(problem))
+        as_complex = !(asked->given & FLAG_SHAPE) && !has_kind(problem, WEFFT_RFFT);
+    return npy_working_type(element, as_complex);
+}
+
+static wefft_status complete_problem(request *asked, const npy_header *header) {
+    wefft_problem *problem = &asked->problem;
+    bool backward = asked->given & FLAG_BACKWARD, shaped = asked->given & FLAG_SHAPE;
+    if (shaped && !backward)
+        return FAIL(WEFFT_INVALID, "--shape goes with --backward; the input has its own shape");
+    if (!shaped) {
+        problem->ndim = header->ndim;
+        memcpy(problem->shape, header->shape, sizeof problem->shape);
+    }
+    wefft_status status = check_kind_count(asked);
+    if (status)
+        return status;
+    if (!(asked->given & FLAG_TYPE))
+        problem->type = default_type(asked, header->element);
+    if (backward && !shaped && !is_complex(problem->type) && has_fourier_axis(problem))
+        return FAIL(WEFFT_INVALID, "a real result needs --shape, since half a spectrum does not "
+                                   "tell an even length from an odd one");
+    return WEFFT_OK;
+}
+
+static wefft_status find_sides(const request *asked, const npy_header *header, job_sides *sides) {
+    const wefft_problem *problem = &asked->problem;
+    const char *name = asked->operands[0];
+    bool backward = asked->given & FLAG_BACKWARD;
+    *sides = (job_sides){.source = backward ? WEFFT_OUT : WEFFT_IN,
+                         .result = backward ? WEFFT_IN : WEFFT_OUT,
+                         .type[WEFFT_IN] = problem->type};
+    memcpy(sides->shape[WEFFT_IN], problem->shape, sizeof problem->shape);
+    wefft_status status = from_library(
+        wefft_problem_output(problem, &sides->type[WEFFT_OUT], sides->shape[WEFFT_OUT]));
+    if (status)
+        return status;
+    const int64_t *wanted = sides->shape[sides->source];
+    if (problem->ndim != header->ndim ||
+        memcmp(wanted, header->shape, (size_t)header->ndim * sizeof *wanted) != 0)
+        return FAIL(WEFFT_INVALID, "%s has shape %s, but the spectrum of a %s array of %s has %s",
+                    name, spell_shape(header->ndim, header->shape, "x").text,
+                    is_complex(problem->type) ? "complex" : "real",
+                    spell_shape(problem->ndim, problem->shape, "x").text,
+                    spell_shape(problem->ndim, wanted, "x").text);
+    if (header->element.family == 'c' && !is_complex(sides->type[sides->source]))
+        return FAIL(WEFFT_INVALID, "%s is complex, and --type %s would drop its imaginary parts",
+                    name, type_names[problem->type]);
+    return WEFFT_OK;
+}
+
+static void print_summary(const request *asked, const npy_header *header, const job_sides *sides) {
+    if (npy_scalar_bytes(header->element) > (int)sizeof(double) && !(asked->given & FLAG_TYPE))
+        fprintf(stderr, "wefft: note: the long double input was rounded to double\n");
+    printf("%s %s -> %s %s\n", spell_shape(header->ndim, header->shape, "x").text,
+           type_names[sides->type[sides->source]],
+           spell_shape(header->ndim, sides->shape[sides->result], "x").text,
+           type_names[sides->type[sides->result]]);
+}
+
+static wefft_status transform_file(wefft_problem problem, const job_sides *sides,
+                                   const npy_file *input, npy_file *output) {
+    wefft_box boxes[2];
+    boxes[sides->source] = npy_box(&input->header);
+    boxes[sides->result] = npy_box(&output->header);
+    problem.in = &boxes[WEFFT_IN];
+    problem.out = &boxes[WEFFT_OUT];
+    transform made;
+    wefft_status status = transform_create(&problem, &made);
+    if (!status)
+        status = npy_read(input, made.plan, sides->type[sides->source], made.array[sides->source]);
+    if (!status)
+        status =
+            agree(transform_run(&made, sides->source == WEFFT_IN ? WEFFT_FORWARD : WEFFT_BACKWARD));
+    if (!status)
+        status = npy_write(output, made.plan, made.array[sides->result]);
+    transform_destroy(&made);
+    return status;
+}
+
+wefft_status run_fft(request *asked) {
+    npy_file input = {0}, output = {0};
+    job_sides sides;
+    wefft_status status = npy_open(asked->operands[0], &input);
+    if (!status)
+        status = complete_problem(asked, &input.header);
+    if (!status)
+        status = find_sides(asked, &input.header, &sides);
+    status = agree(status);
+    if (!status)
+        status = npy_create(asked->operands[1], sides.type[sides.result], input.header.ndim,
+                            sides.shape[sides.result], &output);
+    if (!status)
+        status = transform_file(asked->problem, &sides, &input, &output);
+    if (!status && world_rank() == 0)
+        print_summary(asked, &input.header, &sides);
+    npy_close(&output);
+    npy_close(&input);
+    return status;
+}
