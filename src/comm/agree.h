@@ -4,8 +4,9 @@
 
 #include <wefft.h>
 
-/* Collective. Returns WEFFT_OK if all ranks passed that. Otherwise all get the status and message
- * of the lowest rank that failed; the message names that rank unless all failed alike. */
+/* Collective over one of a team's communicators. Returns WEFFT_OK if all ranks passed that.
+ * Otherwise all get the status and message of the lowest rank that failed; the message names that
+ * rank unless all failed alike. */
 wefft_status wf_agree_everywhere(MPI_Comm comm, wefft_status status);
 
 /* The same, in a form that shows analysers that a rank's own failure never turns into success. */

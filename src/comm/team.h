@@ -5,7 +5,7 @@
 #include <wefft.h>
 
 /* Each live plan has its own tags: first_tag plus one of these. */
-typedef enum { WF_TAG_HANDSHAKE, WF_TAG_DATA, WF_TAG_SETUP, WF_TAGS_PER_PLAN } wf_tag;
+typedef enum { WF_TAG_HANDSHAKE, WF_TAG_DATA, WF_TAGS_PER_PLAN } wf_tag;
 
 typedef struct wf_shared_comms wf_shared_comms;
 

@@ -106,11 +106,12 @@ typedef struct {
 
 /* What the planner has to know of a platform. The same on all ranks. */
 typedef struct {
-    int most_passes;           /* in one sweep */
-    int64_t most_plane_bytes;  /* that a sweep holds between its passes; 0: no limit */
-    int workers;               /* that share a sweep, each with a plane of its own */
-    bool pads_landings;        /* keep strides away from large powers of two */
-    int64_t least_chunk_bytes; /* chunks=auto makes no message smaller than this */
+    int most_passes;             /* in one sweep */
+    int64_t most_plane_bytes;    /* that a sweep holds between its passes; 0: no limit */
+    int64_t longest_shared_axis; /* a longer one has a sweep to itself; 0: no limit */
+    int workers;                 /* that share a sweep, each with a plane of its own */
+    bool pads_landings;          /* keep strides away from large powers of two */
+    int64_t least_chunk_bytes;   /* chunks=auto makes no message smaller than this */
 } wf_traits;
 
 wf_axis_set wf_sweep_axes(const wf_sweep *sweep);

@@ -23,6 +23,8 @@ typedef struct {
 typedef struct {
     /* Whether a sweep can fail. If so, the ranks agree on their status after each run as well. */
     bool runs_can_fail;
+    /* If so, the runner checks that the workspace fits the machine, and faults it in. */
+    bool uses_host_memory;
 
     /* Prints this platform's lines of wefft_print_info. */
     void (*describe)(FILE *file);
@@ -44,7 +46,8 @@ typedef struct {
     wefft_status (*allocate)(void *context, size_t bytes, wf_memory *memory);
     /* Called outside enter and leave. Waits for the work that still uses the memory. */
     void (*release)(wf_memory *memory);
-    /* Refuses a user's array that sweeps cannot reach. `role` names it in the message. */
+    /* Refuses a user's array that sweeps cannot reach. `role` names it in the message. May be
+     * NULL. */
     wefft_status (*check_array)(void *context, const void *array, size_t bytes, const char *role);
 
     /* Prepares a sweep that has chunks. The sweep outlives the result. A plan's sweeps run one
@@ -52,6 +55,8 @@ typedef struct {
     wefft_status (*compile)(void *context, const wf_sweep *sweep, void **compiled,
                             size_t *scratch_bytes);
     void (*discard)(void *compiled);
+    /* Large tables that a compiled sweep holds. May be NULL. */
+    size_t (*table_bytes)(const void *compiled);
     /* Runs or enqueues one chunk. `source` is the first element of the sweep's source, and
      * targets[i] that of the chunk's piece i; the array `targets` is reused after the call. In the
      * workspace, buffers and scratch begin at multiples of 256 bytes; the user's arrays are aligned

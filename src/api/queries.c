@@ -1,0 +1,78 @@
+/* Questions about plans and problems. */
+#include "api/plan.h"
+
+#include "core/sizes.h"
+#include "geometry/boxes.h"
+
+#include <limits.h>
+
+#define TEXT_OF(number) #number
+#define VERSION_TEXT(major, minor, patch) TEXT_OF(major) "." TEXT_OF(minor) "." TEXT_OF(patch)
+
+static bool has_side(const wefft_plan *plan, wefft_side side) {
+    return plan && (side == WEFFT_IN || side == WEFFT_OUT);
+}
+
+wefft_box wefft_plan_box(const wefft_plan *plan, wefft_side side) {
+    if (!has_side(plan, side))
+        return (wefft_box){0};
+    return wf_box_of_view(&plan->view[side], plan->outline.problem.ndim);
+}
+
+size_t wefft_plan_bytes(const wefft_plan *plan, wefft_side side) {
+    if (!has_side(plan, side))
+        return 0;
+    return (size_t)(wf_view_span(&plan->view[side]) *
+                    wf_element_bytes(plan->outline.problem.type[side]));
+}
+
+size_t wefft_plan_workspace_bytes(const wefft_plan *plan) {
+    return plan ? wf_runner_bytes(&plan->runner) : 0;
+}
+
+const char *wefft_plan_options(const wefft_plan *plan) {
+    return plan ? plan->options_text : "";
+}
+
+wefft_setup_time wefft_plan_setup_time(const wefft_plan *plan) {
+    return plan ? plan->setup_time : (wefft_setup_time){0};
+}
+
+wefft_status wefft_problem_output(const wefft_problem *problem, wefft_type *type, int64_t *shape) {
+    wf_problem checked;
+    WF_TRY(wf_problem_check(problem, &checked));
+    if (type)
+        *type = checked.type[WEFFT_OUT];
+    for (int d = 0; d < checked.ndim && shape; d++)
+        shape[d] = checked.shape[WEFFT_OUT][d];
+    return WEFFT_OK;
+}
+
+wefft_box wefft_split(int ndim, const int64_t *shape, const int *grid, int rank) {
+    if (ndim < 1 || ndim > WEFFT_MAX_DIMS || !shape || !grid || rank < 0)
+        return (wefft_box){0};
+    int64_t lengths[WF_AXES];
+    int parts[WF_AXES];
+    int64_t elements = 1;
+    int64_t ranks = 1;
+    for (int d = 0; d < WF_AXES; d++) {
+        lengths[d] = d < ndim ? shape[d] : 1;
+        parts[d] = d < ndim ? grid[d] : 1;
+        if (lengths[d] < 1 || parts[d] < 1)
+            return (wefft_box){0};
+        elements = wf_capped_product(elements, lengths[d]);
+        ranks = wf_capped_product(ranks, parts[d]);
+    }
+    if (elements > WF_MAX_ELEMENTS || ranks > INT_MAX)
+        return (wefft_box){0};
+    wf_grid cuts = wf_grid_in_c_order(parts);
+    wf_layout layout = wf_layout_of_grid(&cuts, (int)ranks);
+    wf_region region = wf_layout_region(&layout, lengths, rank);
+    wf_axis_order order = wf_c_order();
+    wf_view view = wf_view_dense(&region, &order);
+    return wf_box_of_view(&view, ndim);
+}
+
+const char *wefft_version(void) {
+    return VERSION_TEXT(WEFFT_VERSION_MAJOR, WEFFT_VERSION_MINOR, WEFFT_VERSION_PATCH);
+}

@@ -1,0 +1,127 @@
+/* Printing plans, schedules and what this build offers. */
+#include "api/plan.h"
+
+#include "core/sizes.h"
+#include "core/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_outline(const wf_outline *outline, int ranks, FILE *file) {
+    const wf_problem *problem = &outline->problem;
+    char problem_text[WF_PROBLEM_TEXT_SIZE];
+    char options_text[WF_OPTIONS_TEXT_SIZE];
+    wf_problem_format(problem, problem_text);
+    wf_options_format(&outline->options, options_text);
+    (void)fprintf(file, "wefft: %s\noptions: %s\nranks: %d\nexchanges: %d\nlayouts:", problem_text,
+                  options_text, ranks, outline->itinerary.stage_count - 1);
+    for (int i = 0; i < outline->itinerary.stage_count; i++) {
+        const wf_layout *layout = &outline->itinerary.stages[i].layout;
+        (void)fputs(i ? " -> " : " ", file);
+        for (int d = 0; d < problem->ndim && !layout->regions; d++)
+            (void)fprintf(file, "%s%d", d ? "x" : "", layout->grid.parts[d]);
+        (void)fputs(layout->regions ? "given boxes" : "", file);
+    }
+    (void)fputc('\n', file);
+}
+
+static void print_steps(const wf_planner_input *input, const wf_schedule schedules[2], FILE *file) {
+    const wf_problem *problem = &input->outline->problem;
+    for (int direction = 0; direction < 2; direction++) {
+        (void)fprintf(file, "%s, on rank %d:\n",
+                      direction == WEFFT_FORWARD ? "forward" : "backward", input->rank);
+        wf_schedule_print(&schedules[direction], problem->ndim, file);
+    }
+    double bytes[2];
+    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
+        bytes[side] =
+            (double)(wf_view_span(&input->view[side]) * wf_element_bytes(problem->type[side]));
+    (void)fprintf(file, "memory: input %s, output %s, ", wf_format_bytes(bytes[WEFFT_IN]).text,
+                  wf_format_bytes(bytes[WEFFT_OUT]).text);
+}
+
+static wefft_status written(FILE *file) {
+    if (fflush(file) != 0 || ferror(file))
+        return wf_fail(WEFFT_FAILED, "cannot write the report: %s", strerror(errno));
+    return WEFFT_OK;
+}
+
+wefft_status wefft_plan_report(const wefft_plan *plan, FILE *file) {
+    WF_REQUIRE_PLAN(plan);
+    if (!file)
+        return wf_fail(WEFFT_INVALID, "the file is NULL");
+    wf_planner_input input = {.outline = &plan->outline,
+                              .rank = plan->team.rank,
+                              .view = {plan->view[WEFFT_IN], plan->view[WEFFT_OUT]}};
+    print_outline(&plan->outline, plan->team.size, file);
+    print_steps(&input, plan->runner.schedules, file);
+    (void)fprintf(file, "workspace %s\nplanning: %.3g s, of which page faults %.3g s\n",
+                  wf_format_bytes((double)wefft_plan_workspace_bytes(plan)).text,
+                  plan->setup_time.total, plan->setup_time.paging);
+    return written(file);
+}
+
+/* Rank 0 has the largest boxes. */
+static wefft_status print_first_rank(wf_planner_input *input, int ranks, FILE *file) {
+    wf_schedule schedules[2] = {{0}, {0}};
+    wefft_status status = WEFFT_OK;
+    int64_t buffer_bytes = 0;
+    for (int direction = 0; direction < 2 && status == WEFFT_OK; direction++)
+        status = wf_plan_schedule(input, direction, &schedules[direction]);
+    for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
+        buffer_bytes +=
+            wf_max(schedules[0].buffer_bytes[buffer], schedules[1].buffer_bytes[buffer]);
+    if (status == WEFFT_OK) {
+        print_outline(input->outline, ranks, file);
+        print_steps(input, schedules, file);
+        (void)fprintf(file, "workspace %s and the sweeps' scratch\n",
+                      wf_format_bytes((double)buffer_bytes).text);
+        status = written(file);
+    }
+    wf_schedule_free(&schedules[0]);
+    wf_schedule_free(&schedules[1]);
+    return status;
+}
+
+wefft_status wefft_print_schedule(const wefft_problem *problem, int ranks, FILE *file) {
+    wf_outline outline;
+    const wf_platform *platform = NULL;
+    wf_transport_pair transports;
+    WF_TRY(wf_outline_begin(problem, &outline));
+    if (ranks < 1)
+        return wf_fail(WEFFT_INVALID, "the number of ranks is %d; it must be 1 or more", ranks);
+    if (!file || problem->in || problem->out)
+        return wf_fail(WEFFT_INVALID, "%s",
+                       file ? "a schedule is printed for default boxes only" : "the file is NULL");
+    WF_TRY(wf_find_platform(outline.problem.platform, &platform));
+    WF_TRY(wf_choose_transports(outline.problem.platform, outline.options.transport, &transports));
+    WF_TRY(wf_outline_complete(&outline, ranks, (wf_given_boxes[2]){{0}, {0}}));
+    int node_size =
+        (int)wf_min(ranks, outline.options.node_size ? outline.options.node_size : ranks);
+    int *node_ranks = calloc((size_t)node_size, sizeof *node_ranks);
+    if (!node_ranks)
+        return wf_out_of_memory("a schedule");
+    for (int i = 0; i < node_size; i++)
+        node_ranks[i] = i;
+    wf_planner_input input = {
+        .outline = &outline,
+        .traits = platform->traits((int)wf_max(1, outline.options.threads)),
+        .view = {wf_outline_view(&outline, WEFFT_IN, 0), wf_outline_view(&outline, WEFFT_OUT, 0)},
+        .direct_count = transports.direct == WF_NO_TRANSPORT ? 0 : node_size,
+        .direct_ranks = node_ranks};
+    wefft_status status = print_first_rank(&input, ranks, file);
+    free(node_ranks);
+    return status;
+}
+
+void wefft_print_info(FILE *file) {
+    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length = 0;
+    if (!file)
+        return;
+    MPI_Get_library_version(version, &length);
+    (void)fprintf(file, "Wefft %s\nMPI: %.*s\n", wefft_version(), (int)strcspn(version, ",\n"),
+                  version);
+    wf_describe_backends(file);
+}

@@ -1,0 +1,42 @@
+/* A handshake: all ranks learn whether any has failed, and why, without blocking.
+ *
+ * It takes log2(ranks) rounds of small messages. Being no MPI collective, the handshakes of plans
+ * that share a communicator may run in any order, as long as their tags differ. */
+#ifndef WF_COMM_HANDSHAKE_H
+#define WF_COMM_HANDSHAKE_H
+
+#include "core/error.h"
+
+/* What a rank knows of some ranks. Merging the same knowledge twice changes nothing. */
+typedef struct {
+    int status;     /* of the lowest rank that failed */
+    int rank;       /* that one */
+    int is_uneven;  /* not all have that status and message */
+    unsigned flags; /* the union of the ranks' */
+    char message[WF_MESSAGE_SIZE];
+} wf_verdict;
+
+typedef struct {
+    MPI_Comm comm;
+    int tag, rank, size;
+    int64_t distance; /* of this round's peers */
+    MPI_Request requests[2];
+    wf_verdict known, heard;
+} wf_handshake;
+
+/* A failing `status` is explained by this thread's error message. */
+void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status,
+                        unsigned flags);
+
+/* Makes progress, and returns whether the handshake is over. */
+bool wf_handshake_test(wf_handshake *handshake);
+
+/* Of a handshake that is over: the status of the lowest rank that failed. This sets its message,
+ * which names that rank unless all failed alike. */
+wefft_status wf_handshake_result(const wf_handshake *handshake);
+
+/* Call after each poll that found nothing to do; *polls starts at zero. It soon gives the core
+ * away, for where ranks outnumber cores. */
+void wf_idle(int *polls);
+
+#endif

@@ -1,0 +1,191 @@
+/* The ranks of a plan. MPICH has only 2,046 communicators, so the private ones hang on the user's
+ * communicator as an attribute, and live as long as any of its plans. */
+#include "comm/team.h"
+
+#include "comm/agree.h"
+#include "core/error.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* MPI promises tags up to 32,767. Slot 0 is kept for wf_agree. */
+enum { TAG_SLOTS = 32768 / WF_TAGS_PER_PLAN };
+
+struct wf_shared_comms {
+    MPI_Comm user_comm; /* MPI_COMM_NULL once the user has freed it */
+    MPI_Comm comm, host_comm;
+    int *host_ranks;
+    int plan_count;
+    bool slot_is_taken[TAG_SLOTS];
+};
+
+static int attribute_key = MPI_KEYVAL_INVALID;
+
+static int forget_user_comm(MPI_Comm comm, int key, void *attribute, void *extra) {
+    (void)comm, (void)key, (void)extra;
+    ((wf_shared_comms *)attribute)->user_comm = MPI_COMM_NULL;
+    return MPI_SUCCESS;
+}
+
+static void create_attribute_key(void) {
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_user_comm, &attribute_key, NULL);
+}
+
+bool wf_mpi_is_alive(void) {
+    int has_begun = 0;
+    int has_ended = 0;
+    MPI_Initialized(&has_begun);
+    MPI_Finalized(&has_ended);
+    return has_begun && !has_ended;
+}
+
+static void free_shared(wf_shared_comms *shared) {
+    if (wf_mpi_is_alive()) {
+        if (shared->user_comm != MPI_COMM_NULL)
+            MPI_Comm_delete_attr(shared->user_comm, attribute_key);
+        if (shared->host_comm != MPI_COMM_NULL)
+            MPI_Comm_free(&shared->host_comm);
+        MPI_Comm_free(&shared->comm);
+    }
+    free(shared->host_ranks);
+    free(shared);
+}
+
+/* The copy inherits the handler that returns errors, and the user's own is put back. */
+static wefft_status duplicate(MPI_Comm user_comm, MPI_Comm *comm) {
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    MPI_Comm_get_errhandler(user_comm, &handler);
+    MPI_Comm_set_errhandler(user_comm, MPI_ERRORS_RETURN);
+    int code = MPI_Comm_dup(user_comm, comm);
+    MPI_Comm_set_errhandler(user_comm, handler);
+    MPI_Errhandler_free(&handler);
+    return wf_mpi_status(code, "MPI_Comm_dup");
+}
+
+static wefft_status find_host_ranks(wf_shared_comms *shared) {
+    int rank = 0;
+    int host_size = 0;
+    MPI_Comm_rank(shared->comm, &rank);
+    int code = MPI_Comm_split_type(shared->comm, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL,
+                                   &shared->host_comm);
+    WF_TRY(wf_agree(shared->comm, wf_mpi_status(code, "MPI_Comm_split_type")));
+    MPI_Comm_size(shared->host_comm, &host_size);
+    shared->host_ranks = calloc((size_t)host_size, sizeof *shared->host_ranks);
+    WF_TRY(wf_agree(shared->comm, shared->host_ranks ? WEFFT_OK : wf_out_of_memory("a plan")));
+    code = MPI_Allgather(&rank, 1, MPI_INT, shared->host_ranks, 1, MPI_INT, shared->host_comm);
+    return wf_mpi_status(code, "MPI_Allgather");
+}
+
+static wefft_status make_shared(MPI_Comm user_comm, wf_shared_comms **made) {
+    MPI_Comm comm = MPI_COMM_NULL;
+    WF_TRY(duplicate(user_comm, &comm));
+    wf_shared_comms *shared = calloc(1, sizeof *shared);
+    wefft_status status = wf_agree(comm, shared ? WEFFT_OK : wf_out_of_memory("a plan"));
+    if (!shared) {
+        MPI_Comm_free(&comm);
+        return status;
+    }
+    shared->comm = comm;
+    shared->user_comm = shared->host_comm = MPI_COMM_NULL;
+    if (status == WEFFT_OK)
+        status = find_host_ranks(shared);
+    if (status != WEFFT_OK) {
+        free_shared(shared);
+        return status;
+    }
+    shared->user_comm = user_comm;
+    MPI_Comm_set_attr(user_comm, attribute_key, shared);
+    *made = shared;
+    return WEFFT_OK;
+}
+
+static wefft_status check_comm(MPI_Comm comm) {
+    if (!wf_mpi_is_alive())
+        return wf_fail(WEFFT_INVALID, "a plan is made after MPI_Init and before MPI_Finalize");
+    if (comm == MPI_COMM_NULL)
+        return wf_fail(WEFFT_INVALID, "the communicator is MPI_COMM_NULL");
+    int is_inter = 0;
+    MPI_Comm_test_inter(comm, &is_inter);
+    return is_inter ? wf_fail(WEFFT_INVALID, "the communicator is an intercommunicator") : WEFFT_OK;
+}
+
+wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team) {
+    static pthread_once_t key_once = PTHREAD_ONCE_INIT;
+    *team = (wf_team){0};
+    WF_TRY(check_comm(user_comm));
+    pthread_once(&key_once, create_attribute_key);
+    wf_shared_comms *shared = NULL;
+    int is_found = 0;
+    MPI_Comm_get_attr(user_comm, attribute_key, &shared, &is_found);
+    if (!is_found)
+        WF_TRY(make_shared(user_comm, &shared));
+    int slot = 1;
+    while (slot < TAG_SLOTS && shared->slot_is_taken[slot])
+        slot++;
+    if (slot == TAG_SLOTS)
+        return wf_fail(WEFFT_UNSUPPORTED, "a communicator can have at most %d live plans",
+                       slot - 1);
+    shared->slot_is_taken[slot] = true;
+    shared->plan_count++;
+    *team = (wf_team){.comm = shared->comm,
+                      .first_tag = slot * WF_TAGS_PER_PLAN,
+                      .host_comm = shared->host_comm,
+                      .node_ranks = shared->host_ranks,
+                      .shared = shared};
+    MPI_Comm_rank(team->comm, &team->rank);
+    MPI_Comm_size(team->comm, &team->size);
+    MPI_Comm_rank(team->host_comm, &team->host_rank);
+    MPI_Comm_size(team->host_comm, &team->host_size);
+    team->node_size = team->host_size;
+    return WEFFT_OK;
+}
+
+void wf_team_leave(wf_team *team) {
+    wf_shared_comms *shared = team->shared;
+    if (!shared)
+        return;
+    shared->slot_is_taken[team->first_tag / WF_TAGS_PER_PLAN] = false;
+    if (--shared->plan_count == 0)
+        free_shared(shared);
+    *team = (wf_team){0};
+}
+
+void wf_team_limit_node(wf_team *team, int node_size) {
+    if (node_size == 0)
+        return;
+    int node = team->rank / node_size;
+    while (team->node_ranks[0] / node_size != node) {
+        team->node_ranks++;
+        team->node_size--;
+    }
+    while (team->node_ranks[team->node_size - 1] / node_size != node)
+        team->node_size--;
+}
+
+int wf_team_node_index(const wf_team *team, int rank) {
+    int low = 0;
+    for (int high = team->node_size - 1; low < high;) {
+        int middle = (low + high) / 2;
+        if (team->node_ranks[middle] < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return team->node_ranks[low] == rank ? low : -1;
+}
+
+wefft_status wf_team_gather_node(const wf_team *team, const void *mine, int bytes, void *all) {
+    size_t each = (size_t)bytes;
+    char *host = malloc((size_t)team->host_size * each);
+    wefft_status status = wf_agree(team->comm, host ? WEFFT_OK : wf_out_of_memory("a plan"));
+    if (status == WEFFT_OK)
+        status = wf_mpi_status(
+            MPI_Allgather(mine, bytes, MPI_BYTE, host, bytes, MPI_BYTE, team->host_comm),
+            "MPI_Allgather");
+    if (status == WEFFT_OK)
+        memcpy(all, host + (size_t)(team->node_ranks - team->shared->host_ranks) * each,
+               (size_t)team->node_size * each);
+    free(host);
+    return status;
+}

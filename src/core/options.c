@@ -1,0 +1,289 @@
+/* The table of options, which drives parsing, formatting and the manual's page. */
+#include "core/options.h"
+
+#include "core/error.h"
+#include "core/text.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LONGEST_TEXT = 4095, LIST_SIZE = 256 };
+
+typedef struct option option;
+
+/* One way to spell values. */
+typedef struct {
+    bool (*parse)(const option *row, char *text, void *value);
+    void (*format)(const option *row, const void *value, char text[LIST_SIZE]);
+    void (*list_values)(const option *row, char text[LIST_SIZE]);
+} spelling;
+
+struct option {
+    const char *key;
+    const spelling *spelling;
+    size_t offset;
+    const char *initial;
+    const char *meaning;
+    const char *const *names; /* of a choice; ends with NULL */
+    int least, most;          /* of a count */
+    bool has_auto;
+    bool program_only; /* it changes boxes, buffers or accuracy */
+};
+
+static const char *const switch_names[] = {"off", "on", NULL};
+static const char *const engine_names[] = {"auto", "builtin", "fftw", "cufft", NULL};
+static const char *const transport_names[WF_TRANSPORT_COUNT + 2] = {"shared", "ipc", "p2p",
+                                                                    "staged", "mpi", NULL};
+static const int mpi_family = 1 << WF_TRANSPORT_P2P | 1 << WF_TRANSPORT_STAGED;
+
+const char *wf_engine_name(wf_engine_id engine) {
+    return engine_names[engine];
+}
+
+const char *wf_transport_name(wf_transport_id transport) {
+    return transport_names[transport];
+}
+
+static int find_name(const char *const *names, const char *text, size_t length) {
+    for (int i = 0; names[i]; i++)
+        if (strlen(names[i]) == length && strncasecmp(names[i], text, length) == 0)
+            return i;
+    return -1;
+}
+
+/* Reads digits, and moves *text past them. */
+static bool read_number(char **text, int least, int most, int *value) {
+    if (**text < '0' || **text > '9')
+        return false;
+    long long number = strtoll(*text, text, 10);
+    *value = (int)number;
+    return number >= least && number <= most;
+}
+
+static bool parse_choice(const option *row, char *text, void *value) {
+    *(int *)value = find_name(row->names, text, strlen(text));
+    return *(int *)value >= 0;
+}
+
+static void format_choice(const option *row, const void *value, char text[LIST_SIZE]) {
+    wf_append(text, LIST_SIZE, "%s", row->names[*(const int *)value]);
+}
+
+static void list_choices(const option *row, char text[LIST_SIZE]) {
+    for (int i = 0; row->names[i]; i++)
+        wf_append(text, LIST_SIZE, "%s%s", i ? ", " : "", row->names[i]);
+}
+
+static bool parse_count(const option *row, char *text, void *value) {
+    *(int *)value = 0;
+    if (row->has_auto && strcasecmp(text, "auto") == 0)
+        return true;
+    return read_number(&text, row->least, row->most, value) && !*text;
+}
+
+static void format_count(const option *row, const void *value, char text[LIST_SIZE]) {
+    (void)row;
+    if (*(const int *)value)
+        wf_append(text, LIST_SIZE, "%d", *(const int *)value);
+    else
+        wf_append(text, LIST_SIZE, "auto");
+}
+
+static void list_counts(const option *row, char text[LIST_SIZE]) {
+    wf_append(text, LIST_SIZE, "%s%d to %d", row->has_auto ? "auto, " : "", row->least, row->most);
+}
+
+static bool parse_grid(const option *row, char *text, void *value) {
+    (void)row;
+    wf_process_grid *grid = value;
+    *grid = (wf_process_grid){0};
+    if (strcasecmp(text, "auto") == 0)
+        return true;
+    while (grid->length < WEFFT_MAX_DIMS &&
+           read_number(&text, 1, INT_MAX, &grid->parts[grid->length++])) {
+        if (*text != 'x' && *text != 'X')
+            return !*text;
+        text++;
+    }
+    return false;
+}
+
+static void format_grid(const option *row, const void *value, char text[LIST_SIZE]) {
+    (void)row;
+    const wf_process_grid *grid = value;
+    wf_append(text, LIST_SIZE, "%s", grid->length ? "" : "auto");
+    for (int i = 0; i < grid->length; i++)
+        wf_append(text, LIST_SIZE, "%s%d", i ? "x" : "", grid->parts[i]);
+}
+
+static void list_grids(const option *row, char text[LIST_SIZE]) {
+    (void)row;
+    wf_append(text, LIST_SIZE, "auto, or rank counts joined by x, as in 4x2");
+}
+
+static bool parse_transports(const option *row, char *text, void *value) {
+    wf_transport_set *set = value;
+    *set = (wf_transport_set){0};
+    do {
+        text += *text == '+';
+        bool removes = *text == '-';
+        text += removes;
+        size_t length = strcspn(text, "+-");
+        int found = find_name(row->names, text, length);
+        if (found >= 0)
+            *(removes ? &set->removed : &set->named) |=
+                found == WF_TRANSPORT_COUNT ? mpi_family : 1 << found;
+        else if (removes || length != 4 || strncasecmp(text, "auto", length) != 0)
+            return false;
+        text += length;
+    } while (*text);
+    return true;
+}
+
+static void format_transports(const option *row, const void *value, char text[LIST_SIZE]) {
+    const wf_transport_set *set = value;
+    wf_append(text, LIST_SIZE, "%s", set->named ? "" : "auto");
+    for (int i = 0; i < WF_TRANSPORT_COUNT; i++)
+        if (set->named >> i & 1)
+            wf_append(text, LIST_SIZE, "%s%s", *text ? "+" : "", row->names[i]);
+    for (int i = 0; i < WF_TRANSPORT_COUNT; i++)
+        if (set->removed >> i & 1)
+            wf_append(text, LIST_SIZE, "-%s", row->names[i]);
+}
+
+static void list_transports(const option *row, char text[LIST_SIZE]) {
+    wf_append(text, LIST_SIZE, "auto, or any of ");
+    list_choices(row, text);
+    wf_append(text, LIST_SIZE, " joined by +; -name removes one");
+}
+
+static const spelling choice = {parse_choice, format_choice, list_choices};
+static const spelling count = {parse_count, format_count, list_counts};
+static const spelling grid = {parse_grid, format_grid, list_grids};
+static const spelling transports = {parse_transports, format_transports, list_transports};
+
+static const option table[] = {
+    {"grid", &grid, offsetof(wf_options, grid), "auto", "The process grid of the default boxes.",
+     .program_only = true},
+    {"slab", &choice, offsetof(wf_options, slab), "on",
+     "Allow the slab short cut: two axes in one sweep, and one exchange.", .names = switch_names,
+     .program_only = true},
+    {"transport", &transports, offsetof(wf_options, transport), "auto",
+     "The transports that the plan may use.", .names = transport_names},
+    {"chunks", &count, offsetof(wf_options, chunks), "auto",
+     "The parts of a sweep that sends messages: one travels while the next is computed.",
+     .least = 1, .most = 4096, .has_auto = true},
+    {"engine", &choice, offsetof(wf_options, engine), "auto", "Who does the 1-D transforms.",
+     .names = engine_names},
+    {"threads", &count, offsetof(wf_options, threads), "1",
+     "Threads per rank on the host; auto takes the rank's share of the cores.", .least = 1,
+     .most = 1024, .has_auto = true},
+    {"message_limit", &count, offsetof(wf_options, message_limit), "1073741824",
+     "The largest message, in bytes. Larger blocks travel as several.", .least = 16,
+     .most = INT_MAX},
+    {"node_size", &count, offsetof(wf_options, node_size), "auto",
+     "Treat every N ranks as a node, to run the multi-node paths on one machine.", .least = 1,
+     .most = INT_MAX, .has_auto = true},
+    {"log", &choice, offsetof(wf_options, log), "off",
+     "Say what was tried and chosen, on rank 0's standard error.", .names = switch_names},
+};
+
+enum { OPTION_COUNT = sizeof table / sizeof *table };
+
+static wefft_status unknown_key(const char *key) {
+    char keys[LIST_SIZE] = "";
+    for (int i = 0; i < OPTION_COUNT; i++)
+        wf_append(keys, sizeof keys, "%s%s", i ? ", " : "", table[i].key);
+    return wf_fail(WEFFT_INVALID, "unknown option \"%.80s\"; the options are %s", key, keys);
+}
+
+static wefft_status set_option(const char *key, const char *value, bool from_program,
+                               wf_options *options) {
+    const option *row = table;
+    while (row < table + OPTION_COUNT && strcasecmp(row->key, key) != 0)
+        row++;
+    if (row == table + OPTION_COUNT)
+        return unknown_key(key);
+    if (row->program_only && !from_program)
+        return wf_fail(WEFFT_INVALID, "option %s changes the boxes, so only the program may set it",
+                       row->key);
+    char text[LONGEST_TEXT + 1] = "";
+    wf_append(text, sizeof text, "%s", value);
+    if (row->spelling->parse(row, text, (char *)options + row->offset))
+        return WEFFT_OK;
+    char values[LIST_SIZE] = "";
+    row->spelling->list_values(row, values);
+    if (!*value)
+        return wf_fail(WEFFT_INVALID, "option %s has no value; write %s=VALUE, where it takes %s",
+                       row->key, row->key, values);
+    return wf_fail(WEFFT_INVALID, "option %s cannot be \"%.80s\"; it takes %s", row->key, value,
+                   values);
+}
+
+/* Copies `text` without the blanks around each '=', so that "key = value" is one word. */
+static void join_assignments(const char *text, char *joined) {
+    while (*text) {
+        size_t blanks = strspn(text, " \t");
+        if (text[blanks] == '=') {
+            *joined++ = '=';
+            text += blanks + 1;
+            text += strspn(text, " \t");
+        } else {
+            *joined++ = *text++;
+        }
+    }
+    *joined = '\0';
+}
+
+static wefft_status parse_words(const char *text, bool from_program, wf_options *options) {
+    static const char separators[] = " \t\r\n\v\f,";
+    if (!text)
+        return WEFFT_OK;
+    if (strnlen(text, LONGEST_TEXT + 1) > LONGEST_TEXT)
+        return wf_fail(WEFFT_INVALID, "the options are longer than %d bytes", LONGEST_TEXT);
+    char words[LONGEST_TEXT + 1];
+    join_assignments(text, words);
+    char *rest = NULL;
+    for (char *key = strtok_r(words, separators, &rest); key;
+         key = strtok_r(NULL, separators, &rest)) {
+        char *value = key + strcspn(key, "=");
+        if (*value)
+            *value++ = '\0';
+        WF_TRY(set_option(key, value, from_program, options));
+    }
+    return WEFFT_OK;
+}
+
+wefft_status wf_options_parse(const char *program, const char *environment, wf_options *options) {
+    *options = (wf_options){0};
+    for (int i = 0; i < OPTION_COUNT; i++)
+        WF_TRY(set_option(table[i].key, table[i].initial, true, options));
+    WF_TRY(parse_words(program, true, options));
+    wefft_status status = parse_words(environment, false, options);
+    if (status != WEFFT_OK)
+        return wf_fail(status, "in WEFFT_OPTIONS: %s", wefft_error_message());
+    return WEFFT_OK;
+}
+
+void wf_options_format(const wf_options *options, char text[WF_OPTIONS_TEXT_SIZE]) {
+    text[0] = '\0';
+    for (const option *row = table; row < table + OPTION_COUNT; row++) {
+        char value[LIST_SIZE] = "";
+        row->spelling->format(row, (const char *)options + row->offset, value);
+        wf_append(text, WF_OPTIONS_TEXT_SIZE, "%s%s=%s", *text ? " " : "", row->key, value);
+    }
+}
+
+void wefft_print_options(FILE *file) {
+    if (!file)
+        return;
+    (void)fputs("| Key | Default | Values | Meaning |\n|---|---|---|---|\n", file);
+    for (const option *row = table; row < table + OPTION_COUNT; row++) {
+        char values[LIST_SIZE] = "";
+        row->spelling->list_values(row, values);
+        (void)fprintf(file, "| `%s` | %s | %s | %s%s |\n", row->key, row->initial, values,
+                      row->meaning, row->program_only ? " Not in `WEFFT_OPTIONS`." : "");
+    }
+}

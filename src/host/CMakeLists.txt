@@ -1,0 +1,42 @@
+# The host platform, and one build of its kernel for each vector set and precision.
+wefft_add_objects(wefft_host_objects
+    copy.c factors.c lines.c long_pass.c pass.c pass_plan.c platform.c processor.c roots.c
+    sweep.c sweep_plan.c sweep_views.c)
+target_compile_definitions(wefft_host_objects PRIVATE WEFFT_WITHOUT_MPI)
+target_link_libraries(wefft_host_objects PUBLIC OpenMP::OpenMP_C Threads::Threads)
+set(host_objects wefft_host_objects)
+
+set(vector_sets portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND vector_sets avx2 avx512)
+    set(flags_avx2 -mavx2 -mfma)
+    set(flags_avx512 -mavx512f -mfma)
+endif()
+foreach(set IN LISTS vector_sets)
+    foreach(precision f64 f32)
+        set(build wefft_kernel_${set}_${precision})
+        wefft_add_objects(${build} kernel/long_line.c kernel/panel.c kernel/stages.c
+                                   kernel/stream.c kernel/transfer.c)
+        target_compile_options(${build} PRIVATE ${flags_${set}})
+        target_compile_definitions(${build} PRIVATE
+            WEFFT_WITHOUT_MPI WF_VECTORS_${set} WF_KERNEL_BUILD=${set}_${precision}
+            WF_SINGLE=$<STREQUAL:${precision},f32>)
+        list(APPEND host_objects ${build})
+    endforeach()
+endforeach()
+set(host_objects ${host_objects} PARENT_SCOPE)
+
+if(WEFFT_WITH_FFTW)
+    find_path(WEFFT_FFTW_INCLUDE_DIR fftw3.h HINTS ENV FFTW_ROOT PATH_SUFFIXES include)
+    find_library(WEFFT_FFTW_LIBRARY fftw3 HINTS ENV FFTW_ROOT PATH_SUFFIXES lib lib64)
+    find_library(WEFFT_FFTWF_LIBRARY fftw3f HINTS ENV FFTW_ROOT PATH_SUFFIXES lib lib64)
+endif()
+if(WEFFT_WITH_FFTW AND WEFFT_FFTW_INCLUDE_DIR AND WEFFT_FFTW_LIBRARY AND WEFFT_FFTWF_LIBRARY)
+    message(STATUS "Wefft: FFTW engine with ${WEFFT_FFTW_LIBRARY}")
+    target_sources(wefft_host_objects PRIVATE fftw_engine.c)
+    target_compile_definitions(wefft_host_objects PRIVATE WF_HAVE_FFTW=1)
+    target_include_directories(wefft_host_objects SYSTEM PRIVATE ${WEFFT_FFTW_INCLUDE_DIR})
+    target_link_libraries(wefft_host_objects PUBLIC ${WEFFT_FFTW_LIBRARY} ${WEFFT_FFTWF_LIBRARY})
+else()
+    message(STATUS "Wefft: no FFTW engine")
+endif()

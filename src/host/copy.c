@@ -1,0 +1,103 @@
+/* Bit-exact copies between strided arrays on the host. */
+#include "host/copy.h"
+
+#include "core/sizes.h"
+#include "geometry/copy_shape.h"
+
+#include <string.h>
+
+/* A transposition moves squares of this many bytes a side, which stay in the first-level cache. */
+enum { SQUARE_BYTES = 256, LEAST_STREAMED_BYTES = 256 };
+
+/* The two loops that are innermost. Strides are in bytes. */
+typedef struct {
+    int64_t count[2], from_stride[2], to_stride[2];
+} sheet;
+
+static inline __attribute__((always_inline)) void copy_squares(const sheet *loops, const char *from,
+                                                               char *to, int64_t bytes) {
+    const sheet s = *loops;
+    int64_t side = SQUARE_BYTES / bytes;
+    for (int64_t outer = 0; outer < s.count[1]; outer += side)
+        for (int64_t inner = 0; inner < s.count[0]; inner += side) {
+            int64_t inner_end = wf_min(s.count[0], inner + side);
+            for (int64_t j = outer; j < wf_min(s.count[1], outer + side); j++)
+                for (int64_t i = inner; i < inner_end; i++)
+                    memcpy(to + j * s.to_stride[1] + i * s.to_stride[0],
+                           from + j * s.from_stride[1] + i * s.from_stride[0], (size_t)bytes);
+        }
+}
+
+static void copy_runs(const sheet *loops, const char *from, char *to, const wf_kernel *streamer) {
+    int64_t bytes = loops->count[0] * loops->to_stride[0];
+    if (streamer && bytes >= LEAST_STREAMED_BYTES) {
+        wf_outflow outflow = {{from, loops->count[1], loops->from_stride[1], bytes},
+                              .to = to,
+                              .to_pitch = loops->to_stride[1]};
+        streamer->drain(&(wf_traffic){.outflow = &outflow, .outflows_end = &outflow + 1});
+        return;
+    }
+    for (int64_t j = 0; j < loops->count[1]; j++)
+        memcpy(to + j * loops->to_stride[1], from + j * loops->from_stride[1], (size_t)bytes);
+}
+
+static void copy_sheet(const sheet *loops, const char *from, char *to, int64_t element_bytes,
+                       const wf_kernel *streamer) {
+    if (loops->from_stride[0] == element_bytes && loops->to_stride[0] == element_bytes)
+        copy_runs(loops, from, to, streamer);
+    else if (element_bytes == 16)
+        copy_squares(loops, from, to, 16);
+    else if (element_bytes == 8)
+        copy_squares(loops, from, to, 8);
+    else
+        copy_squares(loops, from, to, 4);
+}
+
+static void swap(int64_t *a, int64_t *b) {
+    int64_t first = *a;
+    *a = *b;
+    *b = first;
+}
+
+/* Loop 0 follows the target. Loop 1 should follow the source, so that both use whole lines. */
+static void bring_in_source_loop(wf_copy_shape *shape) {
+    int fastest = 0;
+    for (int i = 1; i < shape->loops; i++)
+        if (shape->from_stride[i] < shape->from_stride[fastest])
+            fastest = i;
+    if (fastest > 1) {
+        swap(&shape->count[1], &shape->count[fastest]);
+        swap(&shape->from_stride[1], &shape->from_stride[fastest]);
+        swap(&shape->to_stride[1], &shape->to_stride[fastest]);
+    }
+}
+
+void wf_copy_region(const wf_array *from, const wf_array *to, const wf_region *region,
+                    int64_t element_bytes, const wf_kernel *streamer) {
+    int64_t volume = wf_region_volume(region);
+    if (volume == 0)
+        return;
+    wf_copy_shape shape = wf_copy_shape_of(region->count, from->view->stride, to->view->stride);
+    bring_in_source_loop(&shape);
+    sheet loops;
+    for (int i = 0; i < 2; i++) {
+        loops.count[i] = shape.count[i];
+        loops.from_stride[i] = shape.from_stride[i] * element_bytes;
+        loops.to_stride[i] = shape.to_stride[i] * element_bytes;
+    }
+    int64_t from_offset = wf_view_offset(from->view, region);
+    int64_t to_offset = wf_view_offset(to->view, region);
+    int64_t index[WF_AXES] = {0};
+    for (int64_t left = volume; left > 0; left -= loops.count[0] * loops.count[1]) {
+        copy_sheet(&loops, from->first + from_offset * element_bytes,
+                   to->first + to_offset * element_bytes, element_bytes, streamer);
+        for (int i = 2; i < shape.loops; i++) {
+            int64_t step = ++index[i] < shape.count[i] ? 1 : 1 - shape.count[i];
+            from_offset += step * shape.from_stride[i];
+            to_offset += step * shape.to_stride[i];
+            if (step == 1)
+                break;
+            index[i] = 0;
+        }
+    }
+}

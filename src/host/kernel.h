@@ -1,0 +1,62 @@
+/* The vectorised kernels. The sources in kernel/ are compiled once for each precision and vector
+ * set, and each build exports one of these tables. */
+#ifndef WF_HOST_KERNEL_H
+#define WF_HOST_KERNEL_H
+
+#include "host/lines.h"
+#include "host/traffic.h"
+
+/* Lines side by side in memory. Strides are in bytes. */
+typedef struct {
+    char *first;
+    int64_t element_stride, line_stride;
+} wf_line_array;
+
+/* The factors w^(k * line) between the two levels of a long transform. */
+typedef struct {
+    int shift;
+    double *low, *high; /* w^i below 1 << shift, and at its multiples; complex */
+    void *by_lane;      /* for each k, an entry with w^(k * lane) */
+} wf_twist;
+
+/* Lines to transform together: several tiles' worth. */
+typedef struct {
+    const wf_lines *lines;
+    int64_t line_count;
+    wf_line_array from, to;
+    double scale;
+    /* Load all tiles at once, row by row, so that `tiles` needs room for all. This is for sources
+     * whose rows would evict each other from the cache if they were prefetched. */
+    bool loads_whole_rows;
+    void *tiles;
+    const wf_twist *twist; /* may be NULL */
+    int64_t first_line;    /* for the twist; a multiple of the lanes */
+} wf_panel;
+
+typedef struct {
+    const char *name;
+    int lanes;
+
+    /* Reads each tile wholly before it writes it. */
+    void (*transform)(const wf_panel *panel, wf_traffic *traffic);
+    /* About the credit that transform takes for one tile. */
+    int64_t (*tile_work)(const wf_lines *lines, const wf_line_array *from, const wf_line_array *to);
+    /* Streams all that is left of the outflows. */
+    void (*drain)(wf_traffic *traffic);
+    /* Makes streamed stores visible to other cores before any later store. */
+    void (*fence)(void);
+
+    /* Steps on one long line of interleaved complex numbers; `to` may be `from`. */
+    void (*multiply)(void *to, const void *from, const void *factors, int64_t count,
+                     bool conjugates_before, bool conjugates_after);
+    void (*scale)(void *line, int64_t scalars, double factor);
+    /* From the transform of `points` pairs of reals to the half spectrum, or back. */
+    void (*mix_real)(void *line, int64_t points, const void *twiddles, wefft_direction direction);
+    /* Completes the first half of a spectrum to the whole, for an odd number of reals. */
+    void (*mirror)(void *line, int64_t points);
+} wf_kernel;
+
+/* The widest that this processor runs and WEFFT_VECTORS allows. */
+wefft_status wf_choose_kernel(bool single, const wf_kernel **kernel);
+
+#endif

@@ -1,0 +1,167 @@
+/* Forward transforms of a few entries, in place and in natural order. With a constant radix they
+ * unroll into straight code on registers. */
+#ifndef WF_HOST_KERNEL_BUTTERFLIES_H
+#define WF_HOST_KERNEL_BUTTERFLIES_H
+
+#include "host/kernel/vector.h"
+
+/* a - i b and a + i b. */
+WF_INLINE void add_turned(entry a, entry b, entry *minus, entry *plus) {
+    *minus = (entry){a.re + b.im, a.im - b.re};
+    *plus = (entry){a.re - b.im, a.im + b.re};
+}
+
+WF_INLINE entry add_scaled(entry sum, entry term, scalar factor) {
+    return (entry){multiply_add(term.re, splat(factor), sum.re),
+                   multiply_add(term.im, splat(factor), sum.im)};
+}
+
+WF_INLINE void butterfly_2(entry *x) {
+    entry sum = add(x[0], x[1]);
+    x[1] = subtract(x[0], x[1]);
+    x[0] = sum;
+}
+
+WF_INLINE void butterfly_4(entry *x) {
+    entry even_sum = add(x[0], x[2]), even_difference = subtract(x[0], x[2]);
+    entry odd_sum = add(x[1], x[3]), odd_difference = subtract(x[1], x[3]);
+    x[0] = add(even_sum, odd_sum);
+    x[2] = subtract(even_sum, odd_sum);
+    add_turned(even_difference, odd_difference, &x[1], &x[3]);
+}
+
+/* a + w b and a - w b, where w = exp(-2 pi i sixteenths / 16) and 0 <= sixteenths < 8. The larger
+ * part of w is factored out and joins the additions, which saves two operations in eight. */
+WF_INLINE void combine(entry a, entry b, int sixteenths, entry *plus, entry *minus) {
+    const scalar cosine = (scalar)0.923879532511286756128183189396788287L;
+    const scalar tangent = (scalar)0.414213562373095048801688724209698079L;
+    const scalar root_half = (scalar)0.707106781186547524400844362104849039L;
+    int rest = sixteenths % 4;
+    if (sixteenths == 0) {
+        *plus = add(a, b);
+        *minus = subtract(a, b);
+        return;
+    }
+    if (sixteenths == 4) {
+        add_turned(a, b, plus, minus);
+        return;
+    }
+    entry turned = {b.re + b.im, b.im - b.re};
+    if (rest == 1)
+        turned = (entry){multiply_add(b.im, splat(tangent), b.re),
+                         negated_multiply_add(b.re, splat(tangent), b.im)};
+    if (rest == 3)
+        turned = (entry){multiply_add(b.re, splat(tangent), b.im),
+                         multiply_sub(b.im, splat(tangent), b.re)};
+    vector factor = splat(rest == 2 ? root_half : cosine);
+    if (sixteenths < 4) {
+        *plus =
+            (entry){multiply_add(turned.re, factor, a.re), multiply_add(turned.im, factor, a.im)};
+        *minus = (entry){negated_multiply_add(turned.re, factor, a.re),
+                         negated_multiply_add(turned.im, factor, a.im)};
+        return;
+    }
+    *plus = (entry){multiply_add(turned.im, factor, a.re),
+                    negated_multiply_add(turned.re, factor, a.im)};
+    *minus = (entry){negated_multiply_add(turned.im, factor, a.re),
+                     multiply_add(turned.re, factor, a.im)};
+}
+
+WF_INLINE void butterfly_8(entry *x) {
+    entry even[4] = {x[0], x[2], x[4], x[6]};
+    entry odd[4] = {x[1], x[3], x[5], x[7]};
+    butterfly_4(even);
+    butterfly_4(odd);
+    WF_UNROLL
+    for (int k = 0; k < 4; k++)
+        combine(even[k], odd[k], 2 * k, &x[k], &x[k + 4]);
+}
+
+WF_INLINE void butterfly_16(entry *x) {
+    entry even[8] = {x[0], x[2], x[4], x[6], x[8], x[10], x[12], x[14]};
+    entry odd[8] = {x[1], x[3], x[5], x[7], x[9], x[11], x[13], x[15]};
+    butterfly_8(even);
+    butterfly_8(odd);
+    WF_UNROLL
+    for (int k = 0; k < 8; k++)
+        combine(even[k], odd[k], k, &x[k], &x[k + 8]);
+}
+
+/* Entries j and radix - j share a cosine and a sine, which halves the products. Root k of the
+ * radix is at roots[2 * k * step]. `sums` and `differences` have room for radix / 2 + 1. */
+WF_INLINE void odd_butterfly(entry *x, int radix, const scalar *roots, int64_t step, entry *sums,
+                             entry *differences) {
+    entry first = x[0];
+    WF_UNROLL
+    for (int j = 1; j <= radix / 2; j++) {
+        sums[j] = add(x[j], x[radix - j]);
+        differences[j] = subtract(x[j], x[radix - j]);
+        x[0] = add(x[0], sums[j]);
+    }
+    WF_UNROLL
+    for (int k = 1; k <= radix / 2; k++) {
+        const scalar *root = &roots[2 * step * k];
+        entry even = add_scaled(first, sums[1], root[0]);
+        entry odd = {differences[1].re * splat(root[1]), differences[1].im * splat(root[1])};
+        int power = k;
+        WF_UNROLL
+        for (int j = 2; j <= radix / 2; j++) {
+            power += power + k < radix ? k : k - radix;
+            even = add_scaled(even, sums[j], roots[2 * step * power]);
+            odd = add_scaled(odd, differences[j], roots[2 * step * power + 1]);
+        }
+        add_turned(even, odd, &x[radix - k], &x[k]);
+    }
+}
+
+WF_INLINE void prime_power_butterfly(entry *x, int radix, const scalar *roots, int64_t step) {
+    entry sums[8], differences[8];
+    if (radix == 2)
+        butterfly_2(x);
+    else if (radix == 4)
+        butterfly_4(x);
+    else if (radix == 8)
+        butterfly_8(x);
+    else if (radix == 16)
+        butterfly_16(x);
+    else
+        odd_butterfly(x, radix, roots, step, sums, differences);
+}
+
+/* For a radix of two coprime factors, Good's index map leaves no twiddles between them. `roots` are
+ * those of the radix's odd part. */
+WF_INLINE void coprime_butterfly(entry *x, int small, int large, const scalar *roots) {
+    int radix = small * large;
+    int odd = radix / (radix & -radix);
+    entry grid[4][8];
+    WF_UNROLL
+    for (int i = 0; i < small; i++) {
+        WF_UNROLL
+        for (int j = 0; j < large; j++)
+            grid[i][j] = x[(i * large + j * small) % radix];
+        prime_power_butterfly(grid[i], large, roots, odd / large);
+    }
+    WF_UNROLL
+    for (int j = 0; j < large; j++) {
+        entry column[4];
+        WF_UNROLL
+        for (int i = 0; i < small; i++)
+            column[i] = grid[i][j];
+        prime_power_butterfly(column, small, roots, odd / small);
+        WF_UNROLL
+        for (int i = 0; i < small; i++)
+            x[j + i * large] = column[(j + i * large) % small];
+    }
+}
+
+/* Any radix from 2 to 16. */
+WF_INLINE void butterfly(entry *x, int radix, const scalar *roots) {
+    if (radix == 6 || radix == 10 || radix == 14)
+        coprime_butterfly(x, 2, radix / 2, roots);
+    else if (radix == 12 || radix == 15)
+        coprime_butterfly(x, 3, radix / 3, roots);
+    else
+        prime_power_butterfly(x, radix, roots, 1);
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* The kernel's vector operations in AVX-512. */
+#ifndef WF_HOST_KERNEL_VECTOR_AVX512_H
+#define WF_HOST_KERNEL_VECTOR_AVX512_H
+
+#include <immintrin.h>
+
+#define WF_VECTOR_SET "avx512"
+
+#if WF_SINGLE
+#define OPERATION(name) _mm512_##name##_ps
+typedef __m512 vector;
+typedef int32_t lane_indices __attribute__((vector_size(64)));
+static const lane_indices lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#else
+#define OPERATION(name) _mm512_##name##_pd
+typedef __m512d vector;
+typedef int64_t lane_indices __attribute__((vector_size(64)));
+static const lane_indices lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7};
+#endif
+
+enum { LANES = sizeof(vector) / sizeof(scalar) };
+
+WF_INLINE vector splat(scalar value) {
+    return OPERATION(set1)(value);
+}
+
+WF_INLINE vector multiply_add(vector a, vector b, vector c) {
+    return OPERATION(fmadd)(a, b, c);
+}
+
+WF_INLINE vector multiply_sub(vector a, vector b, vector c) {
+    return OPERATION(fmsub)(a, b, c);
+}
+
+WF_INLINE vector negated_multiply_add(vector a, vector b, vector c) {
+    return OPERATION(fnmadd)(a, b, c);
+}
+
+WF_INLINE vector load(const char *from) {
+    return OPERATION(loadu)(from);
+}
+
+WF_INLINE void store(char *to, vector value) {
+    OPERATION(storeu)(to, value);
+}
+
+WF_INLINE vector load_some(const char *from, int count) {
+    return OPERATION(maskz_loadu)((1U << count) - 1, from);
+}
+
+WF_INLINE void store_some(char *to, vector value, int count) {
+    OPERATION(mask_storeu)(to, (1U << count) - 1, value);
+}
+
+/* Indices from LANES on pick from b. */
+WF_INLINE vector pick(vector a, vector b, lane_indices indices) {
+    return OPERATION(permutex2var)(a, (__m512i)indices, b);
+}
+
+WF_INLINE void zip(vector a, vector b, vector *low, vector *high) {
+    lane_indices indices = (lane_numbers >> 1) + (lane_numbers & 1) * (int)LANES;
+    *low = pick(a, b, indices);
+    *high = pick(a, b, indices + LANES / 2);
+}
+
+WF_INLINE void unzip(vector low, vector high, vector *even, vector *odd) {
+    *even = pick(low, high, lane_numbers * 2);
+    *odd = pick(low, high, lane_numbers * 2 + 1);
+}
+
+#include "host/kernel/transpose_by_zips.h"
+
+WF_INLINE void stream_line(char *to, const char *from) {
+    _mm512_stream_si512((__m512i *)to, _mm512_loadu_si512(from));
+}
+
+#endif

@@ -1,0 +1,85 @@
+/* The kernel's vector operations on 16 bytes, in the compiler's own vector type. */
+#ifndef WF_HOST_KERNEL_VECTOR_PORTABLE_H
+#define WF_HOST_KERNEL_VECTOR_PORTABLE_H
+
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#define WF_VECTOR_SET "portable"
+
+typedef scalar vector __attribute__((vector_size(16), may_alias));
+
+enum { LANES = sizeof(vector) / sizeof(scalar) };
+
+WF_INLINE vector splat(scalar value) {
+    return value - (vector){0};
+}
+
+/* Not every processor can fuse, so these round twice. */
+WF_INLINE vector multiply_add(vector a, vector b, vector c) {
+    return a * b + c;
+}
+
+WF_INLINE vector multiply_sub(vector a, vector b, vector c) {
+    return a * b - c;
+}
+
+WF_INLINE vector negated_multiply_add(vector a, vector b, vector c) {
+    return c - a * b;
+}
+
+WF_INLINE vector load(const char *from) {
+    vector value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+WF_INLINE void store(char *to, vector value) {
+    memcpy(to, &value, sizeof value);
+}
+
+WF_INLINE vector load_some(const char *from, int count) {
+    vector value = {0};
+    for (int lane = 0; lane < count; lane++)
+        value[lane] = ((const scalar *)from)[lane];
+    return value;
+}
+
+WF_INLINE void store_some(char *to, vector value, int count) {
+    for (int lane = 0; lane < count; lane++)
+        ((scalar *)to)[lane] = value[lane];
+}
+
+WF_INLINE void zip(vector a, vector b, vector *low, vector *high) {
+#if WF_SINGLE
+    *low = (vector){a[0], b[0], a[1], b[1]};
+    *high = (vector){a[2], b[2], a[3], b[3]};
+#else
+    *low = (vector){a[0], b[0]};
+    *high = (vector){a[1], b[1]};
+#endif
+}
+
+WF_INLINE void unzip(vector low, vector high, vector *even, vector *odd) {
+#if WF_SINGLE
+    *even = (vector){low[0], low[2], high[0], high[2]};
+    *odd = (vector){low[1], low[3], high[1], high[3]};
+#else
+    zip(low, high, even, odd);
+#endif
+}
+
+#include "host/kernel/transpose_by_zips.h"
+
+WF_INLINE void stream_line(char *to, const char *from) {
+#ifdef __SSE2__
+    for (int i = 0; i < 4; i++)
+        _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)from + i));
+#else
+    memcpy(to, from, 64);
+#endif
+}
+
+#endif

@@ -1,0 +1,131 @@
+/* Making the recipe for a tile of lines. */
+#include "host/lines.h"
+
+#include "core/error.h"
+#include "host/roots.h"
+
+#include <stdlib.h>
+
+int64_t wf_pass_points(const wf_pass *pass) {
+    return pass->kind != WF_COMPLEX_LINES && pass->length % 2 == 0 ? pass->length / 2
+                                                                   : pass->length;
+}
+
+static wefft_status make_stage(const wf_roots *roots, bool single, wf_butterflies *stage) {
+    int odd = stage->radix;
+    while (odd % 2 == 0)
+        odd /= 2;
+    stage->twiddles = wf_table_allocate(stage->span * (stage->radix - 1), single);
+    stage->roots = wf_table_allocate(odd, single);
+    if (!stage->twiddles || !stage->roots)
+        return wf_out_of_memory("the twiddle factors");
+    int64_t step = roots->order / (stage->radix * stage->span);
+    for (int64_t j = 0; j < stage->span; j++)
+        for (int q = 1; q < stage->radix; q++)
+            wf_table_set(stage->twiddles, single, j * (stage->radix - 1) + q - 1,
+                         wf_root(roots, j * q * step));
+    for (int k = 0; k < odd; k++)
+        wf_table_set(stage->roots, single, k, wf_root(roots, roots->order / odd * k));
+    return WEFFT_OK;
+}
+
+static wefft_status make_stages(const wf_radices *radices, wf_lines *lines) {
+    wf_roots roots;
+    wefft_status status = wf_roots_make(lines->size, &roots);
+    int64_t span = lines->size;
+    for (int i = 0; i < radices->count && status == WEFFT_OK; i++) {
+        wf_butterflies *stage = &lines->stages[lines->stage_count++];
+        stage->radix = radices->radix[i];
+        stage->span = span /= stage->radix;
+        status = make_stage(&roots, lines->format.single, stage);
+    }
+    wf_roots_free(&roots);
+    return status;
+}
+
+static wefft_status make_complex_transform(wf_lines *lines) {
+    const wf_line_format *format = &lines->format;
+    lines->size = lines->points;
+    if (format->engine)
+        return format->engine->plan(lines->points, format->lanes, format->single,
+                                    &lines->foreign_plan);
+    wf_radices radices;
+    if (!wf_choose_radices(lines->points, &radices)) {
+        lines->size = wf_padded_length(2 * lines->points - 1);
+        lines->tile_entries = 2 * lines->size;
+        wf_choose_radices(lines->size, &radices);
+        WF_TRY(wf_make_chirp(lines->points, lines->size, format->single, &lines->chirp,
+                             &lines->chirp_spectrum));
+    }
+    return make_stages(&radices, lines);
+}
+
+static int32_t digit_reversed(const wf_lines *lines, int64_t frequency) {
+    int64_t position = lines->stage_count > 0 ? 0 : frequency;
+    for (int i = 0; i < lines->stage_count; i++) {
+        position += frequency % lines->stages[i].radix * lines->stages[i].span;
+        frequency /= lines->stages[i].radix;
+    }
+    return (int32_t)position;
+}
+
+static int32_t output_vector(const wf_lines *lines, int64_t scalar) {
+    if (lines->kind == WF_COMPLEX_TO_REAL && !lines->real_twiddles)
+        return 2 * lines->slot[scalar];
+    int64_t k = scalar / 2;
+    return (int32_t)(2 * (k < lines->points ? lines->slot[k] : k) + scalar % 2);
+}
+
+static wefft_status make_slots(wefft_direction direction, wf_lines *lines) {
+    int64_t scalars = lines->to_count * lines->to_width;
+    lines->position = calloc((size_t)(lines->size + 2 * lines->points + scalars), sizeof(int32_t));
+    if (!lines->position)
+        return wf_out_of_memory("the tables of a transform");
+    lines->slot = lines->position + lines->size;
+    lines->result = lines->slot + lines->points;
+    lines->output = lines->result + lines->points;
+    for (int64_t k = 0; k < lines->size; k++)
+        lines->position[k] = digit_reversed(lines, k);
+    for (int64_t k = 0; k < lines->points; k++) {
+        int64_t frequency = direction == WEFFT_FORWARD || k == 0 ? k : lines->points - k;
+        lines->slot[k] = lines->chirp ? (int32_t)frequency : lines->position[frequency];
+        lines->result[lines->slot[k]] = (int32_t)k;
+    }
+    for (int64_t scalar = 0; scalar < scalars; scalar++)
+        lines->output[scalar] = output_vector(lines, scalar);
+    return WEFFT_OK;
+}
+
+wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
+                           const wf_line_format *format, wf_lines *lines) {
+    bool from_real = pass->kind == WF_REAL_TO_COMPLEX;
+    bool to_real = pass->kind == WF_COMPLEX_TO_REAL;
+    *lines = (wf_lines){.format = *format,
+                        .kind = pass->kind,
+                        .length = pass->length,
+                        .points = wf_pass_points(pass),
+                        .from_count = to_real ? pass->length / 2 + 1 : pass->length,
+                        .to_count = from_real ? pass->length / 2 + 1 : pass->length,
+                        .from_width = from_real ? 1 : 2,
+                        .to_width = to_real ? 1 : 2,
+                        .tile_entries = wf_pass_points(pass) + 1};
+    if (lines->points < lines->length)
+        WF_TRY(
+            wf_make_real_twiddles(lines->points, direction, format->single, &lines->real_twiddles));
+    WF_TRY(make_complex_transform(lines));
+    return make_slots(direction, lines);
+}
+
+void wf_lines_free(wf_lines *lines) {
+    for (int i = 0; i < lines->stage_count; i++) {
+        free(lines->stages[i].twiddles);
+        free(lines->stages[i].roots);
+    }
+    if (lines->foreign_plan)
+        lines->format.engine->destroy(lines->foreign_plan, lines->format.single);
+    free(lines->position);
+    free(lines->chirp);
+    free(lines->chirp_spectrum);
+    free(lines->real_twiddles);
+    *lines = (wf_lines){0};
+}

@@ -1,0 +1,66 @@
+/* The recipe for transforming one tile of lines: its stages and tables, for any vector width.
+ *
+ * A tile is an array of entries, and an entry is two vectors: the real and the imaginary parts of
+ * one element of each line. Every line so sees the same operations, whatever its lane. Stages run
+ * in place and always forward; they leave the results in a scrambled order, and the backward
+ * direction is the same results in reverse. The tables of slots sort out both at no cost. */
+#ifndef WF_HOST_LINES_H
+#define WF_HOST_LINES_H
+
+#include "host/factors.h"
+#include "planner/schedule.h"
+
+/* An engine other than the built-in one. It transforms forward, in place and in natural order,
+ * `lanes` lines whose element k of line l is the interleaved complex number k * lanes + l. */
+typedef struct {
+    wefft_status (*plan)(int64_t points, int lanes, bool single, void **plan);
+    void (*execute)(void *plan, bool single, void *lines);
+    void (*destroy)(void *plan, bool single);
+} wf_foreign_engine;
+
+/* What all lines of a sweep have in common. */
+typedef struct {
+    bool single;
+    int lanes;
+    const wf_foreign_engine *engine; /* NULL: the built-in one */
+} wf_line_format;
+
+/* One level of decimation in frequency, on blocks of radix * span entries. */
+typedef struct {
+    int radix;
+    int64_t span;
+    void *twiddles; /* radix - 1 for each of the span's butterflies */
+    void *roots;    /* of an odd radix, or of the odd factor of an even one */
+} wf_butterflies;
+
+typedef struct {
+    wf_line_format format;
+    wf_line_kind kind;
+    int64_t length;
+    int64_t points;               /* of the complex transform: half of an even real length */
+    int64_t from_count, to_count; /* elements in a line */
+    int from_width, to_width;     /* scalars in an element */
+
+    int64_t size; /* that the stages transform: `points`, or Bluestein's padded length */
+    int stage_count;
+    wf_butterflies stages[WF_MOST_RADICES];
+    int32_t *position; /* the entry in which the stages leave each frequency */
+    void *chirp, *chirp_spectrum;
+    void *foreign_plan;
+    void *real_twiddles; /* for an even real length */
+
+    int32_t *slot;   /* the entry that holds result k of the complex transform */
+    int32_t *result; /* the inverse of `slot` */
+    int32_t *output; /* the vector that holds each scalar of the finished line */
+    int64_t tile_entries;
+} wf_lines;
+
+/* The complex points that a pass transforms in each line. */
+int64_t wf_pass_points(const wf_pass *pass);
+
+/* Whatever the status, the recipe is passed to wf_lines_free. */
+wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
+                           const wf_line_format *format, wf_lines *lines);
+void wf_lines_free(wf_lines *lines);
+
+#endif

@@ -1,0 +1,25 @@
+/* A pass over lines that are too long for a tile to stay in the cache. Each line is taken on its
+ * own, seen as a matrix, and transformed in two levels whose short lines fill the lanes. */
+#ifndef WF_HOST_LONG_PASS_H
+#define WF_HOST_LONG_PASS_H
+
+#include "host/pass.h"
+
+enum { WF_LONGEST_TILE = 8192 };
+
+typedef struct wf_long_pass wf_long_pass;
+
+/* Follows from the length alone, as the same bits require. */
+bool wf_pass_is_long(const wf_pass *pass);
+
+/* Whatever the status, *pass is passed to wf_long_pass_free, which takes NULL. */
+wefft_status wf_long_pass_make(const wf_pass_request *request, wf_long_pass **pass);
+void wf_long_pass_free(wf_long_pass *pass);
+
+int64_t wf_long_pass_scratch_bytes(const wf_long_pass *pass);
+int64_t wf_long_pass_table_bytes(const wf_long_pass *pass);
+
+/* The job's panels are single lines. */
+void wf_long_pass_run(const wf_long_pass *pass, const wf_pass_job *job);
+
+#endif

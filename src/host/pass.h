@@ -1,0 +1,69 @@
+/* A pass: all lines along one axis of a region, from one array to a list of pieces.
+ *
+ * Its unit of work is a panel, a run of neighbouring lines. Results go straight to a lone target
+ * that is meant to stay in the cache. Otherwise they go to a staging buffer, from which they are
+ * dealt to the pieces while the next panel is computed. */
+#ifndef WF_HOST_PASS_H
+#define WF_HOST_PASS_H
+
+#include "host/copy.h"
+
+typedef struct {
+    wf_pass pass;
+    wefft_direction direction;
+    double scale;
+    const wf_kernel *kernel;
+    wf_line_format format;
+    wf_view source; /* its region has the counts that jobs will have at most */
+    wf_view target; /* the strides of a typical piece */
+    int64_t most_pieces;
+    int64_t panel_bytes;
+    bool prefetches_source, prefetches_target, streams;
+    const wf_twist *twist;
+} wf_pass_request;
+
+typedef struct {
+    wf_pass_request request;
+    wf_lines lines;
+    int lane_axis; /* neighbouring lines differ along it */
+    wf_axis_order order;
+    int64_t panel_lines;
+    bool loads_whole_rows;
+    bool is_staged;
+    int run_axis;                                      /* contiguous in the staging buffers */
+    int64_t staging_pitch, staging_bytes, tiles_bytes; /* in bytes */
+    int64_t scratch_bytes;                             /* for each worker */
+} wf_host_pass;
+
+typedef struct {
+    wf_array source;
+    wf_region region; /* of the source; whole along the pass's axis */
+    int64_t piece_count;
+    const wf_view *piece_views;
+    void *const *piece_addresses;
+    int64_t first_panel, end_panel;
+    char *scratch;
+    wf_rows afterwards; /* what the worker will read next, if it is worth prefetching */
+} wf_pass_job;
+
+/* One thread's state from job to job. It starts zeroed, and ends with wf_worker_finish. */
+typedef struct {
+    wf_traffic traffic;
+    int64_t pending_bytes; /* staged, and not yet streamed */
+    int turn;              /* which staging buffer is next */
+} wf_worker;
+
+/* Whatever the status, the pass is passed to wf_host_pass_free. */
+wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pass);
+void wf_host_pass_free(wf_host_pass *pass);
+
+int64_t wf_panel_count(const wf_host_pass *pass, const wf_region *region);
+
+/* The memory that a job's first panel would prefetch. */
+wf_rows wf_first_rows(const wf_host_pass *pass, const wf_array *source, const wf_region *region);
+
+/* The job's scratch stays in use until the worker's next job, or its finish. */
+void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worker *worker);
+void wf_worker_finish(const wf_kernel *kernel, wf_worker *worker);
+
+#endif

@@ -1,0 +1,92 @@
+/* Planning a pass: which lines share a tile, and how large a panel is. */
+#include "host/pass.h"
+
+#include "core/error.h"
+#include "core/sizes.h"
+#include "host/processor.h"
+
+static int64_t scalar_bytes(const wf_host_pass *pass) {
+    return pass->request.format.single ? 4 : 8;
+}
+
+static bool is_contiguous_along(const wf_view *view, int axis) {
+    return view->stride[axis] == 1 && view->region.count[axis] > 1;
+}
+
+/* Lines that lie side by side load fastest, then those that store so. A short axis wastes lanes. */
+static int choose_lane_axis(const wf_pass_request *request) {
+    int lanes = request->kernel->lanes;
+    wf_axis_order order = wf_view_order(&request->source);
+    int best = 0;
+    double best_merit = -1;
+    for (int i = WF_AXES - 1; i >= 0; i--) {
+        int d = order.axis[i];
+        int64_t count = request->source.region.count[d];
+        double merit = (double)count / (double)wf_round_up(count, lanes);
+        merit *= is_contiguous_along(&request->source, d) ? 2.5 : 1;
+        merit *= is_contiguous_along(&request->target, d) ? 2 : 1;
+        if (d != request->pass.axis && merit > 1.15 * best_merit) {
+            best = d;
+            best_merit = merit;
+        }
+    }
+    return best;
+}
+
+/* Rows at a stride with a large power of two in it compete for a few of the cache's sets. */
+static bool rows_collide(const wf_host_pass *pass, int64_t element_bytes) {
+    const wf_pass_request *request = &pass->request;
+    int64_t stride = request->source.stride[request->pass.axis] * element_bytes;
+    int64_t power_of_two = stride & -stride;
+    return is_contiguous_along(&request->source, pass->lane_axis) &&
+           power_of_two > pass->panel_lines * element_bytes &&
+           power_of_two * pass->lines.from_count > wf_private_cache_bytes() / 2;
+}
+
+static void size_panels(wf_host_pass *pass) {
+    const wf_pass_request *request = &pass->request;
+    const wf_lines *lines = &pass->lines;
+    int64_t lanes = request->kernel->lanes;
+    int64_t element_bytes = lines->to_width * scalar_bytes(pass);
+    int64_t least = wf_round_up(WF_CACHE_LINE / element_bytes, lanes);
+    int64_t wanted = request->panel_bytes / (lines->to_count * element_bytes) / lanes * lanes;
+    int64_t available = request->source.region.count[pass->lane_axis];
+    int64_t panels = wf_divide_up(available, wf_max(least, wanted));
+    pass->panel_lines = wf_max(least, wf_round_up(wf_divide_up(available, panels), lanes));
+}
+
+/* The pitch leaves room for a carry before each row, and is an odd number of cache lines. */
+static void size_staging(wf_host_pass *pass) {
+    const wf_pass_request *request = &pass->request;
+    bool runs_across = is_contiguous_along(&request->target, pass->lane_axis);
+    int64_t rows = runs_across ? pass->lines.to_count : pass->panel_lines;
+    int64_t run = runs_across ? pass->panel_lines : pass->lines.to_count;
+    int64_t run_bytes = run * pass->lines.to_width * scalar_bytes(pass);
+    pass->run_axis = runs_across ? pass->lane_axis : request->pass.axis;
+    pass->staging_pitch = ((wf_divide_up(run_bytes, WF_CACHE_LINE) + 1) | 1) * WF_CACHE_LINE;
+    pass->staging_bytes = pass->is_staged ? rows * pass->staging_pitch : 0;
+}
+
+wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pass) {
+    *pass = (wf_host_pass){.request = *request,
+                           .lane_axis = choose_lane_axis(request),
+                           .order = wf_view_order(&request->source),
+                           .is_staged = request->streams || request->most_pieces > 1};
+    WF_TRY(wf_lines_make(&request->pass, request->direction, &request->format, &pass->lines));
+    size_panels(pass);
+    size_staging(pass);
+    pass->loads_whole_rows = request->prefetches_source && !pass->lines.chirp &&
+                             rows_collide(pass, pass->lines.from_width * scalar_bytes(pass));
+    int64_t lanes = request->kernel->lanes;
+    int64_t tile_lines = pass->loads_whole_rows ? pass->panel_lines : lanes;
+    pass->tiles_bytes =
+        wf_round_up(pass->lines.tile_entries * tile_lines * 2 * scalar_bytes(pass), WF_CACHE_LINE);
+    int64_t outflow_bytes = request->most_pieces * (int64_t)sizeof(wf_outflow);
+    pass->scratch_bytes = pass->tiles_bytes + (request->streams ? 2 : 1) * pass->staging_bytes +
+                          wf_round_up(outflow_bytes, WF_CACHE_LINE);
+    return WEFFT_OK;
+}
+
+void wf_host_pass_free(wf_host_pass *pass) {
+    wf_lines_free(&pass->lines);
+}

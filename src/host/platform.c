@@ -1,0 +1,112 @@
+/* The host as a platform, and its table of engines. */
+#include "platform/platform.h"
+
+#include "core/error.h"
+#include "core/pages.h"
+#include "core/text.h"
+#include "host/fftw_engine.h"
+#include "host/kernel.h"
+#include "host/long_pass.h"
+#include "host/processor.h"
+#include "host/sweep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef WF_HAVE_FFTW
+static const wf_foreign_engine *const fftw = &wf_fftw_engine;
+static const char *(*const fftw_version)(void) = wf_fftw_version;
+#else
+static const wf_foreign_engine *const fftw = NULL;
+static const char *(*const fftw_version)(void) = NULL;
+#endif
+
+static const char fftw_absence[] = "FFTW was not found or not wanted when Wefft was built";
+
+static void describe(FILE *file) {
+    const wf_kernel *kernel = NULL;
+    bool has_kernel = wf_choose_kernel(false, &kernel) == WEFFT_OK;
+    (void)fprintf(file, "vector set: %s\n", has_kernel ? kernel->name : wefft_error_message());
+    (void)fprintf(file, "cache per core: %s\n",
+                  wf_format_bytes((double)wf_private_cache_bytes()).text);
+    (void)fprintf(file, "engine builtin: available\n");
+    if (fftw_version)
+        (void)fprintf(file, "engine fftw: available (%s)\n", fftw_version());
+    else
+        (void)fprintf(file, "engine fftw: missing: %s\n", fftw_absence);
+}
+
+static wf_traits traits(int threads) {
+    return (wf_traits){.most_passes = 2,
+                       .most_plane_bytes = getenv("T_PLANE") ? atol(getenv("T_PLANE")) : 5 << 20,
+                       .longest_shared_axis = WF_LONGEST_TILE,
+                       .workers = threads,
+                       .pads_landings = true,
+                       .least_chunk_bytes = 128 << 10};
+}
+
+static wefft_status open_host(const wf_platform_request *request, void **context,
+                              wf_engine_id *engine) {
+    if (request->engine == WF_ENGINE_CUFFT)
+        return wf_fail(WEFFT_INVALID, "engine cufft needs the platform WEFFT_CUDA; on the host "
+                                      "the engines are builtin and fftw");
+    if (request->engine == WF_ENGINE_FFTW && !fftw)
+        return wf_fail(WEFFT_UNSUPPORTED, "engine fftw is missing: %s", fftw_absence);
+    if (request->stream)
+        return wf_fail(WEFFT_INVALID, "a stream needs the platform WEFFT_CUDA");
+    wf_host_context *host = malloc(sizeof *host);
+    if (!host)
+        return wf_out_of_memory("a plan");
+    *engine = request->engine == WF_ENGINE_FFTW ? WF_ENGINE_FFTW : WF_ENGINE_BUILTIN;
+    *host = (wf_host_context){request->threads, *engine == WF_ENGINE_FFTW ? fftw : NULL};
+    *context = host;
+    return WEFFT_OK;
+}
+
+static void change_nothing(void *context) {
+    (void)context;
+}
+
+static wefft_status set_stream(void *context, void *stream) {
+    (void)context;
+    return stream ? wf_fail(WEFFT_INVALID, "a stream needs the platform WEFFT_CUDA") : WEFFT_OK;
+}
+
+static wefft_status synchronize(void *context) {
+    (void)context;
+    return WEFFT_OK;
+}
+
+static wefft_status copy(void *context, void *to, const void *from, size_t bytes) {
+    (void)context;
+    memmove(to, from, bytes);
+    return WEFFT_OK;
+}
+
+static wefft_status allocate(void *context, size_t bytes, wf_memory *memory) {
+    (void)context;
+    *memory = (wf_memory){.bytes = bytes};
+    WF_TRY(wf_pages_check_available((double)bytes, "an allocation"));
+    return wf_pages_map(-1, bytes, &memory->address);
+}
+
+static void release(wf_memory *memory) {
+    wf_pages_unmap(memory->address, memory->bytes);
+}
+
+const wf_platform wf_host_platform = {.uses_host_memory = true,
+                                      .describe = describe,
+                                      .traits = traits,
+                                      .open = open_host,
+                                      .close = free,
+                                      .enter = change_nothing,
+                                      .leave = change_nothing,
+                                      .set_stream = set_stream,
+                                      .synchronize = synchronize,
+                                      .copy = copy,
+                                      .allocate = allocate,
+                                      .release = release,
+                                      .compile = wf_host_compile,
+                                      .discard = wf_host_discard,
+                                      .table_bytes = wf_host_table_bytes,
+                                      .run = wf_host_run};

@@ -1,0 +1,143 @@
+/* Roots of unity and chirps in extended precision. */
+#include "host/roots.h"
+
+#include "core/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static wf_exact times(wf_exact a, wf_exact b) {
+    return (wf_exact){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/* Whole quarter turns are taken exactly, so the angle stays small and 1 and i come out exact. */
+static wf_exact direct_root(int64_t power, int64_t order) {
+    static const long double quarter_turn = 1.57079632679489661923132169163975144L;
+    int64_t quarters = (4 * power + order / 2) / order;
+    long double angle = quarter_turn * (long double)(4 * power - quarters * order) / order;
+    wf_exact root = {cosl(angle), -sinl(angle)};
+    for (; quarters > 0; quarters--)
+        root = (wf_exact){root.im, -root.re};
+    return root;
+}
+
+wefft_status wf_roots_make(int64_t order, wf_roots *roots) {
+    *roots = (wf_roots){.order = order};
+    while (order >> 2 * roots->shift > 0)
+        roots->shift++;
+    int64_t count = (int64_t)1 << roots->shift;
+    roots->low = calloc(2 * (size_t)count, sizeof *roots->low);
+    if (!roots->low)
+        return wf_out_of_memory("the roots of unity");
+    roots->high = roots->low + count;
+    for (int64_t i = 0; i < count; i++) {
+        roots->low[i] = direct_root(i % order, order);
+        roots->high[i] = direct_root(i * count % order, order);
+    }
+    return WEFFT_OK;
+}
+
+void wf_roots_free(wf_roots *roots) {
+    free(roots->low);
+    *roots = (wf_roots){0};
+}
+
+wf_exact wf_root(const wf_roots *roots, int64_t power) {
+    if (power >= roots->order)
+        power %= roots->order;
+    return times(roots->high[power >> roots->shift],
+                 roots->low[power & (((int64_t)1 << roots->shift) - 1)]);
+}
+
+void *wf_table_allocate(int64_t count, bool single) {
+    return calloc((size_t)count + 1, single ? 2 * sizeof(float) : 2 * sizeof(double));
+}
+
+void wf_table_set(void *table, bool single, int64_t index, wf_exact value) {
+    if (single) {
+        ((float *)table)[2 * index] = (float)value.re;
+        ((float *)table)[2 * index + 1] = (float)value.im;
+    } else {
+        ((double *)table)[2 * index] = (double)value.re;
+        ((double *)table)[2 * index + 1] = (double)value.im;
+    }
+}
+
+/* Replaces `radix` entries, `span` apart, by their twiddled transform. */
+static void exact_butterfly(const wf_roots *roots, wf_exact *x, int radix, int64_t span,
+                            int64_t twiddle_power, const wf_exact *unit) {
+    wf_exact y[7];
+    for (int k = 0; k < radix; k++) {
+        y[k] = x[0];
+        for (int j = 1; j < radix; j++) {
+            wf_exact term = times(x[j * span], unit[j * k % radix]);
+            y[k] = (wf_exact){y[k].re + term.re, y[k].im + term.im};
+        }
+    }
+    for (int k = 0; k < radix; k++)
+        x[k * span] = k ? times(y[k], wf_root(roots, k * twiddle_power)) : y[0];
+}
+
+/* Transforms x, which holds the frequencies first, first + step, ..., into the table. */
+static void exact_transform(const wf_roots *roots, wf_exact *x, int64_t first, int64_t step,
+                            void *table, bool single) {
+    int64_t length = roots->order / step;
+    if (length == 1) {
+        wf_table_set(table, single, first, (wf_exact){x->re / roots->order, x->im / roots->order});
+        return;
+    }
+    int radix = 2;
+    while (length % radix != 0)
+        radix++;
+    int64_t span = length / radix;
+    wf_exact unit[7];
+    for (int k = 0; k < radix; k++)
+        unit[k] = wf_root(roots, k * span * step);
+    for (int64_t j = 0; j < span; j++)
+        exact_butterfly(roots, x + j, radix, span, j * step, unit);
+    for (int k = 0; k < radix; k++)
+        exact_transform(roots, x + k * span, first + k * step, step * radix, table, single);
+}
+
+wefft_status wf_make_chirp(int64_t points, int64_t padded, bool single, void **chirp,
+                           void **spectrum) {
+    wf_roots half_turns = {0};
+    wf_roots roots = {0};
+    wf_exact *kernel = calloc((size_t)padded, sizeof *kernel);
+    *chirp = wf_table_allocate(points, single);
+    *spectrum = wf_table_allocate(padded, single);
+    wefft_status status = kernel && *chirp && *spectrum ? wf_roots_make(2 * points, &half_turns)
+                                                        : wf_out_of_memory("a chirp's tables");
+    if (status == WEFFT_OK)
+        status = wf_roots_make(padded, &roots);
+    if (status == WEFFT_OK) {
+        for (int64_t j = 0, square = 0; j < points;
+             square = (square + 2 * j++ + 1) % (2 * points)) {
+            wf_exact value = wf_root(&half_turns, square);
+            wf_table_set(*chirp, single, j, value);
+            kernel[j] = kernel[j ? padded - j : 0] = (wf_exact){value.re, -value.im};
+        }
+        exact_transform(&roots, kernel, 0, 1, *spectrum, single);
+    }
+    wf_roots_free(&half_turns);
+    wf_roots_free(&roots);
+    free(kernel);
+    return status;
+}
+
+wefft_status wf_make_real_twiddles(int64_t points, wefft_direction direction, bool single,
+                                   void **twiddles) {
+    wf_roots roots = {0};
+    *twiddles = wf_table_allocate(points / 2 + 1, single);
+    wefft_status status =
+        *twiddles ? wf_roots_make(2 * points, &roots) : wf_out_of_memory("the twiddle factors");
+    for (int64_t k = 0; k <= points / 2 && status == WEFFT_OK; k++) {
+        wf_exact w = wf_root(&roots, k);
+        wf_exact minus_i_half_w = {w.im / 2, -w.re / 2};
+        wf_exact i_conjugate_w = {w.im, w.re};
+        wf_table_set(*twiddles, single, k,
+                     direction == WEFFT_FORWARD ? minus_i_half_w : i_conjugate_w);
+    }
+    wf_roots_free(&roots);
+    return status;
+}

@@ -1,0 +1,41 @@
+/* Roots of unity and chirps in extended precision, so that tables are right to their last bit. */
+#ifndef WF_HOST_ROOTS_H
+#define WF_HOST_ROOTS_H
+
+#include <wefft.h>
+
+typedef struct {
+    long double re, im;
+} wf_exact;
+
+/* All powers of exp(-2 pi i / order), each as the product of two table entries. */
+typedef struct {
+    int64_t order;
+    int shift;
+    wf_exact *low, *high; /* powers below 1 << shift, and its multiples */
+} wf_roots;
+
+/* Whatever the status, the roots are passed to wf_roots_free. */
+wefft_status wf_roots_make(int64_t order, wf_roots *roots);
+void wf_roots_free(wf_roots *roots);
+
+/* `power` is not negative. */
+wf_exact wf_root(const wf_roots *roots, int64_t power);
+
+/* Tables hold complex numbers in the precision of the transform. NULL when out of memory. */
+void *wf_table_allocate(int64_t count, bool single);
+void wf_table_set(void *table, bool single, int64_t index, wf_exact value);
+
+/* Bluestein's method turns a transform of `points` into a cyclic convolution of `padded` >=
+ * 2 points - 1. This makes its tables: the chirp exp(-pi i j^2 / points), and the spectrum of the
+ * conjugate chirp, divided by `padded`. The factors of `padded` are at most 7. The caller frees
+ * both, whatever the status. */
+wefft_status wf_make_chirp(int64_t points, int64_t padded, bool single, void **chirp,
+                           void **spectrum);
+
+/* The factors for k = 0 to points / 2 that turn a transform of `points` pairs of reals into the
+ * half spectrum of all the reals (forward), or back. The caller frees them. */
+wefft_status wf_make_real_twiddles(int64_t points, wefft_direction direction, bool single,
+                                   void **twiddles);
+
+#endif

@@ -1,0 +1,20 @@
+/* Sweeps on the host: a copy, one pass, or two passes with a plane in the cache between them. */
+#ifndef WF_HOST_SWEEP_H
+#define WF_HOST_SWEEP_H
+
+#include "host/lines.h"
+
+typedef struct {
+    int threads;
+    const wf_foreign_engine *engine; /* NULL: the built-in one */
+} wf_host_context;
+
+/* These are the calls of the same names in platform/platform.h. */
+wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **compiled,
+                             size_t *scratch_bytes);
+void wf_host_discard(void *compiled);
+size_t wf_host_table_bytes(const void *compiled);
+wefft_status wf_host_run(void *compiled, int chunk, const void *source, void *const *targets,
+                         void *scratch);
+
+#endif

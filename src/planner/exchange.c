@@ -1,0 +1,271 @@
+/* The pieces and arrivals of an exchange. Sender and receiver cut a block into chunks and messages
+ * by the same functions, so they agree without talking. */
+#include "planner/exchange.h"
+
+#include "core/error.h"
+#include "core/sizes.h"
+
+#include <stdlib.h>
+
+/* Three slots let one chunk be computed while the two before it travel. */
+enum { MOST_AUTO_CHUNKS = 32, OUTBOX_SLOTS = 3, MESSAGE_ALIGNMENT = 256 };
+
+typedef struct {
+    const wf_planner_input *input;
+    const wf_layout *from, *to;
+    const int64_t *shape;
+    const wf_landing_rule *rule;
+    wf_axis_set swept;
+    int chunks; /* where the sender's region has room for them */
+    wf_step *step;
+    int64_t piece_room, arrival_room;
+    int64_t slot_bytes; /* used so far by the chunk at hand */
+} exchange;
+
+/* Part of one sender's chunk that goes to one receiver. */
+typedef struct {
+    wf_region region;
+    wf_view landing;
+    wf_route route;
+    int peer, chunk;
+} block;
+
+typedef wefft_status (*block_handler)(exchange *state, const block *part);
+
+static int compare_ranks(const void *a, const void *b) {
+    return *(const int *)a - *(const int *)b;
+}
+
+static wf_route route_to(const wf_planner_input *input, int peer) {
+    if (peer == input->rank)
+        return WF_ROUTE_OWN;
+    bool is_direct =
+        input->direct_count > 0 && bsearch(&peer, input->direct_ranks, (size_t)input->direct_count,
+                                           sizeof peer, compare_ranks);
+    return is_direct ? WF_ROUTE_DIRECT : WF_ROUTE_MESSAGE;
+}
+
+static int wanted_chunks(const exchange *state) {
+    if (state->input->outline->options.chunks > 0)
+        return state->input->outline->options.chunks;
+    wf_region from = wf_layout_largest(state->from, state->shape);
+    wf_region to = wf_layout_largest(state->to, state->shape);
+    wf_region typical = wf_region_intersect(&from, &to);
+    int64_t bytes = wf_region_volume(&typical) * state->rule->element_bytes;
+    int64_t chunks = bytes / wf_max(1, state->input->traits.least_chunk_bytes);
+    return (int)wf_max(1, wf_min(MOST_AUTO_CHUNKS, chunks));
+}
+
+/* The landing array's outermost axis that can be cut, which keeps messages contiguous; or -1. */
+static int outermost_cut(const exchange *state, const wf_region *region, wf_axis_set whole) {
+    for (int i = 0; i < WF_AXES; i++) {
+        int d = state->rule->order.axis[i];
+        if (!wf_has_axis(whole, d) && region->count[d] > 1)
+            return d;
+    }
+    return -1;
+}
+
+static int chunk_count(const exchange *state, const wf_region *sender) {
+    int axis = outermost_cut(state, sender, state->swept);
+    return axis < 0 ? 1 : (int)wf_min(state->chunks, sender->count[axis]);
+}
+
+static wf_region chunk_of(const exchange *state, const wf_region *sender, int count, int chunk) {
+    if (count == 1)
+        return *sender;
+    return wf_region_part(sender, outermost_cut(state, sender, state->swept), count, chunk);
+}
+
+static bool is_verbatim(const exchange *state, const block *part) {
+    return wf_landing_is_contiguous(state->rule, &part->landing.region, &part->region);
+}
+
+/* How the sender stores the block. */
+static wf_view stored_view(const exchange *state, const block *part) {
+    if (part->route == WF_ROUTE_MESSAGE && !is_verbatim(state, part))
+        return wf_view_dense(&part->region, &state->rule->order);
+    return wf_view_narrow(&part->landing, &part->region);
+}
+
+static int64_t stored_bytes(const exchange *state, const block *part) {
+    wf_view view = stored_view(state, part);
+    return wf_view_span(&view) * state->rule->element_bytes;
+}
+
+static int64_t landing_offset(const exchange *state, const block *part) {
+    return wf_view_offset(&part->landing, &part->region) * state->rule->element_bytes;
+}
+
+/* Passes the block on, in parts where it is too large for one message. */
+static wefft_status hand_over(exchange *state, const block *whole, block_handler handle) {
+    int64_t bytes = stored_bytes(state, whole);
+    int64_t limit = state->input->outline->options.message_limit;
+    if (bytes == 0)
+        return WEFFT_OK;
+    if (whole->route != WF_ROUTE_MESSAGE || bytes <= limit)
+        return handle(state, whole);
+    int axis = outermost_cut(state, &whole->region, 0);
+    int64_t parts = wf_min(whole->region.count[axis], wf_divide_up(bytes, limit));
+    for (int64_t i = 0; i < parts; i++) {
+        block part = *whole;
+        part.region = wf_region_part(&whole->region, axis, parts, i);
+        WF_TRY(hand_over(state, &part, handle));
+    }
+    return WEFFT_OK;
+}
+
+/* Returns the array with room for one more item, or NULL, which leaves it as it was. */
+static void *with_room(void *items, int64_t count, int64_t *room, size_t item_bytes) {
+    if (count < *room)
+        return items;
+    *room = wf_max(8, 2 * *room);
+    return realloc(items, (size_t)*room * item_bytes);
+}
+
+static wefft_status add_piece(exchange *state, const block *part) {
+    wf_sweep *sweep = &state->step->sweep;
+    wf_piece *pieces =
+        with_room(sweep->pieces, sweep->piece_count, &state->piece_room, sizeof *pieces);
+    if (!pieces)
+        return wf_out_of_memory("the schedule");
+    sweep->pieces = pieces;
+    wf_piece *piece = &pieces[sweep->piece_count++];
+    *piece = (wf_piece){.view = stored_view(state, part),
+                        .route = part->route,
+                        .peer = part->peer,
+                        .buffer = state->step->landing,
+                        .offset = landing_offset(state, part),
+                        .bytes = stored_bytes(state, part)};
+    if (part->route == WF_ROUTE_MESSAGE) {
+        piece->buffer = WF_OUTBOX;
+        piece->offset = state->slot_bytes;
+        state->slot_bytes += wf_round_up(piece->bytes, MESSAGE_ALIGNMENT);
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status add_arrival(exchange *state, const block *part) {
+    wf_step *step = state->step;
+    wf_arrival *arrivals =
+        with_room(step->arrivals, step->arrival_count, &state->arrival_room, sizeof *arrivals);
+    if (!arrivals)
+        return wf_out_of_memory("the schedule");
+    step->arrivals = arrivals;
+    arrivals[step->arrival_count++] =
+        (wf_arrival){.view = wf_view_narrow(&part->landing, &part->region),
+                     .route = part->route,
+                     .peer = part->peer,
+                     .chunk = part->chunk,
+                     .offset = landing_offset(state, part),
+                     .packed = stored_view(state, part),
+                     .bytes = stored_bytes(state, part),
+                     .verbatim = is_verbatim(state, part)};
+    return WEFFT_OK;
+}
+
+/* Each rank begins with the peer after itself, so that no peer is everyone's first. */
+static wefft_status add_chunk(exchange *state, const wf_region *target, int chunk, const int *peers,
+                              int peer_count) {
+    int first = 0;
+    while (first < peer_count && peers[first] <= state->input->rank)
+        first++;
+    for (int i = 0; i < peer_count; i++) {
+        int peer = peers[(first + i) % peer_count];
+        wf_region theirs = wf_layout_region(state->to, state->shape, peer);
+        block part = {wf_region_intersect(target, &theirs), wf_landing_view(state->rule, &theirs),
+                      route_to(state->input, peer), peer, chunk};
+        WF_TRY(hand_over(state, &part, add_piece));
+    }
+    return WEFFT_OK;
+}
+
+/* Moves each chunk's messages to its slot, and returns the outbox's size. */
+static int64_t assign_slots(wf_step *step, int64_t slot_bytes) {
+    wf_sweep *sweep = &step->sweep;
+    step->outbox_slots = (int)wf_min(OUTBOX_SLOTS, sweep->chunk_count);
+    for (int c = 0; c < sweep->chunk_count; c++)
+        for (int64_t i = 0; i < sweep->chunks[c].piece_count; i++) {
+            wf_piece *piece = &sweep->pieces[sweep->chunks[c].first_piece + i];
+            if (piece->route == WF_ROUTE_MESSAGE)
+                piece->offset += c % step->outbox_slots * slot_bytes;
+        }
+    return step->outbox_slots * slot_bytes;
+}
+
+static wefft_status plan_pieces(exchange *state, const wf_region *mine, const int *peers,
+                                int peer_count, int64_t *outbox_bytes) {
+    wf_sweep *sweep = &state->step->sweep;
+    if (peer_count == 0)
+        return WEFFT_OK;
+    int count = 1;
+    for (int i = 0; i < peer_count; i++)
+        if (route_to(state->input, peers[i]) == WF_ROUTE_MESSAGE)
+            count = chunk_count(state, mine);
+    sweep->chunks = calloc((size_t)count, sizeof *sweep->chunks);
+    if (!sweep->chunks)
+        return wf_out_of_memory("the schedule");
+    sweep->chunk_count = count;
+    int64_t largest_slot = 0;
+    for (int c = 0; c < count; c++) {
+        wf_chunk *chunk = &sweep->chunks[c];
+        chunk->source = chunk->target = chunk_of(state, mine, count, c);
+        for (int i = 0; i < sweep->pass_count; i++) {
+            int axis = sweep->passes[i].axis;
+            chunk->source.count[axis] = sweep->source.region.count[axis];
+        }
+        chunk->first_piece = sweep->piece_count;
+        state->slot_bytes = 0;
+        WF_TRY(add_chunk(state, &chunk->target, c, peers, peer_count));
+        chunk->piece_count = sweep->piece_count - chunk->first_piece;
+        largest_slot = wf_max(largest_slot, state->slot_bytes);
+    }
+    *outbox_bytes = wf_max(*outbox_bytes, assign_slots(state->step, largest_slot));
+    return WEFFT_OK;
+}
+
+/* A direct peer's block is one arrival, however its sweep is cut. */
+static wefft_status plan_arrivals(exchange *state, const wf_region *mine, const int *peers,
+                                  int peer_count) {
+    wf_view landing = wf_landing_view(state->rule, mine);
+    for (int c = 0; c < state->chunks; c++)
+        for (int i = 0; i < peer_count; i++) {
+            wf_route route = route_to(state->input, peers[i]);
+            wf_region theirs = wf_layout_region(state->from, state->shape, peers[i]);
+            int count = route == WF_ROUTE_MESSAGE ? chunk_count(state, &theirs) : 1;
+            if (route == WF_ROUTE_OWN || c >= count)
+                continue;
+            wf_region sent = chunk_of(state, &theirs, count, c);
+            block part = {wf_region_intersect(&sent, mine), landing, route, peers[i], c};
+            WF_TRY(hand_over(state, &part, add_arrival));
+        }
+    return WEFFT_OK;
+}
+
+wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_leg *writer,
+                              const wf_leg *reader, const wf_landing_rule *rule, wf_step *step,
+                              int64_t *outbox_bytes) {
+    exchange state = {.input = input,
+                      .from = writer->layout,
+                      .to = reader->layout,
+                      .shape = input->outline->problem.shape[writer->target_side],
+                      .rule = rule,
+                      .swept = wf_sweep_axes(&step->sweep),
+                      .step = step};
+    state.chunks = wanted_chunks(&state);
+    wf_region made = wf_layout_region(state.from, state.shape, input->rank);
+    wf_region wanted = wf_layout_region(state.to, state.shape, input->rank);
+    int *receivers = NULL;
+    int *senders = NULL;
+    int count = 0;
+    wefft_status status = wf_layout_owners(state.to, state.shape, &made, &receivers, &count);
+    if (status == WEFFT_OK)
+        status = plan_pieces(&state, &made, receivers, count, outbox_bytes);
+    if (status == WEFFT_OK)
+        status = wf_layout_owners(state.from, state.shape, &wanted, &senders, &count);
+    if (status == WEFFT_OK)
+        status = plan_arrivals(&state, &wanted, senders, count);
+    free(receivers);
+    free(senders);
+    return status;
+}

@@ -1,0 +1,13 @@
+/* The pieces and arrivals of an exchange. */
+#ifndef WF_PLANNER_EXCHANGE_H
+#define WF_PLANNER_EXCHANGE_H
+
+#include "planner/landing.h"
+
+/* Fills in the step's chunks, pieces and arrivals; its sweep's source and its landing buffer are
+ * set. Raises *outbox_bytes to what the step needs. */
+wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_leg *writer,
+                              const wf_leg *reader, const wf_landing_rule *rule, wf_step *step,
+                              int64_t *outbox_bytes);
+
+#endif

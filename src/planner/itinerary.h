@@ -1,0 +1,36 @@
+/* An itinerary: the layouts that the forward direction visits, and the axes transformed in each.
+ * It is the same on all ranks. Between two stages lies one exchange. */
+#ifndef WF_PLANNER_ITINERARY_H
+#define WF_PLANNER_ITINERARY_H
+
+#include "geometry/layout.h"
+#include "planner/problem.h"
+
+enum { WF_MOST_STAGES = WF_AXES + 2 };
+
+typedef struct {
+    int count;
+    int axis[WF_AXES];
+} wf_axis_list;
+
+typedef struct {
+    wf_layout layout;
+    wf_axis_list axes; /* may be empty in the first and the last stage */
+} wf_stage;
+
+typedef struct {
+    int stage_count;
+    wf_stage stages[WF_MOST_STAGES];
+    double cost; /* of the slowest rank, in trips of one element through memory */
+} wf_itinerary;
+
+/* The halved axis, then the other transformed axes from last to first. Axes of length 1 need no
+ * work and are left out. Results have the same bits wherever this order is kept. */
+wf_axis_list wf_canonical_order(const wf_problem *problem);
+
+/* The cheapest way from `in` to `out`. It keeps the canonical order unless `may_reorder` and
+ * another is cheaper. Without `slabs`, a layout in between transforms only one axis. */
+wf_itinerary wf_find_itinerary(const wf_problem *problem, const wf_layout *in, const wf_layout *out,
+                               bool may_reorder, bool slabs);
+
+#endif

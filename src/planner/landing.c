@@ -1,0 +1,68 @@
+/* How the arrays between sweeps lie in memory.
+ *
+ * The axis that an exchange gathers goes outermost. Each sender then fills one run of memory, so a
+ * message lands without unpacking and no two senders share a cache line. That axis is also the next
+ * one transformed, so one padded stride keeps its lines from colliding in the cache. */
+#include "planner/landing.h"
+
+#include "core/sizes.h"
+
+/* Padding makes a stride an odd multiple of this. It costs under 7% from the least stride on. */
+enum { PAD_BYTES = 2 * WF_CACHE_LINE, LEAST_PADDED_STRIDE_BYTES = 4096 };
+
+static int outermost_axis(const wf_axis_order *base, const wf_leg *writer, const wf_leg *reader) {
+    wf_axis_set gathered = reader->layout->whole & ~writer->layout->whole;
+    if (reader->pass_count > 0 && (!gathered || wf_has_axis(gathered, reader->passes[0].axis)))
+        return reader->passes[0].axis;
+    for (int i = 0; i < WF_AXES; i++)
+        if (wf_has_axis(gathered, base->axis[i]))
+            return base->axis[i];
+    return base->axis[0];
+}
+
+/* A pass changes the fastest axis for free if its own axis is the old or the new one. */
+static bool may_hoist_fastest(const wf_axis_order *base, const wf_leg *writer,
+                              const wf_leg *reader) {
+    return writer->is_exchange && writer->pass_count > 0 && reader->pass_count > 0 &&
+           writer->passes[writer->pass_count - 1].axis == base->axis[WF_AXES - 2] &&
+           reader->passes[0].axis == base->axis[WF_AXES - 1];
+}
+
+wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis_order *base,
+                                    const wf_leg *writer, const wf_leg *reader) {
+    wf_landing_rule rule = {*base,
+                            wf_element_bytes(input->outline->problem.type[writer->target_side]),
+                            input->traits.pads_landings};
+    int outermost = outermost_axis(base, writer, reader);
+    if (outermost == base->axis[WF_AXES - 1] && !may_hoist_fastest(base, writer, reader)) {
+        rule.is_padded = false;
+        return rule;
+    }
+    int next = 0;
+    rule.order.axis[next++] = outermost;
+    for (int i = 0; i < WF_AXES; i++)
+        if (base->axis[i] != outermost)
+            rule.order.axis[next++] = base->axis[i];
+    return rule;
+}
+
+wf_view wf_landing_view(const wf_landing_rule *rule, const wf_region *region) {
+    wf_view view = wf_view_dense(region, &rule->order);
+    int64_t *stride = &view.stride[rule->order.axis[0]];
+    int64_t bytes = *stride * rule->element_bytes;
+    if (rule->is_padded && bytes >= LEAST_PADDED_STRIDE_BYTES)
+        *stride = (wf_divide_up(bytes, PAD_BYTES) | 1) * PAD_BYTES / rule->element_bytes;
+    return view;
+}
+
+bool wf_landing_is_contiguous(const wf_landing_rule *rule, const wf_region *landing,
+                              const wf_region *part) {
+    bool is_cut = false;
+    for (int i = WF_AXES - 1; i >= 0; i--) {
+        int d = rule->order.axis[i];
+        if (is_cut && part->count[d] > 1)
+            return false;
+        is_cut |= part->count[d] < landing->count[d];
+    }
+    return true;
+}

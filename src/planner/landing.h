@@ -1,0 +1,24 @@
+/* How the arrays between sweeps lie in memory. Senders work out their peers' from this rule. */
+#ifndef WF_PLANNER_LANDING_H
+#define WF_PLANNER_LANDING_H
+
+#include "planner/legs.h"
+
+typedef struct {
+    wf_axis_order order;
+    int64_t element_bytes;
+    bool is_padded;
+} wf_landing_rule;
+
+/* For the array that `writer` fills and `reader` reads. `base` is the order of the user's source.
+ */
+wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis_order *base,
+                                    const wf_leg *writer, const wf_leg *reader);
+
+wf_view wf_landing_view(const wf_landing_rule *rule, const wf_region *region);
+
+/* Whether the memory that `part` spans holds no other element of the landing array. */
+bool wf_landing_is_contiguous(const wf_landing_rule *rule, const wf_region *landing,
+                              const wf_region *part);
+
+#endif

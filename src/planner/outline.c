@@ -1,0 +1,37 @@
+/* Outlines. */
+#include "planner/outline.h"
+
+#include "core/error.h"
+#include "planner/default_grids.h"
+
+#include <stdlib.h>
+
+wefft_status wf_outline_begin(const wefft_problem *problem, wf_outline *outline) {
+    WF_TRY(wf_problem_check(problem, &outline->problem));
+    return wf_options_parse(problem->options, getenv("WEFFT_OPTIONS"), &outline->options);
+}
+
+wefft_status wf_outline_complete(wf_outline *outline, int ranks, const wf_given_boxes given[2]) {
+    const wf_problem *problem = &outline->problem;
+    WF_TRY(wf_default_layouts(problem, &outline->options, ranks, outline->layout));
+    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        wf_region region = wf_region_whole(problem->shape[side]);
+        wf_axis_order c_order = wf_c_order();
+        wf_view whole = wf_view_dense(&region, &c_order);
+        outline->order[side] = given[side].regions ? given[side].order : wf_view_order(&whole);
+        if (given[side].regions)
+            outline->layout[side] =
+                wf_layout_of_list(given[side].regions, ranks, problem->shape[side]);
+    }
+    bool may_reorder = given[WEFFT_IN].regions || given[WEFFT_OUT].regions;
+    outline->itinerary =
+        wf_find_itinerary(problem, &outline->layout[WEFFT_IN], &outline->layout[WEFFT_OUT],
+                          may_reorder, outline->options.slab);
+    return WEFFT_OK;
+}
+
+wf_view wf_outline_view(const wf_outline *outline, wefft_side side, int rank) {
+    wf_region region = wf_layout_region(&outline->layout[side], outline->problem.shape[side], rank);
+    wf_axis_order order = wf_c_order();
+    return wf_view_dense(&region, &order);
+}

@@ -1,0 +1,157 @@
+/* The one loop over steps and chunks. It never blocks: each phase either moves on or says that it
+ * is waiting. After a failure it stops computing but keeps to the protocol, so no peer hangs. */
+#include "runner/runner.h"
+
+#include "core/text.h"
+
+static void note(wf_run *run, wefft_status status) {
+    if (status == WEFFT_OK || run->status != WEFFT_OK)
+        return;
+    run->status = status;
+    run->message[0] = '\0';
+    wf_append(run->message, sizeof run->message, "%s", wefft_error_message());
+}
+
+static wefft_status recall_status(const wf_run *run) {
+    return run->status == WEFFT_OK ? WEFFT_OK : wf_fail(run->status, "%s", run->message);
+}
+
+static void begin_handshake(wf_runner *runner, wf_phase phase, wefft_status status) {
+    const wf_team *team = runner->setup.team;
+    wf_run *run = &runner->run;
+    run->phase = phase;
+    run->status = WEFFT_OK;
+    wf_handshake_begin(&run->handshake, team->comm, team->first_tag + WF_TAG_HANDSHAKE, status,
+                       1U << run->direction);
+}
+
+void wf_run_begin(wf_runner *runner, wefft_direction direction, const void *from, void *to,
+                  wefft_status status) {
+    wf_run *run = &runner->run;
+    run->direction = direction;
+    run->step = 0;
+    for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS && runner->setup.workspace; buffer++)
+        run->buffers[buffer] = runner->setup.workspace + runner->setup.buffer_offset[buffer];
+    run->buffers[WF_FROM] = (char *)from;
+    run->buffers[WF_TO] = to;
+    begin_handshake(runner, WF_OPENING, status);
+}
+
+static bool shake_hands(wf_run *run) {
+    if (!wf_handshake_test(&run->handshake))
+        return false;
+    if (run->handshake.known.flags != 1U << run->direction)
+        note(run, wf_fail(WEFFT_INVALID, "the ranks disagree on the direction: some run the plan "
+                                         "forward and others backward"));
+    note(run, wf_handshake_result(&run->handshake));
+    run->phase = run->phase == WF_OPENING && run->status == WEFFT_OK ? WF_STEP_BEGINS : WF_DONE;
+    return true;
+}
+
+static const wf_step *step_at_hand(const wf_runner *runner) {
+    return &runner->schedules[runner->run.direction].steps[runner->run.step];
+}
+
+typedef enum { EXPECT, MAY_STORE, STORED, FINISH } transport_call;
+
+/* Calls both transports, even when the first says no, since each makes progress only when called.
+ * Returns whether both say yes. */
+static bool call_transports(wf_runner *runner, transport_call call) {
+    const wf_step *step = step_at_hand(runner);
+    int chunk = runner->run.chunk;
+    bool all = true;
+    for (int sort = WF_DIRECT; sort <= WF_MESSAGES && step->is_exchange; sort++) {
+        const wf_transport *table = runner->transports[sort].table;
+        void *state = runner->transports[sort].state;
+        bool yes = true;
+        if (!table)
+            continue;
+        if (call == EXPECT)
+            note(&runner->run, table->expect(state, step));
+        else if (call == MAY_STORE)
+            note(&runner->run, table->may_store(state, step, chunk, &yes));
+        else if (call == STORED)
+            note(&runner->run, table->stored(state, step, chunk));
+        else
+            note(&runner->run, table->finish(state, step, &yes));
+        all &= yes;
+    }
+    return all;
+}
+
+static void begin_step(wf_runner *runner) {
+    wf_run *run = &runner->run;
+    if (run->step < runner->schedules[run->direction].step_count) {
+        run->chunk = 0;
+        run->phase = WF_SWEEPING;
+        call_transports(runner, EXPECT);
+    } else if (runner->platform->runs_can_fail) {
+        begin_handshake(runner, WF_CLOSING, recall_status(run));
+    } else {
+        run->phase = WF_DONE;
+    }
+}
+
+static wefft_status sweep_chunk(wf_runner *runner) {
+    const wf_run *run = &runner->run;
+    const wf_sweep *sweep = &step_at_hand(runner)->sweep;
+    const wf_chunk *chunk = &sweep->chunks[run->chunk];
+    const wf_open_transport *direct = &runner->transports[WF_DIRECT];
+    for (int64_t i = 0; i < chunk->piece_count; i++) {
+        const wf_piece *piece = &sweep->pieces[chunk->first_piece + i];
+        char *buffer = piece->route == WF_ROUTE_DIRECT
+                           ? direct->table->peer_buffer(direct->state, piece->peer, piece->buffer)
+                           : run->buffers[piece->buffer];
+        runner->targets[i] = buffer + piece->offset;
+    }
+    char *scratch =
+        runner->setup.workspace ? runner->setup.workspace + runner->scratch_offset : NULL;
+    return runner->platform->run(runner->compiled[run->direction][run->step], run->chunk,
+                                 run->buffers[sweep->source_buffer], runner->targets, scratch);
+}
+
+static bool sweep(wf_runner *runner) {
+    wf_run *run = &runner->run;
+    for (; run->chunk < step_at_hand(runner)->sweep.chunk_count; run->chunk++) {
+        if (!call_transports(runner, MAY_STORE))
+            return false;
+        if (run->status == WEFFT_OK)
+            note(run, sweep_chunk(runner));
+        call_transports(runner, STORED);
+    }
+    run->phase = WF_ARRIVING;
+    return true;
+}
+
+static bool await_arrivals(wf_runner *runner) {
+    if (!call_transports(runner, FINISH))
+        return false;
+    runner->run.step++;
+    runner->run.phase = WF_STEP_BEGINS;
+    return true;
+}
+
+bool wf_run_advance(wf_runner *runner) {
+    wf_run *run = &runner->run;
+    for (bool has_moved = true; has_moved && run->phase != WF_DONE;) {
+        if (run->phase == WF_STEP_BEGINS)
+            begin_step(runner);
+        else if (run->phase == WF_SWEEPING)
+            has_moved = sweep(runner);
+        else if (run->phase == WF_ARRIVING)
+            has_moved = await_arrivals(runner);
+        else
+            has_moved = shake_hands(run);
+    }
+    return run->phase == WF_DONE;
+}
+
+wefft_status wf_run_wait(wf_runner *runner) {
+    for (int polls = 0; !wf_run_advance(runner);) {
+        /* A peer may be held up by a message that this rank's MPI has yet to push out. */
+        int is_found = 0;
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, runner->setup.team->comm, &is_found, MPI_STATUS_IGNORE);
+        wf_idle(&polls);
+    }
+    return recall_status(&runner->run);
+}

@@ -1,0 +1,33 @@
+/* A segment of memory for each rank of a node, which all of them can address.
+ *
+ * Segments are anonymous files. Unlike an MPI window they are not bounded by a container's small
+ * /dev/shm, use up no communicator, and leave nothing behind when a job is killed. */
+#ifndef WF_TRANSPORT_SEGMENTS_H
+#define WF_TRANSPORT_SEGMENTS_H
+
+#include "comm/team.h"
+#include "planner/schedule.h"
+
+typedef struct {
+    char *address; /* in this process; NULL when the segment is empty */
+    size_t bytes;
+    size_t marks[WF_LANDINGS]; /* offsets that its owner wants its peers to know */
+    int process, file;
+    uint64_t identity;
+} wf_segment;
+
+typedef struct {
+    int count;
+    wf_segment *of_rank; /* in the order of the team's node_ranks */
+} wf_segments;
+
+/* Collective over the team, with an agreed status: WEFFT_UNSUPPORTED where the ranks of a node
+ * cannot map each other's memory. `marks` may be NULL. Segments start as zeros. Whatever the
+ * status, they are passed to wf_segments_close. */
+wefft_status wf_segments_open(const wf_team *team, size_t bytes, const size_t *marks,
+                              wf_segments *segments);
+
+/* Local: a segment lives until its last user has closed it. */
+void wf_segments_close(wf_segments *segments);
+
+#endif
