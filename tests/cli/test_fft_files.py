@@ -1,0 +1,91 @@
+"""wefft fft reads files however they were saved or named, and loses none."""
+
+import os
+import signal
+import subprocess
+import time
+
+import numpy as np
+from harness import FAILED, WEFFT, CommandTest, random_array, saved, with_header
+
+FIELD = random_array((4, 6))
+SPECTRUM = np.fft.rfftn(FIELD)
+
+
+class Files(CommandTest):
+    def test_header_versions_and_spellings(self):
+        data = FIELD.astype("<f8").tobytes()
+        clean = "{'descr': '<f8', 'fortran_order': False, 'shape': (4, 6), }"
+        for content in [
+            saved(FIELD, (2, 0)),
+            saved(FIELD, (3, 0)),
+            with_header('{"shape":(4,6,),"fortran_order":False,"descr":"<f8"}', data),
+            with_header("{u'descr': u'<f8', 'fortran_order': False, 'shape': (4L, 6L)}\r\n", data),
+            with_header(clean.ljust(65535), data),
+        ]:
+            with self.subTest(start=content[:60]):
+                self.assert_matches(self.fft(content), SPECTRUM)
+
+    def test_odd_names(self):
+        deep = "d" * 200
+        (self.folder / deep).mkdir()
+        for name in ["ufs:12:30 %s 'é'\n.npy", "-x.npy", f"{deep}/{'n' * 251}.npy"]:
+            with self.subTest(name=name):
+                self.write(FIELD, name)
+                self.succeed("fft", "--", name, name, ranks=2)
+                self.assert_matches(np.load(self.folder / name), SPECTRUM)
+
+    def test_replaced_file_keeps_its_link_and_permissions(self):
+        self.write(FIELD)
+        self.write(bytes(10000), "old.npy")
+        (self.folder / "old.npy").chmod(0o640)
+        (self.folder / "link.npy").symlink_to("old.npy")
+        self.succeed("fft", "in.npy", "link.npy")
+        self.assertTrue((self.folder / "link.npy").is_symlink())
+        self.assertEqual((self.folder / "old.npy").stat().st_mode & 0o777, 0o640)
+        found = np.load(self.folder / "old.npy")
+        self.assert_matches(found, SPECTRUM)
+        self.assertEqual((self.folder / "old.npy").stat().st_size, len(saved(found)))
+
+    def test_new_file_has_the_usual_permissions(self):
+        self.fft(FIELD)
+        modes = {path.stat().st_mode for path in self.folder.iterdir()}
+        self.assertEqual(len(modes), 1)
+
+    def test_no_room_for_the_output(self):
+        self.write(np.zeros((2048, 4096), "u1"))
+        self.write(b"precious", "out.npy")
+        limit = ["sh", "-c", 'ulimit -f 32768; exec "$@"', "sh"]  # 16 or 32 MiB, of 64 needed
+        self.refuse(
+            "cannot write out.npy", "fft", "in.npy", "out.npy", code=FAILED, ranks=2, wrapper=limit
+        )
+
+    def test_termination_loses_nothing(self):
+        self.write(np.zeros((4099, 4099), "u1"))
+        self.write(b"precious", "out.npy")
+        before = self.contents()
+        with subprocess.Popen([WEFFT, "fft", "in.npy", "out.npy"], cwd=self.folder) as job:
+            while job.poll() is None and not self.unfinished_file_has_room():
+                time.sleep(0.001)
+            job.terminate()
+        if job.returncode == 0:
+            self.skipTest("the command ended before the signal came")
+        self.assertEqual(job.returncode, -signal.SIGTERM)
+        self.assertEqual(self.contents(), before)
+
+    def unfinished_file_has_room(self):
+        return any(path.stat().st_size for path in self.folder.glob("wefft-unfinished-*"))
+
+    def test_paths_that_are_no_files(self):
+        self.write(FIELD)
+        (self.folder / "folder").mkdir()
+        os.mkfifo(self.folder / "pipe")
+        for cause, source, result in [
+            ("cannot read gone.npy: No such file", "gone.npy", "out.npy"),
+            ("cannot read folder: it is not a regular file", "folder", "out.npy"),
+            ("cannot read pipe: it is not a regular file", "pipe", "out.npy"),
+            ("cannot write gone/out.npy: No such file", "in.npy", "gone/out.npy"),
+            ("cannot write pipe: it is not a regular file", "in.npy", "pipe"),
+        ]:
+            with self.subTest(cause=cause):
+                self.refuse(cause, "fft", source, result, ranks=2)

@@ -1,0 +1,78 @@
+"""wefft fft gives NumPy's values, in the types of scipy.fft."""
+
+import numpy as np
+from harness import CommandTest, random_array
+
+RESULT_TYPES = {
+    "c8": "f2 f4 c8",
+    "c16": "b1 i1 i2 i4 i8 u1 u2 u4 u8 f8 longdouble c16 clongdouble",
+}
+
+
+class Values(CommandTest):
+    def test_every_type_swapped_or_not(self):
+        for result_type, names in RESULT_TYPES.items():
+            for name in names.split():
+                for dtype in {np.dtype(name).newbyteorder(order) for order in "<>"}:
+                    with self.subTest(dtype=dtype.str):
+                        field = random_array((3, 5), dtype)
+                        if dtype.kind == "c":
+                            wanted = np.fft.fftn(field.astype("c16"))
+                        else:
+                            wanted = np.fft.rfftn(field.astype("f8"))
+                        self.assert_matches(self.fft(field), wanted, result_type)
+
+    def test_every_half_precision_value(self):
+        field = np.arange(1 << 16, dtype="u2").view("f2")
+        np.testing.assert_array_equal(self.fft(field, "--kinds", "none"), field.astype("f4"))
+
+    def test_shapes_orders_and_empty_ranks(self):
+        for shape, order, ranks in [
+            ((1,), "C", 2),
+            ((1009,), "C", 3),
+            ((2, 2, 3), "C", 9),
+            ((2, 2, 3), "F", 7),
+            ((1, 7, 6), "C", 4),
+            ((13, 17, 19), "F", 3),
+            ((2, 3, 1, 2, 3, 2, 2, 4), "F", 5),
+        ]:
+            with self.subTest(shape=shape, order=order, ranks=ranks):
+                field = np.asarray(random_array(shape), order=order)
+                self.assert_matches(self.fft(field, ranks=ranks), np.fft.rfftn(field))
+
+    def test_parts_longer_than_one_transfer(self):
+        field = np.asfortranarray(random_array((1100, 1000), ">i2"))
+        found = self.fft(field, "--type", "c128", "--in-place", ranks=2)
+        self.assert_matches(found, np.fft.fftn(field))
+
+    def test_norms_in_both_directions(self):
+        field = random_array((4, 6), "c16")
+        for norm, forward, backward in [
+            ("ortho", "ortho", "ortho"),
+            ("forward", "forward", "forward"),
+            ("none", "backward", "forward"),
+        ]:
+            with self.subTest(norm=norm):
+                found = self.fft(field, "--norm", norm)
+                self.assert_matches(found, np.fft.fftn(field, norm=forward))
+                found = self.fft(field, "--norm", norm, "--backward")
+                self.assert_matches(found, np.fft.ifftn(field, norm=backward))
+
+    def test_kinds(self):
+        field = random_array((6, 5, 4))
+        found = self.fft(field, "--kinds", "rfft,none,fft", ranks=2)
+        self.assert_matches(found, np.fft.rfftn(field, axes=(2, 0)))
+        found = self.fft(np.asfortranarray(field), "--kinds", "none,none,none", ranks=3)
+        self.assert_matches(found, field, "f8")
+
+    def test_backward_to_even_and_odd_real_lengths(self):
+        for length, spectrum_type, real_type in [(8, "c16", "f8"), (9, "c8", "f4")]:
+            with self.subTest(length=length):
+                field = random_array((6, 5, length))
+                spectrum = np.fft.rfftn(field).astype(spectrum_type)
+                found = self.fft(spectrum, "--backward", "--shape", f"6x5x{length}", ranks=3)
+                self.assert_matches(found, field, real_type)
+
+    def test_backward_from_a_real_spectrum(self):
+        spectrum = random_array((4, 5))
+        self.assert_matches(self.fft(spectrum, "--backward"), np.fft.ifftn(spectrum))
