@@ -1,0 +1,49 @@
+# A thin front for CMake; docs/building.md describes the targets and these variables.
+BUILD ?= build
+PREFIX ?= /usr/local
+CMAKE_FLAGS ?=
+CORES := $(shell env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc 2>/dev/null || echo 2)
+JOBS ?= $(CORES)
+RANKS ?= $(shell [ $(CORES) -lt 32 ] && echo $(CORES) || echo 32)
+
+export CMAKE_FLAGS
+configure = cmake -S . -B "$(BUILD)" $(CMAKE_FLAGS) || { scripts/prerequisites name build; exit 1; }
+compile = MAKEFLAGS=--no-print-directory cmake --build "$(BUILD)" --parallel $(JOBS)
+run_tests = cd "$(BUILD)" && ctest --output-on-failure --no-tests=error
+
+.PHONY: all demo test test-gpu install lint clean
+.NOTPARALLEL:
+
+all:
+	@$(configure)
+	@$(compile)
+
+demo:
+	@scripts/prerequisites install build
+	@$(configure)
+	@WEFFT_DEMO_RANKS=$(RANKS) $(compile) --target demo
+
+test:
+	@scripts/prerequisites install build test
+	@$(configure)
+	@$(compile)
+	@$(run_tests)
+
+test-gpu: all
+	@export WEFFT_REQUIRE_GPU=1 && $(run_tests) -L gpu
+
+install:
+	@$(configure)
+	@$(compile) --target wefft_command
+	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+# The build comes first because it generates some of the headers.
+lint:
+	@scripts/prerequisites install build test lint
+	@scripts/python-tools "$(BUILD)/tools" scripts/lint-requirements.txt
+	@$(configure)
+	@$(compile)
+	@"$(BUILD)/tools/bin/python" scripts/lint.py "$(BUILD)"
+
+clean:
+	@[ ! -f "$(BUILD)/CMakeCache.txt" ] || $(compile) --target clean

@@ -1,0 +1,97 @@
+"""Runs every formatter and linter over the sources: scripts/lint.py BUILD_FOLDER."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def sources() -> list[Path]:
+    folders = [path for path in ROOT.iterdir() if path.is_dir() and path.name != ".git"]
+    ours = [path for path in folders if not (path / "CMakeCache.txt").exists()]
+    files = (path.relative_to(ROOT) for folder in ours for path in folder.rglob("*"))
+    return sorted(path for path in files if path.is_file() and not is_hidden(path))
+
+
+def is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") and part != ".ci" for part in path.parts)
+
+
+def is_shell_script(path: Path) -> bool:
+    return path.read_bytes().startswith((b"#!/bin/sh", b"#!/bin/bash"))
+
+
+def clang_tool(name: str) -> str:
+    """Versions disagree on details, and the project keeps to 14 where that is installed."""
+    return shutil.which(f"{name}-14") or name
+
+
+def passes(command: list[str], files: list[Path]) -> bool:
+    if not files:
+        return True
+    print(f"{' '.join(command)}: {len(files)} files", flush=True)
+    return subprocess.run([*command, *files], check=False).returncode == 0
+
+
+def tidy_passes(build: Path, files: list[Path]) -> bool:
+    """Checks each file once, as first compiled; one that is not compiled borrows another's flags.
+
+    Each gets a process of its own, since clang-tidy misjudges va_list after its first file.
+    """
+    print(f"clang-tidy: {len(files)} files", flush=True)
+    entries = json.loads((build / "compile_commands.json").read_text())
+    compiled = {Path(entry["file"]).resolve(): entry for entry in reversed(entries)}
+    cache = (build / "CMakeCache.txt").read_text()
+    cuda = re.findall(r"^WEFFT_CUDA_INCLUDE_DIR:\w+=(.*)", cache, re.MULTILINE)
+    flags = ["-Wno-unknown-warning-option", *(f"-idirafter{folder}" for folder in cuda)]
+
+    with tempfile.TemporaryDirectory() as database:
+        Path(database, "compile_commands.json").write_text(json.dumps(list(compiled.values())))
+        command = [clang_tool("clang-tidy"), "--quiet", "-p", database]
+        command += [f"--extra-arg={flag}" for flag in flags]
+
+        def check(file: Path) -> bool:
+            result = subprocess.run([*command, file], capture_output=True, text=True, check=False)
+            missing = re.search(r"'\S+' file not found", result.stdout)
+            if missing and file.resolve() not in compiled and not os.environ.get("CI"):
+                print(f"{file}: skipped, {missing[0]}", flush=True)
+                return True
+            if result.returncode:
+                print(result.stdout + result.stderr, end="", flush=True)
+            return result.returncode == 0
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            verdicts = list(pool.map(check, files))
+    return all(verdicts)
+
+
+def main() -> int:
+    build = Path(sys.argv[1]).resolve()
+    os.chdir(ROOT)
+    files = sources()
+    c_family = [path for path in files if path.suffix in (".c", ".h", ".cu", ".cpp")]
+    python = [path for path in files if path.suffix == ".py"]
+    typed = [path for path in python if "tests" not in path.parts]
+    ruff, mypy = (str(Path(sys.executable).with_name(name)) for name in ("ruff", "mypy"))
+    verdicts = {
+        "clang-format": passes([clang_tool("clang-format"), "--dry-run", "--Werror"], c_family),
+        "ruff check": passes([ruff, "check", "--no-cache"], python),
+        "ruff format": passes([ruff, "format", "--no-cache", "--diff"], python),
+        "mypy": passes([mypy, "--strict", "--cache-dir", str(build / "mypy")], typed),
+        "shellcheck": passes(["shellcheck"], [path for path in files if is_shell_script(path)]),
+        "clang-tidy": tidy_passes(build, [path for path in files if path.suffix == ".c"]),
+    }
+    failed = [name for name, passed in verdicts.items() if not passed]
+    print(f"Lint failed: {', '.join(failed)}" if failed else "Lint passed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
