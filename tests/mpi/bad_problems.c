@@ -127,10 +127,10 @@ static void impossible_options(void) {
          WEFFT_UNSUPPORTED,
          on_host ? "ipc" : "shared"},
         {{.options = on_host ? "transport=-shared-mpi" : "transport=-ipc-mpi"},
-         WEFFT_UNSUPPORTED,
+         WEFFT_INVALID,
          "transport"},
         {{.options = on_host ? "engine=cufft" : "engine=fftw"},
-         WEFFT_UNSUPPORTED,
+         WEFFT_INVALID,
          on_host ? "cufft" : "fftw"},
         {{.ndim = 3, .shape = {1 << 17, 1 << 17, 1 << 17}}, WEFFT_NO_MEMORY, "memory"},
     };

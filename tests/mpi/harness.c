@@ -229,10 +229,10 @@ const char *const *engine_names(void) {
     return settings.platform == WEFFT_CUDA ? cuda : host;
 }
 
-bool is_supported(const char *options) {
+wefft_status try_options(const char *options) {
     wefft_plan *plan = NULL;
     wefft_problem problem = {.ndim = 1, .shape = {4}, .type = WEFFT_C128, .options = options};
     wefft_status status = create_plan(MPI_COMM_SELF, problem, &plan);
     wefft_plan_destroy(plan);
-    return status != WEFFT_UNSUPPORTED;
+    return status;
 }

@@ -77,7 +77,7 @@ wefft_status create_plan(MPI_Comm comm, wefft_problem problem, wefft_plan **plan
 const char *const *transport_names(void);
 const char *const *engine_names(void);
 
-/* Local. Whether this build and machine can make a plan with `options`. */
-bool is_supported(const char *options);
+/* Local. What comes of asking for a tiny plan with `options`. */
+wefft_status try_options(const char *options);
 
 #endif

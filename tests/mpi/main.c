@@ -103,7 +103,7 @@ static bool run_named(const char *name, score *total) {
 }
 
 static int run_all(int count, char **names) {
-    int supported = is_supported("");
+    int supported = try_options("") != WEFFT_UNSUPPORTED;
     if (!supported)
         note("skipped: %s", wefft_error_message());
     MPI_Allreduce(MPI_IN_PLACE, &supported, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);

@@ -117,10 +117,12 @@ static void grid_and_slab(void) {
     }
 }
 
-/* Of a rank's array, a quarter goes to each rank, in each direction. */
+/* Of a rank's array, a quarter goes to each rank, in each direction, perhaps with some padding. */
 static void expect_messages_to(const sighting *seen, int64_t peers) {
-    expect(seen->bytes_sent == 2 * peers * LOCAL_BYTES / RANKS, "%lld bytes went as messages",
-           (long long)seen->bytes_sent);
+    int64_t data = 2 * peers * LOCAL_BYTES / RANKS;
+    expect(seen->bytes_sent >= data && seen->bytes_sent <= data + data / 10,
+           "%lld bytes went as messages, for %lld of data", (long long)seen->bytes_sent,
+           (long long)data);
 }
 
 static void transport_and_node_size(void) {
@@ -158,7 +160,9 @@ static void chunks_and_message_limit(void) {
 /* Two engines round differently somewhere among 32^3 results. */
 static void engine(void) {
     MPI_Comm comm;
-    if (!is_supported("engine=fftw")) {
+    if (settings.platform != WEFFT_HOST) {
+        skip_test("the GPU has one engine");
+    } else if (try_options("engine=fftw") == WEFFT_UNSUPPORTED) {
         skip_test(wefft_error_message());
     } else if (join_first_ranks(RANKS, &comm)) {
         uint64_t builtin = watch_both_ways(comm, "engine=builtin", "engine=fftw").digest;

@@ -137,7 +137,7 @@ static unsigned find_engines(void) {
     for (int i = 0; engine_names()[i]; i++) {
         text option = {0};
         append(&option, "engine=%s", engine_names()[i]);
-        if (is_supported(option.characters))
+        if (try_options(option.characters) != WEFFT_UNSUPPORTED)
             engines |= 1U << i;
         else
             note("  skipped %s: %s", option.characters, wefft_error_message());

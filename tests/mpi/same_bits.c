@@ -43,7 +43,7 @@ static void compare_ways(wefft_problem problem, int count) {
 }
 
 static void compare_all(const wefft_problem *problems, int count, int way_count) {
-    if (!is_supported("engine=builtin")) {
+    if (settings.platform != WEFFT_HOST && try_options("engine=builtin") != WEFFT_OK) {
         skip_test(wefft_error_message());
         return;
     }

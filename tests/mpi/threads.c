@@ -37,7 +37,8 @@ static void *plan_and_run(void *argument) {
 
 static void run_workers(void) {
     worker workers[THREADS];
-    bool use_fftw = is_supported("engine=fftw");
+    bool use_fftw =
+        settings.platform == WEFFT_HOST && try_options("engine=fftw") != WEFFT_UNSUPPORTED;
     for (int i = 0; i < THREADS; i++) {
         workers[i] = (worker){.number = i, .use_fftw = use_fftw};
         MPI_Comm_dup(MPI_COMM_WORLD, &workers[i].comm);
