@@ -1,0 +1,44 @@
+# The CUDA platform and its transports. Only CUDA's headers are needed: nothing of it is linked.
+if(NOT WEFFT_WITH_CUDA)
+    return()
+endif()
+
+find_path(WEFFT_CUDA_INCLUDE_DIR cuda.h
+          HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT ENV CUDA_HOME ENV CUDA_PATH
+          PATHS /usr/local/cuda /opt/cuda
+          PATH_SUFFIXES include
+          DOC "The folder of cuda.h, nvrtc.h and cufft.h")
+foreach(header cuda.h nvrtc.h cufft.h)
+    if(NOT EXISTS ${WEFFT_CUDA_INCLUDE_DIR}/${header})
+        message(STATUS "Wefft: no CUDA platform, since ${header} was not found (set CUDA_HOME)")
+        return()
+    endif()
+endforeach()
+get_filename_component(toolkit ${WEFFT_CUDA_INCLUDE_DIR} DIRECTORY)
+message(STATUS "Wefft: CUDA platform with the headers in ${WEFFT_CUDA_INCLUDE_DIR}")
+
+# Each kernel file becomes a C array named after it, and an edit to one configures again.
+foreach(name arguments.h copy.cu hermitian.cu)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${name})
+    file(READ kernels/${name} digits HEX)
+    string(MAKE_C_IDENTIFIER ${name} identifier)
+    string(REGEX REPLACE "(..)" "0x\\1," ${identifier} ${digits})
+endforeach()
+configure_file(kernel_sources.c.in kernel_sources.c @ONLY)
+
+target_sources(wefft_objects PRIVATE
+    copier.c
+    copy_engine.c
+    cufft_engine.c
+    device.c
+    libraries.c
+    modules.c
+    platform.c
+    slicing.c
+    transform.c
+    ../transport/ipc.c
+    ../transport/staged.c
+    ${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.c)
+target_include_directories(wefft_objects SYSTEM PRIVATE ${WEFFT_CUDA_INCLUDE_DIR})
+target_compile_definitions(wefft_objects PRIVATE
+    WF_HAVE_CUDA=1 WF_CUDA_LIBRARY_DIR="${toolkit}/lib64")

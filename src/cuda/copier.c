@@ -1,0 +1,179 @@
+/* Fits the copy kernel to a list of moves, and launches it. */
+#include "cuda/copier.h"
+
+#include "core/sizes.h"
+#include "cuda/kernels/arguments.h"
+#include "geometry/copy_shape.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+_Static_assert((int)WF_JOB_LOOPS == (int)WF_AXES, "a job holds any copy");
+
+enum {
+    WIDEST_ACCESS = 16,
+    LEAST_LOOPS = 3, /* fewer would save nothing, and make more kernels to compile */
+    SHARED_BYTES = WF_TILE_BYTES + WF_TILE_BYTES / 32,
+    LAUNCH_TILES = INT_MAX / WF_LAUNCH_JOBS
+};
+
+struct wf_move {
+    wf_copy_shape shape;
+    int64_t from_element, to_element; /* where the copy begins in each view */
+    int64_t target;
+};
+
+wefft_status wf_copier_add(wf_copier *copier, const wf_view *from, const wf_view *to,
+                           int64_t target) {
+    wf_region common = wf_region_intersect(&from->region, &to->region);
+    if (wf_region_volume(&common) == 0)
+        return WEFFT_OK;
+    if (copier->count == copier->capacity) {
+        int64_t capacity = 2 * copier->capacity + 1;
+        wf_move *moves = realloc(copier->moves, (size_t)capacity * sizeof *moves);
+        if (!moves)
+            return wf_out_of_memory("a list of copies");
+        copier->moves = moves;
+        copier->capacity = capacity;
+    }
+    copier->moves[copier->count++] = (wf_move){
+        .shape = wf_copy_shape_of(common.count, from->stride, to->stride),
+        .from_element = wf_view_offset(from, &common),
+        .to_element = wf_view_offset(to, &common),
+        .target = target,
+    };
+    return WEFFT_OK;
+}
+
+wefft_status wf_copier_add_pieces(wf_copier *copier, const wf_view *from, const wf_sweep *sweep,
+                                  const wf_chunk *chunk) {
+    for (int64_t i = 0; i < chunk->piece_count; i++)
+        WF_TRY(wf_copier_add(copier, from, &sweep->pieces[chunk->first_piece + i].view, i));
+    return WEFFT_OK;
+}
+
+static int fastest_source_loop(const wf_copy_shape *shape) {
+    int fastest = 0;
+    for (int loop = 1; loop < shape->loops; loop++)
+        if (shape->from_stride[loop] < shape->from_stride[fastest])
+            fastest = loop;
+    return fastest;
+}
+
+/* Whether every row is made of whole, equally aligned runs of `elements` on both sides. */
+static bool has_units_of(const wf_copy_shape *shape, int elements) {
+    if (shape->from_stride[0] != 1 || shape->to_stride[0] != 1 || shape->count[0] % elements != 0)
+        return false;
+    for (int loop = 1; loop < shape->loops; loop++)
+        if (shape->from_stride[loop] % elements != 0 || shape->to_stride[loop] % elements != 0)
+            return false;
+    return true;
+}
+
+static wf_copy_form choose_form(const wf_copier *copier, wefft_type type, double scale) {
+    wf_copy_form form = {.type = type,
+                         .unit_elements = WIDEST_ACCESS / (int)wf_element_bytes(type),
+                         .loops = LEAST_LOOPS,
+                         .scales = scale != 1};
+    for (int64_t i = 0; i < copier->count; i++) {
+        const wf_copy_shape *shape = &copier->moves[i].shape;
+        while (form.unit_elements > 1 && !has_units_of(shape, form.unit_elements))
+            form.unit_elements /= 2;
+        form.loops = (int)wf_max(form.loops, shape->loops);
+        form.transposes |= fastest_source_loop(shape) != 0;
+    }
+    return form;
+}
+
+wf_kernel wf_copy_kernel(const wf_copy_form *form) {
+    wf_kernel kernel = {.source = &wf_copy_source};
+    snprintf(kernel.definitions, sizeof kernel.definitions,
+             "-DSCALAR=%s -DLANES=%d -DLOOPS=%d -DTRANSPOSES=%d -DSCALES=%d",
+             wf_scalar_name(form->type), form->unit_elements * (wf_is_complex(form->type) ? 2 : 1),
+             form->loops, form->transposes, form->scales);
+    return kernel;
+}
+
+wefft_status wf_copier_prepare(wf_copier *copier, const wf_device *device, wefft_type type,
+                               double scale) {
+    if (copier->count == 0)
+        return WEFFT_OK;
+    copier->form = choose_form(copier, type, scale);
+    copier->scale = scale;
+    wf_kernel kernel = wf_copy_kernel(&copier->form);
+    return wf_module_acquire(device, &kernel, &copier->module);
+}
+
+static int log2_up(int64_t count) {
+    int log2 = 0;
+    while (((int64_t)1 << log2) < count)
+        log2++;
+    return log2;
+}
+
+/* A straight copy takes rows as long as it can. A transposing one takes a square, unless one side
+ * of the array is too short for it. */
+static void choose_tile(wf_copy_job *job, const wf_copy_form *form) {
+    int area_log2 = log2_up(WF_TILE_BYTES / (form->unit_elements * wf_element_bytes(form->type)));
+    int height_log2 = form->transposes ? (int)wf_min(area_log2 / 2, log2_up(job->count[1])) : 0;
+    job->width_log2 = (int)wf_min(area_log2 - height_log2, log2_up(job->count[0]));
+    job->height_log2 = area_log2 - job->width_log2;
+    job->tiles = wf_divide_up(job->count[0], (int64_t)1 << job->width_log2) *
+                 wf_divide_up(job->count[1], (int64_t)1 << job->height_log2);
+    for (int loop = 2; loop < WF_JOB_LOOPS; loop++)
+        job->tiles *= job->count[loop];
+}
+
+/* Loop 0 is the target's fastest, and loop 1 becomes the source's if that is another. */
+static wf_copy_job make_job(const wf_copy_shape *shape, const wf_copy_form *form) {
+    wf_copy_job job = {0};
+    int second = (int)wf_max(1, fastest_source_loop(shape));
+    for (int loop = 0; loop < WF_JOB_LOOPS; loop++) {
+        int taken = loop;
+        if (loop == 1 || loop == second)
+            taken = 1 + second - loop;
+        int stride_unit = loop == 0 ? 1 : form->unit_elements;
+        job.count[loop] = shape->count[taken];
+        job.from_stride[loop] = shape->from_stride[taken] / stride_unit;
+        job.to_stride[loop] = shape->to_stride[taken] / stride_unit;
+    }
+    job.count[0] /= form->unit_elements;
+    choose_tile(&job, form);
+    return job;
+}
+
+static wefft_status launch(const wf_copier *copier, CUstream stream, wf_copy_arguments *arguments) {
+    int64_t tiles = 0;
+    for (unsigned i = 0; i < arguments->job_count; i++)
+        tiles = wf_max(tiles, arguments->jobs[i].tiles);
+    for (; arguments->first_tile < tiles; arguments->first_tile += LAUNCH_TILES) {
+        int64_t blocks = wf_min(tiles - arguments->first_tile, LAUNCH_TILES) * arguments->job_count;
+        WF_TRY(wf_module_launch(copier->module, stream, blocks,
+                                copier->form.transposes ? SHARED_BYTES : 0, arguments));
+    }
+    return WEFFT_OK;
+}
+
+wefft_status wf_copier_run(const wf_copier *copier, CUstream stream, int64_t first, int64_t end,
+                           const void *source, void *const *targets) {
+    int64_t element_bytes = wf_element_bytes(copier->form.type);
+    for (; first < end; first += WF_LAUNCH_JOBS) {
+        wf_copy_arguments arguments = {.scale = copier->scale,
+                                       .job_count = (unsigned)wf_min(end - first, WF_LAUNCH_JOBS)};
+        for (unsigned i = 0; i < arguments.job_count; i++) {
+            const wf_move *move = &copier->moves[first + i];
+            wf_copy_job *job = &arguments.jobs[i];
+            *job = make_job(&move->shape, &copier->form);
+            job->from = (const char *)source + move->from_element * element_bytes;
+            job->to = (char *)targets[move->target] + move->to_element * element_bytes;
+        }
+        WF_TRY(launch(copier, stream, &arguments));
+    }
+    return WEFFT_OK;
+}
+
+void wf_copier_free(wf_copier *copier) {
+    wf_module_release(copier->module);
+    free(copier->moves);
+    *copier = (wf_copier){0};
+}

@@ -1,0 +1,23 @@
+/* Sweeps that transform nothing: one kernel copies from the source into all pieces. */
+#include "cuda/copier.h"
+#include "cuda/engine.h"
+
+static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *sweep,
+                            const wf_chunk *chunk, size_t *scratch_bytes) {
+    *scratch_bytes = 0;
+    WF_TRY(wf_copier_add_pieces(compiled, &sweep->source, sweep, chunk));
+    return wf_copier_prepare(compiled, device, sweep->target_type, sweep->scale);
+}
+
+static void discard(void *compiled) {
+    wf_copier_free(compiled);
+}
+
+static wefft_status run(void *compiled, CUstream stream, const void *source, void *const *targets,
+                        void *scratch) {
+    (void)scratch;
+    const wf_copier *copier = compiled;
+    return wf_copier_run(copier, stream, 0, copier->count, source, targets);
+}
+
+const wf_cuda_engine wf_copy_engine = {sizeof(wf_copier), compile, discard, run};

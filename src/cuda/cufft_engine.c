@@ -1,0 +1,199 @@
+/* The cufft engine. Slice by slice: a gather if cuFFT cannot read the source, one cuFFT call, and a
+ * pack if it cannot write the target. */
+#include "cuda/copier.h"
+#include "cuda/engine.h"
+#include "cuda/slicing.h"
+
+#include "core/sizes.h"
+
+#include <stdlib.h>
+
+/* The scratch area gets this share of the local array, but need not be so small that launches
+ * outweigh the work. */
+enum { SCRATCH_SHARE = 14, LEAST_SCRATCH_BYTES = 16 << 20 };
+
+typedef struct {
+    wf_transform *transform;
+    int64_t source_offset, target_offset; /* in bytes, for the sides that cuFFT touches */
+    int64_t first_pack, end_pack;
+} slice_call;
+
+/* One way to run a chunk. Its scratch holds the buffers, and then cuFFT's work area. */
+typedef struct {
+    wf_slicing slicing;
+    slice_call *calls; /* NULL until it is built */
+    wf_copier gathers, packs;
+    int64_t pack_offset, buffer_bytes, work_bytes;
+} route;
+
+/* Few programs ever pass an array that is not aligned to the complex type, so the route for those
+ * is built on first use. Its buffers are reserved; a work area that is too large comes on top. */
+typedef struct {
+    wf_device *device;
+    route usual, misaligned;
+    int64_t scratch_bytes;
+    wf_memory extra_work;
+} cufft_chunk;
+
+static void clear_route(route *way, wf_device *device) {
+    for (int64_t i = 0; way->calls && i < way->slicing.count; i++)
+        wf_transform_release(device, way->calls[i].transform);
+    free(way->calls);
+    wf_copier_free(&way->gathers);
+    wf_copier_free(&way->packs);
+    *way = (route){.slicing = way->slicing};
+}
+
+static wefft_status add_slice(route *way, wf_device *device, int64_t index) {
+    const wf_sweep *sweep = way->slicing.sweep;
+    const wf_chunk *chunk = way->slicing.chunk;
+    wf_slice slice = wf_slicing_slice(&way->slicing, index);
+    slice_call *call = &way->calls[index];
+    WF_TRY(wf_transform_acquire(device, &slice.shape, &call->transform));
+    way->work_bytes = wf_max(way->work_bytes, (int64_t)wf_transform_work_bytes(call->transform));
+
+    if (way->slicing.gathers)
+        WF_TRY(wf_copier_add(&way->gathers, &sweep->source, &slice.from, 0));
+    else
+        call->source_offset = wf_view_offset(&sweep->source, &slice.from.region) *
+                              wf_element_bytes(sweep->source_type);
+
+    call->first_pack = way->packs.count;
+    if (way->slicing.packs)
+        WF_TRY(wf_copier_add_pieces(&way->packs, &slice.to, sweep, chunk));
+    else
+        call->target_offset =
+            wf_view_offset(&sweep->pieces[chunk->first_piece].view, &slice.to.region) *
+            wf_element_bytes(sweep->target_type);
+    call->end_pack = way->packs.count;
+    return WEFFT_OK;
+}
+
+/* Fills in a route that has only its slicing. */
+static wefft_status build_route(route *way, wf_device *device) {
+    const wf_sweep *sweep = way->slicing.sweep;
+    way->pack_offset = wf_slicing_pack_offset(&way->slicing);
+    way->buffer_bytes = wf_slicing_buffer_bytes(&way->slicing);
+    way->calls = calloc((size_t)way->slicing.count, sizeof *way->calls);
+    if (!way->calls)
+        return wf_out_of_memory("the slices of a sweep");
+    for (int64_t i = 0; i < way->slicing.count; i++)
+        WF_TRY(add_slice(way, device, i));
+    WF_TRY(wf_copier_prepare(&way->gathers, device, sweep->source_type, 1));
+    return wf_copier_prepare(&way->packs, device, sweep->target_type, sweep->scale);
+}
+
+static int64_t scratch_allowance(const wf_sweep *sweep) {
+    int64_t bytes = wf_region_volume(&sweep->source.region) * wf_element_bytes(sweep->source_type);
+    return wf_max(bytes / SCRATCH_SHARE, LEAST_SCRATCH_BYTES);
+}
+
+/* Cuts the slices down if they need more than the allowance, given cuFFT's work area for one of
+ * them. Says whether they became smaller. */
+static bool shrink(wf_slicing *slicing, bool is_aligned, int64_t work_bytes) {
+    int64_t needed = wf_slicing_buffer_bytes(slicing) + work_bytes;
+    int64_t allowed = scratch_allowance(slicing->sweep);
+    if (needed <= allowed)
+        return false;
+    int64_t bytes = wf_slicing_slice_bytes(slicing);
+    int64_t fitting = (int64_t)((double)bytes * (double)allowed / (double)needed);
+    wf_slicing smaller = wf_slicing_choose(slicing->sweep, slicing->chunk, is_aligned, fitting);
+    if (wf_slicing_slice_bytes(&smaller) >= bytes)
+        return false;
+    *slicing = smaller;
+    return true;
+}
+
+/* The largest slices whose buffers and work area stay within the allowance. Only a finished cuFFT
+ * plan tells its work area. */
+static wefft_status choose_slicing(wf_slicing *slicing, wf_device *device, wf_transform **trial) {
+    shrink(slicing, true, 0);
+    do {
+        wf_transform_release(device, *trial);
+        wf_slice slice = wf_slicing_slice(slicing, 0);
+        WF_TRY(wf_transform_acquire(device, &slice.shape, trial));
+    } while (shrink(slicing, true, (int64_t)wf_transform_work_bytes(*trial)));
+    return WEFFT_OK;
+}
+
+static bool may_be_misaligned(wf_buffer buffer, int64_t offset) {
+    return buffer >= (int)WF_WORKSPACE_BUFFERS || offset % wf_element_bytes(WEFFT_C128) != 0;
+}
+
+static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *sweep,
+                            const wf_chunk *chunk, size_t *scratch_bytes) {
+    cufft_chunk *self = compiled;
+    self->device = device;
+    self->usual.slicing = wf_slicing_choose(sweep, chunk, true, INT64_MAX);
+    wf_transform *trial = NULL;
+    wefft_status status = choose_slicing(&self->usual.slicing, device, &trial);
+    if (status == WEFFT_OK)
+        status = build_route(&self->usual, device);
+    wf_transform_release(device, trial);
+    self->scratch_bytes = self->usual.buffer_bytes + self->usual.work_bytes;
+
+    wf_slicing *misaligned = &self->misaligned.slicing;
+    *misaligned = wf_slicing_choose(sweep, chunk, false, INT64_MAX);
+    shrink(misaligned, false, 0);
+    const wf_piece *piece = &sweep->pieces[chunk->first_piece];
+    if (may_be_misaligned(sweep->source_buffer, 0) ||
+        may_be_misaligned(piece->buffer, piece->offset))
+        self->scratch_bytes = wf_max(self->scratch_bytes, wf_slicing_buffer_bytes(misaligned));
+    *scratch_bytes = (size_t)self->scratch_bytes;
+    return status;
+}
+
+static void discard(void *compiled) {
+    cufft_chunk *self = compiled;
+    clear_route(&self->usual, self->device);
+    clear_route(&self->misaligned, self->device);
+    wf_device_release(&self->extra_work);
+}
+
+static wefft_status run_route(const route *way, CUstream stream, const void *source,
+                              void *const *targets, void *scratch, void *work) {
+    const wf_slicing *slicing = &way->slicing;
+    for (int64_t i = 0; i < slicing->count; i++) {
+        const slice_call *call = &way->calls[i];
+        char *from = slicing->gathers ? scratch : (char *)source + call->source_offset;
+        char *to = slicing->packs ? (char *)scratch + way->pack_offset
+                                  : (char *)targets[0] + call->target_offset;
+        if (slicing->gathers)
+            WF_TRY(wf_copier_run(&way->gathers, stream, i, i + 1, source, &scratch));
+        WF_TRY(
+            wf_transform_run(call->transform, stream, slicing->sweep->direction, from, to, work));
+        WF_TRY(wf_copier_run(&way->packs, stream, call->first_pack, call->end_pack, to, targets));
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status build_misaligned_route(cufft_chunk *self) {
+    route *way = &self->misaligned;
+    wefft_status status = build_route(way, self->device);
+    if (status == WEFFT_OK && way->buffer_bytes + way->work_bytes > self->scratch_bytes)
+        status = wf_device_allocate(self->device, (size_t)way->work_bytes, &self->extra_work);
+    if (status != WEFFT_OK)
+        clear_route(way, self->device);
+    return status;
+}
+
+static bool suits_arrays(const wf_slicing *slicing, const void *source, const void *target) {
+    uintptr_t alignment = 2 * (uintptr_t)wf_scalar_bytes(slicing->sweep->source_type);
+    return (slicing->gathers || (uintptr_t)source % alignment == 0) &&
+           (slicing->packs || (uintptr_t)target % alignment == 0);
+}
+
+static wefft_status run(void *compiled, CUstream stream, const void *source, void *const *targets,
+                        void *scratch) {
+    cufft_chunk *self = compiled;
+    bool is_usual = suits_arrays(&self->usual.slicing, source, targets[0]);
+    const route *way = is_usual ? &self->usual : &self->misaligned;
+    if (!way->calls)
+        WF_TRY(build_misaligned_route(self));
+    void *work = is_usual ? NULL : self->extra_work.address;
+    if (!work && way->work_bytes > 0)
+        work = (char *)scratch + way->buffer_bytes;
+    return run_route(way, stream, source, targets, scratch, work);
+}
+
+const wf_cuda_engine wf_cufft_engine = {sizeof(cufft_chunk), compile, discard, run};

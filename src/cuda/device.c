@@ -1,0 +1,146 @@
+/* Chooses a plan's GPU, and looks after its stream and its memory. */
+#include "cuda/device.h"
+
+static wefft_status find_architecture(CUdevice ordinal, int *architecture) {
+    int major = 0;
+    int minor = 0;
+    WF_TRY(WF_DRIVER(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                     ordinal));
+    WF_TRY(WF_DRIVER(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                     ordinal));
+    *architecture = 10 * major + minor;
+    return WEFFT_OK;
+}
+
+/* The context is never released: the program may have begun to use it through the runtime API. */
+static wefft_status adopt_primary_context(int host_rank, CUcontext *context) {
+    int count = 0;
+    WF_TRY(WF_DRIVER(cuDeviceGetCount, &count));
+    if (count == 0)
+        return wf_fail(WEFFT_UNSUPPORTED, "no usable GPU: the NVIDIA driver sees none");
+    CUdevice ordinal = 0;
+    WF_TRY(WF_DRIVER(cuDeviceGet, &ordinal, host_rank % count));
+    WF_TRY(WF_DRIVER(cuDevicePrimaryCtxRetain, context, ordinal));
+    return WF_DRIVER(cuCtxSetCurrent, *context);
+}
+
+wefft_status wf_device_open(wf_device *device, int host_rank) {
+    WF_TRY(WF_DRIVER(cuCtxGetCurrent, &device->context));
+    if (!device->context)
+        WF_TRY(adopt_primary_context(host_rank, &device->context));
+    WF_TRY(WF_DRIVER(cuCtxGetDevice, &device->ordinal));
+    WF_TRY(find_architecture(device->ordinal, &device->architecture));
+    return WF_DRIVER(cuEventCreate, &device->last_work, CU_EVENT_DISABLE_TIMING);
+}
+
+void wf_device_close(wf_device *device) {
+    wf_event_destroy(device->last_work);
+}
+
+static void mark_work(wf_device *device) {
+    if (device->has_unmarked_work)
+        wf_cuda.cuEventRecord(device->last_work, device->stream);
+    device->has_unmarked_work = false;
+}
+
+void wf_device_enter(wf_device *device) {
+    wf_cuda.cuCtxPushCurrent(device->context);
+}
+
+void wf_device_leave(wf_device *device) {
+    mark_work(device);
+    CUcontext popped = NULL;
+    wf_cuda.cuCtxPopCurrent(&popped);
+}
+
+CUstream wf_device_stream(wf_device *device) {
+    device->has_unmarked_work = true;
+    return device->stream;
+}
+
+wefft_status wf_device_set_stream(wf_device *device, CUstream stream) {
+    mark_work(device);
+    WF_TRY(WF_DRIVER(cuStreamWaitEvent, stream, device->last_work, 0));
+    device->stream = stream;
+    return WEFFT_OK;
+}
+
+void wf_device_drain(wf_device *device) {
+    mark_work(device);
+    wf_cuda.cuEventSynchronize(device->last_work);
+}
+
+wefft_status wf_device_allocate(const wf_device *device, size_t bytes, wf_memory *memory) {
+    CUdeviceptr pointer = 0;
+    wefft_status status = WF_DRIVER(cuMemAlloc, &pointer, bytes);
+    if (status != WEFFT_OK)
+        return wf_fail(status, "cannot allocate %zu bytes on GPU %d: %s", bytes, device->ordinal,
+                       wefft_error_message());
+    *memory = (wf_memory){wf_device_address(pointer), bytes, device->context};
+    return WEFFT_OK;
+}
+
+void wf_device_release(wf_memory *memory) {
+    if (memory->address && wf_cuda.cuCtxPushCurrent(memory->owner) == CUDA_SUCCESS) {
+        wf_cuda.cuCtxSynchronize();
+        wf_cuda.cuMemFree(wf_device_pointer(memory->address));
+        CUcontext popped = NULL;
+        wf_cuda.cuCtxPopCurrent(&popped);
+    }
+    *memory = (wf_memory){0};
+}
+
+wefft_status wf_device_check_array(const wf_device *device, const void *array, size_t bytes,
+                                   const char *role) {
+    unsigned type = 0;
+    unsigned is_managed = 0;
+    int ordinal = 0;
+    CUdeviceptr start = 0;
+    size_t size = 0;
+    CUpointer_attribute names[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+        CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    void *values[] = {&type, &is_managed, &ordinal, &start, &size};
+    WF_TRY(WF_DRIVER(cuPointerGetAttributes, sizeof names / sizeof *names, names, values,
+                     wf_device_pointer(array)));
+
+    if (type != CU_MEMORYTYPE_DEVICE && !is_managed)
+        return wf_fail(WEFFT_INVALID,
+                       "the %s is a host pointer, but a CUDA plan needs device memory", role);
+    if (ordinal != device->ordinal && !is_managed)
+        return wf_fail(WEFFT_INVALID, "the %s is on GPU %d, but the plan is on GPU %d", role,
+                       ordinal, device->ordinal);
+    size_t left = start + size - wf_device_pointer(array);
+    if (left < bytes)
+        return wf_fail(WEFFT_INVALID,
+                       "the %s needs %zu bytes, but its device allocation ends after %zu", role,
+                       bytes, left);
+    return WEFFT_OK;
+}
+
+static wefft_status describe_device(FILE *file, int index) {
+    CUdevice ordinal = 0;
+    char name[128];
+    size_t bytes = 0;
+    int architecture = 0;
+    WF_TRY(WF_DRIVER(cuDeviceGet, &ordinal, index));
+    WF_TRY(WF_DRIVER(cuDeviceGetName, name, sizeof name, ordinal));
+    WF_TRY(WF_DRIVER(cuDeviceTotalMem, &bytes, ordinal));
+    WF_TRY(find_architecture(ordinal, &architecture));
+    fprintf(file, "GPU %d: %s, sm_%d, %zu MiB\n", index, name, architecture, bytes >> 20);
+    return WEFFT_OK;
+}
+
+void wf_describe_devices(FILE *file) {
+    int count = 0;
+    wf_cuda.cuDeviceGetCount(&count);
+    for (int index = 0; index < count; index++)
+        if (describe_device(file, index) != WEFFT_OK)
+            fprintf(file, "GPU %d: %s\n", index, wefft_error_message());
+}
+
+void wf_event_destroy(CUevent event) {
+    if (event)
+        wf_cuda.cuEventDestroy(event);
+}

@@ -1,0 +1,52 @@
+/* One plan's hold on a GPU: the context that the CUDA platform hands to engines and transports. */
+#ifndef WF_CUDA_DEVICE_H
+#define WF_CUDA_DEVICE_H
+
+#include "cuda/libraries.h"
+#include "platform/platform.h"
+
+typedef struct wf_cuda_engine wf_cuda_engine;
+typedef struct wf_transform wf_transform;
+
+typedef struct {
+    CUcontext context;
+    CUdevice ordinal;
+    int architecture; /* 90 for sm_90 */
+    CUstream stream;  /* work is put on it through wf_device_stream */
+    /* Marks the end of the plan's work, so that a stream which the caller has since destroyed is
+     * never named again. */
+    CUevent last_work;
+    bool has_unmarked_work;
+    const wf_cuda_engine *engine;
+    wf_transform *transforms; /* the cuFFT plans that its sweeps share */
+} wf_device;
+
+/* Takes the thread's current context. Without one it picks a GPU by `host_rank`, and makes its
+ * primary context current for good, as cudaSetDevice does. Valid to close after a failure. */
+wefft_status wf_device_open(wf_device *device, int host_rank);
+void wf_device_close(wf_device *device);
+
+void wf_device_enter(wf_device *device);
+void wf_device_leave(wf_device *device);
+
+/* The stream for the plan's next piece of work. */
+CUstream wf_device_stream(wf_device *device);
+wefft_status wf_device_set_stream(wf_device *device, CUstream stream);
+
+/* Waits for all work of the plan, whatever became of its stream. */
+void wf_device_drain(wf_device *device);
+
+wefft_status wf_device_allocate(const wf_device *device, size_t bytes, wf_memory *memory);
+/* Waits for the GPU. Valid on zeroed memory, and with any context current. */
+void wf_device_release(wf_memory *memory);
+
+wefft_status wf_device_check_array(const wf_device *device, const void *array, size_t bytes,
+                                   const char *role);
+
+/* Prints one line for each GPU. The driver is loaded. */
+void wf_describe_devices(FILE *file);
+
+/* Takes NULL. */
+void wf_event_destroy(CUevent event);
+
+#endif

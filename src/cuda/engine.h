@@ -1,0 +1,24 @@
+/* An engine runs the chunks of sweeps on a GPU. Each is one file, and one table of this kind. */
+#ifndef WF_CUDA_ENGINE_H
+#define WF_CUDA_ENGINE_H
+
+#include "cuda/device.h"
+
+struct wf_cuda_engine {
+    /* The size of a compiled chunk. The platform allocates it, zeroed. */
+    size_t chunk_bytes;
+    /* The device, the sweep and the chunk outlive the result. */
+    wefft_status (*compile)(void *compiled, wf_device *device, const wf_sweep *sweep,
+                            const wf_chunk *chunk, size_t *scratch_bytes);
+    /* Called once the GPU is done with the chunk; also on a zeroed or half-compiled one. */
+    void (*discard)(void *compiled);
+    /* The arguments are those of the platform's run. */
+    wefft_status (*run)(void *compiled, CUstream stream, const void *source, void *const *targets,
+                        void *scratch);
+};
+
+/* Serves the sweeps that transform nothing, whichever engine the plan has. */
+extern const wf_cuda_engine wf_copy_engine;
+extern const wf_cuda_engine wf_cufft_engine;
+
+#endif

@@ -1,0 +1,115 @@
+/* The CUDA driver, NVRTC and cuFFT, as tables of functions that are loaded on first use. */
+#ifndef WF_CUDA_LIBRARIES_H
+#define WF_CUDA_LIBRARIES_H
+
+#include "core/error.h"
+
+#include <cuda.h>
+#include <cufft.h>
+#include <nvrtc.h>
+
+/* cuda.h renames functions by macro, cuMemAlloc to cuMemAlloc_v2. The members, their types and the
+ * symbols that are looked up all pass through those macros, so they agree with each other. */
+#define WF_DRIVER_FUNCTIONS(F)                                                                     \
+    F(cuInit)                                                                                      \
+    F(cuGetErrorString)                                                                            \
+    F(cuDriverGetVersion)                                                                          \
+    F(cuDeviceGet)                                                                                 \
+    F(cuDeviceGetAttribute)                                                                        \
+    F(cuDeviceGetCount)                                                                            \
+    F(cuDeviceGetName)                                                                             \
+    F(cuDeviceTotalMem)                                                                            \
+    F(cuDevicePrimaryCtxRetain)                                                                    \
+    F(cuCtxGetCurrent)                                                                             \
+    F(cuCtxSetCurrent)                                                                             \
+    F(cuCtxPushCurrent)                                                                            \
+    F(cuCtxPopCurrent)                                                                             \
+    F(cuCtxGetDevice)                                                                              \
+    F(cuCtxSynchronize)                                                                            \
+    F(cuMemAlloc)                                                                                  \
+    F(cuMemFree)                                                                                   \
+    F(cuMemAllocHost)                                                                              \
+    F(cuMemFreeHost)                                                                               \
+    F(cuMemcpyAsync)                                                                               \
+    F(cuPointerGetAttributes)                                                                      \
+    F(cuStreamCreate)                                                                              \
+    F(cuStreamDestroy)                                                                             \
+    F(cuStreamSynchronize)                                                                         \
+    F(cuStreamWaitEvent)                                                                           \
+    F(cuEventCreate)                                                                               \
+    F(cuEventDestroy)                                                                              \
+    F(cuEventQuery)                                                                                \
+    F(cuEventRecord)                                                                               \
+    F(cuEventSynchronize)                                                                          \
+    F(cuIpcGetEventHandle)                                                                         \
+    F(cuIpcOpenEventHandle)                                                                        \
+    F(cuIpcGetMemHandle)                                                                           \
+    F(cuIpcOpenMemHandle)                                                                          \
+    F(cuIpcCloseMemHandle)                                                                         \
+    F(cuModuleLoadData)                                                                            \
+    F(cuModuleGetFunction)                                                                         \
+    F(cuModuleUnload)                                                                              \
+    F(cuLaunchKernel)
+
+#define WF_NVRTC_FUNCTIONS(F)                                                                      \
+    F(nvrtcVersion)                                                                                \
+    F(nvrtcGetErrorString)                                                                         \
+    F(nvrtcCreateProgram)                                                                          \
+    F(nvrtcDestroyProgram)                                                                         \
+    F(nvrtcCompileProgram)                                                                         \
+    F(nvrtcGetProgramLogSize)                                                                      \
+    F(nvrtcGetProgramLog)                                                                          \
+    F(nvrtcGetCUBINSize)                                                                           \
+    F(nvrtcGetCUBIN)
+
+#define WF_CUFFT_FUNCTIONS(F)                                                                      \
+    F(cufftGetVersion)                                                                             \
+    F(cufftCreate)                                                                                 \
+    F(cufftDestroy)                                                                                \
+    F(cufftSetAutoAllocation)                                                                      \
+    F(cufftMakePlanMany64)                                                                         \
+    F(cufftSetStream)                                                                              \
+    F(cufftSetWorkArea)                                                                            \
+    F(cufftExecC2C)                                                                                \
+    F(cufftExecR2C)                                                                                \
+    F(cufftExecC2R)                                                                                \
+    F(cufftExecZ2Z)                                                                                \
+    F(cufftExecD2Z)                                                                                \
+    F(cufftExecZ2D)
+
+#define WF_FUNCTION_MEMBER(name) __typeof__(name) *(name);
+
+typedef struct {
+    WF_DRIVER_FUNCTIONS(WF_FUNCTION_MEMBER)
+    WF_NVRTC_FUNCTIONS(WF_FUNCTION_MEMBER)
+    WF_CUFFT_FUNCTIONS(WF_FUNCTION_MEMBER)
+} wf_cuda_functions;
+
+extern wf_cuda_functions wf_cuda;
+
+/* Each fills in its part of wf_cuda, for good, or gives WEFFT_UNSUPPORTED. Loading the driver also
+ * starts it, and fails where there is no GPU. */
+wefft_status wf_load_driver(void);
+wefft_status wf_load_nvrtc(void);
+wefft_status wf_load_cufft(void);
+
+/* Turn the result of the function `call` into a status and a message. */
+wefft_status wf_driver_status(CUresult result, const char *call);
+wefft_status wf_nvrtc_status(nvrtcResult result, const char *call);
+wefft_status wf_cufft_status(cufftResult result, const char *call);
+
+/* Call a function, and evaluate to a status. */
+#define WF_DRIVER(function, ...) wf_driver_status(wf_cuda.function(__VA_ARGS__), #function)
+#define WF_NVRTC(function, ...) wf_nvrtc_status(wf_cuda.function(__VA_ARGS__), #function)
+#define WF_CUFFT(function, ...) wf_cufft_status(wf_cuda.function(__VA_ARGS__), #function)
+
+/* The driver spells addresses as integers. */
+static inline CUdeviceptr wf_device_pointer(const void *address) {
+    return (CUdeviceptr)(uintptr_t)address;
+}
+
+static inline void *wf_device_address(CUdeviceptr pointer) {
+    return (void *)(uintptr_t)pointer; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* Kernels, compiled by NVRTC when a plan needs them, and cached for as long as any plan does. */
+#ifndef WF_CUDA_MODULES_H
+#define WF_CUDA_MODULES_H
+
+#include "cuda/device.h"
+
+/* A file of kernels/. Each .cu file has one entry point, wf_kernel, with one argument. */
+typedef struct {
+    const char *name, *text;
+} wf_kernel_source;
+
+extern const wf_kernel_source wf_arguments_source, wf_copy_source, wf_hermitian_source;
+
+enum { WF_DEFINITIONS_SIZE = 128 };
+
+/* A source, and the "-DNAME=VALUE" words, separated by spaces, that specialise it. */
+typedef struct {
+    const wf_kernel_source *source;
+    char definitions[WF_DEFINITIONS_SIZE];
+} wf_kernel;
+
+typedef struct wf_module wf_module;
+
+/* Needs NVRTC to be loaded, but no GPU. The caller frees *cubin, whatever the status. */
+wefft_status wf_kernel_compile(const wf_kernel *kernel, int architecture, char **cubin);
+
+/* Plans on one CUDA context share a module. Thread-safe. */
+wefft_status wf_module_acquire(const wf_device *device, const wf_kernel *kernel,
+                               wf_module **module);
+
+/* Takes NULL. The caller's launches are complete. */
+void wf_module_release(wf_module *module);
+
+/* How many modules the process holds. */
+int wf_module_count(void);
+
+/* Enqueues at most INT_MAX blocks of WF_BLOCK_THREADS threads. */
+wefft_status wf_module_launch(const wf_module *module, CUstream stream, int64_t blocks,
+                              unsigned shared_bytes, void *argument);
+
+/* The C name of the type's scalar. */
+const char *wf_scalar_name(wefft_type type);
+
+#endif

@@ -1,0 +1,181 @@
+/* The CUDA platform's table: opens a GPU for a plan, and hands each sweep to an engine. */
+#include "cuda/engine.h"
+#include "cuda/slicing.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    wf_device *device;
+    const wf_cuda_engine *engine;
+    int chunk_count;
+    char *chunks;
+} compiled_sweep;
+
+static wefft_status load_libraries(void) {
+    WF_TRY(wf_load_driver());
+    WF_TRY(wf_load_nvrtc());
+    return wf_load_cufft();
+}
+
+static void describe(FILE *file) {
+    if (load_libraries() != WEFFT_OK) {
+        fprintf(file, "CUDA: %s\nengine cufft: missing, since it needs CUDA\n",
+                wefft_error_message());
+        return;
+    }
+    int driver = 0;
+    int nvrtc[2] = {0};
+    int cufft = 0;
+    wf_cuda.cuDriverGetVersion(&driver);
+    wf_cuda.nvrtcVersion(&nvrtc[0], &nvrtc[1]);
+    wf_cuda.cufftGetVersion(&cufft);
+    fprintf(file, "CUDA: driver %d.%d, NVRTC %d.%d\n", driver / 1000, driver % 1000 / 10, nvrtc[0],
+            nvrtc[1]);
+    wf_describe_devices(file);
+    fprintf(file, "engine cufft: version %d.%d\n", cufft / 1000, cufft % 1000 / 100);
+}
+
+/* A sweep is one cuFFT plan. With a limit on planes, however large, the planner ends a sweep while
+ * it still has many of them, which is what small slices need. */
+static wf_traits traits(int threads) {
+    (void)threads;
+    return (wf_traits){.most_passes = WF_TRANSFORM_AXES,
+                       .most_plane_bytes = INT64_MAX,
+                       .workers = 1,
+                       .pads_landings = false,
+                       .least_chunk_bytes = 4 << 20};
+}
+
+static void close_platform(void *context) {
+    wf_device_close(context);
+    free(context);
+}
+
+static wefft_status open_platform(const wf_platform_request *request, void **context,
+                                  wf_engine_id *engine) {
+    if (request->engine != WF_ENGINE_AUTO && request->engine != WF_ENGINE_CUFFT)
+        return wf_fail(WEFFT_UNSUPPORTED, "engine=%s does not run on CUDA; use cufft or auto",
+                       wf_engine_name(request->engine));
+    WF_TRY(load_libraries());
+    wf_device *device = malloc(sizeof *device);
+    if (!device)
+        return wf_out_of_memory("a plan");
+    *device = (wf_device){.stream = request->stream, .engine = &wf_cufft_engine};
+    wefft_status status = wf_device_open(device, request->host_rank);
+    if (status != WEFFT_OK) {
+        close_platform(device);
+        return status;
+    }
+    *context = device;
+    *engine = WF_ENGINE_CUFFT;
+    return WEFFT_OK;
+}
+
+static void enter(void *context) {
+    wf_device_enter(context);
+}
+
+static void leave(void *context) {
+    wf_device_leave(context);
+}
+
+static wefft_status set_stream(void *context, void *stream) {
+    return wf_device_set_stream(context, stream);
+}
+
+static wefft_status synchronize(void *context) {
+    const wf_device *device = context;
+    return WF_DRIVER(cuStreamSynchronize, device->stream);
+}
+
+static wefft_status copy(void *context, void *to, const void *from, size_t bytes) {
+    /* The driver copies between two host arrays at once, without regard to the stream. */
+    WF_TRY(synchronize(context));
+    WF_TRY(WF_DRIVER(cuMemcpyAsync, wf_device_pointer(to), wf_device_pointer(from), bytes,
+                     wf_device_stream(context)));
+    return synchronize(context);
+}
+
+static wefft_status allocate(void *context, size_t bytes, wf_memory *memory) {
+    return wf_device_allocate(context, bytes, memory);
+}
+
+static wefft_status check_array(void *context, const void *array, size_t bytes, const char *role) {
+    return wf_device_check_array(context, array, bytes, role);
+}
+
+static void *chunk_of(const compiled_sweep *compiled, int chunk) {
+    return compiled->chunks + (size_t)chunk * compiled->engine->chunk_bytes;
+}
+
+static void discard(void *compiled) {
+    compiled_sweep *self = compiled;
+    if (!self)
+        return;
+    wf_device_drain(self->device);
+    for (int chunk = 0; self->chunks && chunk < self->chunk_count; chunk++)
+        self->engine->discard(chunk_of(self, chunk));
+    free(self->chunks);
+    free(self);
+}
+
+static wefft_status compile_chunks(compiled_sweep *self, const wf_sweep *sweep,
+                                   size_t *scratch_bytes) {
+    self->chunks = calloc((size_t)sweep->chunk_count, self->engine->chunk_bytes);
+    if (!self->chunks)
+        return wf_out_of_memory("a sweep");
+    *scratch_bytes = 0;
+    for (int chunk = 0; chunk < sweep->chunk_count; chunk++) {
+        size_t bytes = 0;
+        WF_TRY(self->engine->compile(chunk_of(self, chunk), self->device, sweep,
+                                     &sweep->chunks[chunk], &bytes));
+        if (bytes > *scratch_bytes)
+            *scratch_bytes = bytes;
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status compile(void *context, const wf_sweep *sweep, void **compiled,
+                            size_t *scratch_bytes) {
+    wf_device *device = context;
+    compiled_sweep *self = malloc(sizeof *self);
+    if (!self)
+        return wf_out_of_memory("a sweep");
+    *self = (compiled_sweep){
+        .device = device,
+        .engine = wf_sweep_transforms(sweep) ? device->engine : &wf_copy_engine,
+        .chunk_count = sweep->chunk_count,
+    };
+    wefft_status status = compile_chunks(self, sweep, scratch_bytes);
+    if (status == WEFFT_OK)
+        *compiled = self;
+    else
+        discard(self);
+    return status;
+}
+
+static wefft_status run(void *compiled, int chunk, const void *source, void *const *targets,
+                        void *scratch) {
+    compiled_sweep *self = compiled;
+    return self->engine->run(chunk_of(self, chunk), wf_device_stream(self->device), source, targets,
+                             scratch);
+}
+
+const wf_platform wf_cuda_platform = {
+    .runs_can_fail = true,
+    .describe = describe,
+    .traits = traits,
+    .open = open_platform,
+    .close = close_platform,
+    .enter = enter,
+    .leave = leave,
+    .set_stream = set_stream,
+    .synchronize = synchronize,
+    .copy = copy,
+    .allocate = allocate,
+    .release = wf_device_release,
+    .check_array = check_array,
+    .compile = compile,
+    .discard = discard,
+    .run = run,
+};

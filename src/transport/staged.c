@@ -1,0 +1,345 @@
+/* The staged transport: messages by way of pinned host memory, for an MPI that knows no GPU.
+ *
+ * A chunk's messages are downloaded, sent, received and uploaded together, as one parcel. Downloads
+ * and uploads have streams of their own, so they overlap each other and the next chunk's sweep.
+ * Each direction has two slots of pinned memory, which the parcels take in turn. */
+#include "comm/agree.h"
+#include "core/sizes.h"
+#include "cuda/copier.h"
+#include "transport/transport.h"
+
+#include <stdlib.h>
+
+enum { SLOTS = 2, MESSAGE_ALIGNMENT = 256 };
+
+typedef struct {
+    char *memory;
+    MPI_Request *requests;
+    int request_count;
+    CUevent copied;     /* the download or upload is complete */
+    int64_t first, end; /* the parcel's range of the step's pieces or arrivals */
+} slot;
+
+/* One direction. Its counters are of the parcels of this exchange that have passed each stage. */
+typedef struct {
+    CUstream stream;
+    slot slots[SLOTS];
+    int64_t slot_bytes, slot_messages;
+    int begun;  /* the download is enqueued; the receives are posted */
+    int handed; /* the sends are posted; the upload is enqueued */
+} lane;
+
+typedef struct {
+    const wf_transport_setup *setup;
+    wf_device *device;
+    lane out, in;
+    CUevent reached;       /* a point on the plan's stream */
+    wf_copier *unpacks[2]; /* by direction and step; one move for each arrival that needs it */
+    /* This exchange. */
+    const wf_copier *unpack;
+    int64_t next_arrival, next_move;
+    int sent;
+    wefft_status status;
+} staged_state;
+
+static int64_t padded(int64_t bytes) {
+    return wf_round_up(bytes, MESSAGE_ALIGNMENT);
+}
+
+static int64_t next_message(const wf_step *step, int64_t arrival) {
+    while (arrival < step->arrival_count && step->arrivals[arrival].route != WF_ROUTE_MESSAGE)
+        arrival++;
+    return arrival;
+}
+
+/* The end of the arrivals that come from the same chunk as `first`. */
+static int64_t parcel_end(const wf_step *step, int64_t first) {
+    int64_t end = first;
+    while (end < step->arrival_count && step->arrivals[end].chunk == step->arrivals[first].chunk)
+        end++;
+    return end;
+}
+
+/* ---- Setting up ---- */
+
+static void make_room(lane *way, int64_t bytes, int64_t messages) {
+    way->slot_bytes = wf_max(way->slot_bytes, bytes);
+    way->slot_messages = wf_max(way->slot_messages, messages);
+}
+
+static void measure_sends(lane *out, const wf_sweep *sweep) {
+    for (const wf_chunk *chunk = sweep->chunks; chunk < sweep->chunks + sweep->chunk_count;
+         chunk++) {
+        int64_t bytes = 0;
+        for (int64_t i = chunk->first_piece; i < chunk->first_piece + chunk->piece_count; i++)
+            if (sweep->pieces[i].route == WF_ROUTE_MESSAGE)
+                bytes += padded(sweep->pieces[i].bytes);
+        make_room(out, bytes, chunk->piece_count);
+    }
+}
+
+/* The unpacking kernel reads pinned memory across the bus, so the GPU needs no buffer for it. */
+static wefft_status prepare_arrivals(staged_state *self, const wf_step *step, wf_copier *unpack) {
+    for (int64_t first = 0; first < step->arrival_count; first = parcel_end(step, first)) {
+        int64_t end = parcel_end(step, first);
+        int64_t bytes = 0;
+        for (int64_t i = next_message(step, first); i < end; i = next_message(step, i + 1)) {
+            const wf_arrival *arrival = &step->arrivals[i];
+            if (!arrival->verbatim)
+                WF_TRY(wf_copier_add(unpack, &arrival->packed, &arrival->view, 0));
+            bytes += padded(arrival->bytes);
+        }
+        make_room(&self->in, bytes, end - first);
+    }
+    return wf_copier_prepare(unpack, self->device, step->sweep.target_type, 1);
+}
+
+static wefft_status open_lane(lane *way) {
+    WF_TRY(WF_DRIVER(cuStreamCreate, &way->stream, CU_STREAM_NON_BLOCKING));
+    for (slot *each = way->slots; each < way->slots + SLOTS; each++) {
+        WF_TRY(WF_DRIVER(cuEventCreate, &each->copied, CU_EVENT_DISABLE_TIMING));
+        if (way->slot_bytes == 0)
+            continue;
+        WF_TRY(WF_DRIVER(cuMemAllocHost, (void **)&each->memory, (size_t)way->slot_bytes));
+        each->requests = calloc((size_t)way->slot_messages, sizeof(MPI_Request));
+        if (!each->requests)
+            return wf_out_of_memory("the staged transport");
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status build(const wf_transport_setup *setup, void **state) {
+    staged_state *self = calloc(1, sizeof *self);
+    *state = self;
+    if (!self)
+        return wf_out_of_memory("the staged transport");
+    self->setup = setup;
+    self->device = setup->context;
+    for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++) {
+        const wf_schedule *schedule = &setup->schedules[direction];
+        self->unpacks[direction] = calloc((size_t)schedule->step_count, sizeof(wf_copier));
+        if (!self->unpacks[direction])
+            return wf_out_of_memory("the staged transport");
+        for (int i = 0; i < schedule->step_count; i++) {
+            measure_sends(&self->out, &schedule->steps[i].sweep);
+            WF_TRY(prepare_arrivals(self, &schedule->steps[i], &self->unpacks[direction][i]));
+        }
+    }
+    WF_TRY(open_lane(&self->out));
+    WF_TRY(open_lane(&self->in));
+    return WF_DRIVER(cuEventCreate, &self->reached, CU_EVENT_DISABLE_TIMING);
+}
+
+static wefft_status open_staged(wf_transport_setup *setup, void **state) {
+    return wf_agree(setup->team->comm, build(setup, state));
+}
+
+static void close_lane(lane *way) {
+    if (!way->stream)
+        return;
+    wf_cuda.cuStreamSynchronize(way->stream);
+    wf_cuda.cuStreamDestroy(way->stream);
+    for (slot *each = way->slots; each < way->slots + SLOTS; each++) {
+        wf_event_destroy(each->copied);
+        if (each->memory)
+            wf_cuda.cuMemFreeHost(each->memory);
+        free(each->requests);
+    }
+}
+
+static void close_staged(void *state) {
+    staged_state *self = state;
+    if (!self)
+        return;
+    close_lane(&self->out);
+    close_lane(&self->in);
+    wf_event_destroy(self->reached);
+    for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++) {
+        wf_copier *unpacks = self->unpacks[direction];
+        for (int i = 0; unpacks && i < self->setup->schedules[direction].step_count; i++)
+            wf_copier_free(&unpacks[i]);
+        free(unpacks);
+    }
+    free(self);
+}
+
+/* ---- Running. A failure is noted and the parcels move on, so that no peer waits for ever. ---- */
+
+static void note(staged_state *self, wefft_status status) {
+    if (self->status == WEFFT_OK)
+        self->status = status;
+}
+
+static char *buffer(const staged_state *self, wf_buffer which) {
+    return self->setup->workspace + self->setup->buffer_offset[which];
+}
+
+static void follow_plan(staged_state *self, const lane *way) {
+    note(self, WF_DRIVER(cuEventRecord, self->reached, wf_device_stream(self->device)));
+    note(self, WF_DRIVER(cuStreamWaitEvent, way->stream, self->reached, 0));
+}
+
+static void enqueue_copy(staged_state *self, const lane *way, void *to, const void *from,
+                         int64_t bytes) {
+    note(self, WF_DRIVER(cuMemcpyAsync, wf_device_pointer(to), wf_device_pointer(from),
+                         (size_t)bytes, way->stream));
+}
+
+static bool is_copied(staged_state *self, const slot *parcel) {
+    CUresult result = wf_cuda.cuEventQuery(parcel->copied);
+    if (result == CUDA_ERROR_NOT_READY)
+        return false;
+    note(self, wf_driver_status(result, "cuEventQuery"));
+    return true;
+}
+
+static bool has_travelled(staged_state *self, slot *parcel) {
+    int done = 0;
+    int code = MPI_Testall(parcel->request_count, parcel->requests, &done, MPI_STATUSES_IGNORE);
+    note(self, wf_mpi_status(code, "MPI_Testall"));
+    return done || code != MPI_SUCCESS;
+}
+
+static MPI_Request *new_request(slot *parcel) {
+    parcel->requests[parcel->request_count] = MPI_REQUEST_NULL;
+    return &parcel->requests[parcel->request_count++];
+}
+
+static void download(staged_state *self, const wf_sweep *sweep, int chunk) {
+    slot *parcel = &self->out.slots[self->out.begun++ % SLOTS];
+    parcel->first = sweep->chunks[chunk].first_piece;
+    parcel->end = parcel->first + sweep->chunks[chunk].piece_count;
+    char *place = parcel->memory;
+    for (int64_t i = parcel->first; i < parcel->end; i++) {
+        const wf_piece *piece = &sweep->pieces[i];
+        if (piece->route != WF_ROUTE_MESSAGE)
+            continue;
+        if (place == parcel->memory)
+            follow_plan(self, &self->out);
+        enqueue_copy(self, &self->out, place, buffer(self, WF_OUTBOX) + piece->offset,
+                     piece->bytes);
+        place += padded(piece->bytes);
+    }
+    if (place != parcel->memory)
+        note(self, WF_DRIVER(cuEventRecord, parcel->copied, self->out.stream));
+}
+
+static void post_sends(staged_state *self, const wf_sweep *sweep) {
+    const wf_team *team = self->setup->team;
+    slot *parcel = &self->out.slots[self->out.handed++ % SLOTS];
+    parcel->request_count = 0;
+    char *place = parcel->memory;
+    for (int64_t i = parcel->first; i < parcel->end; i++) {
+        const wf_piece *piece = &sweep->pieces[i];
+        if (piece->route != WF_ROUTE_MESSAGE)
+            continue;
+        int code = MPI_Isend(place, (int)piece->bytes, MPI_BYTE, piece->peer,
+                             team->first_tag + WF_TAG_DATA, team->comm, new_request(parcel));
+        note(self, wf_mpi_status(code, "MPI_Isend"));
+        place += padded(piece->bytes);
+    }
+}
+
+static void post_receives(staged_state *self, const wf_step *step) {
+    const wf_team *team = self->setup->team;
+    slot *parcel = &self->in.slots[self->in.begun++ % SLOTS];
+    parcel->first = self->next_arrival;
+    parcel->end = parcel_end(step, parcel->first);
+    parcel->request_count = 0;
+    self->next_arrival = next_message(step, parcel->end);
+    char *place = parcel->memory;
+    for (int64_t i = parcel->first; i < parcel->end; i = next_message(step, i + 1)) {
+        const wf_arrival *arrival = &step->arrivals[i];
+        int code = MPI_Irecv(place, (int)arrival->bytes, MPI_BYTE, arrival->peer,
+                             team->first_tag + WF_TAG_DATA, team->comm, new_request(parcel));
+        note(self, wf_mpi_status(code, "MPI_Irecv"));
+        place += padded(arrival->bytes);
+    }
+}
+
+static void upload(staged_state *self, const wf_step *step) {
+    slot *parcel = &self->in.slots[self->in.handed++ % SLOTS];
+    const char *place = parcel->memory;
+    for (int64_t i = parcel->first; i < parcel->end; i = next_message(step, i + 1)) {
+        const wf_arrival *arrival = &step->arrivals[i];
+        void *target = buffer(self, step->landing) + arrival->offset;
+        if (arrival->verbatim) {
+            enqueue_copy(self, &self->in, target, place, arrival->bytes);
+        } else {
+            int64_t move = self->next_move++;
+            note(self,
+                 wf_copier_run(self->unpack, self->in.stream, move, move + 1, place, &target));
+        }
+        place += padded(arrival->bytes);
+    }
+    note(self, WF_DRIVER(cuEventRecord, parcel->copied, self->in.stream));
+}
+
+/* Moves every parcel on as far as it can go without waiting. */
+static void advance(staged_state *self, const wf_step *step) {
+    lane *out = &self->out;
+    lane *in = &self->in;
+    while (out->handed < out->begun && is_copied(self, &out->slots[out->handed % SLOTS]))
+        post_sends(self, &step->sweep);
+    while (self->sent < out->handed && has_travelled(self, &out->slots[self->sent % SLOTS]))
+        self->sent++;
+    while (in->handed < in->begun && has_travelled(self, &in->slots[in->handed % SLOTS]))
+        upload(self, step);
+    while (self->next_arrival < step->arrival_count && in->begun < in->handed + SLOTS &&
+           is_copied(self, &in->slots[in->begun % SLOTS]))
+        post_receives(self, step);
+}
+
+static const wf_copier *find_unpack(const staged_state *self, const wf_step *step) {
+    wefft_direction direction = step->sweep.direction;
+    return &self->unpacks[direction][step - self->setup->schedules[direction].steps];
+}
+
+static wefft_status expect(void *state, const wf_step *step) {
+    staged_state *self = state;
+    self->out.begun = self->out.handed = self->in.begun = self->in.handed = self->sent = 0;
+    self->unpack = find_unpack(self, step);
+    self->next_arrival = next_message(step, 0);
+    self->next_move = 0;
+    self->status = WEFFT_OK;
+    follow_plan(self, &self->in);
+    advance(self, step);
+    return self->status;
+}
+
+/* The chunk needs its part of the outbox, and then a slot. */
+static wefft_status may_store(void *state, const wf_step *step, int chunk, bool *yes) {
+    staged_state *self = state;
+    advance(self, step);
+    *yes = chunk < self->sent + SLOTS && chunk < self->out.handed + wf_max(step->outbox_slots, 1);
+    return self->status;
+}
+
+static wefft_status stored(void *state, const wf_step *step, int chunk) {
+    staged_state *self = state;
+    download(self, &step->sweep, chunk);
+    advance(self, step);
+    return self->status;
+}
+
+static wefft_status finish(void *state, const wf_step *step, bool *yes) {
+    staged_state *self = state;
+    const lane *in = &self->in;
+    advance(self, step);
+    *yes = self->sent == self->out.begun && self->next_arrival == step->arrival_count &&
+           in->handed == in->begun;
+    if (*yes && in->handed > 0)
+        note(self, WF_DRIVER(cuStreamWaitEvent, wf_device_stream(self->device),
+                             in->slots[(in->handed - 1) % SLOTS].copied, 0));
+    return self->status;
+}
+
+const wf_transport wf_staged_transport = {
+    .probe = wf_load_driver,
+    .open = open_staged,
+    .close = close_staged,
+    .expect = expect,
+    .may_store = may_store,
+    .stored = stored,
+    .finish = finish,
+};

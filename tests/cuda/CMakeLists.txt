@@ -1,0 +1,32 @@
+# Tests of the CUDA platform that reach inside the library. The first two need no GPU.
+
+get_target_property(definitions wefft_objects COMPILE_DEFINITIONS)
+if(NOT "WF_HAVE_CUDA=1" IN_LIST definitions)
+    add_test(NAME cuda.kernels COMMAND sh -c "echo 'skipped: built without CUDA'; exit 77")
+    set_tests_properties(cuda.kernels PROPERTIES SKIP_RETURN_CODE 77)
+    return()
+endif()
+
+function(add_cuda_program name)
+    add_executable(cuda_${name} ${name}.c ${ARGN})
+    target_link_libraries(cuda_${name} PRIVATE wefft_internals)
+    target_include_directories(cuda_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src
+                               ${PROJECT_SOURCE_DIR}/cli)
+    target_include_directories(cuda_${name} SYSTEM PRIVATE ${WEFFT_CUDA_INCLUDE_DIR})
+endfunction()
+
+foreach(name kernels slices)
+    add_cuda_program(${name})
+    add_test(NAME cuda.${name} COMMAND cuda_${name})
+    set_tests_properties(cuda.${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
+add_cuda_program(module_cache)
+wefft_add_mpi_test(NAME cuda.module_cache RANKS 1 LABELS gpu COMMAND cuda_module_cache)
+
+add_cuda_program(large ${PROJECT_SOURCE_DIR}/cli/known_field.c)
+wefft_add_mpi_test(NAME cuda.large.1 RANKS 1 LABELS gpu COMMAND cuda_large)
+wefft_add_mpi_test(NAME cuda.large.4 RANKS 4 LABELS gpu COMMAND cuda_large)
+
+add_cuda_program(held_stream ${PROJECT_SOURCE_DIR}/cli/known_field.c)
+wefft_add_mpi_test(NAME cuda.held_stream RANKS 4 LABELS gpu COMMAND cuda_held_stream)

@@ -1,0 +1,130 @@
+/* Slices seeded random sweeps, and checks that cuFFT would be told the truth. Needs no GPU. */
+#include "check.h"
+
+#include "../mpi/chance.h"
+#include "core/sizes.h"
+#include "cuda/slicing.h"
+
+enum { SWEEPS = 20000, AXES = 4, LONGEST = 6 };
+
+typedef struct {
+    wf_sweep sweep;
+    wf_chunk chunk;
+    wf_piece piece;
+} example;
+
+/* In C order half of the time, and with a gap after one axis in four. */
+static wf_view draw_view(chance *luck, const wf_region *region) {
+    wf_axis_order order = wf_c_order();
+    if (one_in(luck, 2))
+        draw_permutation(luck, AXES, order.axis);
+    wf_view view = {.region = *region};
+    int64_t stride = 1;
+    for (int i = WF_AXES - 1; i >= 0; i--) {
+        view.stride[order.axis[i]] = stride;
+        stride = stride * region->count[order.axis[i]] + (i < AXES && one_in(luck, 4));
+    }
+    return view;
+}
+
+static void draw_example(chance *luck, example *drawn) {
+    int64_t shape[WF_AXES];
+    for (int axis = 0; axis < WF_AXES; axis++)
+        shape[axis] = axis < AXES ? draw_between(luck, 1, LONGEST) : 1;
+    wf_line_kind kind = (wf_line_kind)draw_between(luck, WF_COMPLEX_LINES, WF_COMPLEX_TO_REAL);
+    wf_sweep *sweep = &drawn->sweep;
+    *sweep = (wf_sweep){.pass_count = draw_between(luck, 1, WF_TRANSFORM_AXES),
+                        .scale = one_in(luck, 8) ? 0.5 : 1,
+                        .source_type = kind == WF_REAL_TO_COMPLEX ? WEFFT_F64 : WEFFT_C128,
+                        .target_type = kind == WF_COMPLEX_TO_REAL ? WEFFT_F64 : WEFFT_C128,
+                        .source_is_spare = !one_in(luck, 4),
+                        .pieces = &drawn->piece};
+    int first = draw_between(luck, 0, AXES - 1);
+    for (int i = 0; i < sweep->pass_count; i++) {
+        int axis = (first + AXES - i) % AXES;
+        sweep->passes[i] = (wf_pass){axis, shape[axis], i == 0 ? kind : WF_COMPLEX_LINES};
+    }
+    drawn->chunk = (wf_chunk){wf_region_whole(shape), wf_region_whole(shape), 0, 1};
+    if (kind != WF_COMPLEX_LINES) {
+        wf_chunk *chunk = &drawn->chunk;
+        (kind == WF_REAL_TO_COMPLEX ? &chunk->target : &chunk->source)->count[first] =
+            shape[first] / 2 + 1;
+    }
+    sweep->source = draw_view(luck, &drawn->chunk.source);
+    drawn->piece = (wf_piece){.view = draw_view(luck, &drawn->chunk.target)};
+}
+
+/* Stepping along any axis of the view moves as far as cuFFT will think. */
+static void check_side(const wf_slicing *slicing, const wf_view *view,
+                       const wf_transform_side *side) {
+    int64_t members = 1;
+    for (int i = WF_AXES - 1; i >= 0; i--) {
+        int axis = slicing->axis[i];
+        int64_t count = view->region.count[axis];
+        if (i < slicing->batch_axes) {
+            CHECK(count == 1 || view->stride[axis] == members * side->distance);
+            members *= count;
+            continue;
+        }
+        const int64_t *stride = &side->stride[i - slicing->batch_axes];
+        CHECK(count == 1 || view->stride[axis] == stride[0]);
+        CHECK(i == slicing->batch_axes ||
+              (stride[-1] % stride[0] == 0 && stride[-1] / stride[0] >= count));
+    }
+}
+
+static void check_place(const wf_view *part, const wf_view *array, wefft_type type,
+                        bool is_buffered, int64_t room) {
+    if (is_buffered)
+        CHECK(wf_view_span(part) * wf_element_bytes(type) <= room);
+    else
+        CHECK(wf_view_offset(array, &part->region) * wf_element_bytes(type) % 16 == 0);
+}
+
+static void check_slices(const example *drawn, const wf_slicing *slicing, int64_t slice_bytes) {
+    const wf_sweep *sweep = &drawn->sweep;
+    CHECK(slicing->gathers || slicing->kind != WF_COMPLEX_TO_REAL || sweep->source_is_spare);
+    CHECK(slicing->packs || sweep->scale == 1);
+    int64_t end = wf_slicing_buffer_bytes(slicing);
+    int64_t middle = wf_slicing_pack_offset(slicing);
+    int64_t volume = 0;
+    for (int64_t i = 0; i < slicing->count; i++) {
+        wf_slice slice = wf_slicing_slice(slicing, i);
+        CHECK(slice.shape.batch == 1 || wf_slicing_slice_bytes(slicing) <= slice_bytes);
+        check_side(slicing, &slice.from, &slice.shape.from);
+        check_side(slicing, &slice.to, &slice.shape.to);
+        check_place(&slice.from, &sweep->source, sweep->source_type, slicing->gathers,
+                    slicing->kind == WF_COMPLEX_LINES ? end : middle);
+        check_place(&slice.to, &drawn->piece.view, sweep->target_type, slicing->packs,
+                    end - middle);
+        for (int64_t j = 0; j < i; j++) {
+            wf_slice earlier = wf_slicing_slice(slicing, j);
+            wf_region common = wf_region_intersect(&slice.to.region, &earlier.to.region);
+            CHECK(wf_region_volume(&common) == 0);
+        }
+        volume += wf_region_volume(&slice.to.region);
+    }
+    CHECK(volume == wf_region_volume(&drawn->chunk.target));
+}
+
+int main(void) {
+    chance luck = {1};
+    int ways[2][2] = {{0}};
+    for (int i = 0; i < SWEEPS; i++) {
+        example drawn;
+        draw_example(&luck, &drawn);
+        if (!wf_sweep_transforms(&drawn.sweep))
+            continue;
+        bool is_aligned = !one_in(&luck, 8);
+        int64_t slice_bytes = (int64_t)16 << draw_between(&luck, 0, 10);
+        wf_slicing slicing = wf_slicing_choose(&drawn.sweep, &drawn.chunk, is_aligned, slice_bytes);
+        CHECK(is_aligned || (slicing.gathers && slicing.packs));
+        check_slices(&drawn, &slicing, slice_bytes);
+        ways[slicing.gathers][slicing.packs]++;
+    }
+    printf("direct %d, packed %d, gathered %d, both %d\n", ways[0][0], ways[0][1], ways[1][0],
+           ways[1][1]);
+    for (int way = 0; way < 4; way++)
+        CHECK(ways[way / 2][way % 2] > SWEEPS / 20);
+    return EXIT_SUCCESS;
+}
