@@ -27,7 +27,14 @@ function(add_host_test name ranks)
     wefft_add_mpi_test(NAME host.${name} RANKS ${ranks} COMMAND wefft_suite ${ARGN})
 endfunction()
 
-add_host_test(random 9 random --count 900)
+# MPICH spins while it waits, so with more ranks than cores each problem takes ten times as long.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(problems 900)
+if(MPI_C_LIB_NAMES MATCHES mpich AND cores LESS 9)
+    set(problems 180)
+endif()
+
+add_host_test(random 9 random --count ${problems})
 add_host_test(shapes 12 shapes)
 add_host_test(lengths 4 lengths)
 add_host_test(accuracy 2 accuracy)

@@ -127,10 +127,10 @@ static void impossible_options(void) {
          WEFFT_UNSUPPORTED,
          on_host ? "ipc" : "shared"},
         {{.options = on_host ? "transport=-shared-mpi" : "transport=-ipc-mpi"},
-         WEFFT_INVALID,
+         WEFFT_UNSUPPORTED,
          "transport"},
         {{.options = on_host ? "engine=cufft" : "engine=fftw"},
-         WEFFT_INVALID,
+         WEFFT_UNSUPPORTED,
          on_host ? "cufft" : "fftw"},
         {{.ndim = 3, .shape = {1 << 17, 1 << 17, 1 << 17}}, WEFFT_NO_MEMORY, "memory"},
     };

@@ -41,7 +41,7 @@ static void misuse_two_arrays(const bench *at) {
     }
     wefft_status status =
         (rank_in(at->comm) == 2 ? wefft_backward : wefft_forward)(at->plan, in, out);
-    expect_refusal(at->comm, status, WEFFT_INVALID, "direction|forward|backward");
+    expect_refusal(at->comm, status, WEFFT_INVALID, "forward|backward|rank 2");
 }
 
 static void misuse_one_array(const bench *at) {
