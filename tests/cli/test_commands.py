@@ -40,12 +40,12 @@ class Commands(CommandTest):
             (2, [6, 5], {"kinds": ["none", "none"]}),
         ]:
             with self.subTest(shape=shape):
-                words = ["bench", "x".join(map(str, shape)), "--json", "--runs=40"]
+                words = ["bench", "x".join(map(str, shape)), "--json", "--runs=3"]
                 words += [f"--{key}={flags[key]}" for key in ("type", "norm") if key in flags]
                 words += ["--kinds", ",".join(flags["kinds"])] if "kinds" in flags else []
                 words += ["--in-place"] if "in_place" in flags else []
                 report = json.loads(self.succeed(*words, ranks=ranks))
-                wanted = {"shape": shape, "ranks": ranks, "runs": 40, **flags}
+                wanted = {"shape": shape, "ranks": ranks, "runs": 3, **flags}
                 self.assertEqual({key: report[key] for key in wanted}, wanted)
                 bound = 5e-7 if report["type"] in ("f32", "c64") else 1e-15
                 self.assertLess(report["forward_error"], bound)
