@@ -11,13 +11,18 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+Entry = dict[str, str]  # of compile_commands.json
 
 
 def sources() -> list[Path]:
     folders = [path for path in ROOT.iterdir() if path.is_dir() and path.name != ".git"]
-    ours = [path for path in folders if not (path / "CMakeCache.txt").exists()]
+    ours = [path for path in folders if not is_build_folder(path)]
     files = (path.relative_to(ROOT) for folder in ours for path in folder.rglob("*"))
     return sorted(path for path in files if path.is_file() and not is_hidden(path))
+
+
+def is_build_folder(path: Path) -> bool:
+    return path.name.startswith("build") or (path / "CMakeCache.txt").exists()
 
 
 def is_hidden(path: Path) -> bool:
@@ -40,6 +45,13 @@ def passes(command: list[str], files: list[Path]) -> bool:
     return subprocess.run([*command, *files], check=False).returncode == 0
 
 
+def borrow_flags(file: Path, compiled: dict[Path, Entry]) -> Entry:
+    """The command of the nearest file that is compiled with MPI."""
+    lenders = [path for path, entry in compiled.items() if "WITHOUT_MPI" not in entry["command"]]
+    entry = compiled[max(lenders, key=lambda path: len(os.path.commonpath([path, file])))]
+    return {key: text.replace(entry["file"], str(file)) for key, text in entry.items()}
+
+
 def tidy_passes(build: Path, files: list[Path]) -> bool:
     """Checks each file once, as first compiled; one that is not compiled borrows another's flags.
 
@@ -48,12 +60,13 @@ def tidy_passes(build: Path, files: list[Path]) -> bool:
     print(f"clang-tidy: {len(files)} files", flush=True)
     entries = json.loads((build / "compile_commands.json").read_text())
     compiled = {Path(entry["file"]).resolve(): entry for entry in reversed(entries)}
+    chosen = [compiled.get(ROOT / file) or borrow_flags(ROOT / file, compiled) for file in files]
     cache = (build / "CMakeCache.txt").read_text()
     cuda = re.findall(r"^WEFFT_CUDA_INCLUDE_DIR:\w+=(.*)", cache, re.MULTILINE)
     flags = ["-Wno-unknown-warning-option", *(f"-idirafter{folder}" for folder in cuda)]
 
     with tempfile.TemporaryDirectory() as database:
-        Path(database, "compile_commands.json").write_text(json.dumps(list(compiled.values())))
+        Path(database, "compile_commands.json").write_text(json.dumps(chosen))
         command = [clang_tool("clang-tidy"), "--quiet", "-p", database]
         command += [f"--extra-arg={flag}" for flag in flags]
 
