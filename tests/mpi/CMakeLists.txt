@@ -2,7 +2,7 @@
 
 add_executable(wefft_suite
     main.c harness.c process.c reference.c field.c buffer.c boxes.c trial.c
-    accuracy.c bad_problems.c bad_runs.c communicators.c lengths.c memory.c options.c
+    accuracy.c bad_problems.c bad_runs.c communicators.c huge.c lengths.c memory.c options.c
     random_problems.c same_bits.c shapes.c streams.c threads.c workspace.c)
 target_link_libraries(wefft_suite PRIVATE wefft Threads::Threads m)
 

@@ -163,26 +163,6 @@ static void sign_of_the_exponent(void) {
     wefft_plan_destroy(plan);
 }
 
-/* Offsets, counts and one message that pass 2^31. */
-static void beyond_32_bits(void) {
-    const char *asked = getenv("WEFFT_TEST_HUGE");
-    if (!asked || strcmp(asked, "1") != 0) {
-        skip_test("set WEFFT_TEST_HUGE=1 to run it; it needs up to 30 GB");
-        return;
-    }
-    const char *one_message = "transport=mpi chunks=1";
-    trial trials[] = {{.problem = block(840, 840, 840, WEFFT_F32, ""), .ranks = 1},
-                      {.problem = block(2048, 1024, 1024, WEFFT_F32, ""), .ranks = 1},
-                      {.problem = block(1024, 1024, 544, WEFFT_C128, one_message), .ranks = 2}};
-    for (int i = 0; i < LENGTH(trials); i++) {
-        trials[i].problem.in_place = i > 0;
-        trials[i].may_lack_memory = true;
-        if (case_is_due())
-            check_trial(&trials[i]);
-        MPI_Barrier(MPI_COMM_WORLD);
-    }
-}
-
 const test shape_tests[] = {{"more_ranks_than_planes", more_ranks_than_planes},
                             {"empty_ranks", empty_ranks},
                             {"starts_never_decrease", starts_never_decrease},
@@ -193,5 +173,3 @@ const test shape_tests[] = {{"more_ranks_than_planes", more_ranks_than_planes},
                             {"default_boxes", default_boxes},
                             {"sign_of_the_exponent", sign_of_the_exponent},
                             {0}};
-
-const test huge_tests[] = {{"beyond_32_bits", beyond_32_bits}, {0}};
