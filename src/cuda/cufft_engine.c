@@ -10,7 +10,7 @@
 
 /* The scratch area gets this share of the local array, but need not be so small that launches
  * outweigh the work. */
-enum { SCRATCH_SHARE = 14, LEAST_SCRATCH_BYTES = 16 << 20 };
+enum { SCRATCH_SHARE = 11, LEAST_SCRATCH_BYTES = 2 << 20 };
 
 typedef struct {
     wf_transform *transform;
@@ -27,12 +27,12 @@ typedef struct {
 } route;
 
 /* Few programs ever pass an array that is not aligned to the complex type, so the route for those
- * is built on first use. Its buffers are reserved; a work area that is too large comes on top. */
+ * is built on first use. If the plan's scratch area is too small for it, it gets its own. */
 typedef struct {
     wf_device *device;
     route usual, misaligned;
     int64_t scratch_bytes;
-    wf_memory extra_work;
+    wf_memory extra_scratch;
 } cufft_chunk;
 
 static void clear_route(route *way, wf_device *device) {
@@ -58,14 +58,15 @@ static wefft_status add_slice(route *way, wf_device *device, int64_t index) {
         call->source_offset = wf_view_offset(&sweep->source, &slice.from.region) *
                               wf_element_bytes(sweep->source_type);
 
+    /* cuFFT cannot scale, so what it writes to the target is then packed onto itself. */
     call->first_pack = way->packs.count;
-    if (way->slicing.packs)
+    if (way->slicing.packs || sweep->scale != 1)
         WF_TRY(wf_copier_add_pieces(&way->packs, &slice.to, sweep, chunk));
-    else
+    call->end_pack = way->packs.count;
+    if (!way->slicing.packs)
         call->target_offset =
             wf_view_offset(&sweep->pieces[chunk->first_piece].view, &slice.to.region) *
             wf_element_bytes(sweep->target_type);
-    call->end_pack = way->packs.count;
     return WEFFT_OK;
 }
 
@@ -90,55 +91,64 @@ static int64_t scratch_allowance(const wf_sweep *sweep) {
 
 /* Cuts the slices down if they need more than the allowance, given cuFFT's work area for one of
  * them. Says whether they became smaller. */
-static bool shrink(wf_slicing *slicing, bool is_aligned, int64_t work_bytes) {
+static bool shrink(wf_slicing *slicing, int64_t work_bytes) {
     int64_t needed = wf_slicing_buffer_bytes(slicing) + work_bytes;
     int64_t allowed = scratch_allowance(slicing->sweep);
     if (needed <= allowed)
         return false;
     int64_t bytes = wf_slicing_slice_bytes(slicing);
     int64_t fitting = (int64_t)((double)bytes * (double)allowed / (double)needed);
-    wf_slicing smaller = wf_slicing_choose(slicing->sweep, slicing->chunk, is_aligned, fitting);
+    wf_slicing smaller =
+        wf_slicing_choose(slicing->sweep, slicing->chunk, slicing->access, fitting);
     if (wf_slicing_slice_bytes(&smaller) >= bytes)
         return false;
     *slicing = smaller;
     return true;
 }
 
-/* The largest slices whose buffers and work area stay within the allowance. Only a finished cuFFT
- * plan tells its work area. */
-static wefft_status choose_slicing(wf_slicing *slicing, wf_device *device, wf_transform **trial) {
-    shrink(slicing, true, 0);
-    do {
-        wf_transform_release(device, *trial);
-        wf_slice slice = wf_slicing_slice(slicing, 0);
-        WF_TRY(wf_transform_acquire(device, &slice.shape, trial));
-    } while (shrink(slicing, true, (int64_t)wf_transform_work_bytes(*trial)));
-    return WEFFT_OK;
+/* Only a finished cuFFT plan tells its work area. */
+static wefft_status try_slices(const wf_slicing *slicing, wf_device *device, wf_transform **trial) {
+    wf_transform_release(device, *trial);
+    wf_slice slice = wf_slicing_slice(slicing, 0);
+    return wf_transform_acquire(device, &slice.shape, trial);
 }
 
-static bool may_be_misaligned(wf_buffer buffer, int64_t offset) {
-    return buffer >= (int)WF_WORKSPACE_BUFFERS || offset % wf_element_bytes(WEFFT_C128) != 0;
+static wf_slicing fit_buffers(const wf_sweep *sweep, const wf_chunk *chunk, wf_access access) {
+    wf_slicing slicing = wf_slicing_choose(sweep, chunk, access, INT64_MAX);
+    shrink(&slicing, 0);
+    return slicing;
+}
+
+/* The largest slices whose buffers and work area stay within the allowance. */
+static wefft_status choose_slicing(wf_slicing *slicing, wf_device *device, wf_transform **trial) {
+    WF_TRY(try_slices(slicing, device, trial));
+    /* cuFFT asks for a work area when it cannot do the lines in one pass. On strided lines it then
+     * takes longer than two transposes and a transform of contiguous ones. */
+    if (slicing->access == WF_ANY_LINES && wf_transform_work_bytes(*trial) > 0) {
+        *slicing = fit_buffers(slicing->sweep, slicing->chunk, WF_CONTIGUOUS_LINES);
+        WF_TRY(try_slices(slicing, device, trial));
+    }
+    while (shrink(slicing, (int64_t)wf_transform_work_bytes(*trial)))
+        WF_TRY(try_slices(slicing, device, trial));
+    return WEFFT_OK;
 }
 
 static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *sweep,
                             const wf_chunk *chunk, size_t *scratch_bytes) {
     cufft_chunk *self = compiled;
     self->device = device;
-    self->usual.slicing = wf_slicing_choose(sweep, chunk, true, INT64_MAX);
+    self->usual.slicing = fit_buffers(sweep, chunk, WF_ANY_LINES);
+    self->misaligned.slicing = fit_buffers(sweep, chunk, WF_BUFFERS_ONLY);
     wf_transform *trial = NULL;
     wefft_status status = choose_slicing(&self->usual.slicing, device, &trial);
     if (status == WEFFT_OK)
         status = build_route(&self->usual, device);
     wf_transform_release(device, trial);
-    self->scratch_bytes = self->usual.buffer_bytes + self->usual.work_bytes;
 
-    wf_slicing *misaligned = &self->misaligned.slicing;
-    *misaligned = wf_slicing_choose(sweep, chunk, false, INT64_MAX);
-    shrink(misaligned, false, 0);
-    const wf_piece *piece = &sweep->pieces[chunk->first_piece];
-    if (may_be_misaligned(sweep->source_buffer, 0) ||
-        may_be_misaligned(piece->buffer, piece->offset))
-        self->scratch_bytes = wf_max(self->scratch_bytes, wf_slicing_buffer_bytes(misaligned));
+    self->scratch_bytes = self->usual.buffer_bytes + self->usual.work_bytes;
+    int64_t reserve = wf_slicing_buffer_bytes(&self->misaligned.slicing);
+    if (reserve <= scratch_allowance(sweep))
+        self->scratch_bytes = wf_max(self->scratch_bytes, reserve);
     *scratch_bytes = (size_t)self->scratch_bytes;
     return status;
 }
@@ -147,17 +157,21 @@ static void discard(void *compiled) {
     cufft_chunk *self = compiled;
     clear_route(&self->usual, self->device);
     clear_route(&self->misaligned, self->device);
-    wf_device_release(&self->extra_work);
+    wf_device_release(&self->extra_scratch);
 }
 
 static wefft_status run_route(const route *way, CUstream stream, const void *source,
-                              void *const *targets, void *scratch, void *work) {
+                              void *const *targets, void *scratch) {
     const wf_slicing *slicing = &way->slicing;
+    void *work = way->work_bytes > 0 ? (char *)scratch + way->buffer_bytes : NULL;
     for (int64_t i = 0; i < slicing->count; i++) {
         const slice_call *call = &way->calls[i];
         char *from = slicing->gathers ? scratch : (char *)source + call->source_offset;
-        char *to = slicing->packs ? (char *)scratch + way->pack_offset
-                                  : (char *)targets[0] + call->target_offset;
+        char *to = from;
+        if (!slicing->packs)
+            to = (char *)targets[0] + call->target_offset;
+        else if (!slicing->packs_source)
+            to = (char *)scratch + way->pack_offset;
         if (slicing->gathers)
             WF_TRY(wf_copier_run(&way->gathers, stream, i, i + 1, source, &scratch));
         WF_TRY(
@@ -170,8 +184,9 @@ static wefft_status run_route(const route *way, CUstream stream, const void *sou
 static wefft_status build_misaligned_route(cufft_chunk *self) {
     route *way = &self->misaligned;
     wefft_status status = build_route(way, self->device);
-    if (status == WEFFT_OK && way->buffer_bytes + way->work_bytes > self->scratch_bytes)
-        status = wf_device_allocate(self->device, (size_t)way->work_bytes, &self->extra_work);
+    int64_t needed = way->buffer_bytes + way->work_bytes;
+    if (status == WEFFT_OK && needed > self->scratch_bytes)
+        status = wf_device_allocate(self->device, (size_t)needed, &self->extra_scratch);
     if (status != WEFFT_OK)
         clear_route(way, self->device);
     return status;
@@ -190,10 +205,9 @@ static wefft_status run(void *compiled, CUstream stream, const void *source, voi
     const route *way = is_usual ? &self->usual : &self->misaligned;
     if (!way->calls)
         WF_TRY(build_misaligned_route(self));
-    void *work = is_usual ? NULL : self->extra_work.address;
-    if (!work && way->work_bytes > 0)
-        work = (char *)scratch + way->buffer_bytes;
-    return run_route(way, stream, source, targets, scratch, work);
+    if (!is_usual && self->extra_scratch.address)
+        scratch = self->extra_scratch.address;
+    return run_route(way, stream, source, targets, scratch);
 }
 
 const wf_cuda_engine wf_cufft_engine = {sizeof(cufft_chunk), compile, discard, run};

@@ -74,8 +74,8 @@ wefft_status wf_device_allocate(const wf_device *device, size_t bytes, wf_memory
     CUdeviceptr pointer = 0;
     wefft_status status = WF_DRIVER(cuMemAlloc, &pointer, bytes);
     if (status != WEFFT_OK)
-        return wf_fail(status, "cannot allocate %zu bytes on GPU %d: %s", bytes, device->ordinal,
-                       wefft_error_message());
+        return wf_fail(status, "cannot allocate %zu bytes of memory on GPU %d: %s", bytes,
+                       device->ordinal, wefft_error_message());
     *memory = (wf_memory){wf_device_address(pointer), bytes, device->context};
     return WEFFT_OK;
 }

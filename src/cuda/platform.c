@@ -43,7 +43,9 @@ static wf_traits traits(int threads) {
                        .most_plane_bytes = INT64_MAX,
                        .workers = 1,
                        .pads_landings = false,
-                       .least_chunk_bytes = 4 << 20};
+                       .least_chunk_bytes = 4 << 20,
+                       .longest_strided_line_bytes = 8 << 10,
+                       .transforms_whole_arrays = true};
 }
 
 static void close_platform(void *context) {

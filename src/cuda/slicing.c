@@ -6,7 +6,9 @@
 enum {
     BUFFER_ALIGNMENT = 256,
     /* With less than this to a call, launches cost more than a trip through a buffer. */
-    LEAST_CALL_BYTES = 2 << 20
+    LEAST_CALL_BYTES = 2 << 20,
+    /* Slices whose thickness is a multiple of this are transposed in whole cache lines. */
+    THICKNESS_UNIT = 8
 };
 
 /* The pass that halves or restores an axis, or NULL. */
@@ -52,13 +54,19 @@ static void order_axes(wf_slicing *slicing, const wf_view *guide) {
     for (int i = 0; i < count; i++)
         slicing->axis[slicing->batch_axes + i] = transformed[i];
     slicing->kind = real ? real->kind : WF_COMPLEX_LINES;
-    slicing->batch_is_fastest = !real && order.axis[WF_AXES - 1] != slicing->axis[WF_AXES - 1];
+    /* Over several axes, cuFFT is up to ten times slower with the batch innermost. */
+    if (count > 1 && slicing->access == WF_ANY_LINES)
+        slicing->access = WF_CONTIGUOUS_LINES;
+    slicing->batch_is_fastest = !real && slicing->access == WF_ANY_LINES &&
+                                order.axis[WF_AXES - 1] != slicing->axis[WF_AXES - 1];
 }
 
 /* Whether cuFFT can describe the view's transformed axes. It reads real lines as pairs. */
 static bool is_nested(const wf_slicing *slicing, const wf_view *view, wefft_type type) {
     int last = slicing->axis[WF_AXES - 1];
-    if (view->region.count[last] == 1 || (!wf_is_complex(type) && view->stride[last] != 1))
+    bool may_stride = slicing->access == WF_ANY_LINES && wf_is_complex(type);
+    if (slicing->access == WF_BUFFERS_ONLY || view->region.count[last] == 1 ||
+        (!may_stride && view->stride[last] != 1))
         return false;
     for (int i = slicing->batch_axes + 1; i < WF_AXES; i++) {
         int64_t outer = view->stride[slicing->axis[i - 1]];
@@ -91,7 +99,7 @@ static void cut(wf_slicing *slicing, int64_t slice_bytes) {
         int64_t count = slicing->chunk->source.count[axis];
         int64_t room = wf_max(1, slice_bytes / wf_slicing_slice_bytes(slicing));
         if (room < count) {
-            int64_t unit = room > 1 ? 2 : 1;
+            int64_t unit = room >= THICKNESS_UNIT ? THICKNESS_UNIT : wf_min(room, 2);
             int64_t parts = wf_divide_up(count, room - room % unit);
             slicing->extent[axis] = wf_round_up(wf_divide_up(count, parts), unit);
             return;
@@ -143,21 +151,20 @@ static bool fit_slices(wf_slicing *slicing, const wf_view *view) {
     return true;
 }
 
-/* The one piece that cuFFT might write, or NULL. Only a pack scales. cuFFT reads its output back
- * between axes, which is slow in another GPU's memory. */
+/* The one piece that cuFFT might write, or NULL. cuFFT reads its output back between axes, which
+ * is slow in another GPU's memory. */
 static const wf_view *whole_target(const wf_sweep *sweep, const wf_chunk *chunk) {
     const wf_piece *piece = &sweep->pieces[chunk->first_piece];
-    bool suits = chunk->piece_count == 1 && piece->route != WF_ROUTE_DIRECT && sweep->scale == 1;
-    return suits ? &piece->view : NULL;
+    return chunk->piece_count == 1 && piece->route != WF_ROUTE_DIRECT ? &piece->view : NULL;
 }
 
-wf_slicing wf_slicing_choose(const wf_sweep *sweep, const wf_chunk *chunk, bool is_aligned,
+wf_slicing wf_slicing_choose(const wf_sweep *sweep, const wf_chunk *chunk, wf_access access,
                              int64_t slice_bytes) {
-    wf_slicing slicing = {.sweep = sweep, .chunk = chunk, .count = 1};
+    wf_slicing slicing = {.sweep = sweep, .chunk = chunk, .access = access, .count = 1};
     const wf_view *source = &sweep->source;
-    const wf_view *target = is_aligned ? whole_target(sweep, chunk) : NULL;
+    const wf_view *target = whole_target(sweep, chunk);
     order_axes(&slicing, source);
-    bool reads = is_aligned && is_nested(&slicing, source, sweep->source_type) &&
+    bool reads = is_nested(&slicing, source, sweep->source_type) &&
                  (slicing.kind != WF_COMPLEX_TO_REAL || sweep->source_is_spare);
     if (!reads && target)
         order_axes(&slicing, target);
@@ -170,6 +177,8 @@ wf_slicing wf_slicing_choose(const wf_sweep *sweep, const wf_chunk *chunk, bool 
                                  !starts_on_pairs(&slicing, source, &chunk->source));
     slicing.packs = !writes || (slicing.kind == WF_COMPLEX_TO_REAL &&
                                 !starts_on_pairs(&slicing, target, &chunk->target));
+    slicing.packs_source = slicing.packs && !slicing.gathers && slicing.kind == WF_COMPLEX_LINES &&
+                           sweep->source_is_spare;
     for (int i = 0; i < slicing.batch_axes; i++) {
         int axis = slicing.axis[i];
         slicing.count *= wf_divide_up(chunk->source.count[axis], slicing.extent[axis]);
@@ -234,6 +243,8 @@ wf_slice wf_slicing_slice(const wf_slicing *slicing, int64_t index) {
         else
             slice.shape.length[slice.shape.axes++] = wf_max(from.count[axis], to.count[axis]);
     }
+    if (slicing->packs_source)
+        slice.to = slice.from;
     slice.shape.from = describe_side(slicing, &slice.from);
     slice.shape.to = describe_side(slicing, &slice.to);
     return slice;
@@ -253,7 +264,7 @@ int64_t wf_slicing_pack_offset(const wf_slicing *slicing) {
 
 int64_t wf_slicing_buffer_bytes(const wf_slicing *slicing) {
     int64_t bytes = wf_slicing_pack_offset(slicing);
-    if (slicing->packs)
+    if (slicing->packs && !slicing->packs_source)
         bytes += buffer_bytes(slicing, &slicing->chunk->target, slicing->sweep->target_type);
     return bytes;
 }

@@ -7,15 +7,20 @@
 
 #include "cuda/transform.h"
 
+/* Which arrays cuFFT may touch. */
+typedef enum { WF_ANY_LINES, WF_CONTIGUOUS_LINES, WF_BUFFERS_ONLY } wf_access;
+
 typedef struct {
     const wf_sweep *sweep;
     const wf_chunk *chunk;
+    wf_access access;
     wf_line_kind kind;
     /* The batch's axes, then the transformed ones; each group from the outermost inwards. */
     int axis[WF_AXES];
     int batch_axes;
-    bool batch_is_fastest;   /* in the buffers */
-    bool gathers, packs;     /* whether the source, and the target, passes through a buffer */
+    bool batch_is_fastest; /* in the buffers */
+    bool gathers, packs;   /* whether the source, and the target, passes through a buffer */
+    bool packs_source; /* a spare source is transformed in place, and stands in for the buffer */
     int64_t extent[WF_AXES]; /* of a full slice, along the batch's axes */
     int64_t count;           /* of slices */
 } wf_slicing;
@@ -29,9 +34,8 @@ typedef struct {
 /* Whether the sweep has a pass that does more than copy. The others are for such sweeps only. */
 bool wf_sweep_transforms(const wf_sweep *sweep);
 
-/* A slice holds at most `slice_bytes` on its complex side, unless one transform alone is larger.
- * Unless `is_aligned`, cuFFT touches neither array. */
-wf_slicing wf_slicing_choose(const wf_sweep *sweep, const wf_chunk *chunk, bool is_aligned,
+/* A slice holds at most `slice_bytes` on its complex side, unless one transform alone is larger. */
+wf_slicing wf_slicing_choose(const wf_sweep *sweep, const wf_chunk *chunk, wf_access access,
                              int64_t slice_bytes);
 
 /* Slice 0 is the largest. */

@@ -2,7 +2,9 @@
  *
  * The axis that an exchange gathers goes outermost. Each sender then fills one run of memory, so a
  * message lands without unpacking and no two senders share a cache line. That axis is also the next
- * one transformed, so one padded stride keeps its lines from colliding in the cache. */
+ * one transformed, so one padded stride keeps its lines from colliding in the cache.
+ *
+ * A platform that is slow on long strided lines gets that axis innermost instead. */
 #include "planner/landing.h"
 
 #include "core/sizes.h"
@@ -28,21 +30,40 @@ static bool may_hoist_fastest(const wf_axis_order *base, const wf_leg *writer,
            reader->passes[0].axis == base->axis[WF_AXES - 1];
 }
 
+static bool wants_contiguous_lines(const wf_traits *traits, const wf_leg *reader,
+                                   int64_t element_bytes) {
+    return traits->longest_strided_line_bytes > 0 && reader->pass_count == 1 &&
+           reader->passes[0].length * element_bytes > traits->longest_strided_line_bytes;
+}
+
+static wf_axis_order with_axis_at(const wf_axis_order *base, int axis, int place) {
+    wf_axis_order order;
+    for (int i = 0, next = 0; i < WF_AXES; i++) {
+        next += next == place;
+        if (base->axis[i] != axis)
+            order.axis[next++] = base->axis[i];
+    }
+    order.axis[place] = axis;
+    return order;
+}
+
 wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis_order *base,
                                     const wf_leg *writer, const wf_leg *reader) {
     wf_landing_rule rule = {*base,
                             wf_element_bytes(input->outline->problem.type[writer->target_side]),
                             input->traits.pads_landings};
+    if (!writer->is_exchange && !rule.is_padded)
+        return rule; /* without messages, only the padding gains by another order */
+    if (wants_contiguous_lines(&input->traits, reader, rule.element_bytes)) {
+        rule.order = with_axis_at(base, reader->passes[0].axis, WF_AXES - 1);
+        return rule;
+    }
     int outermost = outermost_axis(base, writer, reader);
     if (outermost == base->axis[WF_AXES - 1] && !may_hoist_fastest(base, writer, reader)) {
         rule.is_padded = false;
         return rule;
     }
-    int next = 0;
-    rule.order.axis[next++] = outermost;
-    for (int i = 0; i < WF_AXES; i++)
-        if (base->axis[i] != outermost)
-            rule.order.axis[next++] = base->axis[i];
+    rule.order = with_axis_at(base, outermost, 0);
     return rule;
 }
 

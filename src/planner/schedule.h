@@ -112,6 +112,10 @@ typedef struct {
     int workers;                 /* that share a sweep, each with a plane of its own */
     bool pads_landings;          /* keep strides away from large powers of two */
     int64_t least_chunk_bytes;   /* chunks=auto makes no message smaller than this */
+    /* A sweep along one axis of longer lines wants them contiguous; 0: no limit. */
+    int64_t longest_strided_line_bytes;
+    /* A sweep that only stores where it read needs no memory for planes, however large. */
+    bool transforms_whole_arrays;
 } wf_traits;
 
 wf_axis_set wf_sweep_axes(const wf_sweep *sweep);

@@ -16,6 +16,8 @@ typedef struct {
 static const example examples[] = {
     {{256, 256, 256}, WEFFT_C128, DENSE, ""},
     {{256, 256, 256}, WEFFT_F32, DENSE, ""},
+    {{768, 100, 130}, WEFFT_C128, DENSE, ""},
+    {{720, 640, 30}, WEFFT_F64, DENSE, "grid=2x2 node_size=2 chunks=3"},
     {{251, 127, 257}, WEFFT_C128, DENSE, ""},
     {{245, 243, 315}, WEFFT_F64, DENSE, ""},
     {{250, 243, 260}, WEFFT_F64, MISALIGNED, ""},

@@ -34,7 +34,6 @@ static void draw_example(chance *luck, example *drawn) {
     wf_line_kind kind = (wf_line_kind)draw_between(luck, WF_COMPLEX_LINES, WF_COMPLEX_TO_REAL);
     wf_sweep *sweep = &drawn->sweep;
     *sweep = (wf_sweep){.pass_count = draw_between(luck, 1, WF_TRANSFORM_AXES),
-                        .scale = one_in(luck, 8) ? 0.5 : 1,
                         .source_type = kind == WF_REAL_TO_COMPLEX ? WEFFT_F64 : WEFFT_C128,
                         .target_type = kind == WF_COMPLEX_TO_REAL ? WEFFT_F64 : WEFFT_C128,
                         .source_is_spare = !one_in(luck, 4),
@@ -84,7 +83,6 @@ static void check_place(const wf_view *part, const wf_view *array, wefft_type ty
 static void check_slices(const example *drawn, const wf_slicing *slicing, int64_t slice_bytes) {
     const wf_sweep *sweep = &drawn->sweep;
     CHECK(slicing->gathers || slicing->kind != WF_COMPLEX_TO_REAL || sweep->source_is_spare);
-    CHECK(slicing->packs || sweep->scale == 1);
     int64_t end = wf_slicing_buffer_bytes(slicing);
     int64_t middle = wf_slicing_pack_offset(slicing);
     int64_t volume = 0;
@@ -95,8 +93,11 @@ static void check_slices(const example *drawn, const wf_slicing *slicing, int64_
         check_side(slicing, &slice.to, &slice.shape.to);
         check_place(&slice.from, &sweep->source, sweep->source_type, slicing->gathers,
                     slicing->kind == WF_COMPLEX_LINES ? end : middle);
-        check_place(&slice.to, &drawn->piece.view, sweep->target_type, slicing->packs,
-                    end - middle);
+        if (slicing->packs_source)
+            CHECK(sweep->source_is_spare && wf_view_equal(&slice.to, &slice.from));
+        else
+            check_place(&slice.to, &drawn->piece.view, sweep->target_type, slicing->packs,
+                        end - middle);
         for (int64_t j = 0; j < i; j++) {
             wf_slice earlier = wf_slicing_slice(slicing, j);
             wf_region common = wf_region_intersect(&slice.to.region, &earlier.to.region);
@@ -115,10 +116,12 @@ int main(void) {
         draw_example(&luck, &drawn);
         if (!wf_sweep_transforms(&drawn.sweep))
             continue;
-        bool is_aligned = !one_in(&luck, 8);
+        wf_access access =
+            one_in(&luck, 4) ? (wf_access)draw_between(&luck, WF_CONTIGUOUS_LINES, WF_BUFFERS_ONLY)
+                             : WF_ANY_LINES;
         int64_t slice_bytes = (int64_t)16 << draw_between(&luck, 0, 10);
-        wf_slicing slicing = wf_slicing_choose(&drawn.sweep, &drawn.chunk, is_aligned, slice_bytes);
-        CHECK(is_aligned || (slicing.gathers && slicing.packs));
+        wf_slicing slicing = wf_slicing_choose(&drawn.sweep, &drawn.chunk, access, slice_bytes);
+        CHECK(access != WF_BUFFERS_ONLY || (slicing.gathers && slicing.packs));
         check_slices(&drawn, &slicing, slice_bytes);
         ways[slicing.gathers][slicing.packs]++;
     }
