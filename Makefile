@@ -32,10 +32,11 @@ test:
 test-gpu: all
 	@export WEFFT_REQUIRE_GPU=1 && $(run_tests) -L gpu
 
+# Some shells leave the tilde in PREFIX=~/folder as it is.
 install:
 	@$(configure)
 	@$(compile) --target wefft_command
-	@cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+	@cmake --install "$(BUILD)" --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 # The build comes first because it generates some of the headers.
 lint:
