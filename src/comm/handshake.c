@@ -4,6 +4,7 @@
 #include "comm/agree.h"
 #include "core/text.h"
 
+#include <limits.h>
 #include <sched.h>
 #include <string.h>
 
@@ -18,7 +19,9 @@ static void record(wf_verdict *verdict, wefft_status status, int rank) {
 }
 
 static void merge(wf_verdict *known, const wf_verdict *heard) {
-    known->flags |= heard->flags;
+    for (int direction = 0; direction < 2; direction++)
+        if (heard->first_in[direction] < known->first_in[direction])
+            known->first_in[direction] = heard->first_in[direction];
     known->is_uneven |= heard->is_uneven || heard->status != known->status ||
                         strcmp(heard->message, known->message) != 0;
     if (heard->status != WEFFT_OK && (known->status == WEFFT_OK || heard->rank < known->rank)) {
@@ -50,14 +53,15 @@ static void begin_round(wf_handshake *handshake) {
 }
 
 void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status,
-                        unsigned flags) {
+                        wefft_direction direction) {
     handshake->comm = comm;
     handshake->tag = tag;
     handshake->distance = 1;
     MPI_Comm_rank(comm, &handshake->rank);
     MPI_Comm_size(comm, &handshake->size);
     handshake->known.is_uneven = false;
-    handshake->known.flags = flags;
+    handshake->known.first_in[direction] = handshake->rank;
+    handshake->known.first_in[!direction] = INT_MAX;
     record(&handshake->known, status, handshake->rank);
     begin_round(handshake);
 }
@@ -82,6 +86,11 @@ bool wf_handshake_test(wf_handshake *handshake) {
 
 wefft_status wf_handshake_result(const wf_handshake *handshake) {
     const wf_verdict *verdict = &handshake->known;
+    if (verdict->first_in[WEFFT_FORWARD] != INT_MAX && verdict->first_in[WEFFT_BACKWARD] != INT_MAX)
+        return wf_fail(WEFFT_INVALID,
+                       "the ranks disagree on the direction: rank %d runs the plan forward, and "
+                       "rank %d backward",
+                       verdict->first_in[WEFFT_FORWARD], verdict->first_in[WEFFT_BACKWARD]);
     if (verdict->status == WEFFT_OK)
         return WEFFT_OK;
     if (verdict->is_uneven)

@@ -9,10 +9,10 @@
 
 /* What a rank knows of some ranks. Merging the same knowledge twice changes nothing. */
 typedef struct {
-    int status;     /* of the lowest rank that failed */
-    int rank;       /* that one */
-    int is_uneven;  /* not all have that status and message */
-    unsigned flags; /* the union of the ranks' */
+    int status;      /* of the lowest rank that failed */
+    int rank;        /* that one */
+    int is_uneven;   /* not all have that status and message */
+    int first_in[2]; /* the lowest rank that asked for each direction, or INT_MAX */
     char message[WF_MESSAGE_SIZE];
 } wf_verdict;
 
@@ -24,9 +24,10 @@ typedef struct {
     wf_verdict known, heard;
 } wf_handshake;
 
-/* A failing `status` is explained by this thread's error message. */
+/* A failing `status` is explained by this thread's error message. Ranks that differ in `direction`
+ * fail too. */
 void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status,
-                        unsigned flags);
+                        wefft_direction direction);
 
 /* Makes progress, and returns whether the handshake is over. */
 bool wf_handshake_test(wf_handshake *handshake);

@@ -22,7 +22,7 @@ static void begin_handshake(wf_runner *runner, wf_phase phase, wefft_status stat
     run->phase = phase;
     run->status = WEFFT_OK;
     wf_handshake_begin(&run->handshake, team->comm, team->first_tag + WF_TAG_HANDSHAKE, status,
-                       1U << run->direction);
+                       run->direction);
 }
 
 void wf_run_begin(wf_runner *runner, wefft_direction direction, const void *from, void *to,
@@ -40,9 +40,6 @@ void wf_run_begin(wf_runner *runner, wefft_direction direction, const void *from
 static bool shake_hands(wf_run *run) {
     if (!wf_handshake_test(&run->handshake))
         return false;
-    if (run->handshake.known.flags != 1U << run->direction)
-        note(run, wf_fail(WEFFT_INVALID, "the ranks disagree on the direction: some run the plan "
-                                         "forward and others backward"));
     note(run, wf_handshake_result(&run->handshake));
     run->phase = run->phase == WF_OPENING && run->status == WEFFT_OK ? WF_STEP_BEGINS : WF_DONE;
     return true;
