@@ -86,7 +86,7 @@ static wefft_status build_route(route *way, wf_device *device) {
 
 static int64_t scratch_allowance(const wf_sweep *sweep) {
     int64_t bytes = wf_region_volume(&sweep->source.region) * wf_element_bytes(sweep->source_type);
-    return wf_max(bytes / SCRATCH_SHARE, LEAST_SCRATCH_BYTES);
+    return wf_max(wf_max(bytes / SCRATCH_SHARE, LEAST_SCRATCH_BYTES), sweep->free_scratch_bytes);
 }
 
 /* Cuts the slices down if they need more than the allowance, given cuFFT's work area for one of

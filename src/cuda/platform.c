@@ -45,7 +45,8 @@ static wf_traits traits(int threads) {
                        .pads_landings = false,
                        .least_chunk_bytes = 4 << 20,
                        .longest_strided_line_bytes = 8 << 10,
-                       .transforms_whole_arrays = true};
+                       .transforms_whole_arrays = true,
+                       .borrows_scratch = true};
 }
 
 static void close_platform(void *context) {

@@ -120,6 +120,17 @@ static wf_sweep begin_sweep(const wf_problem *problem, const wf_leg *leg, const 
     return sweep;
 }
 
+/* What a step can borrow of the user's target, which must hold no data and have no gaps. */
+static int64_t idle_target_bytes(const journey *trip, const wf_step *step) {
+    const wf_planner_input *input = trip->input;
+    place target = {WF_TO, input->view[trip->to_side]};
+    if (!input->traits.borrows_scratch || input->outline->problem.in_place ||
+        step->sweep.source_buffer == WF_TO || step->landing == WF_TO ||
+        wf_view_span(&target.view) != wf_region_volume(&target.view.region))
+        return 0;
+    return wf_max(0, place_bytes(trip, &target, trip->to_side) - WF_SCRATCH_ALIGNMENT);
+}
+
 /* Adds a leg's step, and moves *data to where it leaves the result. */
 static wefft_status add_step(const journey *trip, int index, wefft_direction direction, place *data,
                              wf_schedule *schedule) {
@@ -136,6 +147,7 @@ static wefft_status add_step(const journey *trip, int index, wefft_direction dir
         *data = (place){WF_TO, input->view[trip->to_side]};
     }
     step->landing = data->buffer;
+    step->sweep.free_scratch_bytes = idle_target_bytes(trip, step);
     if ((int)data->buffer < WF_LANDINGS)
         schedule->buffer_bytes[data->buffer] =
             wf_max(schedule->buffer_bytes[data->buffer], place_bytes(trip, data, leg->target_side));

@@ -18,7 +18,7 @@ typedef enum {
     WF_BUFFERS
 } wf_buffer;
 
-enum { WF_LANDINGS = 2, WF_WORKSPACE_BUFFERS = 3 };
+enum { WF_LANDINGS = 2, WF_WORKSPACE_BUFFERS = 3, WF_SCRATCH_ALIGNMENT = 256 };
 
 typedef enum { WF_COMPLEX_LINES, WF_REAL_TO_COMPLEX, WF_COMPLEX_TO_REAL } wf_line_kind;
 
@@ -67,6 +67,9 @@ typedef struct {
     wf_buffer source_buffer;
     wf_view source; /* begins at the buffer's start */
     bool source_is_spare, in_place;
+    /* A scratch area of up to this size takes no workspace: it lies in the user's target, from its
+     * first multiple of WF_SCRATCH_ALIGNMENT on. */
+    int64_t free_scratch_bytes;
     int chunk_count; /* 0 when the source is empty */
     wf_chunk *chunks;
     int64_t piece_count;
@@ -116,6 +119,7 @@ typedef struct {
     int64_t longest_strided_line_bytes;
     /* A sweep that only stores where it read needs no memory for planes, however large. */
     bool transforms_whole_arrays;
+    bool borrows_scratch; /* from the user's target, while that is idle */
 } wf_traits;
 
 wf_axis_set wf_sweep_axes(const wf_sweep *sweep);

@@ -89,6 +89,14 @@ static void begin_step(wf_runner *runner) {
     }
 }
 
+static char *scratch_area(const wf_runner *runner) {
+    const wf_run *run = &runner->run;
+    char *target = run->buffers[WF_TO];
+    if (runner->borrows[run->direction][run->step])
+        return target + -(uintptr_t)target % WF_SCRATCH_ALIGNMENT;
+    return runner->setup.workspace ? runner->setup.workspace + runner->scratch_offset : NULL;
+}
+
 static wefft_status sweep_chunk(wf_runner *runner) {
     const wf_run *run = &runner->run;
     const wf_sweep *sweep = &step_at_hand(runner)->sweep;
@@ -101,10 +109,9 @@ static wefft_status sweep_chunk(wf_runner *runner) {
                            : run->buffers[piece->buffer];
         runner->targets[i] = buffer + piece->offset;
     }
-    char *scratch =
-        runner->setup.workspace ? runner->setup.workspace + runner->scratch_offset : NULL;
     return runner->platform->run(runner->compiled[run->direction][run->step], run->chunk,
-                                 run->buffers[sweep->source_buffer], runner->targets, scratch);
+                                 run->buffers[sweep->source_buffer], runner->targets,
+                                 scratch_area(runner));
 }
 
 static bool sweep(wf_runner *runner) {

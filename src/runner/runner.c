@@ -22,7 +22,10 @@ static wefft_status compile_sweeps(wf_runner *runner, size_t *scratch_bytes) {
             WF_TRY(runner->platform->compile(runner->setup.context, sweep, compiled, &bytes));
             if (runner->platform->table_bytes)
                 runner->table_bytes += runner->platform->table_bytes(*compiled);
-            *scratch_bytes = bytes > *scratch_bytes ? bytes : *scratch_bytes;
+            if (bytes <= (size_t)sweep->free_scratch_bytes)
+                runner->borrows[direction][i] = bytes > 0;
+            else if (bytes > *scratch_bytes)
+                *scratch_bytes = bytes;
             most_pieces = wf_max(most_pieces, sweep->piece_count);
         }
     runner->targets = calloc((size_t)most_pieces, sizeof *runner->targets);

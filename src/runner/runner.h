@@ -38,6 +38,7 @@ typedef struct {
     wf_transport_setup setup;
     wf_schedule schedules[2];
     void *compiled[2][WF_MOST_LEGS]; /* by direction and step; NULL without chunks */
+    bool borrows[2][WF_MOST_LEGS];   /* likewise: its scratch lies in the user's target */
     wf_open_transport transports[2]; /* WF_DIRECT and WF_MESSAGES */
     wf_memory own_workspace;         /* unless a direct transport owns it */
     size_t scratch_offset, table_bytes;
