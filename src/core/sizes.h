@@ -32,6 +32,14 @@ static inline int64_t wf_capped_product(int64_t a, int64_t b) {
     return overflow || product > WF_MAX_ELEMENTS ? WF_MAX_ELEMENTS + 1 : product;
 }
 
+/* Whether a positive length has no prime factor above `largest`. */
+static inline bool wf_has_small_factors(int64_t length, int largest) {
+    for (int factor = 2; factor <= largest; factor++)
+        while (length % factor == 0)
+            length /= factor;
+    return length == 1;
+}
+
 static inline bool wf_is_complex(wefft_type type) {
     return type == WEFFT_C128 || type == WEFFT_C64;
 }
@@ -42,6 +50,10 @@ static inline bool wf_is_single(wefft_type type) {
 
 static inline wefft_type wf_complex_type(wefft_type type) {
     return wf_is_single(type) ? WEFFT_C64 : WEFFT_C128;
+}
+
+static inline wefft_type wf_double_type(wefft_type type) {
+    return wf_is_complex(type) ? WEFFT_C128 : WEFFT_F64;
 }
 
 static inline int64_t wf_scalar_bytes(wefft_type type) {

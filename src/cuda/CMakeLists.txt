@@ -15,6 +15,10 @@ foreach(header cuda.h nvrtc.h cufft.h)
     endif()
 endforeach()
 get_filename_component(toolkit ${WEFFT_CUDA_INCLUDE_DIR} DIRECTORY)
+set(library_dir ${toolkit}/lib64)
+if(NOT EXISTS ${library_dir})
+    set(library_dir ${toolkit}/lib)
+endif()
 message(STATUS "Wefft: CUDA platform with the headers in ${WEFFT_CUDA_INCLUDE_DIR}")
 
 # Each kernel file becomes a C array named after it, and an edit to one configures again.
@@ -41,4 +45,4 @@ target_sources(wefft_objects PRIVATE
     ${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.c)
 target_include_directories(wefft_objects SYSTEM PRIVATE ${WEFFT_CUDA_INCLUDE_DIR})
 target_compile_definitions(wefft_objects PRIVATE
-    WF_HAVE_CUDA=1 WF_CUDA_LIBRARY_DIR="${toolkit}/lib64")
+    WF_HAVE_CUDA=1 WF_CUDA_LIBRARY_DIR="${library_dir}")

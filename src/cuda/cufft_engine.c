@@ -80,8 +80,9 @@ static wefft_status build_route(route *way, wf_device *device) {
         return wf_out_of_memory("the slices of a sweep");
     for (int64_t i = 0; i < way->slicing.count; i++)
         WF_TRY(add_slice(way, device, i));
-    WF_TRY(wf_copier_prepare(&way->gathers, device, sweep->source_type, 1));
-    return wf_copier_prepare(&way->packs, device, sweep->target_type, sweep->scale);
+    WF_TRY(wf_copier_prepare(&way->gathers, device, sweep->source_type, way->slicing.from_type, 1));
+    return wf_copier_prepare(&way->packs, device, way->slicing.to_type, sweep->target_type,
+                             sweep->scale);
 }
 
 static int64_t scratch_allowance(const wf_sweep *sweep) {

@@ -33,6 +33,14 @@ static library cufft = {"cuFFT", "cufft", CUFFT_VER_MAJOR, cufft_symbols, false}
 
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
+/* NVRTC asks the loader for this library by name, and finds it outside its search only if open. */
+static void open_builtins(void) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/libnvrtc-builtins.so.%d.%d", WF_CUDA_LIBRARY_DIR,
+             CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
+    dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
 /* The loader's own search comes first, then the toolkit that the build took its headers from. */
 static wefft_status open_library(const library *wanted, void **handle) {
     char path[PATH_MAX];
@@ -43,6 +51,8 @@ static wefft_status open_library(const library *wanted, void **handle) {
         return WEFFT_OK;
     char reason[WF_MESSAGE_SIZE];
     snprintf(reason, sizeof reason, "%s", dlerror());
+    if (wanted == &nvrtc)
+        open_builtins();
     *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (*handle)
         return WEFFT_OK;

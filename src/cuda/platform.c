@@ -45,7 +45,7 @@ static wf_traits traits(int threads) {
                        .pads_landings = false,
                        .least_chunk_bytes = 4 << 20,
                        .longest_strided_line_bytes = 8 << 10,
-                       .transforms_whole_arrays = true,
+                       .whole_array_factor = WF_LARGEST_RADIX,
                        .borrows_scratch = true};
 }
 

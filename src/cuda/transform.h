@@ -6,6 +6,10 @@
 
 enum { WF_TRANSFORM_AXES = 3 };
 
+/* For a length with a larger prime factor cuFFT turns to Bluestein's algorithm, which takes more
+ * memory and is less accurate. */
+enum { WF_LARGEST_RADIX = 127 };
+
 /* In the side's own elements. Each stride is a multiple of the next. */
 typedef struct {
     int64_t stride[WF_TRANSFORM_AXES];

@@ -10,11 +10,14 @@ enum { PLANES_PER_VECTOR = 8 };
 /* Up to this size a plane is worth its memory, even when a rank has only a few. */
 enum { SMALL_PLANE_BYTES = 1200 * 1024 };
 
-/* Whether one rank has the whole array, and each element ends at the offset where it began. */
-static bool keeps_whole_array(const wf_planner_input *input, const wf_layout *layout) {
+/* Whether the platform transforms the array as a whole, and so holds no planes. */
+static bool is_one_sweep(const wf_planner_input *input, const wf_layout *layout) {
     const wf_problem *problem = &input->outline->problem;
-    return layout->ranks == 1 && problem->halved < 0 &&
-           wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
+    int largest = input->traits.whole_array_factor;
+    bool is_whole = largest > 0 && layout->ranks == 1 && problem->halved < 0;
+    for (int d = 0; d < WF_AXES && is_whole; d++)
+        is_whole = wf_has_small_factors(problem->shape[WEFFT_IN][d], largest);
+    return is_whole && wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
 }
 
 /* Whether a worker can hold the whole of `axes` between passes, and there is one for each. */
@@ -24,8 +27,7 @@ static bool plane_fits(const wf_planner_input *input, const wf_layout *layout, w
         if (wf_has_axis(axes, d) &&
             input->outline->problem.shape[WEFFT_IN][d] > traits->longest_shared_axis)
             return false;
-    if (traits->most_plane_bytes == 0 ||
-        (traits->transforms_whole_arrays && keeps_whole_array(input, layout)))
+    if (traits->most_plane_bytes == 0 || is_one_sweep(input, layout))
         return true;
     wf_region largest = wf_layout_largest(layout, input->outline->problem.shape[WEFFT_OUT]);
     int64_t elements = 1;

@@ -117,8 +117,9 @@ typedef struct {
     int64_t least_chunk_bytes;   /* chunks=auto makes no message smaller than this */
     /* A sweep along one axis of longer lines wants them contiguous; 0: no limit. */
     int64_t longest_strided_line_bytes;
-    /* A sweep that only stores where it read needs no memory for planes, however large. */
-    bool transforms_whole_arrays;
+    /* One rank's array is one sweep if it keeps its layout, and no length has a prime factor above
+     * this; 0: never. */
+    int whole_array_factor;
     bool borrows_scratch; /* from the user's target, while that is idle */
 } wf_traits;
 

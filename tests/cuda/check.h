@@ -5,6 +5,7 @@
 #include "cuda/libraries.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SKIPPED = 77 };
 
@@ -27,6 +28,9 @@ static inline void start_on_gpu(void) {
     MPI_Init(NULL, NULL);
     if (wf_load_driver() == WEFFT_OK)
         return;
+    const char *required = getenv("WEFFT_REQUIRE_GPU");
+    check(!required || strcmp(required, "1") != 0, "a GPU is required:", wefft_error_message(),
+          __LINE__);
     printf("skipped: %s\n", wefft_error_message());
     MPI_Finalize();
     exit(SKIPPED);

@@ -19,6 +19,7 @@ static const example examples[] = {
     {{768, 100, 130}, WEFFT_C128, DENSE, ""},
     {{720, 640, 30}, WEFFT_F64, DENSE, "grid=2x2 node_size=2 chunks=3"},
     {{251, 127, 257}, WEFFT_C128, DENSE, ""},
+    {{251, 131, 262}, WEFFT_F32, FORTRAN, ""},
     {{245, 243, 315}, WEFFT_F64, DENSE, ""},
     {{250, 243, 260}, WEFFT_F64, MISALIGNED, ""},
     {{250, 243, 260}, WEFFT_C64, MISALIGNED, "grid=2x2"},
