@@ -48,8 +48,8 @@ static wf_traits traits(int threads) {
 static wefft_status open_host(const wf_platform_request *request, void **context,
                               wf_engine_id *engine) {
     if (request->engine == WF_ENGINE_CUFFT)
-        return wf_fail(WEFFT_INVALID, "engine cufft needs the platform WEFFT_CUDA; on the host "
-                                      "the engines are builtin and fftw");
+        return wf_fail(WEFFT_UNSUPPORTED, "engine cufft needs the platform WEFFT_CUDA; on the host "
+                                          "the engines are builtin and fftw");
     if (request->engine == WF_ENGINE_FFTW && !fftw)
         return wf_fail(WEFFT_UNSUPPORTED, "engine fftw is missing: %s", fftw_absence);
     if (request->stream)

@@ -67,7 +67,8 @@ wefft_status wf_choose_transports(wefft_platform platform, wf_transport_set cand
         return wf_fail(WEFFT_UNSUPPORTED,
                        "transport %s does not serve the %s platform, which has %s", asked,
                        platforms[platform].name, suitable);
-    return wf_fail(WEFFT_INVALID, "the option transport removes all that the %s platform has: %s",
+    return wf_fail(WEFFT_UNSUPPORTED,
+                   "the option transport removes all that the %s platform has: %s",
                    platforms[platform].name, suitable);
 }
 

@@ -6,7 +6,7 @@
 /* Blocks up to this size go through all remaining stages together, in the first-level cache. */
 enum { RESIDENT_BYTES = 16 * 1024 };
 
-typedef enum { LOADING, TWIDDLED, LAST, STORING } stage_form;
+typedef enum { LOADING, TWIDDLED, LAST, STORING, SCALING } stage_form;
 
 typedef struct {
     const wf_lines *lines;
@@ -22,29 +22,42 @@ WF_INLINE void store_twiddled(entry *to, int64_t span, const entry *x, int radix
                               const scalar *twiddles) {
     to[0] = x[0];
     WF_UNROLL
-    for (int64_t q = 1; q < radix; q++)
-        to[q * span] = rotate(x[q], &twiddles[2 * (q - 1)]);
+    for (int64_t q = 1; q < radix; q++) {
+        to += span;
+        WF_FORGET(to);
+        *to = rotate(x[q], &twiddles[2 * (q - 1)]);
+    }
+}
+
+WF_INLINE void prefetch_legs(const char *leg, int64_t leg_stride, int radix) {
+    WF_UNROLL
+    for (int q = 0; q < radix; q++, leg += leg_stride) {
+        WF_FORGET(leg);
+        for (size_t i = 0; i < sizeof(entry); i += WF_CACHE_LINE)
+            prefetch(leg + i);
+    }
 }
 
 WF_INLINE void loading_stage(const stage_work *work, int radix) {
     enum { ENTRY_BYTES = sizeof(entry) };
-    const tile_source source = *work->source;
+    const tile_source *source = work->source;
     int64_t span = work->stage->span;
-    int64_t leg_stride = span * source.array.element_stride;
-    int64_t tile_count = source.line_count / LANES;
+    int64_t leg_stride = span * source->array.element_stride;
+    int64_t tile_count = source->line_count / LANES;
     int64_t tile_entries = work->lines->tile_entries;
     const scalar *twiddles = work->stage->twiddles;
     for (int64_t j = 0; j < span; j++, twiddles += 2 * (radix - 1L))
         for (int64_t t = 0; t < tile_count; t++) {
             const char *from =
-                source.array.first + j * source.array.element_stride + t * ENTRY_BYTES;
+                source->array.first + j * source->array.element_stride + t * ENTRY_BYTES;
             entry x[WF_LARGEST_UNROLLED_RADIX];
-            for (int q = 0; source.prefetches && q < radix; q++)
-                for (int i = 0; i < ENTRY_BYTES; i += WF_CACHE_LINE)
-                    prefetch(from + q * leg_stride + source.array.element_stride + i);
+            if (source->prefetches)
+                prefetch_legs(from + source->array.element_stride, leg_stride, radix);
             WF_UNROLL
-            for (int q = 0; q < radix; q++, from += leg_stride)
+            for (int q = 0; q < radix; q++, from += leg_stride) {
+                WF_FORGET(from);
                 x[q] = load_entry(from);
+            }
             butterfly(x, radix, work->stage->roots);
             store_twiddled(work->tile + t * tile_entries + j, span, x, radix, twiddles);
             account(work->traffic, radix);
@@ -58,9 +71,12 @@ WF_INLINE void twiddled_stage(const stage_work *work, int radix) {
         const scalar *twiddles = work->stage->twiddles;
         for (int64_t j = 0; j < span; j++, twiddles += 2 * (radix - 1L)) {
             entry x[WF_LARGEST_UNROLLED_RADIX];
+            const entry *leg = block + j;
             WF_UNROLL
-            for (int q = 0; q < radix; q++)
-                x[q] = block[j + q * span];
+            for (int q = 0; q < radix; q++, leg += span) {
+                WF_FORGET(leg);
+                x[q] = *leg;
+            }
             butterfly(x, radix, work->stage->roots);
             store_twiddled(block + j, span, x, radix, twiddles);
             account(work->traffic, radix);
@@ -68,7 +84,10 @@ WF_INLINE void twiddled_stage(const stage_work *work, int radix) {
     }
 }
 
-WF_INLINE void last_stage(const stage_work *work, int radix, bool stores) {
+WF_INLINE void last_stage(const stage_work *work, int radix, stage_form form) {
+    char *to = form == LAST ? NULL : work->target->array.first;
+    int64_t stride = form == LAST ? 0 : work->target->array.element_stride;
+    vector scale = splat(form == LAST ? 1 : work->target->scale);
     for (int64_t first = work->begin; first < work->end; first += radix) {
         entry *block = work->tile + first;
         entry x[WF_LARGEST_UNROLLED_RADIX];
@@ -77,14 +96,13 @@ WF_INLINE void last_stage(const stage_work *work, int radix, bool stores) {
             x[q] = block[q];
         butterfly(x, radix, work->stage->roots);
         const int32_t *result = work->lines->result + first;
-        const tile_target target = stores ? *work->target : (tile_target){.scale = 1};
         WF_UNROLL
         for (int q = 0; q < radix; q++) {
-            if (stores)
-                store_entry(target.array.first + result[q] * target.array.element_stride,
-                            (entry){x[q].re * splat(target.scale), x[q].im * splat(target.scale)});
-            else
+            if (form == LAST)
                 block[q] = x[q];
+            else
+                store_entry(to + result[q] * stride,
+                            form == SCALING ? (entry){x[q].re * scale, x[q].im * scale} : x[q]);
         }
         account(work->traffic, radix);
     }
@@ -96,9 +114,11 @@ WF_INLINE void unrolled_stage(const stage_work *work, stage_form form, int radix
     else if (form == TWIDDLED)
         twiddled_stage(work, radix);
     else if (form == LAST)
-        last_stage(work, radix, false);
+        last_stage(work, radix, LAST);
+    else if (form == STORING)
+        last_stage(work, radix, STORING);
     else
-        last_stage(work, radix, true);
+        last_stage(work, radix, SCALING);
 }
 
 static void large_prime_stage(const stage_work *work) {
@@ -134,26 +154,31 @@ static void (*const unrolled_radices[WF_LARGEST_UNROLLED_RADIX + 1])(const stage
 // clang-format on
 
 static void run_stage(const stage_work *work) {
-    stage_form form = work->target ? STORING : LAST;
+    stage_form form = LAST;
+    if (work->target)
+        form = work->target->scale == 1 ? STORING : SCALING;
     if (work->stage->radix > WF_LARGEST_UNROLLED_RADIX)
         large_prime_stage(work);
     else
         unrolled_radices[work->stage->radix](work, work->stage->span > 1 ? TWIDDLED : form);
 }
 
-/* Depth first: a block that fits the cache is finished before the next is begun. */
-static void descend(stage_work work) {
-    const wf_butterflies *end = work.lines->stages + work.lines->stage_count;
-    int64_t block = work.stage->radix * work.stage->span;
-    int64_t group = wf_max(1, RESIDENT_BYTES / (int64_t)sizeof(entry) / block) * block;
-    int64_t last = work.end;
-    for (; work.begin < last; work.begin += group) {
-        work.end = wf_min(last, work.begin + group);
-        run_stage(&work);
-        stage_work deeper = work;
-        if (++deeper.stage < end)
-            descend(deeper);
+/* Depth first: a block is finished before the next is begun, once the whole would leave the cache.
+ */
+static void descend(stage_work *work, const wf_butterflies *stage, int64_t begin, int64_t end) {
+    const wf_butterflies *last = work->lines->stages + work->lines->stage_count - 1;
+    int64_t block = stage->radix * stage->span;
+    if (stage < last && end - begin > wf_max(block, RESIDENT_BYTES / sizeof(entry))) {
+        for (; begin < end; begin += block)
+            descend(work, stage, begin, begin + block);
+        return;
     }
+    work->stage = stage;
+    work->begin = begin;
+    work->end = end;
+    run_stage(work);
+    if (stage < last)
+        descend(work, stage + 1, begin, end);
 }
 
 void load_through_first_stage(const wf_lines *lines, const tile_source *source, entry *tiles,
@@ -164,7 +189,7 @@ void load_through_first_stage(const wf_lines *lines, const tile_source *source, 
 
 void run_stages(const wf_lines *lines, int first, entry *tile, const tile_target *target,
                 wf_traffic *traffic) {
+    stage_work work = {lines, .tile = tile, .target = target, .traffic = traffic};
     if (first < lines->stage_count)
-        descend((stage_work){lines, lines->stages + first, tile, 0, lines->size, NULL, target,
-                             traffic});
+        descend(&work, lines->stages + first, 0, lines->size);
 }

@@ -32,6 +32,10 @@ typedef double scalar;
 #include "host/kernel/vector_portable.h"
 #endif
 
+/* Hides a pointer's value from the compiler, which would otherwise keep one induction variable for
+ * each leg of a butterfly, and spill them all. */
+#define WF_FORGET(pointer) __asm__("" : "+r"(pointer))
+
 /* One element of LANES complex lines. */
 typedef struct {
     vector re, im;

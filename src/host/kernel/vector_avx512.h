@@ -36,8 +36,11 @@ WF_INLINE vector negated_multiply_add(vector a, vector b, vector c) {
     return OPERATION(fnmadd)(a, b, c);
 }
 
+/* Kept in a register: as a memory operand of two instructions, it would cross a line twice. */
 WF_INLINE vector load(const char *from) {
-    return OPERATION(loadu)(from);
+    vector value = OPERATION(loadu)(from);
+    __asm__("" : "+v"(value));
+    return value;
 }
 
 WF_INLINE void store(char *to, vector value) {
