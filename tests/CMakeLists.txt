@@ -41,7 +41,5 @@ function(wefft_add_mpi_test)
 endfunction()
 
 foreach(folder unit mpi cuda cli examples bench install)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
 endforeach()

@@ -1,0 +1,15 @@
+# Tests of the rooms that need no MPI.
+find_path(WEFFT_CMOCKA_INCLUDE_DIR cmocka.h)
+find_library(WEFFT_CMOCKA_LIBRARY cmocka)
+
+foreach(name factors geometry options planner)
+    if(WEFFT_CMOCKA_INCLUDE_DIR AND WEFFT_CMOCKA_LIBRARY)
+        add_executable(unit_${name} ${name}.c)
+        target_include_directories(unit_${name} SYSTEM PRIVATE ${WEFFT_CMOCKA_INCLUDE_DIR})
+        target_link_libraries(unit_${name} PRIVATE wefft_internals ${WEFFT_CMOCKA_LIBRARY})
+        add_test(NAME unit.${name} COMMAND unit_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    else()
+        add_test(NAME unit.${name} COMMAND sh -c "echo 'skipped: cmocka was not found'; exit 77")
+    endif()
+    set_tests_properties(unit.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT WEFFT_OPTIONS=)
+endforeach()

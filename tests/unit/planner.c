@@ -1,0 +1,179 @@
+/* The planner, on imagined ranks. */
+#include "planner/planner.h"
+#include "core/sizes.h"
+
+#include "unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_RANKS = 64 };
+
+static wf_outline outline_of(wefft_problem problem, int ranks, const wf_region *in,
+                             const wf_region *out) {
+    wf_outline outline;
+    wf_given_boxes given[2] = {{in, wf_c_order()}, {out, wf_c_order()}};
+    assert_int_equal(wf_outline_begin(&problem, &outline), WEFFT_OK);
+    assert_int_equal(wf_outline_complete(&outline, ranks, given), WEFFT_OK);
+    return outline;
+}
+
+static wefft_problem cube(int64_t a, int64_t b, int64_t c) {
+    return (wefft_problem){.ndim = 3, .shape = {a, b, c}, .type = WEFFT_C128};
+}
+
+static void default_grids_suit_the_shape(void **state) {
+    (void)state;
+    static const struct {
+        int shape[3], ranks, exchanges, in[3], out[3];
+    } cases[] = {{{256, 256, 256}, 1, 0, {1, 1, 1}, {1, 1, 1}},
+                 {{256, 256, 256}, 12, 1, {12, 1, 1}, {1, 12, 1}},
+                 {{256, 256, 256}, 256, 1, {256, 1, 1}, {1, 256, 1}},
+                 {{1024, 1024, 8}, 16, 1, {16, 1, 1}, {1, 16, 1}},
+                 {{8, 1024, 1024}, 16, 1, {1, 16, 1}, {1, 1, 16}},
+                 {{64, 64, 64}, 1024, 2, {32, 32, 1}, {1, 32, 32}}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const int *shape = cases[i].shape;
+        wf_outline outline =
+            outline_of(cube(shape[0], shape[1], shape[2]), cases[i].ranks, NULL, NULL);
+        assert_int_equal(outline.itinerary.stage_count - 1, cases[i].exchanges);
+        assert_memory_equal(outline.layout[WEFFT_IN].grid.parts, cases[i].in, sizeof cases[i].in);
+        assert_memory_equal(outline.layout[WEFFT_OUT].grid.parts, cases[i].out,
+                            sizeof cases[i].out);
+    }
+}
+
+static void list_regions(const int parts[3], const int64_t shape[WF_AXES], wf_region *regions) {
+    wf_grid grid = wf_grid_in_c_order((int[WF_AXES]){parts[0], parts[1], parts[2], 1, 1, 1, 1, 1});
+    wf_layout layout = wf_layout_of_grid(&grid, (int)wf_grid_size(&grid));
+    for (int rank = 0; rank < layout.ranks; rank++)
+        regions[rank] = wf_layout_region(&layout, shape, rank);
+}
+
+static void given_boxes_get_the_fewest_exchanges(void **state) {
+    (void)state;
+    static const int64_t shape[WF_AXES] = {64, 64, 64, 1, 1, 1, 1, 1};
+    static const struct {
+        int in[3], out[3], exchanges;
+    } cases[] = {{{8, 1, 1}, {1, 8, 1}, 1}, {{1, 1, 8}, {8, 1, 1}, 1}, {{8, 1, 1}, {8, 1, 1}, 2},
+                 {{4, 2, 1}, {1, 1, 8}, 1}, {{1, 4, 2}, {4, 2, 1}, 2}, {{4, 2, 1}, {4, 2, 1}, 2},
+                 {{2, 2, 2}, {1, 8, 1}, 2}, {{2, 2, 2}, {2, 2, 2}, 3}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        wf_region in[8], out[8];
+        list_regions(cases[i].in, shape, in);
+        list_regions(cases[i].out, shape, out);
+        wf_outline outline = outline_of(cube(64, 64, 64), 8, in, out);
+        assert_int_equal(outline.itinerary.stage_count - 1, cases[i].exchanges);
+    }
+}
+
+static void plan_rank(const wf_outline *outline, int rank, int node_size, wefft_direction direction,
+                      wf_schedule *schedule) {
+    int node[MOST_RANKS];
+    for (int i = 0; i < node_size; i++)
+        node[i] = rank / node_size * node_size + i;
+    wf_planner_input input = {
+        .outline = outline,
+        .traits = {.most_passes = 2, .workers = 1, .pads_landings = true, .least_chunk_bytes = 256},
+        .rank = rank,
+        .view = {wf_outline_view(outline, WEFFT_IN, rank),
+                 wf_outline_view(outline, WEFFT_OUT, rank)},
+        .direct_count = node_size,
+        .direct_ranks = node};
+    assert_int_equal(wf_plan_schedule(&input, direction, schedule), WEFFT_OK);
+}
+
+/* A pencil has only the peers of its row or column, however many ranks there are. */
+static void pencils_exchange_within_rows_and_columns(void **state) {
+    (void)state;
+    wefft_problem problem = cube(16384, 16384, 16384);
+    problem.options = "chunks=1";
+    wf_outline outline = outline_of(problem, 131072, NULL, NULL);
+    wf_schedule schedule;
+    plan_rank(&outline, 77777, 1, WEFFT_FORWARD, &schedule);
+    assert_int_equal(schedule.step_count, 3);
+    assert_int_equal(schedule.steps[0].sweep.piece_count * schedule.steps[1].sweep.piece_count,
+                     131072);
+    wf_schedule_free(&schedule);
+}
+
+/* The piece lies where the receiver's next sweep reads it, or is the next message that it expects.
+ */
+static void check_delivery(const wf_piece *piece, int sender, const wf_step *receiving,
+                           int64_t *next_arrival) {
+    const wf_sweep *reader = &receiving[1].sweep;
+    wf_view landed = wf_view_narrow(&reader->source, &piece->view.region);
+    int64_t offset =
+        wf_view_offset(&reader->source, &landed.region) * wf_element_bytes(reader->source_type);
+    if (piece->route != WF_ROUTE_MESSAGE) {
+        assert_true(wf_view_equal(&piece->view, &landed));
+        assert_int_equal(piece->buffer, reader->source_buffer);
+        assert_int_equal(piece->offset, offset);
+        return;
+    }
+    while (*next_arrival < receiving->arrival_count &&
+           receiving->arrivals[*next_arrival].peer != sender)
+        ++*next_arrival;
+    assert_true(*next_arrival < receiving->arrival_count);
+    const wf_arrival *arrival = &receiving->arrivals[(*next_arrival)++];
+    assert_true(wf_view_equal(&piece->view, &arrival->packed));
+    assert_true(wf_view_equal(&landed, &arrival->view));
+    assert_int_equal(arrival->bytes, piece->bytes);
+    assert_int_equal(arrival->offset, offset);
+}
+
+static void check_receiver(const wf_schedule *schedules, int ranks, int step, int receiver) {
+    const wf_step *receiving = &schedules[receiver].steps[step];
+    wf_axis_order order = wf_c_order();
+    wf_view dense = wf_view_dense(&receiving[1].sweep.source.region, &order);
+    int64_t volume = wf_region_volume(&dense.region);
+    char *times = calloc((size_t)volume + 1, 1);
+    for (int sender = 0; sender < ranks; sender++) {
+        const wf_sweep *sweep = &schedules[sender].steps[step].sweep;
+        int64_t next_arrival = 0;
+        for (const wf_piece *piece = sweep->pieces; piece < sweep->pieces + sweep->piece_count;
+             piece++) {
+            if (piece->peer != receiver)
+                continue;
+            check_delivery(piece, sender, receiving, &next_arrival);
+            const int64_t *count = piece->view.region.count;
+            char *first = times + wf_view_offset(&dense, &piece->view.region);
+            for (int64_t i = 0; i < count[0] * count[1] * count[2]; i++)
+                first[i / count[2] / count[1] * dense.stride[0] +
+                      i / count[2] % count[1] * dense.stride[1] + i % count[2]]++;
+        }
+    }
+    assert_int_equal(strspn(times, "\1"), volume);
+    free(times);
+}
+
+static void every_element_is_delivered_once(void **state) {
+    (void)state;
+    static const char *const options[] = {"", "slab=off", "chunks=3", "slab=off message_limit=200"};
+    uint64_t seed = 7;
+    for (int trial = 0; trial < 300; trial++) {
+        int ranks = 1 + draw(&seed, MOST_RANKS);
+        int node_size = 1 + draw(&seed, 8);
+        wefft_direction direction = draw(&seed, 2);
+        wefft_problem problem = {.ndim = 3, .type = draw(&seed, 4), .options = options[trial % 4]};
+        for (int d = 0; d < 3; d++)
+            problem.shape[d] = 1 + draw(&seed, 40);
+        wf_outline outline = outline_of(problem, ranks, NULL, NULL);
+        wf_schedule schedules[MOST_RANKS] = {{0}};
+        for (int rank = 0; rank < ranks; rank++)
+            plan_rank(&outline, rank, node_size, direction, &schedules[rank]);
+        for (int step = 0; step + 1 < schedules[0].step_count; step++)
+            for (int rank = 0; rank < ranks; rank++)
+                check_receiver(schedules, ranks, step, rank);
+        for (int rank = 0; rank < ranks; rank++)
+            wf_schedule_free(&schedules[rank]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(default_grids_suit_the_shape),
+                                       cmocka_unit_test(given_boxes_get_the_fewest_exchanges),
+                                       cmocka_unit_test(pencils_exchange_within_rows_and_columns),
+                                       cmocka_unit_test(every_element_is_delivered_once)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
