@@ -105,32 +105,32 @@ static wefft_status build(wefft_plan *plan, const wefft_problem *problem) {
     return WEFFT_OK;
 }
 
-wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, wefft_plan **result) {
-    if (result)
-        *result = NULL;
+wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, wefft_plan **plan) {
+    if (plan)
+        *plan = NULL;
     double start = wf_mpi_is_alive() ? MPI_Wtime() : 0;
     wf_team team;
     WF_TRY(wf_team_join(comm, &team));
-    wefft_plan *plan = calloc(1, sizeof *plan);
-    wefft_status status = plan ? WEFFT_OK : wf_out_of_memory("a plan");
-    if (!result)
+    wefft_plan *made = calloc(1, sizeof *made);
+    wefft_status status = made ? WEFFT_OK : wf_out_of_memory("a plan");
+    if (!plan)
         status = wf_fail(WEFFT_INVALID, "the pointer that is to receive the plan is NULL");
     status = wf_agree(team.comm, status);
-    if (!plan) {
+    if (!made) {
         wf_team_leave(&team);
         return status;
     }
-    plan->team = team;
+    made->team = team;
     if (status == WEFFT_OK)
-        status = build(plan, problem);
+        status = build(made, problem);
     if (status != WEFFT_OK) {
-        wefft_plan_destroy(plan);
+        wefft_plan_destroy(made);
         return status;
     }
-    plan->setup_time = (wefft_setup_time){MPI_Wtime() - start, plan->runner.paging_seconds};
-    if (logs(plan))
-        wefft_plan_report(plan, stderr);
-    *result = plan;
+    made->setup_time = (wefft_setup_time){MPI_Wtime() - start, made->runner.paging_seconds};
+    if (logs(made))
+        wefft_plan_report(made, stderr);
+    *plan = made;
     return WEFFT_OK;
 }
 

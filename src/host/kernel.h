@@ -12,6 +12,17 @@ typedef struct {
     int64_t element_stride, line_stride;
 } wf_line_array;
 
+/* Where results go. Lines that lie side by side may be cut into pieces, so each of their rows has
+ * an address of its own: element k of the first line is then at rows[k] + offset. */
+typedef struct {
+    wf_line_array array; /* if there are no rows */
+    char *const *rows;
+    int64_t offset;
+    /* Store past the cache. All rows, or all lines, must then be alike in their alignment to a
+     * cache line, and whole tiles of rows must begin on one. */
+    bool streams;
+} wf_line_target;
+
 /* The factors w^(k * line) between the two levels of a long transform. */
 typedef struct {
     int shift;
@@ -23,7 +34,10 @@ typedef struct {
 typedef struct {
     const wf_lines *lines;
     int64_t line_count;
-    wf_line_array from, to;
+    wf_line_array from;
+    wf_line_target to;
+    /* So many lines go in a partial tile first, so that the others store whole cache lines. */
+    int64_t head_lines;
     double scale;
     /* Load all tiles at once, row by row, so that `tiles` needs room for all. This is for sources
      * whose rows would evict each other from the cache if they were prefetched. */
@@ -40,7 +54,7 @@ typedef struct {
     /* Reads each tile wholly before it writes it. */
     void (*transform)(const wf_panel *panel, wf_traffic *traffic);
     /* About the credit that transform takes for one tile. */
-    int64_t (*tile_work)(const wf_lines *lines, const wf_line_array *from, const wf_line_array *to);
+    int64_t (*tile_work)(const wf_panel *panel);
     /* Streams all that is left of the outflows. */
     void (*drain)(wf_traffic *traffic);
     /* Makes streamed stores visible to other cores before any later store. */

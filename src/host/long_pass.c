@@ -85,7 +85,7 @@ static wefft_status make_levels(wf_long_pass *pass) {
     wf_pass_request level = pass->request;
     level.direction = direction;
     level.scale = 1;
-    level.most_pieces = 1;
+    level.pieces = (wf_piece_summary){.most = 1};
     level.prefetches_source = level.prefetches_target = true;
     level.streams = false;
     level.pass = (wf_pass){0, rows, WF_COMPLEX_LINES};

@@ -12,8 +12,8 @@ typedef struct wf_long_pass wf_long_pass;
 /* Follows from the length alone, as the same bits require. */
 bool wf_pass_is_long(const wf_pass *pass);
 
-/* Whatever the status, *pass is passed to wf_long_pass_free, which takes NULL. */
-wefft_status wf_long_pass_make(const wf_pass_request *request, wf_long_pass **pass);
+/* Whatever the status, *made is passed to wf_long_pass_free, which takes NULL. */
+wefft_status wf_long_pass_make(const wf_pass_request *request, wf_long_pass **made);
 void wf_long_pass_free(wf_long_pass *pass);
 
 int64_t wf_long_pass_scratch_bytes(const wf_long_pass *pass);

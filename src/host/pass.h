@@ -1,12 +1,21 @@
 /* A pass: all lines along one axis of a region, from one array to a list of pieces.
  *
- * Its unit of work is a panel, a run of neighbouring lines. Results go straight to a lone target
- * that is meant to stay in the cache. Otherwise they go to a staging buffer, from which they are
- * dealt to the pieces while the next panel is computed. */
+ * Its unit of work is a panel, a run of neighbouring lines. Results go from the registers straight
+ * to the pieces where they can. Where they cannot, as when streamed rows differ in their alignment,
+ * they go to a staging buffer, and on to the pieces while the next panel is computed. */
 #ifndef WF_HOST_PASS_H
 #define WF_HOST_PASS_H
 
 #include "host/copy.h"
+
+/* What holds for all the pieces that a pass stores to. */
+typedef struct {
+    int64_t most;             /* in one job */
+    wf_axis_set cut_axes;     /* along which some piece lacks part of its job */
+    wf_axis_set strided_axes; /* along which some piece is not contiguous */
+    wf_axis_set ragged_axes;  /* along which some piece's stride is no multiple of a cache line */
+    bool begin_ragged;        /* some piece begins inside a cache line of its buffer */
+} wf_piece_summary;
 
 typedef struct {
     wf_pass pass;
@@ -16,7 +25,7 @@ typedef struct {
     wf_line_format format;
     wf_view source; /* its region has the counts that jobs will have at most */
     wf_view target; /* the strides of a typical piece */
-    int64_t most_pieces;
+    wf_piece_summary pieces;
     int64_t panel_bytes;
     bool prefetches_source, prefetches_target, streams;
     const wf_twist *twist;
@@ -27,12 +36,13 @@ typedef struct {
     wf_lines lines;
     int lane_axis; /* neighbouring lines differ along it */
     wf_axis_order order;
-    int64_t panel_lines;
+    int64_t panel_lines; /* at most */
+    int64_t line_group;  /* panels begin at its multiples: whole tiles and whole cache lines */
     bool loads_whole_rows;
     bool is_staged;
-    int run_axis;                                      /* contiguous in the staging buffers */
-    int64_t staging_pitch, staging_bytes, tiles_bytes; /* in bytes */
-    int64_t scratch_bytes;                             /* for each worker */
+    int run_axis; /* contiguous in the staging buffers, and in the pieces if any is */
+    int64_t staging_pitch, staging_bytes, tiles_bytes, rows_bytes; /* in bytes */
+    int64_t scratch_bytes;                                         /* for each worker */
 } wf_host_pass;
 
 typedef struct {
@@ -52,6 +62,11 @@ typedef struct {
     int64_t pending_bytes; /* staged, and not yet streamed */
     int turn;              /* which staging buffer is next */
 } wf_worker;
+
+/* Of an element of `width` scalars. */
+static inline int64_t wf_pass_bytes(const wf_host_pass *pass, int width) {
+    return (pass->request.format.single ? 4L : 8L) * width;
+}
 
 /* Whatever the status, the pass is passed to wf_host_pass_free. */
 wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pass);

@@ -5,10 +5,6 @@
 #include "core/sizes.h"
 #include "host/processor.h"
 
-static int64_t scalar_bytes(const wf_host_pass *pass) {
-    return pass->request.format.single ? 4 : 8;
-}
-
 static bool is_contiguous_along(const wf_view *view, int axis) {
     return view->stride[axis] == 1 && view->region.count[axis] > 1;
 }
@@ -47,12 +43,30 @@ static void size_panels(wf_host_pass *pass) {
     const wf_pass_request *request = &pass->request;
     const wf_lines *lines = &pass->lines;
     int64_t lanes = request->kernel->lanes;
-    int64_t element_bytes = lines->to_width * scalar_bytes(pass);
-    int64_t least = wf_round_up(WF_CACHE_LINE / element_bytes, lanes);
-    int64_t wanted = request->panel_bytes / (lines->to_count * element_bytes) / lanes * lanes;
+    int64_t element_bytes = lines->to_width * wf_pass_bytes(pass, 1);
+    int64_t least = pass->line_group = wf_round_up(WF_CACHE_LINE / element_bytes, lanes);
+    int64_t wanted = request->panel_bytes / (lines->to_count * element_bytes) / least * least;
     int64_t available = request->source.region.count[pass->lane_axis];
     int64_t panels = wf_divide_up(available, wf_max(least, wanted));
-    pass->panel_lines = wf_max(least, wf_round_up(wf_divide_up(available, panels), lanes));
+    pass->panel_lines = wf_round_up(wf_divide_up(available, panels), least);
+}
+
+/* Streaming from registers takes whole cache lines, at the same place in every row or line. */
+static bool needs_staging(const wf_host_pass *pass) {
+    const wf_pass_request *request = &pass->request;
+    const wf_piece_summary *pieces = &request->pieces;
+    if (pass->run_axis != pass->lane_axis)
+        return pieces->most > 1 ||
+               (request->streams && wf_has_axis(pieces->ragged_axes, pass->lane_axis));
+    if (wf_has_axis(pieces->cut_axes | pieces->strided_axes, pass->lane_axis))
+        return true;
+    if (!request->streams)
+        return false;
+    if (request->kernel->lanes * wf_pass_bytes(pass, pass->lines.to_width) < WF_CACHE_LINE)
+        return true;
+    if (pieces->most == 1)
+        return wf_has_axis(pieces->ragged_axes, request->pass.axis);
+    return pieces->begin_ragged || (pieces->ragged_axes & ~(1U << pass->lane_axis)) != 0;
 }
 
 /* The pitch leaves room for a carry before each row, and is an odd number of cache lines. */
@@ -61,28 +75,30 @@ static void size_staging(wf_host_pass *pass) {
     bool runs_across = is_contiguous_along(&request->target, pass->lane_axis);
     int64_t rows = runs_across ? pass->lines.to_count : pass->panel_lines;
     int64_t run = runs_across ? pass->panel_lines : pass->lines.to_count;
-    int64_t run_bytes = run * pass->lines.to_width * scalar_bytes(pass);
+    int64_t run_bytes = run * pass->lines.to_width * wf_pass_bytes(pass, 1);
     pass->run_axis = runs_across ? pass->lane_axis : request->pass.axis;
     pass->staging_pitch = ((wf_divide_up(run_bytes, WF_CACHE_LINE) + 1) | 1) * WF_CACHE_LINE;
+    pass->is_staged = needs_staging(pass);
     pass->staging_bytes = pass->is_staged ? rows * pass->staging_pitch : 0;
 }
 
 wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pass) {
     *pass = (wf_host_pass){.request = *request,
                            .lane_axis = choose_lane_axis(request),
-                           .order = wf_view_order(&request->source),
-                           .is_staged = request->streams || request->most_pieces > 1};
+                           .order = wf_view_order(&request->source)};
     WF_TRY(wf_lines_make(&request->pass, request->direction, &request->format, &pass->lines));
     size_panels(pass);
     size_staging(pass);
     pass->loads_whole_rows = request->prefetches_source && !pass->lines.chirp &&
-                             rows_collide(pass, pass->lines.from_width * scalar_bytes(pass));
+                             rows_collide(pass, pass->lines.from_width * wf_pass_bytes(pass, 1));
     int64_t lanes = request->kernel->lanes;
     int64_t tile_lines = pass->loads_whole_rows ? pass->panel_lines : lanes;
-    pass->tiles_bytes =
-        wf_round_up(pass->lines.tile_entries * tile_lines * 2 * scalar_bytes(pass), WF_CACHE_LINE);
-    int64_t outflow_bytes = request->most_pieces * (int64_t)sizeof(wf_outflow);
-    pass->scratch_bytes = pass->tiles_bytes + (request->streams ? 2 : 1) * pass->staging_bytes +
+    pass->tiles_bytes = wf_round_up(
+        pass->lines.tile_entries * tile_lines * 2 * wf_pass_bytes(pass, 1), WF_CACHE_LINE);
+    int64_t outflow_bytes = request->pieces.most * (int64_t)sizeof(wf_outflow);
+    pass->rows_bytes = wf_round_up(pass->lines.to_count * (int64_t)sizeof(char *), WF_CACHE_LINE);
+    pass->scratch_bytes = pass->tiles_bytes + pass->rows_bytes +
+                          (request->streams ? 2 : 1) * pass->staging_bytes +
                           wf_round_up(outflow_bytes, WF_CACHE_LINE);
     return WEFFT_OK;
 }

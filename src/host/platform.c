@@ -38,7 +38,7 @@ static void describe(FILE *file) {
 
 static wf_traits traits(int threads) {
     return (wf_traits){.most_passes = 2,
-                       .most_plane_bytes = getenv("T_PLANE") ? atol(getenv("T_PLANE")) : 5 << 20,
+                       .most_plane_bytes = 5 << 20,
                        .longest_shared_axis = WF_LONGEST_TILE,
                        .workers = threads,
                        .pads_landings = true,

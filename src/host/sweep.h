@@ -10,11 +10,11 @@ typedef struct {
 } wf_host_context;
 
 /* These are the calls of the same names in platform/platform.h. */
-wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **compiled,
+wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result,
                              size_t *scratch_bytes);
-void wf_host_discard(void *compiled);
-size_t wf_host_table_bytes(const void *compiled);
-wefft_status wf_host_run(void *compiled, int chunk, const void *source, void *const *targets,
+void wf_host_discard(void *sweep);
+size_t wf_host_table_bytes(const void *sweep);
+wefft_status wf_host_run(void *sweep, int chunk, const void *source, void *const *targets,
                          void *scratch);
 
 #endif

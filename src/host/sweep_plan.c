@@ -7,12 +7,15 @@
 
 #include <stdlib.h>
 
-enum { LEAST_PANEL_BYTES = 32 * 1024, SMALL_PLANE_BYTES = 64 * 1024 };
+/* Beside a plane, the cache has room for small panels only. */
+enum {
+    LEAST_PANEL_BYTES = 32 * 1024,
+    PLANE_PANEL_BYTES = 64 * 1024,
+    SMALL_PLANE_BYTES = 64 * 1024
+};
 
-static int64_t tune(const char *name, int64_t value) {
-    const char *text = getenv(name);
-    return text ? atoll(text) : value;
-}
+/* A pass holds up to three panels, which this keeps to about 5% of the array. */
+enum { LEAST_PANELS = 56 };
 
 static int64_t bytes_per_thread(const wf_compiled_sweep *compiled) {
     const wf_sweep *sweep = compiled->sweep;
@@ -29,14 +32,41 @@ static const wf_view *largest_piece(const wf_compiled_sweep *compiled) {
     return largest;
 }
 
-/* A request for the whole way from the source to the pieces. Panels are kept small beside the
- * array, for the workspace's sake. */
+static void summarise_piece(const wf_view *piece, const wf_region *whole, int64_t element_bytes,
+                            wf_piece_summary *summary) {
+    for (int d = 0; d < WF_AXES; d++) {
+        bool is_ragged = piece->stride[d] * element_bytes % WF_CACHE_LINE != 0;
+        summary->cut_axes |= (wf_axis_set)(piece->region.count[d] < whole->count[d]) << d;
+        summary->strided_axes |= (wf_axis_set)(piece->stride[d] != 1) << d;
+        summary->ragged_axes |= (wf_axis_set)(is_ragged && piece->region.count[d] > 1) << d;
+    }
+}
+
+static wf_piece_summary summarise_pieces(const wf_compiled_sweep *compiled) {
+    const wf_sweep *sweep = compiled->sweep;
+    wf_piece_summary summary = {0};
+    for (int c = 0; c < sweep->chunk_count; c++) {
+        const wf_chunk *chunk = &sweep->chunks[c];
+        wf_region whole = compiled->views.chunks[c];
+        for (int i = 0; i < sweep->pass_count; i++)
+            whole.count[sweep->passes[i].axis] = chunk->target.count[sweep->passes[i].axis];
+        summary.most = wf_max(summary.most, chunk->piece_count);
+        for (int64_t i = chunk->first_piece; i < chunk->first_piece + chunk->piece_count; i++) {
+            summarise_piece(&compiled->views.pieces[i], &whole,
+                            wf_element_bytes(sweep->target_type), &summary);
+            summary.begin_ragged |= sweep->pieces[i].offset % WF_CACHE_LINE != 0;
+        }
+    }
+    return summary;
+}
+
+/* A request for the whole way from the source to the pieces. */
 static wf_pass_request direct_request(const wf_compiled_sweep *compiled,
                                       const wf_host_context *context) {
     const wf_sweep *sweep = compiled->sweep;
     int64_t cache_bytes = wf_private_cache_bytes();
     int64_t bytes = bytes_per_thread(compiled);
-    wf_pass_request request = {
+    return (wf_pass_request){
         .pass = sweep->passes[0],
         .direction = sweep->direction,
         .scale = sweep->scale,
@@ -44,13 +74,10 @@ static wf_pass_request direct_request(const wf_compiled_sweep *compiled,
         .format = {wf_is_single(sweep->source_type), compiled->kernel->lanes, context->engine},
         .source = wf_view_narrow(&compiled->views.source, &compiled->views.chunks[0]),
         .target = *largest_piece(compiled),
-        .panel_bytes = wf_max(LEAST_PANEL_BYTES, wf_min(tune("T_PANEL", cache_bytes / 8),
-                                                        bytes / tune("T_FRACTION", 56))),
+        .pieces = summarise_pieces(compiled),
+        .panel_bytes = wf_max(LEAST_PANEL_BYTES, wf_min(cache_bytes / 8, bytes / LEAST_PANELS)),
         .prefetches_source = bytes > cache_bytes / 2,
         .streams = compiled->streams};
-    for (int i = 0; i < sweep->chunk_count; i++)
-        request.most_pieces = wf_max(request.most_pieces, sweep->chunks[i].piece_count);
-    return request;
 }
 
 /* Planes are thickened along a third axis where that is the fastest one in memory, so that it can
@@ -100,16 +127,16 @@ static void lay_out_plane(wf_compiled_sweep *compiled, const wf_pass_request *re
 static wefft_status make_two_passes(wf_compiled_sweep *compiled, const wf_pass_request *direct) {
     const wf_sweep *sweep = compiled->sweep;
     lay_out_plane(compiled, direct);
-    bool plane_spills = compiled->plane_bytes > tune("T_SPILL", wf_private_cache_bytes() * 3 / 4);
+    bool plane_spills = compiled->plane_bytes > wf_private_cache_bytes();
 
     wf_pass_request first = *direct;
     first.source.region = first.target.region = compiled->plane.region;
     first.source.region.count[first.pass.axis] = direct->source.region.count[first.pass.axis];
     first.target = compiled->plane;
-    first.most_pieces = 1;
+    first.pieces = (wf_piece_summary){.most = 1};
     first.streams = false;
     first.prefetches_target = plane_spills;
-    first.panel_bytes = wf_min(direct->panel_bytes, tune("T_FIRST", 65536));
+    first.panel_bytes = wf_min(direct->panel_bytes, PLANE_PANEL_BYTES);
     WF_TRY(wf_host_pass_make(&first, &compiled->passes[0]));
 
     wf_pass_request second = *direct;
@@ -117,7 +144,7 @@ static wefft_status make_two_passes(wf_compiled_sweep *compiled, const wf_pass_r
     second.scale = 1;
     second.source = compiled->plane;
     second.prefetches_source = plane_spills;
-    second.panel_bytes = wf_min(direct->panel_bytes / 2, tune("T_SECOND", 65536));
+    second.panel_bytes = wf_min(direct->panel_bytes / 2, PLANE_PANEL_BYTES);
     return wf_host_pass_make(&second, &compiled->passes[1]);
 }
 
@@ -148,7 +175,9 @@ wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result
         return wf_out_of_memory("a sweep");
     compiled->sweep = sweep;
     compiled->threads = host->threads;
-    compiled->streams = bytes_per_thread(compiled) > tune("T_STREAM", wf_private_cache_bytes());
+    /* Cached stores to lines that other cores have read are slow, so an exchange streams sooner. */
+    compiled->streams =
+        bytes_per_thread(compiled) > wf_private_cache_bytes() / (sweep->piece_count > 1 ? 4 : 1);
     wefft_status status = wf_choose_kernel(wf_is_single(sweep->source_type), &compiled->kernel);
     if (status == WEFFT_OK)
         status = wf_sweep_views_make(sweep, &compiled->views);

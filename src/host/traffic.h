@@ -1,8 +1,8 @@
 /* Memory traffic that runs beside the arithmetic.
  *
  * A core can have only a few cache lines in flight, so a burst of loads or stores stalls it. While
- * one panel is computed, the kernel instead prefetches the next one and streams out the previous
- * one, a few lines after each butterfly. */
+ * one panel is computed, the kernel instead prefetches the next one, and streams out the previous
+ * one if that was staged, a few lines after each butterfly. */
 #ifndef WF_HOST_TRAFFIC_H
 #define WF_HOST_TRAFFIC_H
 

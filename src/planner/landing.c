@@ -12,6 +12,9 @@
 /* Padding makes a stride an odd multiple of this. It costs under 7% from the least stride on. */
 enum { PAD_BYTES = 2 * WF_CACHE_LINE, LEAST_PADDED_STRIDE_BYTES = 4096 };
 
+/* Rows of whole cache lines can be streamed from registers. That is worth 1 element in so many. */
+enum { ROW_PER_PADDING = 32 };
+
 static int outermost_axis(const wf_axis_order *base, const wf_leg *writer, const wf_leg *reader) {
     wf_axis_set gathered = reader->layout->whole & ~writer->layout->whole;
     if (reader->pass_count > 0 && (!gathered || wf_has_axis(gathered, reader->passes[0].axis)))
@@ -68,7 +71,13 @@ wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis
 }
 
 wf_view wf_landing_view(const wf_landing_rule *rule, const wf_region *region) {
-    wf_view view = wf_view_dense(region, &rule->order);
+    wf_region padded = *region;
+    int64_t *row = &padded.count[rule->order.axis[WF_AXES - 1]];
+    int64_t whole_lines = wf_round_up(*row, WF_CACHE_LINE / rule->element_bytes);
+    if (rule->is_padded && (whole_lines - *row) * ROW_PER_PADDING <= *row)
+        *row = whole_lines;
+    wf_view view = wf_view_dense(&padded, &rule->order);
+    view.region = *region;
     int64_t *stride = &view.stride[rule->order.axis[0]];
     int64_t bytes = *stride * rule->element_bytes;
     if (rule->is_padded && bytes >= LEAST_PADDED_STRIDE_BYTES)

@@ -19,7 +19,7 @@ static void convolve_with_chirp(const wf_lines *lines, entry *tile, wf_traffic *
 
 static void run_foreign_engine(const wf_lines *lines, entry *tile) {
     for (int64_t j = 0; j < lines->points; j++)
-        store_entry((char *)&tile[j], tile[j]);
+        store_entry((char *)&tile[j], tile[j], false);
     lines->format.engine->execute(lines->foreign_plan, WF_SINGLE, tile);
     for (int64_t k = 0; k < lines->points; k++)
         tile[k] = load_entry((const char *)&tile[k]);
@@ -82,21 +82,30 @@ static void apply_twist(const wf_panel *panel, int64_t first_line, entry *tile) 
     }
 }
 
-static bool can_fuse(const wf_lines *lines, const wf_line_array *array, int stage) {
+static bool can_fuse(const wf_lines *lines, int stage) {
     return lines->kind == WF_COMPLEX_LINES && !lines->chirp && lines->stage_count > 0 &&
-           lines->stages[stage].radix <= WF_LARGEST_UNROLLED_RADIX &&
-           array->line_stride == 2 * sizeof(scalar);
+           lines->stages[stage].radix <= WF_LARGEST_UNROLLED_RADIX;
+}
+
+static bool fuses_loads(const wf_panel *panel) {
+    return panel->lines->stage_count > 1 && can_fuse(panel->lines, 0) &&
+           panel->from.line_stride == 2L * SCALAR_BYTES;
+}
+
+static bool fuses_stores(const wf_panel *panel) {
+    return panel->to.rows && !panel->twist && can_fuse(panel->lines, panel->lines->stage_count - 1);
 }
 
 /* Takes a loaded tile, which has been through `stages_done`, all the way to memory. */
-static void finish_tile(const wf_panel *panel, int64_t first_line, entry *tile, int stages_done,
-                        wf_traffic *traffic) {
+static void finish_tile(const wf_panel *panel, int64_t first_line, int line_count, entry *tile,
+                        int stages_done, wf_traffic *traffic) {
     const wf_lines *lines = panel->lines;
-    tile_target target = {panel->to, (int)wf_min(LANES, panel->line_count - first_line),
-                          (scalar)panel->scale};
-    target.array.first += first_line * panel->to.line_stride;
-    if (target.line_count == LANES && !panel->twist &&
-        can_fuse(lines, &panel->to, lines->stage_count - 1)) {
+    tile_target target = {panel->to, line_count, (scalar)panel->scale};
+    if (panel->to.rows)
+        target.to.offset += first_line * lines->to_width * SCALAR_BYTES;
+    else
+        target.to.array.first += first_line * panel->to.array.line_stride;
+    if (line_count == LANES && fuses_stores(panel)) {
         run_stages(lines, stages_done, tile, &target, traffic);
         return;
     }
@@ -117,15 +126,14 @@ static void finish_tile(const wf_panel *panel, int64_t first_line, entry *tile, 
     store_tile(lines, tile, &target, traffic);
 }
 
-static void transform(const wf_panel *panel, wf_traffic *traffic) {
+static void transform_lines(const wf_panel *panel, int64_t done, int64_t end, wf_traffic *traffic) {
     const wf_lines *lines = panel->lines;
-    bool may_fuse = lines->stage_count > 1 && can_fuse(lines, &panel->from, 0);
-    for (int64_t done = 0; done < panel->line_count;) {
-        int64_t left = panel->line_count - done;
+    while (done < end) {
+        int64_t left = end - done;
         tile_source source = {panel->from, panel->loads_whole_rows ? left : wf_min(LANES, left),
                               panel->loads_whole_rows};
         source.array.first += done * panel->from.line_stride;
-        bool fuses = may_fuse && left >= LANES;
+        bool fuses = left >= LANES && fuses_loads(panel);
         if (fuses) {
             source.line_count -= source.line_count % LANES;
             load_through_first_stage(lines, &source, panel->tiles, traffic);
@@ -134,18 +142,22 @@ static void transform(const wf_panel *panel, wf_traffic *traffic) {
         }
         entry *tile = panel->tiles;
         for (int64_t line = 0; line < source.line_count; line += LANES, tile += lines->tile_entries)
-            finish_tile(panel, done + line, tile, fuses, traffic);
+            finish_tile(panel, done + line, (int)wf_min(LANES, source.line_count - line), tile,
+                        fuses, traffic);
         done += source.line_count;
     }
 }
 
-static int64_t tile_work(const wf_lines *lines, const wf_line_array *from,
-                         const wf_line_array *to) {
+static void transform(const wf_panel *panel, wf_traffic *traffic) {
+    transform_lines(panel, 0, panel->head_lines, traffic);
+    transform_lines(panel, panel->head_lines, panel->line_count, traffic);
+}
+
+static int64_t tile_work(const wf_panel *panel) {
+    const wf_lines *lines = panel->lines;
     int64_t work = lines->size * lines->stage_count * (lines->chirp ? 2 : 1);
-    work += lines->real_twiddles ? lines->points : 0;
-    work += can_fuse(lines, from, 0) ? 0 : lines->points;
-    work += can_fuse(lines, to, 0) ? 0 : lines->points;
-    return work;
+    return work +
+           lines->points * (!!lines->real_twiddles + !fuses_loads(panel) + !fuses_stores(panel));
 }
 
 const wf_kernel WF_OWN(kernel) = {WF_VECTOR_SET, LANES,      transform,     tile_work,

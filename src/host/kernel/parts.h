@@ -18,6 +18,8 @@
 #define mix_real_line WF_OWN(mix_real_line)
 #define mirror_line WF_OWN(mirror_line)
 
+enum { SCALAR_BYTES = sizeof(scalar), SCALARS_PER_LINE = WF_CACHE_LINE / SCALAR_BYTES };
+
 /* ---- stream.c ---- */
 
 void move_bursts(wf_traffic *traffic);
@@ -35,7 +37,6 @@ WF_INLINE void prefetch(const char *address) {
     __builtin_prefetch(address, 0, 2);
 }
 
-/* Where lines lie side by side, so that one element of them all is a row of memory. */
 typedef struct {
     wf_line_array array;
     int64_t line_count;
@@ -43,12 +44,12 @@ typedef struct {
 } tile_source;
 
 typedef struct {
-    wf_line_array array;
+    wf_line_target to;
     int line_count;
     scalar scale;
 } tile_target;
 
-/* ---- transfer.c ---- */
+/* ---- load.c and store.c ---- */
 
 /* Fills as many tiles as the lines need, in natural order. Spare lanes hold copies or zeros. */
 void load_tiles(const wf_lines *lines, const tile_source *source, entry *tiles,

@@ -6,7 +6,7 @@
 /* Blocks up to this size go through all remaining stages together, in the first-level cache. */
 enum { RESIDENT_BYTES = 16 * 1024 };
 
-typedef enum { LOADING, TWIDDLED, LAST, STORING, SCALING } stage_form;
+typedef enum { LOADING, TWIDDLED, LAST, STORING, STREAMING } stage_form;
 
 typedef struct {
     const wf_lines *lines;
@@ -85,9 +85,7 @@ WF_INLINE void twiddled_stage(const stage_work *work, int radix) {
 }
 
 WF_INLINE void last_stage(const stage_work *work, int radix, stage_form form) {
-    char *to = form == LAST ? NULL : work->target->array.first;
-    int64_t stride = form == LAST ? 0 : work->target->array.element_stride;
-    vector scale = splat(form == LAST ? 1 : work->target->scale);
+    const tile_target *target = work->target;
     for (int64_t first = work->begin; first < work->end; first += radix) {
         entry *block = work->tile + first;
         entry x[WF_LARGEST_UNROLLED_RADIX];
@@ -95,14 +93,20 @@ WF_INLINE void last_stage(const stage_work *work, int radix, stage_form form) {
         for (int q = 0; q < radix; q++)
             x[q] = block[q];
         butterfly(x, radix, work->stage->roots);
+        if (form != LAST && target->scale != 1) {
+            WF_UNROLL
+            for (int q = 0; q < radix; q++)
+                x[q] = (entry){x[q].re * splat(target->scale), x[q].im * splat(target->scale)};
+        }
         const int32_t *result = work->lines->result + first;
+        char *const *rows = form == LAST ? NULL : target->to.rows;
+        int64_t offset = form == LAST ? 0 : target->to.offset;
         WF_UNROLL
         for (int q = 0; q < radix; q++) {
             if (form == LAST)
                 block[q] = x[q];
             else
-                store_entry(to + result[q] * stride,
-                            form == SCALING ? (entry){x[q].re * scale, x[q].im * scale} : x[q]);
+                store_entry(rows[result[q]] + offset, x[q], form == STREAMING);
         }
         account(work->traffic, radix);
     }
@@ -118,7 +122,7 @@ WF_INLINE void unrolled_stage(const stage_work *work, stage_form form, int radix
     else if (form == STORING)
         last_stage(work, radix, STORING);
     else
-        last_stage(work, radix, SCALING);
+        last_stage(work, radix, STREAMING);
 }
 
 static void large_prime_stage(const stage_work *work) {
@@ -156,7 +160,7 @@ static void (*const unrolled_radices[WF_LARGEST_UNROLLED_RADIX + 1])(const stage
 static void run_stage(const stage_work *work) {
     stage_form form = LAST;
     if (work->target)
-        form = work->target->scale == 1 ? STORING : SCALING;
+        form = work->target->to.streams ? STREAMING : STORING;
     if (work->stage->radix > WF_LARGEST_UNROLLED_RADIX)
         large_prime_stage(work);
     else

@@ -3,35 +3,16 @@
 
 #include <string.h>
 
-/* Whole lines and partial ones must take the same path to memory: a cached store beside a streamed
- * one would first fetch the line, and stall all stores behind it. */
-static void stream_partial_line(char *to, const char *from, int64_t bytes) {
-#ifdef __x86_64__
-    for (int64_t done = 0; done < bytes;) {
-        if ((uintptr_t)(to + done) % 16 == 0 && bytes - done >= 16) {
-            _mm_stream_si128((__m128i *)(to + done),
-                             _mm_loadu_si128((const __m128i *)(from + done)));
-            done += 16;
-        } else {
-            int word = 0;
-            memcpy(&word, from + done, sizeof word);
-            _mm_stream_si32((int *)(to + done), word);
-            done += sizeof word;
-        }
-    }
-#else
-    memcpy(to, from, (size_t)bytes);
-#endif
-}
-
 void fence(void) {
 #ifdef __x86_64__
     _mm_sfence();
 #endif
 }
 
-/* Deals with the next row's ragged ends, and leaves its whole lines to be streamed. */
+/* Copies the next row's ragged ends through the cache, and leaves its whole lines to be streamed.
+ */
 WF_INLINE void begin_row(wf_traffic *traffic) {
+    enum { ROWS_AHEAD = 8 };
     wf_outflow *outflow = traffic->outflow;
     const char *from = outflow->from.first;
     char *to = outflow->to;
@@ -39,13 +20,16 @@ WF_INLINE void begin_row(wf_traffic *traffic) {
     int64_t head = -(int64_t)((uintptr_t)to % WF_CACHE_LINE);
     if (head < 0 && !outflow->has_carry) {
         head = wf_min(bytes, head + WF_CACHE_LINE);
-        stream_partial_line(to, from, head);
+        prefetch(to + ROWS_AHEAD * outflow->to_pitch);
+        memcpy(to, from, (size_t)head);
     }
     int64_t tail = (int64_t)((uint64_t)(bytes - head) % WF_CACHE_LINE);
-    if (tail > 0 && outflow->carry_offset != 0)
+    if (tail > 0 && outflow->carry_offset != 0) {
         memcpy((char *)from + outflow->carry_offset, from + bytes - WF_CACHE_LINE, WF_CACHE_LINE);
-    else if (tail > 0)
-        stream_partial_line(to + bytes - tail, from + bytes - tail, tail);
+    } else if (tail > 0) {
+        prefetch(to + bytes - 1 + ROWS_AHEAD * outflow->to_pitch);
+        memcpy(to + bytes - tail, from + bytes - tail, (size_t)tail);
+    }
     traffic->from = from + head;
     traffic->to = to + head;
     traffic->lines_left = (int64_t)((uint64_t)(bytes - head) / WF_CACHE_LINE);
@@ -68,8 +52,9 @@ WF_INLINE void stream_lines(wf_traffic *traffic, int64_t wanted) {
         traffic->to += lines * WF_CACHE_LINE;
         traffic->lines_left -= lines;
         wanted -= wf_max(1, lines);
-        for (int64_t i = 0; i < lines; i++)
-            stream_line(to + i * WF_CACHE_LINE, from + i * WF_CACHE_LINE);
+        for (int64_t i = 0; i < lines * WF_CACHE_LINE; i += WF_CACHE_LINE)
+            for (size_t part = 0; part < WF_CACHE_LINE; part += sizeof(vector))
+                stream(to + i + part, load(from + i + part));
     }
 }
 

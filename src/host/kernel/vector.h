@@ -4,10 +4,11 @@
  *   multiply_add(a, b, c)   a * b + c        load, store            at any scalar's address
  *   multiply_sub(a, b, c)   a * b - c        load_some, store_some  the first `count` lanes only
  *   negated_multiply_add    c - a * b        zip, unzip             interleave two vectors, or undo
- *   transpose               LANES vectors    stream_line            64 bytes past the cache */
+ *   transpose               LANES vectors    stream                 aligned, past the cache */
 #ifndef WF_HOST_KERNEL_VECTOR_H
 #define WF_HOST_KERNEL_VECTOR_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define WF_INLINE static inline __attribute__((always_inline))
@@ -65,11 +66,18 @@ WF_INLINE entry load_entry(const char *from) {
     return value;
 }
 
-WF_INLINE void store_entry(char *to, entry value) {
+WF_INLINE void put(char *to, vector value, bool streams) {
+    if (streams)
+        stream(to, value);
+    else
+        store(to, value);
+}
+
+WF_INLINE void store_entry(char *to, entry value, bool streams) {
     vector low, high;
     zip(value.re, value.im, &low, &high);
-    store(to, low);
-    store(to + sizeof(vector), high);
+    put(to, low, streams);
+    put(to + sizeof(vector), high, streams);
 }
 
 #endif

@@ -93,9 +93,8 @@ WF_INLINE void transpose(vector rows[LANES]) {
     }
 }
 
-WF_INLINE void stream_line(char *to, const char *from) {
-    _mm256_stream_si256((__m256i *)to, _mm256_loadu_si256((const __m256i *)from));
-    _mm256_stream_si256((__m256i *)to + 1, _mm256_loadu_si256((const __m256i *)from + 1));
+WF_INLINE void stream(char *to, vector value) {
+    OPERATION(stream)((scalar *)to, value);
 }
 
 #endif

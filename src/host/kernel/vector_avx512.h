@@ -73,8 +73,8 @@ WF_INLINE void unzip(vector low, vector high, vector *even, vector *odd) {
 
 #include "host/kernel/transpose_by_zips.h"
 
-WF_INLINE void stream_line(char *to, const char *from) {
-    _mm512_stream_si512((__m512i *)to, _mm512_loadu_si512(from));
+WF_INLINE void stream(char *to, vector value) {
+    OPERATION(stream)((scalar *)to, value);
 }
 
 #endif

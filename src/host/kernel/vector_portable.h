@@ -73,12 +73,11 @@ WF_INLINE void unzip(vector low, vector high, vector *even, vector *odd) {
 
 #include "host/kernel/transpose_by_zips.h"
 
-WF_INLINE void stream_line(char *to, const char *from) {
+WF_INLINE void stream(char *to, vector value) {
 #ifdef __SSE2__
-    for (int i = 0; i < 4; i++)
-        _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)from + i));
+    _mm_stream_si128((__m128i *)to, (__m128i)value);
 #else
-    memcpy(to, from, 64);
+    store(to, value);
 #endif
 }
 

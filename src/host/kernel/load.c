@@ -1,8 +1,8 @@
-/* Between memory and tiles. Lines that lie side by side move as rows, lines that are contiguous
+/* From memory into tiles. Lines that lie side by side move as rows, lines that are contiguous
  * move through a transposition in registers, and any others scalar by scalar. */
 #include "host/kernel/parts.h"
 
-enum { SCALAR_BYTES = sizeof(scalar), ROWS_AHEAD = 16 };
+enum { ROWS_AHEAD = 16 };
 
 /* Pairs of reals count as complex numbers, except in a line of odd length. */
 static int64_t vectors_per_scalar(const wf_lines *lines) {
@@ -14,14 +14,6 @@ WF_INLINE entry load_some_entry(const char *from, int count) {
     vector high = 2 * count > LANES ? load_some(from + sizeof high, 2 * count - LANES) : splat(0);
     unzip(load_some(from, (int)wf_min(LANES, 2L * count)), high, &value.re, &value.im);
     return value;
-}
-
-WF_INLINE void store_some_entry(char *to, entry value, int count) {
-    vector low, high;
-    zip(value.re, value.im, &low, &high);
-    store_some(to, low, (int)wf_min(LANES, 2L * count));
-    if (2 * count > LANES)
-        store_some(to + sizeof low, high, 2 * count - LANES);
 }
 
 static void load_rows(const wf_lines *lines, const tile_source *source, entry *tiles,
@@ -110,83 +102,4 @@ void load_tiles(const wf_lines *lines, const tile_source *source, entry *tiles,
         from.first += LANES * from.line_stride;
         tiles += lines->tile_entries;
     }
-}
-
-static void store_rows(const wf_lines *lines, const vector *tile, const tile_target *target,
-                       wf_traffic *traffic) {
-    const int32_t *output = lines->output;
-    int count = target->line_count;
-    vector scale = splat(target->scale);
-    char *to = target->array.first;
-    for (int64_t k = 0; k < lines->to_count; k++, to += target->array.element_stride) {
-        const vector *parts = &tile[output[k * lines->to_width]];
-        if (lines->to_width == 1)
-            store_some(to, parts[0] * scale, count);
-        else if (count == LANES)
-            store_entry(to, (entry){parts[0] * scale, parts[1] * scale});
-        else
-            store_some_entry(to, (entry){parts[0] * scale, parts[1] * scale}, count);
-        account(traffic, 1);
-    }
-}
-
-WF_INLINE void store_block(const vector *tile, const int32_t *output, int scalars, char *to,
-                           int64_t line_stride, int line_count, scalar scale) {
-    vector rows[LANES];
-    WF_UNROLL
-    for (int i = 0; i < LANES; i++)
-        rows[i] = tile[output[i < scalars ? i : 0]];
-    transpose(rows);
-    WF_UNROLL
-    for (int line = 0; line < LANES; line++, to += line_stride) {
-        vector row = rows[line];
-        if (scale != 1)
-            row *= splat(scale);
-        if (line < line_count && scalars == LANES)
-            store(to, row);
-        else if (line < line_count)
-            store_some(to, row, scalars);
-    }
-}
-
-static void store_contiguous(const wf_lines *lines, const vector *tile, const tile_target *target,
-                             wf_traffic *traffic) {
-    int64_t scalars = lines->to_count * lines->to_width;
-    wf_line_array to = target->array;
-    int64_t done = 0;
-    if (target->line_count == LANES && target->scale == 1)
-        for (; done + LANES <= scalars; done += LANES) {
-            store_block(tile, lines->output + done, LANES, to.first + done * SCALAR_BYTES,
-                        to.line_stride, LANES, 1);
-            account(traffic, LANES / 2);
-        }
-    for (; done < scalars; done += LANES) {
-        store_block(tile, lines->output + done, (int)wf_min(LANES, scalars - done),
-                    to.first + done * SCALAR_BYTES, to.line_stride, target->line_count,
-                    target->scale);
-        account(traffic, LANES / 2);
-    }
-}
-
-static void store_scattered(const wf_lines *lines, const vector *tile, const tile_target *target) {
-    const wf_line_array *to = &target->array;
-    int width = lines->to_width;
-    for (int64_t k = 0; k < lines->to_count; k++)
-        for (int line = 0; line < target->line_count; line++) {
-            scalar *element =
-                (scalar *)(to->first + k * to->element_stride + line * to->line_stride);
-            for (int part = 0; part < width; part++)
-                element[part] = tile[lines->output[k * width + part]][line] * target->scale;
-        }
-}
-
-void store_tile(const wf_lines *lines, const entry *tile, const tile_target *target,
-                wf_traffic *traffic) {
-    int64_t element_bytes = (int64_t)lines->to_width * SCALAR_BYTES;
-    if (target->array.line_stride == element_bytes)
-        store_rows(lines, &tile->re, target, traffic);
-    else if (target->array.element_stride == element_bytes)
-        store_contiguous(lines, &tile->re, target, traffic);
-    else
-        store_scattered(lines, &tile->re, target);
 }

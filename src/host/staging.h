@@ -1,0 +1,14 @@
+/* A pass's staging buffers, for the panels that cannot be stored straight into the pieces. */
+#ifndef WF_HOST_STAGING_H
+#define WF_HOST_STAGING_H
+
+#include "host/pass.h"
+
+char *wf_staging_buffer(const wf_host_pass *pass, const wf_pass_job *job, int turn);
+wf_view wf_staging_view(const wf_host_pass *pass, const wf_region *panel);
+
+/* Queues the job's staged panel `index` for streaming, or copies it at once. */
+void wf_deal_staged(const wf_host_pass *pass, const wf_pass_job *job, int64_t index,
+                    const wf_array *staged, wf_worker *worker);
+
+#endif
