@@ -10,7 +10,7 @@ function(wefft_add_objects target)
 endfunction()
 
 wefft_add_objects(wefft_serial_objects
-    core/error.c core/options.c core/pages.c core/text.c
+    core/error.c core/options.c core/pages.c core/roots.c core/text.c
     geometry/boxes.c geometry/copy_shape.c geometry/layout.c geometry/region.c
     planner/balance.c planner/default_grids.c planner/exchange.c planner/itinerary.c
     planner/landing.c planner/legs.c planner/outline.c planner/planner.c planner/problem.c

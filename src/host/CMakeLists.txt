@@ -1,6 +1,6 @@
 # The host platform, and one build of its kernel for each vector set and precision.
 wefft_add_objects(wefft_host_objects
-    copy.c factors.c lines.c long_pass.c pass.c pass_plan.c platform.c processor.c roots.c
+    copy.c factors.c lines.c long_pass.c pass.c pass_plan.c platform.c processor.c
     staging.c sweep.c sweep_plan.c sweep_views.c)
 target_compile_definitions(wefft_host_objects PRIVATE WEFFT_WITHOUT_MPI)
 target_link_libraries(wefft_host_objects PUBLIC OpenMP::OpenMP_C Threads::Threads)

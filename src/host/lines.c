@@ -2,7 +2,7 @@
 #include "host/lines.h"
 
 #include "core/error.h"
-#include "host/roots.h"
+#include "core/roots.h"
 
 #include <stdlib.h>
 

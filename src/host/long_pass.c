@@ -4,8 +4,8 @@
 #include "host/long_pass.h"
 
 #include "core/error.h"
+#include "core/roots.h"
 #include "core/sizes.h"
-#include "host/roots.h"
 
 #include <stdlib.h>
 #include <string.h>

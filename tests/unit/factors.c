@@ -1,6 +1,6 @@
 /* How lengths are cut into radices, and the roots of unity. */
 #include "host/factors.h"
-#include "host/roots.h"
+#include "core/roots.h"
 
 #include "unit.h"
 

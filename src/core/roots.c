@@ -1,5 +1,5 @@
 /* Roots of unity and chirps in extended precision. */
-#include "host/roots.h"
+#include "core/roots.h"
 
 #include "core/error.h"
 

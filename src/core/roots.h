@@ -1,6 +1,6 @@
 /* Roots of unity and chirps in extended precision, so that tables are right to their last bit. */
-#ifndef WF_HOST_ROOTS_H
-#define WF_HOST_ROOTS_H
+#ifndef WF_CORE_ROOTS_H
+#define WF_CORE_ROOTS_H
 
 #include <wefft.h>
 
