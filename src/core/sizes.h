@@ -52,10 +52,6 @@ static inline wefft_type wf_complex_type(wefft_type type) {
     return wf_is_single(type) ? WEFFT_C64 : WEFFT_C128;
 }
 
-static inline wefft_type wf_double_type(wefft_type type) {
-    return wf_is_complex(type) ? WEFFT_C128 : WEFFT_F64;
-}
-
 static inline int64_t wf_scalar_bytes(wefft_type type) {
     return wf_is_single(type) ? 4 : 8;
 }

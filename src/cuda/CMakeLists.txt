@@ -22,7 +22,7 @@ endif()
 message(STATUS "Wefft: CUDA platform with the headers in ${WEFFT_CUDA_INCLUDE_DIR}")
 
 # Each kernel file becomes a C array named after it, and an edit to one configures again.
-foreach(name arguments.h copy.cu hermitian.cu)
+foreach(name arguments.h bluestein.cu copy.cu hermitian.cu)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${name})
     file(READ kernels/${name} digits HEX)
     string(MAKE_C_IDENTIFIER ${name} identifier)
@@ -31,6 +31,7 @@ endforeach()
 configure_file(kernel_sources.c.in kernel_sources.c @ONLY)
 
 target_sources(wefft_objects PRIVATE
+    bluestein.c
     copier.c
     copy_engine.c
     cufft_engine.c

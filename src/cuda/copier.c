@@ -70,17 +70,11 @@ static bool has_units_of(const wf_copy_shape *shape, int elements) {
     return true;
 }
 
-/* The type in which the kernel holds and scales the elements. */
-static wefft_type wider_type(const wf_copy_form *form) {
-    return wf_is_single(form->from_type) ? form->to_type : form->from_type;
-}
-
-static wf_copy_form choose_form(const wf_copier *copier, wefft_type from_type, wefft_type to_type) {
-    wf_copy_form form = {.from_type = from_type,
-                         .to_type = to_type,
+static wf_copy_form choose_form(const wf_copier *copier, wefft_type type, double scale) {
+    wf_copy_form form = {.type = type,
+                         .unit_elements = WIDEST_ACCESS / (int)wf_element_bytes(type),
                          .loops = LEAST_LOOPS,
-                         .scales = copier->scale != 1};
-    form.unit_elements = WIDEST_ACCESS / (int)wf_element_bytes(wider_type(&form));
+                         .scales = scale != 1};
     for (int64_t i = 0; i < copier->count; i++) {
         const wf_copy_shape *shape = &copier->moves[i].shape;
         while (form.unit_elements > 1 && !has_units_of(shape, form.unit_elements))
@@ -94,19 +88,18 @@ static wf_copy_form choose_form(const wf_copier *copier, wefft_type from_type, w
 wf_kernel wf_copy_kernel(const wf_copy_form *form) {
     wf_kernel kernel = {.source = &wf_copy_source};
     snprintf(kernel.definitions, sizeof kernel.definitions,
-             "-DFROM=%s -DTO=%s -DLANES=%d -DLOOPS=%d -DTRANSPOSES=%d -DSCALES=%d",
-             wf_scalar_name(form->from_type), wf_scalar_name(form->to_type),
-             form->unit_elements * (wf_is_complex(form->to_type) ? 2 : 1), form->loops,
-             form->transposes, form->scales);
+             "-DSCALAR=%s -DLANES=%d -DLOOPS=%d -DTRANSPOSES=%d -DSCALES=%d",
+             wf_scalar_name(form->type), form->unit_elements * (wf_is_complex(form->type) ? 2 : 1),
+             form->loops, form->transposes, form->scales);
     return kernel;
 }
 
-wefft_status wf_copier_prepare(wf_copier *copier, const wf_device *device, wefft_type from_type,
-                               wefft_type to_type, double scale) {
+wefft_status wf_copier_prepare(wf_copier *copier, const wf_device *device, wefft_type type,
+                               double scale) {
     if (copier->count == 0)
         return WEFFT_OK;
+    copier->form = choose_form(copier, type, scale);
     copier->scale = scale;
-    copier->form = choose_form(copier, from_type, to_type);
     wf_kernel kernel = wf_copy_kernel(&copier->form);
     return wf_module_acquire(device, &kernel, &copier->module);
 }
@@ -121,8 +114,7 @@ static int log2_up(int64_t count) {
 /* A straight copy takes rows as long as it can. A transposing one takes a square, unless one side
  * of the array is too short for it. */
 static void choose_tile(wf_copy_job *job, const wf_copy_form *form) {
-    int area_log2 =
-        log2_up(WF_TILE_BYTES / (form->unit_elements * wf_element_bytes(wider_type(form))));
+    int area_log2 = log2_up(WF_TILE_BYTES / (form->unit_elements * wf_element_bytes(form->type)));
     int height_log2 = form->transposes ? (int)wf_min(area_log2 / 2, log2_up(job->count[1])) : 0;
     job->width_log2 = (int)wf_min(area_log2 - height_log2, log2_up(job->count[0]));
     job->height_log2 = area_log2 - job->width_log2;
@@ -164,8 +156,7 @@ static wefft_status launch(const wf_copier *copier, CUstream stream, wf_copy_arg
 
 wefft_status wf_copier_run(const wf_copier *copier, CUstream stream, int64_t first, int64_t end,
                            const void *source, void *const *targets) {
-    int64_t from_bytes = wf_element_bytes(copier->form.from_type);
-    int64_t to_bytes = wf_element_bytes(copier->form.to_type);
+    int64_t element_bytes = wf_element_bytes(copier->form.type);
     for (; first < end; first += WF_LAUNCH_JOBS) {
         wf_copy_arguments arguments = {.scale = copier->scale,
                                        .job_count = (unsigned)wf_min(end - first, WF_LAUNCH_JOBS)};
@@ -173,8 +164,8 @@ wefft_status wf_copier_run(const wf_copier *copier, CUstream stream, int64_t fir
             const wf_move *move = &copier->moves[first + i];
             wf_copy_job *job = &arguments.jobs[i];
             *job = make_job(&move->shape, &copier->form);
-            job->from = (const char *)source + move->from_element * from_bytes;
-            job->to = (char *)targets[move->target] + move->to_element * to_bytes;
+            job->from = (const char *)source + move->from_element * element_bytes;
+            job->to = (char *)targets[move->target] + move->to_element * element_bytes;
         }
         WF_TRY(launch(copier, stream, &arguments));
     }

@@ -8,7 +8,7 @@ typedef struct wf_move wf_move;
 
 /* What the copy kernel is specialised by. */
 typedef struct {
-    wefft_type from_type, to_type;
+    wefft_type type;
     int unit_elements; /* that a thread moves at once */
     int loops;
     bool transposes, scales;
@@ -32,9 +32,8 @@ wefft_status wf_copier_add(wf_copier *copier, const wf_view *from, const wf_view
 wefft_status wf_copier_add_pieces(wf_copier *copier, const wf_view *from, const wf_sweep *sweep,
                                   const wf_chunk *chunk);
 
-/* The two types differ at most in precision. */
-wefft_status wf_copier_prepare(wf_copier *copier, const wf_device *device, wefft_type from_type,
-                               wefft_type to_type, double scale);
+wefft_status wf_copier_prepare(wf_copier *copier, const wf_device *device, wefft_type type,
+                               double scale);
 
 /* Enqueues the moves from `first` up to `end`. Addresses need be aligned only to the scalar. */
 wefft_status wf_copier_run(const wf_copier *copier, CUstream stream, int64_t first, int64_t end,

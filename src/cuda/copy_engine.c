@@ -6,8 +6,7 @@ static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *s
                             const wf_chunk *chunk, size_t *scratch_bytes) {
     *scratch_bytes = 0;
     WF_TRY(wf_copier_add_pieces(compiled, &sweep->source, sweep, chunk));
-    return wf_copier_prepare(compiled, device, sweep->source_type, sweep->target_type,
-                             sweep->scale);
+    return wf_copier_prepare(compiled, device, sweep->target_type, sweep->scale);
 }
 
 static void discard(void *compiled) {

@@ -1,5 +1,6 @@
 /* The cufft engine. Slice by slice: a gather if cuFFT cannot read the source, one cuFFT call, and a
  * pack if it cannot write the target. */
+#include "cuda/bluestein.h"
 #include "cuda/copier.h"
 #include "cuda/engine.h"
 #include "cuda/slicing.h"
@@ -80,9 +81,8 @@ static wefft_status build_route(route *way, wf_device *device) {
         return wf_out_of_memory("the slices of a sweep");
     for (int64_t i = 0; i < way->slicing.count; i++)
         WF_TRY(add_slice(way, device, i));
-    WF_TRY(wf_copier_prepare(&way->gathers, device, sweep->source_type, way->slicing.from_type, 1));
-    return wf_copier_prepare(&way->packs, device, way->slicing.to_type, sweep->target_type,
-                             sweep->scale);
+    WF_TRY(wf_copier_prepare(&way->gathers, device, sweep->source_type, 1));
+    return wf_copier_prepare(&way->packs, device, sweep->target_type, sweep->scale);
 }
 
 static int64_t scratch_allowance(const wf_sweep *sweep) {
@@ -107,16 +107,24 @@ static bool shrink(wf_slicing *slicing, int64_t work_bytes) {
     return true;
 }
 
-/* Only a finished cuFFT plan tells its work area. */
+/* Only a finished cuFFT plan tells its work area. The last trial keeps its tables for this one. */
 static wefft_status try_slices(const wf_slicing *slicing, wf_device *device, wf_transform **trial) {
-    wf_transform_release(device, *trial);
+    wf_transform *last = *trial;
     wf_slice slice = wf_slicing_slice(slicing, 0);
-    return wf_transform_acquire(device, &slice.shape, trial);
+    wefft_status status = wf_transform_acquire(device, &slice.shape, trial);
+    wf_transform_release(device, last);
+    return status;
+}
+
+/* The part of the work area that is known without a plan. */
+static int64_t padded_bytes(const wf_slicing *slicing) {
+    wf_slice slice = wf_slicing_slice(slicing, 0);
+    return wf_padded_bytes(&slice.shape);
 }
 
 static wf_slicing fit_buffers(const wf_sweep *sweep, const wf_chunk *chunk, wf_access access) {
     wf_slicing slicing = wf_slicing_choose(sweep, chunk, access, INT64_MAX);
-    shrink(&slicing, 0);
+    shrink(&slicing, padded_bytes(&slicing));
     return slicing;
 }
 
@@ -124,7 +132,8 @@ static wf_slicing fit_buffers(const wf_sweep *sweep, const wf_chunk *chunk, wf_a
 static wefft_status choose_slicing(wf_slicing *slicing, wf_device *device, wf_transform **trial) {
     WF_TRY(try_slices(slicing, device, trial));
     /* cuFFT asks for a work area when it cannot do the lines in one pass. On strided lines it then
-     * takes longer than two transposes and a transform of contiguous ones. */
+     * takes longer than two transposes and a transform of contiguous ones. Bluestein's kernel
+     * wants contiguous lines too. */
     if (slicing->access == WF_ANY_LINES && wf_transform_work_bytes(*trial) > 0) {
         *slicing = fit_buffers(slicing->sweep, slicing->chunk, WF_CONTIGUOUS_LINES);
         WF_TRY(try_slices(slicing, device, trial));
@@ -147,7 +156,8 @@ static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *s
     wf_transform_release(device, trial);
 
     self->scratch_bytes = self->usual.buffer_bytes + self->usual.work_bytes;
-    int64_t reserve = wf_slicing_buffer_bytes(&self->misaligned.slicing);
+    int64_t reserve = wf_slicing_buffer_bytes(&self->misaligned.slicing) +
+                      padded_bytes(&self->misaligned.slicing);
     if (reserve <= scratch_allowance(sweep))
         self->scratch_bytes = wf_max(self->scratch_bytes, reserve);
     *scratch_bytes = (size_t)self->scratch_bytes;

@@ -5,6 +5,7 @@
 #include "cuda/libraries.h"
 #include "platform/platform.h"
 
+typedef struct wf_bluestein wf_bluestein;
 typedef struct wf_cuda_engine wf_cuda_engine;
 typedef struct wf_transform wf_transform;
 
@@ -19,6 +20,8 @@ typedef struct {
     bool has_unmarked_work;
     const wf_cuda_engine *engine;
     wf_transform *transforms; /* the cuFFT plans that its sweeps share */
+    wf_bluestein *bluesteins; /* the tables that those share */
+    size_t table_bytes;
 } wf_device;
 
 /* Takes the thread's current context. Without one it picks a GPU by `host_rank`, and makes its

@@ -143,3 +143,9 @@ wefft_status wf_module_launch(const wf_module *module, CUstream stream, int64_t 
 const char *wf_scalar_name(wefft_type type) {
     return wf_is_single(type) ? "float" : "double";
 }
+
+wf_kernel wf_scalar_kernel(const wf_kernel_source *source, wefft_type type) {
+    wf_kernel kernel = {.source = source};
+    snprintf(kernel.definitions, sizeof kernel.definitions, "-DSCALAR=%s", wf_scalar_name(type));
+    return kernel;
+}

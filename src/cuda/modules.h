@@ -9,7 +9,8 @@ typedef struct {
     const char *name, *text;
 } wf_kernel_source;
 
-extern const wf_kernel_source wf_arguments_source, wf_copy_source, wf_hermitian_source;
+extern const wf_kernel_source wf_arguments_source, wf_bluestein_source, wf_copy_source,
+    wf_hermitian_source;
 
 enum { WF_DEFINITIONS_SIZE = 128 };
 
@@ -40,5 +41,8 @@ wefft_status wf_module_launch(const wf_module *module, CUstream stream, int64_t 
 
 /* The C name of the type's scalar. */
 const char *wf_scalar_name(wefft_type type);
+
+/* The kernel of a source whose only definition is SCALAR. */
+wf_kernel wf_scalar_kernel(const wf_kernel_source *source, wefft_type type);
 
 #endif

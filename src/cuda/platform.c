@@ -9,6 +9,7 @@ typedef struct {
     const wf_cuda_engine *engine;
     int chunk_count;
     char *chunks;
+    size_t table_bytes; /* that this sweep was the first to need */
 } compiled_sweep;
 
 static wefft_status load_libraries(void) {
@@ -45,7 +46,8 @@ static wf_traits traits(int threads) {
                        .pads_landings = false,
                        .least_chunk_bytes = 4 << 20,
                        .longest_strided_line_bytes = 8 << 10,
-                       .whole_array_factor = WF_LARGEST_RADIX,
+                       .largest_shared_factor = WF_LARGEST_RADIX,
+                       .fuses_whole_array = true,
                        .borrows_scratch = true};
 }
 
@@ -149,12 +151,19 @@ static wefft_status compile(void *context, const wf_sweep *sweep, void **compile
         .engine = wf_sweep_transforms(sweep) ? device->engine : &wf_copy_engine,
         .chunk_count = sweep->chunk_count,
     };
+    size_t earlier_bytes = device->table_bytes;
     wefft_status status = compile_chunks(self, sweep, scratch_bytes);
+    self->table_bytes = device->table_bytes - earlier_bytes;
     if (status == WEFFT_OK)
         *compiled = self;
     else
         discard(self);
     return status;
+}
+
+static size_t table_bytes(const void *compiled) {
+    const compiled_sweep *self = compiled;
+    return self->table_bytes;
 }
 
 static wefft_status run(void *compiled, int chunk, const void *source, void *const *targets,
@@ -180,5 +189,6 @@ const wf_platform wf_cuda_platform = {
     .check_array = check_array,
     .compile = compile,
     .discard = discard,
+    .table_bytes = table_bytes,
     .run = run,
 };

@@ -81,7 +81,7 @@ int64_t wf_slicing_slice_bytes(const wf_slicing *slicing) {
     const wf_chunk *chunk = slicing->chunk;
     const wf_region *spectrum =
         slicing->kind == WF_REAL_TO_COMPLEX ? &chunk->target : &chunk->source;
-    int64_t bytes = wf_element_bytes(wf_complex_type(slicing->from_type));
+    int64_t bytes = wf_element_bytes(wf_complex_type(slicing->sweep->source_type));
     for (int i = 0; i < WF_AXES; i++) {
         int axis = slicing->axis[i];
         bytes *= i < slicing->batch_axes ? slicing->extent[axis] : spectrum->count[axis];
@@ -158,27 +158,11 @@ static const wf_view *whole_target(const wf_sweep *sweep, const wf_chunk *chunk)
     return chunk->piece_count == 1 && piece->route != WF_ROUTE_DIRECT ? &piece->view : NULL;
 }
 
-/* In single precision, three axes of Bluestein's algorithm add up to an error above 5e-7. Such
- * sweeps are widened by the gather and narrowed by the pack. */
-static void choose_precision(wf_slicing *slicing) {
-    const wf_sweep *sweep = slicing->sweep;
-    slicing->from_type = sweep->source_type;
-    slicing->to_type = sweep->target_type;
-    for (int i = 0; i < sweep->pass_count && wf_is_single(slicing->from_type); i++) {
-        if (wf_has_small_factors(sweep->passes[i].length, WF_LARGEST_RADIX))
-            continue;
-        slicing->from_type = wf_double_type(sweep->source_type);
-        slicing->to_type = wf_double_type(sweep->target_type);
-        slicing->access = WF_BUFFERS_ONLY;
-    }
-}
-
 wf_slicing wf_slicing_choose(const wf_sweep *sweep, const wf_chunk *chunk, wf_access access,
                              int64_t slice_bytes) {
     wf_slicing slicing = {.sweep = sweep, .chunk = chunk, .access = access, .count = 1};
     const wf_view *source = &sweep->source;
     const wf_view *target = whole_target(sweep, chunk);
-    choose_precision(&slicing);
     order_axes(&slicing, source);
     bool reads = is_nested(&slicing, source, sweep->source_type) &&
                  (slicing.kind != WF_COMPLEX_TO_REAL || sweep->source_is_spare);
@@ -250,7 +234,7 @@ wf_slice wf_slicing_slice(const wf_slicing *slicing, int64_t index) {
         .from =
             slicing->gathers ? buffer_view(slicing, &from) : wf_view_narrow(&sweep->source, &from),
         .to = slicing->packs ? buffer_view(slicing, &to) : wf_view_narrow(target, &to),
-        .shape = {.kind = slicing->kind, .type = wf_complex_type(slicing->from_type), .batch = 1},
+        .shape = {.kind = slicing->kind, .type = wf_complex_type(sweep->source_type), .batch = 1},
     };
     for (int i = 0; i < WF_AXES; i++) {
         int axis = slicing->axis[i];
@@ -275,12 +259,12 @@ static int64_t buffer_bytes(const wf_slicing *slicing, const wf_region *whole, w
 int64_t wf_slicing_pack_offset(const wf_slicing *slicing) {
     if (!slicing->gathers || (slicing->packs && slicing->kind == WF_COMPLEX_LINES))
         return 0;
-    return buffer_bytes(slicing, &slicing->chunk->source, slicing->from_type);
+    return buffer_bytes(slicing, &slicing->chunk->source, slicing->sweep->source_type);
 }
 
 int64_t wf_slicing_buffer_bytes(const wf_slicing *slicing) {
     int64_t bytes = wf_slicing_pack_offset(slicing);
     if (slicing->packs && !slicing->packs_source)
-        bytes += buffer_bytes(slicing, &slicing->chunk->target, slicing->to_type);
+        bytes += buffer_bytes(slicing, &slicing->chunk->target, slicing->sweep->target_type);
     return bytes;
 }

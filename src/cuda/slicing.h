@@ -15,7 +15,6 @@ typedef struct {
     const wf_chunk *chunk;
     wf_access access;
     wf_line_kind kind;
-    wefft_type from_type, to_type; /* that cuFFT sees: the sweep's, or widened to double */
     /* The batch's axes, then the transformed ones; each group from the outermost inwards. */
     int axis[WF_AXES];
     int batch_axes;

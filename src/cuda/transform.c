@@ -2,6 +2,7 @@
 #include "cuda/transform.h"
 
 #include "core/sizes.h"
+#include "cuda/bluestein.h"
 #include "cuda/kernels/arguments.h"
 
 #include <stdlib.h>
@@ -16,15 +17,10 @@ struct wf_transform {
     wf_transform_shape shape;
     bool has_handle;
     cufftHandle handle;
-    size_t work_bytes;
+    size_t work_bytes; /* cuFFT's own */
     wf_module *hermitian;
+    wf_bluestein *bluestein; /* with it, the handle is that of the padded lines */
 };
-
-wf_kernel wf_hermitian_kernel(wefft_type type) {
-    wf_kernel kernel = {.source = &wf_hermitian_source};
-    snprintf(kernel.definitions, sizeof kernel.definitions, "-DSCALAR=%s", wf_scalar_name(type));
-    return kernel;
-}
 
 static cufftType cufft_type(const wf_transform_shape *shape) {
     static const cufftType types[][2] = {[WF_COMPLEX_LINES] = {CUFFT_Z2Z, CUFFT_C2C},
@@ -41,8 +37,7 @@ static void find_embedding(const wf_transform_shape *shape, const wf_transform_s
         sizes[axis] = side->stride[axis - 1] / side->stride[axis];
 }
 
-static wefft_status make_plan(wf_transform *transform, const wf_device *device) {
-    const wf_transform_shape *shape = &transform->shape;
+static wefft_status make_plan(wf_transform *transform, const wf_transform_shape *shape) {
     long long lengths[WF_TRANSFORM_AXES];
     long long from_sizes[WF_TRANSFORM_AXES];
     long long to_sizes[WF_TRANSFORM_AXES];
@@ -55,13 +50,23 @@ static wefft_status make_plan(wf_transform *transform, const wf_device *device) 
     WF_TRY(WF_CUFFT(cufftCreate, &transform->handle));
     transform->has_handle = true;
     WF_TRY(WF_CUFFT(cufftSetAutoAllocation, transform->handle, 0));
-    WF_TRY(WF_CUFFT(cufftMakePlanMany64, transform->handle, (int)shape->axes, lengths, from_sizes,
+    return WF_CUFFT(cufftMakePlanMany64, transform->handle, (int)shape->axes, lengths, from_sizes,
                     shape->from.stride[last], shape->from.distance, to_sizes,
                     shape->to.stride[last], shape->to.distance, cufft_type(shape), shape->batch,
-                    &transform->work_bytes));
+                    &transform->work_bytes);
+}
+
+static wefft_status prepare(wf_transform *transform, wf_device *device) {
+    const wf_transform_shape *shape = &transform->shape;
+    if (wf_needs_bluestein(shape)) {
+        wf_transform_shape padded = wf_padded_shape(shape);
+        WF_TRY(make_plan(transform, &padded));
+        return wf_bluestein_acquire(device, shape, &transform->bluestein);
+    }
+    WF_TRY(make_plan(transform, shape));
     if (shape->kind != WF_COMPLEX_TO_REAL)
         return WEFFT_OK;
-    wf_kernel kernel = wf_hermitian_kernel(shape->type);
+    wf_kernel kernel = wf_scalar_kernel(&wf_hermitian_source, shape->type);
     return wf_module_acquire(device, &kernel, &transform->hermitian);
 }
 
@@ -78,7 +83,7 @@ wefft_status wf_transform_acquire(wf_device *device, const wf_transform_shape *s
         return wf_out_of_memory("a cuFFT plan");
     **transform = (wf_transform){.next = device->transforms, .users = 1, .shape = *shape};
     device->transforms = *transform;
-    return make_plan(*transform, device);
+    return prepare(*transform, device);
 }
 
 void wf_transform_release(wf_device *device, wf_transform *transform) {
@@ -91,11 +96,13 @@ void wf_transform_release(wf_device *device, wf_transform *transform) {
     if (transform->has_handle)
         wf_cuda.cufftDestroy(transform->handle);
     wf_module_release(transform->hermitian);
+    wf_bluestein_release(device, transform->bluestein);
     free(transform);
 }
 
+/* The padded lines, if any, and then cuFFT's own area. */
 size_t wf_transform_work_bytes(const wf_transform *transform) {
-    return transform->work_bytes;
+    return (size_t)wf_padded_bytes(&transform->shape) + transform->work_bytes;
 }
 
 static wefft_status make_hermitian(const wf_transform *transform, CUstream stream, void *data) {
@@ -118,12 +125,26 @@ static wefft_status make_hermitian(const wf_transform *transform, CUstream strea
                             0, &spectra);
 }
 
+static wefft_status convolve(const wf_transform *transform, CUstream stream,
+                             wefft_direction direction, void *from, void *to, void *padded) {
+    const wf_bluestein *method = transform->bluestein;
+    const wf_transform_shape *shape = &transform->shape;
+    WF_TRY(wf_bluestein_run(method, stream, WF_BLUESTEIN_LOAD, shape, direction, from, padded));
+    WF_TRY(WF_CUFFT(cufftExecZ2Z, transform->handle, padded, padded, CUFFT_FORWARD));
+    WF_TRY(wf_bluestein_run(method, stream, WF_BLUESTEIN_FILTER, shape, direction, NULL, padded));
+    WF_TRY(WF_CUFFT(cufftExecZ2Z, transform->handle, padded, padded, CUFFT_INVERSE));
+    return wf_bluestein_run(method, stream, WF_BLUESTEIN_STORE, shape, direction, to, padded);
+}
+
 wefft_status wf_transform_run(const wf_transform *transform, CUstream stream,
                               wefft_direction direction, void *from, void *to, void *work) {
     cufftHandle handle = transform->handle;
     WF_TRY(WF_CUFFT(cufftSetStream, handle, stream));
     if (transform->work_bytes > 0)
-        WF_TRY(WF_CUFFT(cufftSetWorkArea, handle, work));
+        WF_TRY(
+            WF_CUFFT(cufftSetWorkArea, handle, (char *)work + wf_padded_bytes(&transform->shape)));
+    if (transform->bluestein)
+        return convolve(transform, stream, direction, from, to, work);
     if (transform->hermitian)
         WF_TRY(make_hermitian(transform, stream, from));
     int sign = direction == WEFFT_FORWARD ? CUFFT_FORWARD : CUFFT_INVERSE;

@@ -6,8 +6,8 @@
 
 enum { WF_TRANSFORM_AXES = 3 };
 
-/* For a length with a larger prime factor cuFFT turns to Bluestein's algorithm, which takes more
- * memory and is less accurate. */
+/* For a length with a larger prime factor cuFFT turns to Bluestein's method, with errors that pass
+ * 1e-15 in three axes. Such a length is a shape's only axis, and is left to bluestein.h. */
 enum { WF_LARGEST_RADIX = 127 };
 
 /* In the side's own elements. Each stride is a multiple of the next. */
@@ -35,10 +35,8 @@ void wf_transform_release(wf_device *device, wf_transform *transform);
 size_t wf_transform_work_bytes(const wf_transform *transform);
 
 /* Both addresses are aligned to the complex type, even on a real side. A complex transform may be
- * in place. A complex-to-real one takes any spectrum, and destroys it. */
+ * in place. A complex-to-real one takes any spectrum, and may destroy it. */
 wefft_status wf_transform_run(const wf_transform *transform, CUstream stream,
                               wefft_direction direction, void *from, void *to, void *work);
-
-wf_kernel wf_hermitian_kernel(wefft_type type);
 
 #endif

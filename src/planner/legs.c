@@ -12,20 +12,23 @@ enum { SMALL_PLANE_BYTES = 1200 * 1024 };
 
 /* Whether the platform transforms the array as a whole, and so holds no planes. */
 static bool is_one_sweep(const wf_planner_input *input, const wf_layout *layout) {
-    const wf_problem *problem = &input->outline->problem;
-    int largest = input->traits.whole_array_factor;
-    bool is_whole = largest > 0 && layout->ranks == 1 && problem->halved < 0;
-    for (int d = 0; d < WF_AXES && is_whole; d++)
-        is_whole = wf_has_small_factors(problem->shape[WEFFT_IN][d], largest);
-    return is_whole && wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
+    return input->traits.fuses_whole_array && layout->ranks == 1 &&
+           input->outline->problem.halved < 0 &&
+           wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
+}
+
+static bool needs_own_sweep(const wf_traits *traits, int64_t length) {
+    return (traits->longest_shared_axis > 0 && length > traits->longest_shared_axis) ||
+           (traits->largest_shared_factor > 0 &&
+            !wf_has_small_factors(length, traits->largest_shared_factor));
 }
 
 /* Whether a worker can hold the whole of `axes` between passes, and there is one for each. */
 static bool plane_fits(const wf_planner_input *input, const wf_layout *layout, wf_axis_set axes) {
     const wf_traits *traits = &input->traits;
-    for (int d = 0; d < WF_AXES && traits->longest_shared_axis > 0; d++)
+    for (int d = 0; d < WF_AXES; d++)
         if (wf_has_axis(axes, d) &&
-            input->outline->problem.shape[WEFFT_IN][d] > traits->longest_shared_axis)
+            needs_own_sweep(traits, input->outline->problem.shape[WEFFT_IN][d]))
             return false;
     if (traits->most_plane_bytes == 0 || is_one_sweep(input, layout))
         return true;

@@ -112,15 +112,14 @@ typedef struct {
     int most_passes;             /* in one sweep */
     int64_t most_plane_bytes;    /* that a sweep holds between its passes; 0: no limit */
     int64_t longest_shared_axis; /* a longer one has a sweep to itself; 0: no limit */
+    int largest_shared_factor;   /* so has an axis with a larger prime factor; 0: no limit */
     int workers;                 /* that share a sweep, each with a plane of its own */
     bool pads_landings;          /* keep strides away from large powers of two */
     int64_t least_chunk_bytes;   /* chunks=auto makes no message smaller than this */
     /* A sweep along one axis of longer lines wants them contiguous; 0: no limit. */
     int64_t longest_strided_line_bytes;
-    /* One rank's array is one sweep if it keeps its layout, and no length has a prime factor above
-     * this; 0: never. */
-    int whole_array_factor;
-    bool borrows_scratch; /* from the user's target, while that is idle */
+    bool fuses_whole_array; /* of one rank, if it is complex and keeps its layout */
+    bool borrows_scratch;   /* from the user's target, while that is idle */
 } wf_traits;
 
 wf_axis_set wf_sweep_axes(const wf_sweep *sweep);

@@ -91,8 +91,7 @@ static wefft_status prepare_arrivals(staged_state *self, const wf_step *step, wf
         }
         make_room(&self->in, bytes, end - first);
     }
-    wefft_type type = step->sweep.target_type;
-    return wf_copier_prepare(unpack, self->device, type, type, 1);
+    return wf_copier_prepare(unpack, self->device, step->sweep.target_type, 1);
 }
 
 static wefft_status open_lane(lane *way) {

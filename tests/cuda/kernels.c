@@ -3,7 +3,6 @@
 
 #include "core/sizes.h"
 #include "cuda/copier.h"
-#include "cuda/transform.h"
 
 #include <string.h>
 
@@ -18,12 +17,11 @@ static void compile(wf_kernel kernel, int architecture) {
 }
 
 /* The depth of the loops changes no code path, so the forms take the depths in turn. */
-static void compile_copies(wefft_type from, wefft_type to) {
+static void compile_copies(wefft_type type) {
     static int turn;
-    for (int elements = 1; elements * wf_max(wf_element_bytes(from), wf_element_bytes(to)) <= 16;
-         elements *= 2) {
+    for (int elements = 1; elements * wf_element_bytes(type) <= 16; elements *= 2) {
         for (int flags = 0; flags < 4; flags++, turn++) {
-            wf_copy_form form = {from, to, elements, 3 + turn % 6, flags / 2 == 1, flags % 2 == 1};
+            wf_copy_form form = {type, elements, 3 + turn % 6, flags / 2 == 1, flags % 2 == 1};
             compile(wf_copy_kernel(&form), turn % 5 == 0 ? AMPERE : HOPPER);
         }
     }
@@ -42,15 +40,12 @@ int main(void) {
         printf("skipped: %s\n", wefft_error_message());
         return SKIPPED;
     }
-    for (wefft_type type = WEFFT_F64; type <= WEFFT_C64; type++) {
-        compile_copies(type, type);
-        if (wf_is_single(type)) {
-            compile_copies(type, wf_double_type(type));
-            compile_copies(wf_double_type(type), type);
-        }
+    for (wefft_type type = WEFFT_F64; type <= WEFFT_C64; type++)
+        compile_copies(type);
+    for (wefft_type type = WEFFT_C128; type <= WEFFT_C64; type++) {
+        compile(wf_scalar_kernel(&wf_bluestein_source, type), HOPPER);
+        compile(wf_scalar_kernel(&wf_hermitian_source, type), HOPPER);
     }
-    compile(wf_hermitian_kernel(WEFFT_C128), HOPPER);
-    compile(wf_hermitian_kernel(WEFFT_C64), HOPPER);
     check_that_a_failure_carries_the_log();
     return EXIT_SUCCESS;
 }

@@ -1,4 +1,5 @@
 /* The relative L2 error, over every element, against the long double reference. */
+#include "chance.h"
 #include "groups.h"
 #include "trial.h"
 
@@ -25,6 +26,9 @@ static void power_of_two_cube(void) {
 
 static void prime_cube(void) {
     check_accuracy(3, 251);
+    /* cuFFT alone misses the limit here. On the host this would only add time. */
+    if (settings.platform == WEFFT_CUDA)
+        check_accuracy(3, 331);
 }
 
 static void prime_lines(void) {
@@ -33,7 +37,42 @@ static void prime_lines(void) {
         check_accuracy(1, primes[i]);
 }
 
+/* cuFFT has other kernels for each power of two. These primes fill each padded length, which is the
+ * worst case; the square is of one whose padded length would be 4096. */
+static void every_padded_length(void) {
+    static const int primes[] = {509, 1021, 2039, 4093, 8191, 16381, 32749, 65521, 131071, 262139};
+    if (settings.platform != WEFFT_CUDA) {
+        skip_test("it is about cuFFT");
+        return;
+    }
+    for (int i = 0; i < LENGTH(primes); i++)
+        check_accuracy(1, primes[i]);
+    check_accuracy(2, 2039);
+}
+
+/* Bluestein's method on each axis in turn, halved or not, with an odd and an even length. */
+static void prime_factors_in_any_layout(void) {
+    for (int number = 0; number < 48; number++) {
+        chance source = chance_for((uint64_t)number, 0);
+        int axis = number % 3;
+        trial box = {
+            .problem = {.ndim = 3, .shape = {5, 6, 7}, .type = (wefft_type)(number / 3 % 4)},
+            .seed = (uint64_t)number};
+        box.problem.shape[axis] = number / 12 % 2 ? 2 * 137 : 131;
+        box.problem.norm = (wefft_norm)draw_between(&source, 0, 3);
+        box.problem.in_place = one_in(&source, 4);
+        box.ranks = draw_between(&source, 1, 2);
+        box.unaligned = one_in(&source, 3);
+        for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT && number >= 24; side++)
+            box.boxes[side] = (box_style)draw_between(&source, BOXES_DEFAULT, BOXES_CUTS);
+        if (case_is_due())
+            check_trial(&box);
+    }
+}
+
 const test accuracy_tests[] = {{"power_of_two_cube", power_of_two_cube},
                                {"prime_cube", prime_cube},
                                {"prime_lines", prime_lines},
+                               {"every_padded_length", every_padded_length},
+                               {"prime_factors_in_any_layout", prime_factors_in_any_layout},
                                {0}};

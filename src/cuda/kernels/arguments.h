@@ -35,4 +35,18 @@ typedef struct {
     long long planes, plane_stride; /* entry 0 of the halved axis, and n/2 when n is even */
 } wf_hermitian_arguments;
 
+typedef enum { WF_BLUESTEIN_LOAD, WF_BLUESTEIN_FILTER, WF_BLUESTEIN_STORE } wf_bluestein_step;
+
+/* A batch of lines, in their own elements, and their padded form. The padded lines and the tables
+ * are dense, complex and in double precision. */
+typedef struct {
+    wf_bluestein_step step;
+    int is_backward, is_real, is_halved;
+    void *data, *padded;
+    const void *chirp, *spectrum;
+    long long length, padded_length, threads_per_line;
+    long long batch, distance;
+    long long count, stride; /* of a line's entries; a halved one has length/2 + 1 */
+} wf_bluestein_arguments;
+
 #endif

@@ -1,48 +1,37 @@
 /* Strided copies, one tile to a block: the gathers, packs and unpacks. The definitions are
  *
- *     FROM, TO    float or double
+ *     SCALAR      float or double
  *     LANES       scalars in a unit, which is what a thread moves at once
  *     LOOPS       the most that any job has
  *     TRANSPOSES  1: the source is read along loop 1, through shared memory
  *     SCALES      1: multiplies by the scale; 0: the copy is exact to the bit */
 #include "arguments.h"
 
-template <typename Scalar> struct alignas(LANES * sizeof(Scalar)) Lanes {
-    Scalar lane[LANES];
-
-    template <typename Other> __device__ Lanes<Other> as() const {
-        Lanes<Other> converted;
-        for (int i = 0; i < LANES; i++)
-            converted.lane[i] = lane[i];
-        return converted;
-    }
+struct alignas(LANES * sizeof(SCALAR)) Unit {
+    SCALAR lane[LANES];
 };
-
-using Wider = decltype(FROM() + TO());
-using Unit = Lanes<Wider>;
 
 constexpr int tile_units = WF_TILE_BYTES / sizeof(Unit);
 constexpr int thread_units = tile_units / WF_BLOCK_THREADS;
 
 /* One side of a tile. A user's array need not be aligned to the unit. */
-template <typename Scalar> struct Side {
-    Scalar *first;
+struct Side {
+    SCALAR *first;
     long long x_stride, y_stride;
 
-    __device__ Lanes<Scalar> &unit(int x, int y) const {
-        return reinterpret_cast<Lanes<Scalar> *>(first)[x * x_stride + y * y_stride];
+    __device__ Unit &unit(int x, int y) const {
+        return reinterpret_cast<Unit *>(first)[x * x_stride + y * y_stride];
     }
-    __device__ Scalar &scalar(int x, int y, int lane) const {
+    __device__ SCALAR &scalar(int x, int y, int lane) const {
         return first[(x * x_stride + y * y_stride) * LANES + lane];
     }
     __device__ bool is_aligned() const {
-        return reinterpret_cast<unsigned long long>(first) % sizeof(Lanes<Scalar>) == 0;
+        return reinterpret_cast<unsigned long long>(first) % sizeof(Unit) == 0;
     }
 };
 
 struct Tile {
-    Side<FROM> from;
-    Side<TO> to;
+    Side from, to;
     int width, height; /* less than the job's at the array's edges */
     int width_log2, height_log2;
 
@@ -78,8 +67,8 @@ static __device__ Tile find_tile(const wf_copy_job &job, unsigned long long inde
             extent[loop] = left < (1 << shift) ? left : 1 << shift;
         }
     }
-    return {{(FROM *)job.from + from * LANES, job.from_stride[0], job.from_stride[1]},
-            {(TO *)job.to + to * LANES, job.to_stride[0], job.to_stride[1]},
+    return {{(SCALAR *)job.from + from * LANES, job.from_stride[0], job.from_stride[1]},
+            {(SCALAR *)job.to + to * LANES, job.to_stride[0], job.to_stride[1]},
             extent[0],
             extent[1],
             job.width_log2,
@@ -93,14 +82,14 @@ template <bool aligned> static __device__ void load(const Tile &tile, Unit *held
         if (!tile.place<TRANSPOSES>(i, x, y))
             continue;
         if (aligned)
-            held[i] = Lanes<FROM>(tile.from.unit(x, y)).as<Wider>();
+            held[i] = tile.from.unit(x, y);
         else
             for (int lane = 0; lane < LANES; lane++)
                 held[i].lane[lane] = tile.from.scalar(x, y, lane);
     }
 }
 
-template <bool aligned> static __device__ void store(const Tile &tile, Unit *held, Wider scale) {
+template <bool aligned> static __device__ void store(const Tile &tile, Unit *held, SCALAR scale) {
 #pragma unroll
     for (int i = 0, x, y; i < thread_units; i++) {
         if (!tile.place<false>(i, x, y))
@@ -109,14 +98,14 @@ template <bool aligned> static __device__ void store(const Tile &tile, Unit *hel
             for (int lane = 0; lane < LANES; lane++)
                 held[i].lane[lane] *= scale;
         if (aligned)
-            tile.to.unit(x, y) = held[i].as<TO>();
+            tile.to.unit(x, y) = held[i];
         else
             for (int lane = 0; lane < LANES; lane++)
                 tile.to.scalar(x, y, lane) = held[i].lane[lane];
     }
 }
 
-template <bool aligned> static __device__ void copy_tile(const Tile &tile, Wider scale) {
+template <bool aligned> static __device__ void copy_tile(const Tile &tile, SCALAR scale) {
     Unit held[thread_units] = {};
     load<aligned>(tile, held);
 #if TRANSPOSES
