@@ -119,7 +119,11 @@ static wefft_status measure(bench *job, findings *found) {
     found->workspace_bytes = largest((double)wefft_plan_workspace_bytes(plan));
     found->array_bytes = largest((double)job->made.larger_bytes);
 
-    job->host = calloc(job->made.larger_bytes + 1, 1);
+    /* The library knows whether the machine has room for all its ranks' arrays. */
+    if (job->problem->platform != WEFFT_HOST)
+        job->host = calloc(job->made.larger_bytes + 1, 1);
+    else if (wefft_allocate(job->made.plan, job->made.larger_bytes + 1, &job->host))
+        return from_library(WEFFT_NO_MEMORY);
     job->samples = calloc((size_t)job->runs * TIMINGS, sizeof *job->samples);
     wefft_status status =
         agree(job->host && job->samples ? WEFFT_OK
@@ -201,7 +205,7 @@ wefft_status run_bench(request *asked) {
         status = measure(&job, &found);
     if (!status && world_rank() == 0)
         (asked->given & FLAG_JSON ? print_json : print_table)(&job, &found);
-    free(job.host);
+    (job.problem->platform == WEFFT_HOST ? wefft_free : free)(job.host);
     free(job.samples);
     transform_destroy(&job.made);
     return status;

@@ -2,6 +2,7 @@
 #include "api/plan.h"
 
 #include "comm/agree.h"
+#include "core/pages.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -49,10 +50,16 @@ wefft_status wefft_allocate(wefft_plan *plan, size_t bytes, void **memory) {
     if (!wf_mpi_is_alive())
         return wf_fail(WEFFT_INVALID, "a plan cannot allocate after MPI_Finalize");
     wefft_status status = wf_agree(plan->team.comm, allocate_here(plan, bytes, memory));
+    bool is_on_host = plan->platform->uses_host_memory;
+    if (status == WEFFT_OK && is_on_host)
+        status = wf_team_check_memory(&plan->team, bytes, "an allocation");
     if (status != WEFFT_OK && memory) {
         wefft_free(*memory);
         *memory = NULL;
     }
+    /* Pages count as taken only once they are touched, and the next check has to see them. */
+    if (status == WEFFT_OK && is_on_host && memory)
+        wf_pages_touch(*memory, bytes);
     return status;
 }
 

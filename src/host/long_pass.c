@@ -4,6 +4,7 @@
 #include "host/long_pass.h"
 
 #include "core/error.h"
+#include "core/pages.h"
 #include "core/roots.h"
 #include "core/sizes.h"
 
@@ -107,6 +108,15 @@ static bool splits_well(int64_t points) {
            (points / rows <= WF_LONGEST_TILE || wf_choose_radices(points, &radices));
 }
 
+/* The tables are filled before the runner checks the workspace, and may not fit themselves. */
+static wefft_status check_room(const wf_long_pass *pass) {
+    double element_bytes = 2 * (double)pass->scalar_bytes;
+    double bytes = 2 * element_bytes * (double)pass->size;
+    if (pass->size > pass->points)
+        bytes = (2 * element_bytes + sizeof(wf_exact)) * (double)pass->size;
+    return wf_pages_check_available(bytes, "a long line");
+}
+
 wefft_status wf_long_pass_make(const wf_pass_request *request, wf_long_pass **made) {
     wf_long_pass *pass = *made = calloc(1, sizeof *pass);
     if (!pass)
@@ -115,14 +125,15 @@ wefft_status wf_long_pass_make(const wf_pass_request *request, wf_long_pass **ma
     pass->request = *request;
     pass->scalar_bytes = single ? 4 : 8;
     pass->size = pass->points = wf_pass_points(&request->pass);
+    if (!splits_well(pass->points))
+        pass->size = wf_padded_length(2 * pass->points - 1);
+    WF_TRY(check_room(pass));
     if (pass->points < request->pass.length)
         WF_TRY(
             wf_make_real_twiddles(pass->points, request->direction, single, &pass->real_twiddles));
-    if (!splits_well(pass->points)) {
-        pass->size = wf_padded_length(2 * pass->points - 1);
+    if (pass->size > pass->points)
         WF_TRY(
             wf_make_chirp(pass->points, pass->size, single, &pass->chirp, &pass->chirp_spectrum));
-    }
     return make_levels(pass);
 }
 

@@ -39,6 +39,7 @@ static void describe(FILE *file) {
 static wf_traits traits(int threads) {
     return (wf_traits){.most_passes = 2,
                        .most_plane_bytes = 5 << 20,
+                       .holds_any_plane = true,
                        .longest_shared_axis = WF_LONGEST_TILE,
                        .workers = threads,
                        .pads_landings = true,
@@ -86,7 +87,6 @@ static wefft_status copy(void *context, void *to, const void *from, size_t bytes
 static wefft_status allocate(void *context, size_t bytes, wf_memory *memory) {
     (void)context;
     *memory = (wf_memory){.bytes = bytes};
-    WF_TRY(wf_pages_check_available((double)bytes, "an allocation"));
     return wf_pages_map(-1, bytes, &memory->address);
 }
 

@@ -23,6 +23,25 @@ static bool needs_own_sweep(const wf_traits *traits, int64_t length) {
             !wf_has_small_factors(length, traits->largest_shared_factor));
 }
 
+/* Whether slabs would need a second landing buffer if their first stage took two sweeps: on some
+ * rank, the first sweep's result fits neither where it was nor in the user's target. */
+static bool two_sweeps_need_buffer(const wf_planner_input *input, const wf_layout *layout) {
+    const wf_problem *problem = &input->outline->problem;
+    const wf_itinerary *itinerary = &input->outline->itinerary;
+    const wf_stage *stages = itinerary->stages;
+    if (itinerary->stage_count != 2 || layout != &stages[0].layout || stages[0].axes.count != 2)
+        return false;
+    if (problem->in_place)
+        return problem->halved >= 0;
+    for (int rank = 0; rank < layout->ranks; rank++) {
+        wf_region made = wf_layout_region(layout, problem->shape[WEFFT_OUT], rank);
+        wf_region target = wf_layout_region(&stages[1].layout, problem->shape[WEFFT_OUT], rank);
+        if (wf_region_volume(&made) > wf_region_volume(&target))
+            return true;
+    }
+    return false;
+}
+
 /* Whether a worker can hold the whole of `axes` between passes, and there is one for each. */
 static bool plane_fits(const wf_planner_input *input, const wf_layout *layout, wf_axis_set axes) {
     const wf_traits *traits = &input->traits;
@@ -41,6 +60,8 @@ static bool plane_fits(const wf_planner_input *input, const wf_layout *layout, w
         elements *= wf_min(PLANES_PER_VECTOR, largest.count[fastest]);
     int64_t bytes = elements * wf_element_bytes(input->outline->problem.type[WEFFT_OUT]);
     int64_t planes_each = wf_region_volume(&largest) / elements / traits->workers;
+    if (traits->holds_any_plane && planes_each >= 4 && two_sweeps_need_buffer(input, layout))
+        return true;
     return bytes <= traits->most_plane_bytes &&
            planes_each >= (bytes <= SMALL_PLANE_BYTES ? 1 : 12);
 }

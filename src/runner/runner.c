@@ -54,18 +54,6 @@ static wefft_status prepare(wf_runner *runner, const wf_planner_input *input) {
     return WEFFT_OK;
 }
 
-/* One rank speaks for its machine, before any of them has taken its share. */
-static wefft_status check_machine_memory(const wf_runner *runner) {
-    const wf_team *team = runner->setup.team;
-    double mine = (double)runner->setup.workspace_bytes;
-    double all = 0;
-    wefft_status status = wf_mpi_status(
-        MPI_Reduce(&mine, &all, 1, MPI_DOUBLE, MPI_SUM, 0, team->host_comm), "MPI_Reduce");
-    if (status == WEFFT_OK && team->host_rank == 0)
-        status = wf_pages_check_available(all, "the workspace");
-    return wf_agree(team->comm, status);
-}
-
 static wefft_status open_transport(wf_runner *runner, int sort, int id) {
     wf_open_transport *transport = &runner->transports[sort];
     if (id == WF_NO_TRANSPORT)
@@ -94,7 +82,7 @@ wefft_status wf_runner_open(wf_runner *runner, const wf_team *team, const wf_pla
     input.direct_count = is_direct ? team->node_size : 0;
     WF_TRY(wf_agree(team->comm, prepare(runner, &input)));
     if (platform->uses_host_memory)
-        WF_TRY(check_machine_memory(runner));
+        WF_TRY(wf_team_check_memory(team, runner->setup.workspace_bytes, "the workspace"));
     WF_TRY(is_direct ? open_transport(runner, WF_DIRECT, transports.direct)
                      : wf_agree(team->comm, allocate_workspace(runner)));
     if (platform->uses_host_memory) {

@@ -46,7 +46,8 @@ static wefft_status map_segment(wf_segment *segment, int rank) {
     wefft_status status = wf_pages_map(file, segment->bytes, &address);
     segment->address = address;
     close(file);
-    return status;
+    /* A limit on address space may have no room for all peers, and still for messages. */
+    return status == WEFFT_OK ? WEFFT_OK : WEFFT_UNSUPPORTED;
 }
 
 static wefft_status map_all(const wf_team *team, wf_segments *segments) {
