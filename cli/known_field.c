@@ -114,34 +114,49 @@ static bool prepare_box(const wefft_problem *problem, wefft_side side, const wef
     return true;
 }
 
-/* Stores the exact values in `to`, or if that is NULL compares them with `from`. */
-static void visit(exact_box *exact, int axis, int64_t offset, value product, void *to,
-                  const void *from) {
-    int parts = exact->is_complex ? 2 : 1;
-    long double error = 0, norm = 0;
+/* Stores one exact scalar in `to`, or if that is NULL returns the error of the one in `from`. */
+static long double visit_scalar(bool single, int64_t at, long double wanted, void *to,
+                                const void *from) {
+    if (!to)
+        return (single ? ((const float *)from)[at] : ((const double *)from)[at]) - wanted;
+    if (single)
+        ((float *)to)[at] = (float)wanted;
+    else
+        ((double *)to)[at] = (double)wanted;
+    return 0;
+}
+
+static void visit_line(exact_box *exact, int64_t offset, value product, void *to,
+                       const void *from) {
+    int axis = exact->ndim - 1;
+    const value *factors = exact->factors + exact->first[axis];
+    long double a = creall(product), b = cimagl(product);
+    double error = 0, norm = 0;
     for (int64_t i = 0; i < exact->count[axis]; i++, offset += exact->stride[axis]) {
-        value element = product * exact->factors[exact->first[axis] + i];
-        if (axis + 1 < exact->ndim) {
-            visit(exact, axis + 1, offset, element, to, from);
+        long double re = a * creall(factors[i]) - b * cimagl(factors[i]);
+        double miss =
+            (double)visit_scalar(exact->single, offset * (1 + exact->is_complex), re, to, from);
+        error += miss * miss;
+        norm += (double)re * (double)re;
+        if (!exact->is_complex)
             continue;
-        }
-        for (int part = 0; part < parts; part++) {
-            long double wanted = part == 0 ? creall(element) : cimagl(element);
-            int64_t at = offset * parts + part;
-            if (to && exact->single) {
-                ((float *)to)[at] = (float)wanted;
-            } else if (to) {
-                ((double *)to)[at] = (double)wanted;
-            } else {
-                double found =
-                    exact->single ? ((const float *)from)[at] : ((const double *)from)[at];
-                error += (found - wanted) * (found - wanted);
-                norm += wanted * wanted;
-            }
-        }
+        long double im = a * cimagl(factors[i]) + b * creall(factors[i]);
+        miss = (double)visit_scalar(exact->single, 2 * offset + 1, im, to, from);
+        error += miss * miss;
+        norm += (double)im * (double)im;
     }
     exact->error += error;
     exact->norm += norm;
+}
+
+static void visit(exact_box *exact, int axis, int64_t offset, value product, void *to,
+                  const void *from) {
+    if (axis + 1 == exact->ndim) {
+        visit_line(exact, offset, product, to, from);
+        return;
+    }
+    for (int64_t i = 0; i < exact->count[axis]; i++, offset += exact->stride[axis])
+        visit(exact, axis + 1, offset, product * exact->factors[exact->first[axis] + i], to, from);
 }
 
 static long double scale(const wefft_problem *problem, wefft_side side) {

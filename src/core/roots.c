@@ -66,6 +66,12 @@ void wf_table_set(void *table, bool single, int64_t index, wf_exact value) {
 /* Replaces `radix` entries, `span` apart, by their twiddled transform. */
 static void exact_butterfly(const wf_roots *roots, wf_exact *x, int radix, int64_t span,
                             int64_t twiddle_power, const wf_exact *unit) {
+    if (radix == 2) {
+        wf_exact difference = {x->re - x[span].re, x->im - x[span].im};
+        *x = (wf_exact){x->re + x[span].re, x->im + x[span].im};
+        x[span] = twiddle_power ? times(difference, wf_root(roots, twiddle_power)) : difference;
+        return;
+    }
     wf_exact y[7];
     for (int k = 0; k < radix; k++) {
         y[k] = x[0];
@@ -91,7 +97,7 @@ static void exact_transform(const wf_roots *roots, wf_exact *x, int64_t first, i
         radix++;
     int64_t span = length / radix;
     wf_exact unit[7];
-    for (int k = 0; k < radix; k++)
+    for (int k = 0; k < radix && radix > 2; k++)
         unit[k] = wf_root(roots, k * span * step);
     for (int64_t j = 0; j < span; j++)
         exact_butterfly(roots, x + j, radix, span, j * step, unit);

@@ -43,7 +43,7 @@ static wf_traits traits(int threads) {
                        .longest_shared_axis = WF_LONGEST_TILE,
                        .workers = threads,
                        .pads_landings = true,
-                       .least_chunk_bytes = 128 << 10};
+                       .least_chunk_bytes = 64 << 10};
 }
 
 static wefft_status open_host(const wf_platform_request *request, void **context,
