@@ -8,7 +8,7 @@
 #include <sched.h>
 #include <string.h>
 
-enum { POLLS_BEFORE_YIELDING = 64 };
+enum { POLLS_BEFORE_YIELDING = 64, PAUSES_PER_POLL = 32 };
 
 static void record(wf_verdict *verdict, wefft_status status, int rank) {
     verdict->status = (int)status;
@@ -99,8 +99,14 @@ wefft_status wf_handshake_result(const wf_handshake *handshake) {
 }
 
 void wf_idle(int *polls) {
-    if (*polls < POLLS_BEFORE_YIELDING)
+    if (*polls < POLLS_BEFORE_YIELDING) {
         ++*polls;
-    else
-        sched_yield();
+        return;
+    }
+#ifdef __x86_64__
+    /* Polling would slow a busy rank on the core's other hardware thread. */
+    for (int i = 0; i < PAUSES_PER_POLL; i++)
+        __builtin_ia32_pause();
+#endif
+    sched_yield();
 }
