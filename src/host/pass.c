@@ -205,8 +205,10 @@ void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worke
         if (index + 1 < job->end_panel) {
             next = panel_region(pass, &job->region, index + 1);
             wf_region needed = next;
-            needed.start[d] += next.start[d] > region.start[d] ? route.head_lines : 0;
-            needed.count[d] += next.start[d] > region.start[d] ? 0 : route.head_lines;
+            if (next.start[d] > region.start[d])
+                needed.start[d] += route.head_lines;
+            else if (route.to.rows && route.to.streams)
+                needed.count[d] += WF_CACHE_LINE / wf_pass_bytes(pass, pass->lines.to_width) - 1;
             ahead[0] = source_rows(pass, &job->source, &needed);
             ahead[1] = target_rows(pass, &target, &needed);
         }

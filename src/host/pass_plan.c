@@ -36,7 +36,7 @@ static bool rows_collide(const wf_host_pass *pass, int64_t element_bytes) {
     int64_t power_of_two = stride & -stride;
     return is_contiguous_along(&request->source, pass->lane_axis) &&
            power_of_two > pass->panel_lines * element_bytes &&
-           power_of_two * pass->lines.from_count > wf_private_cache_bytes() / 2;
+           power_of_two * pass->lines.from_count > wf_private_cache_bytes() / 4;
 }
 
 static void size_panels(wf_host_pass *pass) {

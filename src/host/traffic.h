@@ -8,7 +8,7 @@
 
 #include <wefft.h>
 
-enum { WF_BURST_LINES = 8 };
+enum { WF_BURST_LINES = 16 };
 
 /* Rows of memory. Sizes are in bytes. */
 typedef struct {

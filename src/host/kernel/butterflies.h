@@ -77,16 +77,6 @@ WF_INLINE void butterfly_8(entry *x) {
         combine(even[k], odd[k], 2 * k, &x[k], &x[k + 4]);
 }
 
-WF_INLINE void butterfly_16(entry *x) {
-    entry even[8] = {x[0], x[2], x[4], x[6], x[8], x[10], x[12], x[14]};
-    entry odd[8] = {x[1], x[3], x[5], x[7], x[9], x[11], x[13], x[15]};
-    butterfly_8(even);
-    butterfly_8(odd);
-    WF_UNROLL
-    for (int k = 0; k < 8; k++)
-        combine(even[k], odd[k], k, &x[k], &x[k + 8]);
-}
-
 /* Entries j and radix - j share a cosine and a sine, which halves the products. Root k of the
  * radix is at roots[2 * k * step]. `sums` and `differences` have room for radix / 2 + 1. */
 WF_INLINE void odd_butterfly(entry *x, int radix, const scalar *roots, int64_t step, entry *sums,
@@ -122,8 +112,7 @@ WF_INLINE void prime_power_butterfly(entry *x, int radix, const scalar *roots, i
         butterfly_4(x);
     else if (radix == 8)
         butterfly_8(x);
-    else if (radix == 16)
-        butterfly_16(x);
+
     else
         odd_butterfly(x, radix, roots, step, sums, differences);
 }
@@ -154,7 +143,7 @@ WF_INLINE void coprime_butterfly(entry *x, int small, int large, const scalar *r
     }
 }
 
-/* Any radix from 2 to 16. */
+/* Any radix from 2 to 15. */
 WF_INLINE void butterfly(entry *x, int radix, const scalar *roots) {
     if (radix == 6 || radix == 10 || radix == 14)
         coprime_butterfly(x, 2, radix / 2, roots);

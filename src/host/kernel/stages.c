@@ -18,15 +18,81 @@ typedef struct {
     wf_traffic *traffic;
 } stage_work;
 
-WF_INLINE void store_twiddled(entry *to, int64_t span, const entry *x, int radix,
-                              const scalar *twiddles) {
-    to[0] = x[0];
-    WF_UNROLL
-    for (int64_t q = 1; q < radix; q++) {
-        to += span;
-        WF_FORGET(to);
-        *to = rotate(x[q], &twiddles[2 * (q - 1)]);
+/* Where one butterfly's legs come from and go to. */
+typedef struct {
+    stage_form form;
+    const char *from;
+    int64_t from_stride; /* bytes between legs */
+    int64_t near_ahead;  /* LOADING: bytes from a leg to what the next butterfly loads */
+    entry *to;
+    int64_t span;
+    const scalar *twiddles;
+    char *const *rows;
+    const int32_t *result;
+    int64_t offset;
+    scalar scale;
+} legs;
+
+WF_INLINE entry take(const legs *at, int64_t q) {
+    if (at->form != LOADING && at->form != TWIDDLED)
+        return ((const entry *)at->from)[q];
+    int64_t stride = at->from_stride;
+    WF_FORGET(stride);
+    const char *from = at->from + q * stride;
+    if (at->form == TWIDDLED)
+        return *(const entry *)from;
+    for (size_t i = 0; i < sizeof(entry); i += WF_CACHE_LINE)
+        __builtin_prefetch(from + at->near_ahead + i);
+    return load_entry(from);
+}
+
+WF_INLINE void give(const legs *at, int64_t q, entry value) {
+    if (at->form == LAST) {
+        at->to[q] = value;
+    } else if (at->form == LOADING || at->form == TWIDDLED) {
+        int64_t span = at->span;
+        WF_FORGET(span);
+        at->to[q * span] = q > 0 ? rotate(value, &at->twiddles[2 * (q - 1)]) : value;
+    } else {
+        // X
+        value = (entry){value.re * splat(at->scale), value.im * splat(at->scale)};
+        store_entry(at->rows[at->result[q]] + at->offset, value, at->form == STREAMING);
     }
+}
+
+/* Sixteen entries fill all registers, so each is taken as late and given as early as can be. */
+WF_INLINE void radix_16_butterfly(const legs *at) {
+    entry halves[2][8];
+    WF_UNROLL
+    for (int half = 0; half < 2; half++) {
+        WF_UNROLL
+        for (int q = 0; q < 8; q++)
+            halves[half][q] = take(at, 2 * q + half);
+        butterfly_8(halves[half]);
+    }
+    WF_UNROLL
+    for (int k = 0; k < 8; k++) {
+        entry plus, minus;
+        combine(halves[0][k], halves[1][k], k, &plus, &minus);
+        give(at, k, plus);
+        give(at, k + 8, minus);
+    }
+}
+
+WF_INLINE void run_butterfly(const stage_work *work, const legs *at, int radix) {
+    if (radix == 16) {
+        radix_16_butterfly(at);
+    } else {
+        entry x[WF_LARGEST_UNROLLED_RADIX];
+        WF_UNROLL
+        for (int q = 0; q < radix; q++)
+            x[q] = take(at, q);
+        butterfly(x, radix, work->stage->roots);
+        WF_UNROLL
+        for (int q = 0; q < radix; q++)
+            give(at, q, x[q]);
+    }
+    account(work->traffic, radix);
 }
 
 WF_INLINE void prefetch_legs(const char *leg, int64_t leg_stride, int radix) {
@@ -41,74 +107,47 @@ WF_INLINE void prefetch_legs(const char *leg, int64_t leg_stride, int radix) {
 WF_INLINE void loading_stage(const stage_work *work, int radix) {
     enum { ENTRY_BYTES = sizeof(entry) };
     const tile_source *source = work->source;
-    int64_t span = work->stage->span;
-    int64_t leg_stride = span * source->array.element_stride;
+    int64_t stride = source->array.element_stride;
     int64_t tile_count = source->line_count / LANES;
-    int64_t tile_entries = work->lines->tile_entries;
-    const scalar *twiddles = work->stage->twiddles;
-    for (int64_t j = 0; j < span; j++, twiddles += 2 * (radix - 1L))
+    legs at = {LOADING, .span = work->stage->span, .twiddles = work->stage->twiddles};
+    at.from_stride = at.span * stride;
+    for (int64_t j = 0; j < at.span; j++, at.twiddles += 2 * (radix - 1L))
         for (int64_t t = 0; t < tile_count; t++) {
-            const char *from =
-                source->array.first + j * source->array.element_stride + t * ENTRY_BYTES;
-            entry x[WF_LARGEST_UNROLLED_RADIX];
+            at.from = source->array.first + j * stride + t * ENTRY_BYTES;
+            at.to = work->tile + t * work->lines->tile_entries + j;
+            at.near_ahead = ENTRY_BYTES;
+            if (t + 1 == tile_count)
+                at.near_ahead =
+                    j + 1 < at.span ? stride - t * ENTRY_BYTES : ENTRY_BYTES - j * stride;
+            at.near_ahead += WF_CACHE_LINE - 1;
             if (source->prefetches)
-                prefetch_legs(from + source->array.element_stride, leg_stride, radix);
-            WF_UNROLL
-            for (int q = 0; q < radix; q++, from += leg_stride) {
-                WF_FORGET(from);
-                x[q] = load_entry(from);
-            }
-            butterfly(x, radix, work->stage->roots);
-            store_twiddled(work->tile + t * tile_entries + j, span, x, radix, twiddles);
-            account(work->traffic, radix);
+                prefetch_legs(at.from + stride, at.from_stride, radix);
+            run_butterfly(work, &at, radix);
         }
 }
 
 WF_INLINE void twiddled_stage(const stage_work *work, int radix) {
-    int64_t span = work->stage->span;
-    entry *end = work->tile + work->end;
-    for (entry *block = work->tile + work->begin; block < end; block += radix * span) {
-        const scalar *twiddles = work->stage->twiddles;
-        for (int64_t j = 0; j < span; j++, twiddles += 2 * (radix - 1L)) {
-            entry x[WF_LARGEST_UNROLLED_RADIX];
-            const entry *leg = block + j;
-            WF_UNROLL
-            for (int q = 0; q < radix; q++, leg += span) {
-                WF_FORGET(leg);
-                x[q] = *leg;
-            }
-            butterfly(x, radix, work->stage->roots);
-            store_twiddled(block + j, span, x, radix, twiddles);
-            account(work->traffic, radix);
+    legs at = {TWIDDLED, .span = work->stage->span};
+    at.from_stride = at.span * (int64_t)sizeof(entry);
+    for (int64_t first = work->begin; first < work->end; first += radix * at.span) {
+        at.twiddles = work->stage->twiddles;
+        for (int64_t j = 0; j < at.span; j++, at.twiddles += 2 * (radix - 1L)) {
+            at.to = work->tile + first + j;
+            at.from = (const char *)at.to;
+            run_butterfly(work, &at, radix);
         }
     }
 }
 
 WF_INLINE void last_stage(const stage_work *work, int radix, stage_form form) {
-    const tile_target *target = work->target;
+    legs at = {form, .rows = form == LAST ? NULL : work->target->to.rows,
+               .offset = form == LAST ? 0 : work->target->to.offset,
+               .scale = form == LAST ? 1 : work->target->scale};
     for (int64_t first = work->begin; first < work->end; first += radix) {
-        entry *block = work->tile + first;
-        entry x[WF_LARGEST_UNROLLED_RADIX];
-        WF_UNROLL
-        for (int q = 0; q < radix; q++)
-            x[q] = block[q];
-        butterfly(x, radix, work->stage->roots);
-        if (form != LAST && target->scale != 1) {
-            WF_UNROLL
-            for (int q = 0; q < radix; q++)
-                x[q] = (entry){x[q].re * splat(target->scale), x[q].im * splat(target->scale)};
-        }
-        const int32_t *result = work->lines->result + first;
-        char *const *rows = form == LAST ? NULL : target->to.rows;
-        int64_t offset = form == LAST ? 0 : target->to.offset;
-        WF_UNROLL
-        for (int q = 0; q < radix; q++) {
-            if (form == LAST)
-                block[q] = x[q];
-            else
-                store_entry(rows[result[q]] + offset, x[q], form == STREAMING);
-        }
-        account(work->traffic, radix);
+        at.to = work->tile + first;
+        at.from = (const char *)at.to;
+        at.result = work->lines->result + first;
+        run_butterfly(work, &at, radix);
     }
 }
 
@@ -133,11 +172,12 @@ static void large_prime_stage(const stage_work *work) {
     for (int64_t first = work->begin; first < work->end; first += radix * span) {
         const scalar *twiddles = work->stage->twiddles;
         for (int64_t j = 0; j < span; j++, twiddles += 2 * (radix - 1L)) {
-            entry *legs = work->tile + first + j;
+            entry *leg = work->tile + first + j;
             for (int q = 0; q < radix; q++)
-                x[q] = legs[q * span];
+                x[q] = leg[q * span];
             odd_butterfly(x, radix, work->stage->roots, 1, sums, differences);
-            store_twiddled(legs, span, x, radix, twiddles);
+            for (int q = 0; q < radix; q++)
+                give(&(legs){TWIDDLED, .to = leg, .span = span, .twiddles = twiddles}, q, x[q]);
             account(work->traffic, radix);
         }
     }

@@ -33,9 +33,9 @@ typedef double scalar;
 #include "host/kernel/vector_portable.h"
 #endif
 
-/* Hides a pointer's value from the compiler, which would otherwise keep one induction variable for
- * each leg of a butterfly, and spill them all. */
-#define WF_FORGET(pointer) __asm__("" : "+r"(pointer))
+/* Hides a pointer or a stride from the compiler, which would otherwise keep one induction variable
+ * for each leg of a butterfly, and spill them all. */
+#define WF_FORGET(value) __asm__ volatile("" : "+r"(value))
 
 /* One element of LANES complex lines. */
 typedef struct {
