@@ -88,7 +88,7 @@ static wefft_status make_levels(wf_long_pass *pass) {
     level.scale = 1;
     level.pieces = (wf_piece_summary){.most = 1};
     level.prefetches_source = level.prefetches_target = true;
-    level.streams = false;
+    level.streams = level.has_cache_to_itself = false;
     level.pass = (wf_pass){0, rows, WF_COMPLEX_LINES};
     level.source = pass->natural;
     level.target = pass->transposed;

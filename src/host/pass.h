@@ -27,6 +27,7 @@ typedef struct {
     wf_view target; /* the strides of a typical piece */
     wf_piece_summary pieces;
     int64_t panel_bytes;
+    bool has_cache_to_itself; /* no plane shares it */
     bool prefetches_source, prefetches_target, streams;
     const wf_twist *twist;
 } wf_pass_request;

@@ -34,18 +34,17 @@ static bool rows_collide(const wf_host_pass *pass, int64_t element_bytes) {
     const wf_pass_request *request = &pass->request;
     int64_t stride = request->source.stride[request->pass.axis] * element_bytes;
     int64_t power_of_two = stride & -stride;
-    return is_contiguous_along(&request->source, pass->lane_axis) &&
-           power_of_two > pass->panel_lines * element_bytes &&
+    return power_of_two > pass->panel_lines * element_bytes &&
            power_of_two * pass->lines.from_count > wf_private_cache_bytes() / 4;
 }
 
-static void size_panels(wf_host_pass *pass) {
+static void size_panels(wf_host_pass *pass, int64_t panel_bytes) {
     const wf_pass_request *request = &pass->request;
     const wf_lines *lines = &pass->lines;
     int64_t lanes = request->kernel->lanes;
     int64_t element_bytes = lines->to_width * wf_pass_bytes(pass, 1);
     int64_t least = pass->line_group = wf_round_up(WF_CACHE_LINE / element_bytes, lanes);
-    int64_t wanted = request->panel_bytes / (lines->to_count * element_bytes) / least * least;
+    int64_t wanted = panel_bytes / (lines->to_count * element_bytes) / least * least;
     int64_t available = request->source.region.count[pass->lane_axis];
     int64_t panels = wf_divide_up(available, wf_max(least, wanted));
     pass->panel_lines = wf_round_up(wf_divide_up(available, panels), least);
@@ -71,14 +70,12 @@ static bool needs_staging(const wf_host_pass *pass) {
 
 /* The pitch leaves room for a carry before each row, and is an odd number of cache lines. */
 static void size_staging(wf_host_pass *pass) {
-    const wf_pass_request *request = &pass->request;
-    bool runs_across = is_contiguous_along(&request->target, pass->lane_axis);
+    bool runs_across = pass->run_axis == pass->lane_axis;
     int64_t rows = runs_across ? pass->lines.to_count : pass->panel_lines;
     int64_t run = runs_across ? pass->panel_lines : pass->lines.to_count;
     int64_t run_bytes = run * pass->lines.to_width * wf_pass_bytes(pass, 1);
-    pass->run_axis = runs_across ? pass->lane_axis : request->pass.axis;
+
     pass->staging_pitch = ((wf_divide_up(run_bytes, WF_CACHE_LINE) + 1) | 1) * WF_CACHE_LINE;
-    pass->is_staged = needs_staging(pass);
     pass->staging_bytes = pass->is_staged ? rows * pass->staging_pitch : 0;
 }
 
@@ -87,10 +84,17 @@ wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pas
                            .lane_axis = choose_lane_axis(request),
                            .order = wf_view_order(&request->source)};
     WF_TRY(wf_lines_make(&request->pass, request->direction, &request->format, &pass->lines));
-    size_panels(pass);
+    pass->run_axis = is_contiguous_along(&request->target, pass->lane_axis) ? pass->lane_axis
+                                                                            : request->pass.axis;
+    pass->is_staged = needs_staging(pass);
+    /* Two staging buffers join the tiles. */
+    size_panels(pass,
+                request->panel_bytes / (pass->is_staged && request->has_cache_to_itself ? 3 : 1));
     size_staging(pass);
     pass->loads_whole_rows = request->prefetches_source && !pass->lines.chirp &&
-                             rows_collide(pass, pass->lines.from_width * wf_pass_bytes(pass, 1));
+                             is_contiguous_along(&request->source, pass->lane_axis) &&
+                             (request->has_cache_to_itself ||
+                              rows_collide(pass, pass->lines.from_width * wf_pass_bytes(pass, 1)));
     int64_t lanes = request->kernel->lanes;
     int64_t tile_lines = pass->loads_whole_rows ? pass->panel_lines : lanes;
     pass->tiles_bytes = wf_round_up(

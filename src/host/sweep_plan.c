@@ -14,8 +14,8 @@ enum {
     SMALL_PLANE_BYTES = 64 * 1024
 };
 
-/* A pass holds up to three panels, which this keeps to about 5% of the array. */
-enum { LEAST_PANELS = 56 };
+/* Keeps the scratch to 5% of the array. */
+enum { LEAST_PANELS = 20 };
 
 static int64_t bytes_per_thread(const wf_compiled_sweep *compiled) {
     const wf_sweep *sweep = compiled->sweep;
@@ -75,7 +75,8 @@ static wf_pass_request direct_request(const wf_compiled_sweep *compiled,
         .source = wf_view_narrow(&compiled->views.source, &compiled->views.chunks[0]),
         .target = *largest_piece(compiled),
         .pieces = summarise_pieces(compiled),
-        .panel_bytes = wf_max(LEAST_PANEL_BYTES, wf_min(cache_bytes / 8, bytes / LEAST_PANELS)),
+        .panel_bytes = wf_max(LEAST_PANEL_BYTES, wf_min(cache_bytes / 4, bytes / LEAST_PANELS)),
+        .has_cache_to_itself = sweep->pass_count == 1,
         .prefetches_source = bytes > cache_bytes / 2,
         .streams = compiled->streams};
 }
@@ -144,7 +145,7 @@ static wefft_status make_two_passes(wf_compiled_sweep *compiled, const wf_pass_r
     second.scale = 1;
     second.source = compiled->plane;
     second.prefetches_source = plane_spills;
-    second.panel_bytes = wf_min(direct->panel_bytes / 2, PLANE_PANEL_BYTES);
+    second.panel_bytes = wf_min(direct->panel_bytes / 6, PLANE_PANEL_BYTES);
     return wf_host_pass_make(&second, &compiled->passes[1]);
 }
 
