@@ -40,7 +40,7 @@ static wefft_status open_platform(wefft_plan *plan, void *stream) {
         wf_mpi_status(MPI_Allreduce(&threads, &options->threads, 1, MPI_INT, MPI_MIN, team->comm),
                       "MPI_Allreduce"));
     wf_platform_request request = {options->engine, options->threads, team->host_rank,
-                                   team->host_size, stream};
+                                   team->host_size, stream,           options->cache_size};
     wf_engine_id engine = WF_ENGINE_AUTO;
     void *context = NULL;
     wefft_status status = wf_find_platform(plan->outline.problem.platform, &plan->platform);

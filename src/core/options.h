@@ -33,6 +33,7 @@ typedef struct {
     int chunks;
     int engine; /* a wf_engine_id */
     int threads;
+    int cache_size;
     int message_limit;
     int node_size;
     int log;

@@ -26,7 +26,7 @@ typedef struct {
     wf_view source; /* its region has the counts that jobs will have at most */
     wf_view target; /* the strides of a typical piece */
     wf_piece_summary pieces;
-    int64_t panel_bytes;
+    int64_t cache_bytes, panel_bytes;
     bool has_cache_to_itself; /* no plane shares it */
     bool prefetches_source, prefetches_target, streams;
     const wf_twist *twist;

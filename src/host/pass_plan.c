@@ -3,7 +3,6 @@
 
 #include "core/error.h"
 #include "core/sizes.h"
-#include "host/processor.h"
 
 static bool is_contiguous_along(const wf_view *view, int axis) {
     return view->stride[axis] == 1 && view->region.count[axis] > 1;
@@ -35,7 +34,7 @@ static bool rows_collide(const wf_host_pass *pass, int64_t element_bytes) {
     int64_t stride = request->source.stride[request->pass.axis] * element_bytes;
     int64_t power_of_two = stride & -stride;
     return power_of_two > pass->panel_lines * element_bytes &&
-           power_of_two * pass->lines.from_count > wf_private_cache_bytes() / 4;
+           power_of_two * pass->lines.from_count > request->cache_bytes / 4;
 }
 
 static void size_panels(wf_host_pass *pass, int64_t panel_bytes) {

@@ -6,6 +6,7 @@
 
 typedef struct {
     int threads;
+    int64_t cache_bytes;             /* of each */
     const wf_foreign_engine *engine; /* NULL: the built-in one */
 } wf_host_context;
 

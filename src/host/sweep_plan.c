@@ -3,7 +3,6 @@
 
 #include "core/error.h"
 #include "core/sizes.h"
-#include "host/processor.h"
 
 #include <stdlib.h>
 
@@ -64,7 +63,7 @@ static wf_piece_summary summarise_pieces(const wf_compiled_sweep *compiled) {
 static wf_pass_request direct_request(const wf_compiled_sweep *compiled,
                                       const wf_host_context *context) {
     const wf_sweep *sweep = compiled->sweep;
-    int64_t cache_bytes = wf_private_cache_bytes();
+    int64_t cache_bytes = context->cache_bytes;
     int64_t bytes = bytes_per_thread(compiled);
     return (wf_pass_request){
         .pass = sweep->passes[0],
@@ -75,7 +74,8 @@ static wf_pass_request direct_request(const wf_compiled_sweep *compiled,
         .source = wf_view_narrow(&compiled->views.source, &compiled->views.chunks[0]),
         .target = *largest_piece(compiled),
         .pieces = summarise_pieces(compiled),
-        .panel_bytes = wf_max(LEAST_PANEL_BYTES, wf_min(cache_bytes / 4, bytes / LEAST_PANELS)),
+        .cache_bytes = cache_bytes,
+        .panel_bytes = wf_min(cache_bytes / 4, wf_max(LEAST_PANEL_BYTES, bytes / LEAST_PANELS)),
         .has_cache_to_itself = sweep->pass_count == 1,
         .prefetches_source = bytes > cache_bytes / 2,
         .streams = compiled->streams};
@@ -128,7 +128,7 @@ static void lay_out_plane(wf_compiled_sweep *compiled, const wf_pass_request *re
 static wefft_status make_two_passes(wf_compiled_sweep *compiled, const wf_pass_request *direct) {
     const wf_sweep *sweep = compiled->sweep;
     lay_out_plane(compiled, direct);
-    bool plane_spills = compiled->plane_bytes > wf_private_cache_bytes();
+    bool plane_spills = compiled->plane_bytes > direct->cache_bytes;
 
     wf_pass_request first = *direct;
     first.source.region = first.target.region = compiled->plane.region;
@@ -178,7 +178,7 @@ wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result
     compiled->threads = host->threads;
     /* Cached stores to lines that other cores have read are slow, so an exchange streams sooner. */
     compiled->streams =
-        bytes_per_thread(compiled) > wf_private_cache_bytes() / (sweep->piece_count > 1 ? 4 : 1);
+        bytes_per_thread(compiled) > host->cache_bytes / (sweep->piece_count > 1 ? 4 : 1);
     wefft_status status = wf_choose_kernel(wf_is_single(sweep->source_type), &compiled->kernel);
     if (status == WEFFT_OK)
         status = wf_sweep_views_make(sweep, &compiled->views);

@@ -11,6 +11,7 @@ typedef struct {
     int threads;
     int host_rank, host_size; /* among the plan's ranks on this machine */
     void *stream;
+    int64_t cache_bytes; /* of a host thread; 0: as the processor says */
 } wf_platform_request;
 
 /* An allocation. It may outlive the context that made it. */

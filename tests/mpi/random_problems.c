@@ -89,6 +89,9 @@ static void draw_transport(chance *source, int ranks, text *options) {
         append(options, "chunks=%d ", one_in(source, 8) ? 64 : draw_between(source, 1, 5));
     if (one_in(source, 5))
         append(options, "message_limit=%d ", draw_between(source, 500, 5000));
+    /* With a tiny cache, small arrays take the paths of large ones. */
+    if (one_in(source, 2))
+        append(options, "cache_size=%d ", 64 << draw_between(source, 0, 8));
 }
 
 static void draw_process_grid(chance *source, trial *drawn, text *options) {

@@ -18,6 +18,8 @@ static const setting ways[] = {
     {4, "node_size=2"},
     {5, "threads=2"},
     {6, "grid=3x2 transport=mpi message_limit=2000"},
+    {1, "cache_size=256"},
+    {3, "cache_size=4096 threads=2"},
     {7, ""},
     {8, "slab=off node_size=3 chunks=2"},
     {9, "grid=3x3"},

@@ -4,6 +4,8 @@
 #include "trial.h"
 
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
 
 /* What MPI's buffers and the pages of code may add on a rank: a quarter of the smallest array. */
 static const double SLACK_BYTES = 16 << 20;
@@ -41,6 +43,66 @@ static void size(void) {
         if (case_is_due() && join_first_ranks(splits[number / 4].ranks, &comm))
             check_size(comm, &wanted, splits[number / 4].limit);
     }
+}
+
+/* The first sweep's result fits neither where the input is nor in the output. */
+static void slabs_with_large_planes(void) {
+    MPI_Comm comm;
+    if (settings.platform != WEFFT_HOST) {
+        skip_test("it is about the host's planes");
+        return;
+    }
+    trial real = {
+        .problem = {.ndim = 3, .shape = {28, 1024, 800}, .in_place = true, .options = ""}};
+    trial uneven = {
+        .problem = {.ndim = 3, .shape = {29, 1024, 400}, .type = WEFFT_C128, .options = ""}};
+    if (join_first_ranks(2, &comm)) {
+        check_size(comm, &real, 1.1);
+        check_size(comm, &uneven, 1.1);
+    }
+}
+
+/* Each rank's request would fit the machine, but not both. */
+static void allocations_count_together(void) {
+    struct sysinfo machine;
+    MPI_Comm comm, node;
+    if (settings.platform != WEFFT_HOST || sysinfo(&machine) != 0) {
+        skip_test("it is about the host's memory");
+        return;
+    }
+    if (!join_first_ranks(2, &comm))
+        return;
+    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    trial small = {.problem = {.ndim = 1, .shape = {8}}};
+    wefft_plan *plan = plan_trial(node, &small);
+    size_t total = (machine.totalram + machine.totalswap) * machine.mem_unit;
+    void *memory = NULL;
+    if (plan)
+        expect_refusal(node, wefft_allocate(plan, total / 4 * 5 / (size_t)size_of(node), &memory),
+                       WEFFT_NO_MEMORY, "memory");
+    wefft_plan_destroy(plan);
+    MPI_Comm_free(&node);
+}
+
+/* The limit has room for a rank's own workspace of 64 MB, but not for its three peers'. */
+static void messages_where_peers_cannot_be_mapped(void) {
+    MPI_Comm comm;
+    if (settings.platform != WEFFT_HOST || *settings.options) {
+        skip_test("it is about the host's default transport");
+        return;
+    }
+    if (!join_first_ranks(4, &comm))
+        return;
+    struct rlimit usual;
+    getrlimit(RLIMIT_AS, &usual);
+    setrlimit(RLIMIT_AS, &(struct rlimit){(rlim_t)process_figure("status", "VmSize:") + (160 << 20),
+                                          usual.rlim_max});
+    trial wanted = cube(WEFFT_C128, "");
+    wefft_plan *plan = plan_trial(comm, &wanted);
+    setrlimit(RLIMIT_AS, &usual);
+    expect(strstr(wefft_plan_options(plan), "transport=p2p"), "the plan has %s",
+           wefft_plan_options(plan));
+    wefft_plan_destroy(plan);
 }
 
 static double summed(MPI_Comm comm, double value) {
@@ -108,7 +170,11 @@ static void stays_out_of_dev_shm(void) {
     wefft_plan_destroy(plan);
 }
 
-const test workspace_tests[] = {{"size", size},
-                                {"nothing_hidden", nothing_hidden},
-                                {"stays_out_of_dev_shm", stays_out_of_dev_shm},
-                                {0}};
+const test workspace_tests[] = {
+    {"size", size},
+    {"slabs_with_large_planes", slabs_with_large_planes},
+    {"allocations_count_together", allocations_count_together},
+    {"messages_where_peers_cannot_be_mapped", messages_where_peers_cannot_be_mapped},
+    {"nothing_hidden", nothing_hidden},
+    {"stays_out_of_dev_shm", stays_out_of_dev_shm},
+    {0}};
