@@ -114,7 +114,8 @@ typedef struct {
 wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, wefft_plan **plan);
 #endif
 
-/* Collective. Takes NULL. After MPI_Finalize it is local, and still frees the memory. */
+/* Collective. Takes NULL, and waits for a run in flight. After MPI_Finalize it is local, and still
+ * frees the memory. */
 void wefft_plan_destroy(wefft_plan *plan);
 
 /* This rank's box, with its strides filled in. */
@@ -144,6 +145,17 @@ wefft_status wefft_plan_set_stream(wefft_plan *plan, void *stream);
  * unless the plan is in place. A CUDA plan may return before the GPU is done. */
 wefft_status wefft_forward(wefft_plan *plan, const void *in, void *out);
 wefft_status wefft_backward(wefft_plan *plan, const void *spectrum, void *result);
+
+/* Collective, but waits for no other rank: a fault in any rank's arrays shows at test or wait. The
+ * arrays belong to the run until one of those ends it. Several plans may have a run in flight, if
+ * all ranks start them in one order; another run on such a plan gives WEFFT_BUSY. */
+wefft_status wefft_start(wefft_plan *plan, wefft_direction direction, const void *from, void *to);
+
+/* Both do the work of every run in flight, which advances only inside calls that run a plan. When
+ * this plan's run is over they end it, and return its status. Without a run, they succeed at once.
+ */
+wefft_status wefft_test(wefft_plan *plan, bool *done);
+wefft_status wefft_wait(wefft_plan *plan);
 
 /* ---- Memory, for programs that run on either platform ---- */
 

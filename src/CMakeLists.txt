@@ -21,7 +21,7 @@ target_link_libraries(wefft_serial_objects PUBLIC m)
 wefft_add_objects(wefft_objects
     api/consensus.c api/create.c api/memory.c api/queries.c api/report.c api/run.c
     comm/agree.c comm/handshake.c comm/team.c
-    runner/backends.c runner/run.c runner/runner.c
+    runner/backends.c runner/flights.c runner/run.c runner/runner.c
     transport/board.c transport/p2p.c transport/segments.c transport/shared.c)
 target_link_libraries(wefft_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m
                                            ${CMAKE_DL_LIBS})

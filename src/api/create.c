@@ -137,6 +137,10 @@ wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, weff
 void wefft_plan_destroy(wefft_plan *plan) {
     if (!plan)
         return;
+    if (plan->flight.runner && wf_mpi_is_alive())
+        wefft_wait(plan);
+    else if (plan->flight.runner)
+        wf_flight_end(&plan->flight);
     if (plan->context) {
         plan->platform->enter(plan->context);
         wf_runner_close(&plan->runner);

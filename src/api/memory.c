@@ -79,6 +79,7 @@ void wefft_free(void *memory) {
 
 wefft_status wefft_copy(wefft_plan *plan, void *to, const void *from, size_t bytes) {
     WF_REQUIRE_PLAN(plan);
+    WF_REQUIRE_IDLE(plan);
     if (bytes == 0)
         return WEFFT_OK;
     if (!to || !from)

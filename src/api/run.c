@@ -44,15 +44,69 @@ static wefft_status check_arrays(const wefft_plan *plan, wefft_direction directi
     return WEFFT_OK;
 }
 
-static wefft_status run(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
+static wefft_status check_idle(const wefft_plan *plan) {
     WF_REQUIRE_PLAN(plan);
-    if (!wf_mpi_is_alive())
-        return wf_fail(WEFFT_INVALID, "a plan cannot run after MPI_Finalize");
+    WF_REQUIRE_IDLE(plan);
+    return wf_mpi_is_alive() ? WEFFT_OK
+                             : wf_fail(WEFFT_INVALID, "a plan cannot run after MPI_Finalize");
+}
+
+static void begin_run(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
+    if (direction == WEFFT_FORWARD || direction == WEFFT_BACKWARD)
+        wf_run_begin(&plan->runner, direction, from, to, check_arrays(plan, direction, from, to));
+    else
+        wf_run_begin(&plan->runner, WEFFT_FORWARD, from, to,
+                     wf_fail(WEFFT_INVALID, "the direction is %d, which is no wefft_direction",
+                             (int)direction));
+}
+
+wefft_status wefft_start(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
+    WF_TRY(check_idle(plan));
     plan->platform->enter(plan->context);
-    wf_run_begin(&plan->runner, direction, from, to, check_arrays(plan, direction, from, to));
-    wefft_status status = wf_run_wait(&plan->runner);
+    begin_run(plan, direction, from, to);
     plan->platform->leave(plan->context);
-    return status;
+    wf_flight_begin(&plan->flight, &plan->runner);
+    wf_flights_advance();
+    return WEFFT_OK;
+}
+
+static wefft_status check_flight(const wefft_plan *plan) {
+    WF_REQUIRE_PLAN(plan);
+    if (plan->flight.runner && !wf_mpi_is_alive())
+        return wf_fail(WEFFT_INVALID, "a run cannot go on after MPI_Finalize");
+    return WEFFT_OK;
+}
+
+wefft_status wefft_test(wefft_plan *plan, bool *done) {
+    if (!done)
+        return wf_fail(WEFFT_INVALID, "the pointer `done` is NULL");
+    *done = true;
+    WF_TRY(check_flight(plan));
+    if (!plan->flight.runner)
+        return WEFFT_OK;
+    wf_flights_advance();
+    *done = plan->flight.is_over;
+    return *done ? wf_flight_end(&plan->flight) : WEFFT_OK;
+}
+
+wefft_status wefft_wait(wefft_plan *plan) {
+    WF_TRY(check_flight(plan));
+    if (!plan->flight.runner)
+        return WEFFT_OK;
+    for (int polls = 0; !plan->flight.is_over; wf_idle(&polls))
+        wf_flights_advance();
+    return wf_flight_end(&plan->flight);
+}
+
+/* Not listed among the flights, so other threads leave its work to this one. */
+static wefft_status run(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
+    WF_TRY(check_idle(plan));
+    plan->platform->enter(plan->context);
+    begin_run(plan, direction, from, to);
+    for (int polls = 0; !wf_run_advance(&plan->runner); wf_idle(&polls))
+        wf_flights_advance();
+    plan->platform->leave(plan->context);
+    return wf_run_status(&plan->runner);
 }
 
 wefft_status wefft_forward(wefft_plan *plan, const void *in, void *out) {
@@ -65,6 +119,7 @@ wefft_status wefft_backward(wefft_plan *plan, const void *spectrum, void *result
 
 wefft_status wefft_plan_set_stream(wefft_plan *plan, void *stream) {
     WF_REQUIRE_PLAN(plan);
+    WF_REQUIRE_IDLE(plan);
     plan->platform->enter(plan->context);
     wefft_status status = plan->platform->set_stream(plan->context, stream);
     plan->platform->leave(plan->context);
@@ -73,6 +128,7 @@ wefft_status wefft_plan_set_stream(wefft_plan *plan, void *stream) {
 
 wefft_status wefft_synchronize(wefft_plan *plan) {
     WF_REQUIRE_PLAN(plan);
+    WF_REQUIRE_IDLE(plan);
     plan->platform->enter(plan->context);
     wefft_status status = plan->platform->synchronize(plan->context);
     plan->platform->leave(plan->context);

@@ -147,15 +147,14 @@ bool wf_run_advance(wf_runner *runner) {
         else
             has_moved = shake_hands(run);
     }
-    return run->phase == WF_DONE;
+    if (run->phase == WF_DONE)
+        return true;
+    /* A peer may be held up by a message that this rank's MPI has yet to push out. */
+    int is_found = 0;
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, runner->setup.team->comm, &is_found, MPI_STATUS_IGNORE);
+    return false;
 }
 
-wefft_status wf_run_wait(wf_runner *runner) {
-    for (int polls = 0; !wf_run_advance(runner);) {
-        /* A peer may be held up by a message that this rank's MPI has yet to push out. */
-        int is_found = 0;
-        MPI_Iprobe(MPI_ANY_SOURCE, 0, runner->setup.team->comm, &is_found, MPI_STATUS_IGNORE);
-        wf_idle(&polls);
-    }
+wefft_status wf_run_status(const wf_runner *runner) {
     return recall_status(&runner->run);
 }

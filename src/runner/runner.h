@@ -65,7 +65,7 @@ void wf_run_begin(wf_runner *runner, wefft_direction direction, const void *from
 /* Works until it would have to wait for another rank. Returns whether the run is over. */
 bool wf_run_advance(wf_runner *runner);
 
-/* Advances the run to its end, and returns its status. */
-wefft_status wf_run_wait(wf_runner *runner);
+/* Of a run that is over. Sets this thread's error message again. */
+wefft_status wf_run_status(const wf_runner *runner);
 
 #endif

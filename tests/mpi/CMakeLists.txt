@@ -2,7 +2,7 @@
 
 add_executable(wefft_suite
     main.c harness.c process.c reference.c field.c buffer.c boxes.c trial.c
-    accuracy.c bad_problems.c bad_runs.c communicators.c huge.c lengths.c memory.c options.c
+    accuracy.c bad_problems.c bad_runs.c communicators.c flights.c huge.c lengths.c memory.c options.c
     random_problems.c same_bits.c shapes.c streams.c threads.c workspace.c)
 target_link_libraries(wefft_suite PRIVATE wefft Threads::Threads m)
 
@@ -44,6 +44,7 @@ add_host_test(workspace 4 workspace)
 add_host_test(communicators 6 communicators)
 add_host_test(lifetime 2 lifetime)
 add_host_test(threads 2 threads)
+add_host_test(flights 4 flights)
 add_host_test(bad_input 4 bad_problems bad_runs)
 add_host_test(options 4 options)
 add_host_test(fftw 4 random lengths.every_short_length lengths.long_lines_in_arrays
@@ -71,7 +72,7 @@ add_gpu_test(random 9 random shapes memory.guards_in_place communicators.ranks_a
              communicators.separate_groups --count 45 --every 23)
 add_gpu_test(memory 4 memory.gaps_stay_out_of_results memory.backward_keeps_its_input
              memory.new_pointers_on_each_call memory.odd_addresses memory.runs_back_to_back
-             communicators.plans_on_other_grids streams workspace.size --every 5)
+             communicators.plans_on_other_grids flights streams workspace.size --every 5)
 add_gpu_test(bad_input 4 bad_problems bad_runs options lifetime --every 100)
 add_gpu_test(accuracy 2 accuracy)
 add_gpu_test(lengths 4 lengths threads --every 13)

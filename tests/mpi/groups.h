@@ -6,6 +6,7 @@
 
 extern const test random_tests[], shape_tests[], huge_tests[], length_tests[], accuracy_tests[],
     same_bits_tests[], memory_tests[], workspace_tests[], communicator_tests[], lifetime_tests[],
-    thread_tests[], stream_tests[], bad_problem_tests[], bad_run_tests[], option_tests[];
+    thread_tests[], stream_tests[], bad_problem_tests[], bad_run_tests[], option_tests[],
+    flight_tests[];
 
 #endif

@@ -22,6 +22,7 @@ static const struct {
     {"communicators", communicator_tests},
     {"lifetime", lifetime_tests},
     {"threads", thread_tests},
+    {"flights", flight_tests},
     {"streams", stream_tests},
     {"bad_problems", bad_problem_tests},
     {"bad_runs", bad_run_tests},
