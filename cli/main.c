@@ -3,6 +3,7 @@
 #include "failure.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -102,6 +103,9 @@ static wefft_status run(int argc, char **argv) {
 int main(int argc, char **argv) {
     if (answer_without_mpi(argc, argv))
         return 0;
+    /* Open MPI would guard each file with a named semaphore, for a shared pointer that is not used
+     * here. A job that is killed can leave it locked, and every later one would then hang. */
+    setenv("OMPI_MCA_sharedfp", "^sm", 0);
     int thread_level;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_level);
     wefft_status status = run(argc, argv);
