@@ -41,7 +41,7 @@ static void size_panels(wf_host_pass *pass, int64_t panel_bytes) {
     const wf_pass_request *request = &pass->request;
     const wf_lines *lines = &pass->lines;
     int64_t lanes = request->kernel->lanes;
-    int64_t element_bytes = lines->to_width * wf_pass_bytes(pass, 1);
+    int64_t element_bytes = wf_pass_bytes(pass, lines->to_width);
     int64_t least = pass->line_group = wf_round_up(WF_CACHE_LINE / element_bytes, lanes);
     int64_t wanted = panel_bytes / (lines->to_count * element_bytes) / least * least;
     int64_t available = request->source.region.count[pass->lane_axis];
@@ -72,7 +72,7 @@ static void size_staging(wf_host_pass *pass) {
     bool runs_across = pass->run_axis == pass->lane_axis;
     int64_t rows = runs_across ? pass->lines.to_count : pass->panel_lines;
     int64_t run = runs_across ? pass->panel_lines : pass->lines.to_count;
-    int64_t run_bytes = run * pass->lines.to_width * wf_pass_bytes(pass, 1);
+    int64_t run_bytes = run * wf_pass_bytes(pass, pass->lines.to_width);
 
     pass->staging_pitch = ((wf_divide_up(run_bytes, WF_CACHE_LINE) + 1) | 1) * WF_CACHE_LINE;
     pass->staging_bytes = pass->is_staged ? rows * pass->staging_pitch : 0;
@@ -93,11 +93,11 @@ wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pas
     pass->loads_whole_rows = request->prefetches_source && !pass->lines.chirp &&
                              is_contiguous_along(&request->source, pass->lane_axis) &&
                              (request->has_cache_to_itself ||
-                              rows_collide(pass, pass->lines.from_width * wf_pass_bytes(pass, 1)));
+                              rows_collide(pass, wf_pass_bytes(pass, pass->lines.from_width)));
     int64_t lanes = request->kernel->lanes;
     int64_t tile_lines = pass->loads_whole_rows ? pass->panel_lines : lanes;
-    pass->tiles_bytes = wf_round_up(
-        pass->lines.tile_entries * tile_lines * 2 * wf_pass_bytes(pass, 1), WF_CACHE_LINE);
+    pass->tiles_bytes =
+        wf_round_up(pass->lines.tile_entries * tile_lines * wf_pass_bytes(pass, 2), WF_CACHE_LINE);
     int64_t outflow_bytes = request->pieces.most * (int64_t)sizeof(wf_outflow);
     pass->rows_bytes = wf_round_up(pass->lines.to_count * (int64_t)sizeof(char *), WF_CACHE_LINE);
     pass->scratch_bytes = pass->tiles_bytes + pass->rows_bytes +

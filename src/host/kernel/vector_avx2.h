@@ -14,23 +14,7 @@ typedef __m256 vector;
 typedef __m256d vector;
 #endif
 
-enum { LANES = sizeof(vector) / sizeof(scalar) };
-
-WF_INLINE vector splat(scalar value) {
-    return OPERATION(set1)(value);
-}
-
-WF_INLINE vector multiply_add(vector a, vector b, vector c) {
-    return OPERATION(fmadd)(a, b, c);
-}
-
-WF_INLINE vector multiply_sub(vector a, vector b, vector c) {
-    return OPERATION(fmsub)(a, b, c);
-}
-
-WF_INLINE vector negated_multiply_add(vector a, vector b, vector c) {
-    return OPERATION(fnmadd)(a, b, c);
-}
+#include "host/kernel/vector_x86.h"
 
 WF_INLINE vector load(const char *from) {
     return OPERATION(loadu)((const scalar *)from);
@@ -91,10 +75,6 @@ WF_INLINE void transpose(vector rows[LANES]) {
         for (int i = 0; i < LANES; i++)
             rows[i] = zipped[i];
     }
-}
-
-WF_INLINE void stream(char *to, vector value) {
-    OPERATION(stream)((scalar *)to, value);
 }
 
 #endif

@@ -18,23 +18,7 @@ typedef int64_t lane_indices __attribute__((vector_size(64)));
 static const lane_indices lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7};
 #endif
 
-enum { LANES = sizeof(vector) / sizeof(scalar) };
-
-WF_INLINE vector splat(scalar value) {
-    return OPERATION(set1)(value);
-}
-
-WF_INLINE vector multiply_add(vector a, vector b, vector c) {
-    return OPERATION(fmadd)(a, b, c);
-}
-
-WF_INLINE vector multiply_sub(vector a, vector b, vector c) {
-    return OPERATION(fmsub)(a, b, c);
-}
-
-WF_INLINE vector negated_multiply_add(vector a, vector b, vector c) {
-    return OPERATION(fnmadd)(a, b, c);
-}
+#include "host/kernel/vector_x86.h"
 
 /* Kept in a register: as a memory operand of two instructions, it would cross a line twice. */
 WF_INLINE vector load(const char *from) {
@@ -72,9 +56,5 @@ WF_INLINE void unzip(vector low, vector high, vector *even, vector *odd) {
 }
 
 #include "host/kernel/transpose_by_zips.h"
-
-WF_INLINE void stream(char *to, vector value) {
-    OPERATION(stream)((scalar *)to, value);
-}
 
 #endif
