@@ -124,7 +124,8 @@ wefft_box wefft_plan_box(const wefft_plan *plan, wefft_side side);
 /* The bytes that this rank's box spans. An in-place buffer needs the larger of the two sides. */
 size_t wefft_plan_bytes(const wefft_plan *plan, wefft_side side);
 
-/* The working memory that the plan holds on this rank, on its platform. */
+/* The working memory that the plan holds on this rank, on its platform. Under workspace=given it is
+ * the size to supply, and above zero. */
 size_t wefft_plan_workspace_bytes(const wefft_plan *plan);
 
 /* Options that make the same plan again. The plan owns the text. */
@@ -132,7 +133,8 @@ const char *wefft_plan_options(const wefft_plan *plan);
 
 wefft_setup_time wefft_plan_setup_time(const wefft_plan *plan);
 
-/* Prints this rank's steps and memory. */
+/* Prints this rank's memory, and each step's bytes, imbalance and time in its direction's last run.
+ * It waits for the GPU to get through that run. */
 wefft_status wefft_plan_report(const wefft_plan *plan, FILE *file);
 
 /* Orders later runs of a CUDA plan on `stream`, and after the plan's earlier runs. */
@@ -152,19 +154,27 @@ wefft_status wefft_backward(wefft_plan *plan, const void *spectrum, void *result
 wefft_status wefft_start(wefft_plan *plan, wefft_direction direction, const void *from, void *to);
 
 /* Both do the work of every run in flight, which advances only inside calls that run a plan. When
- * this plan's run is over they end it, and return its status. Without a run, they succeed at once.
- */
+ * this plan's run is over they end it, and return its status. Without a run, they succeed. */
 wefft_status wefft_test(wefft_plan *plan, bool *done);
 wefft_status wefft_wait(wefft_plan *plan);
 
 /* ---- Memory, for programs that run on either platform ---- */
 
-/* Collective; `bytes` may differ between ranks, and zero gives NULL. The memory suits the plan's
- * platform. The caller owns it: it outlives the plan, and serves other plans too. */
+/* Collective; `bytes` may differ between ranks, and even zero gives an address. The memory suits
+ * the plan's platform and, under buffers=library or workspace=given, its transports. The caller
+ * owns it: it outlives the plan, and serves other plans too. */
 wefft_status wefft_allocate(wefft_plan *plan, size_t bytes, void **memory);
 
 /* Collective over the ranks that allocated together. Takes NULL. */
 void wefft_free(void *memory);
+
+/* Collective, for a plan under workspace=given. The memory has wefft_plan_workspace_bytes or more,
+ * at any address. It comes from wefft_allocate, unless the plan's transports only send MPI or NCCL
+ * messages. Between runs it is the caller's, and plans that never run at once may share it. */
+wefft_status wefft_plan_set_workspace(wefft_plan *plan, void *memory, size_t bytes);
+
+/* Collective. The same with the workspace of `other`, which may be destroyed first. */
+wefft_status wefft_plan_share_workspace(wefft_plan *plan, const wefft_plan *other);
 
 /* Copies between any two of host memory and the plan's platform memory, after the plan's earlier
  * runs. The copy is complete on return. */

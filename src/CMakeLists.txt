@@ -19,10 +19,14 @@ target_compile_definitions(wefft_serial_objects PRIVATE WEFFT_WITHOUT_MPI)
 target_link_libraries(wefft_serial_objects PUBLIC m)
 
 wefft_add_objects(wefft_objects
-    api/consensus.c api/create.c api/memory.c api/queries.c api/report.c api/run.c
+    api/consensus.c api/create.c api/memory.c api/queries.c api/report.c api/run.c api/workspace.c
     comm/agree.c comm/handshake.c comm/team.c
-    runner/backends.c runner/flights.c runner/run.c runner/runner.c
-    transport/board.c transport/p2p.c transport/segments.c transport/shared.c)
+    runner/assembly.c runner/backends.c runner/choice.c runner/flights.c runner/run.c
+    runner/runner.c runner/stopwatch.c
+    transport/addresses.c transport/allocation.c transport/alltoall.c transport/board.c
+    transport/circle.c transport/collective.c transport/datatype.c transport/gate.c
+    transport/inbox.c transport/p2p.c transport/rma.c transport/round.c transport/segments.c
+    transport/shared.c transport/view_type.c)
 target_link_libraries(wefft_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m
                                            ${CMAKE_DL_LIBS})
 

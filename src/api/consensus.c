@@ -1,4 +1,4 @@
-/* Turning what each rank passed into one outline that all ranks share. */
+/* Turning what each rank passed into one request that all ranks share. */
 #include "api/consensus.h"
 
 #include "comm/agree.h"
@@ -32,17 +32,17 @@ static wefft_status compare_fields(const char *mine, const char *first, char sep
                    (int)strcspn(first + field, separators), first + field);
 }
 
-static wefft_status compare_with_first_rank(const wefft_plan *plan, const wefft_problem *problem) {
+static wefft_status compare_with_first_rank(const wf_team *team, const wf_outline *outline,
+                                            const wefft_problem *problem) {
     statement mine = {"", ""};
-    wf_problem_format(&plan->outline.problem, mine.problem);
+    wf_problem_format(&outline->problem, mine.problem);
     wf_append(mine.problem, sizeof mine.problem, "; %s input box; %s output box",
               problem->in ? "its own" : "no", problem->out ? "its own" : "no");
-    wf_options options = plan->outline.options;
+    wf_options options = outline->options;
     options.log = 0; /* only rank 0's counts */
     wf_options_format(&options, mine.options);
     statement first = mine;
-    WF_TRY(
-        wf_mpi_status(MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, plan->team.comm), "MPI_Bcast"));
+    WF_TRY(wf_mpi_status(MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, team->comm), "MPI_Bcast"));
     WF_TRY(compare_fields(mine.problem, first.problem, ';', "problem"));
     return compare_fields(mine.options, first.options, ' ', "options");
 }
@@ -74,50 +74,43 @@ static wefft_status follow_cartesian_grid(const wf_team *team, wf_process_grid *
     return WEFFT_OK;
 }
 
-static wefft_status check_own_box(wefft_plan *plan, const wf_box_context *array, wefft_side side,
-                                  const wefft_box *box) {
-    WF_TRY(wf_view_of_box(array, box, &plan->view[side]));
-    plan->given_regions[side] = calloc((size_t)plan->team.size, sizeof(wf_region));
-    return plan->given_regions[side] ? WEFFT_OK : wf_out_of_memory("the ranks' boxes");
-}
-
 /* The largest box's order of axes stands for all. */
-static wefft_status gather_boxes(wefft_plan *plan, wefft_side side, const wefft_box *box,
-                                 wf_given_boxes *given) {
-    const wf_team *team = &plan->team;
-    const wf_problem *problem = &plan->outline.problem;
+static wefft_status gather_boxes(wf_request *request, wefft_side side, const wefft_box *box) {
+    const wf_team *team = &request->team;
+    const wf_problem *problem = &request->problem;
     wf_box_context array = {problem->ndim, problem->shape[side], side_names[side]};
-    WF_TRY(wf_agree(team->comm, check_own_box(plan, &array, side, box)));
-    wf_region *regions = plan->given_regions[side];
-    WF_TRY(wf_mpi_status(MPI_Allgather(&plan->view[side].region, sizeof *regions, MPI_BYTE, regions,
-                                       sizeof *regions, MPI_BYTE, team->comm),
+    wf_given_boxes *given = &request->given[side];
+    wf_region *regions = calloc((size_t)team->size, sizeof *regions);
+    given->regions = regions;
+    WF_TRY(wf_agree(team->comm, regions ? wf_view_of_box(&array, box, &request->given_view[side])
+                                        : wf_out_of_memory("the ranks' boxes")));
+    WF_TRY(wf_mpi_status(MPI_Allgather(&request->given_view[side].region, sizeof *regions, MPI_BYTE,
+                                       regions, sizeof *regions, MPI_BYTE, team->comm),
                          "MPI_Allgather"));
     WF_TRY(wf_agree(team->comm, wf_check_tiling(&array, regions, team->size, team->rank)));
     int largest = 0;
     for (int rank = 1; rank < team->size; rank++)
         if (wf_region_volume(&regions[rank]) > wf_region_volume(&regions[largest]))
             largest = rank;
-    *given = (wf_given_boxes){regions, wf_view_order(&plan->view[side])};
+    given->order = wf_view_order(&request->given_view[side]);
     return wf_mpi_status(MPI_Bcast(given->order.axis, WF_AXES, MPI_INT, largest, team->comm),
                          "MPI_Bcast");
 }
 
-wefft_status wf_reach_consensus(wefft_plan *plan, const wefft_problem *problem) {
-    const wf_team *team = &plan->team;
-    WF_TRY(wf_agree(team->comm, wf_outline_begin(problem, &plan->outline)));
-    WF_TRY(wf_agree(team->comm, compare_with_first_rank(plan, problem)));
+wefft_status wf_reach_consensus(const wefft_problem *problem, wf_request *request,
+                                wf_options *options) {
+    const wf_team *team = &request->team;
+    wf_outline outline;
+    WF_TRY(wf_agree(team->comm, wf_outline_begin(problem, &outline)));
+    WF_TRY(wf_agree(team->comm, compare_with_first_rank(team, &outline, problem)));
+    request->problem = outline.problem;
+    request->stream = problem->stream;
+    *options = outline.options;
 
     /* From here on the ranks have the same facts, and so come to the same status. */
     const wefft_box *boxes[2] = {problem->in, problem->out};
-    wf_given_boxes given[2] = {{0}, {0}};
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
         if (boxes[side])
-            WF_TRY(gather_boxes(plan, side, boxes[side], &given[side]));
-    if (!problem->in || !problem->out)
-        WF_TRY(follow_cartesian_grid(team, &plan->outline.options.grid));
-    WF_TRY(wf_outline_complete(&plan->outline, team->size, given));
-    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
-        if (!boxes[side])
-            plan->view[side] = wf_outline_view(&plan->outline, side, team->rank);
-    return WEFFT_OK;
+            WF_TRY(gather_boxes(request, side, boxes[side]));
+    return problem->in && problem->out ? WEFFT_OK : follow_cartesian_grid(team, &options->grid);
 }

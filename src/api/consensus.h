@@ -1,10 +1,12 @@
-/* Turning what each rank passed into one outline that all ranks share. */
+/* Turning what each rank passed into one request that all ranks share. */
 #ifndef WF_API_CONSENSUS_H
 #define WF_API_CONSENSUS_H
 
-#include "api/plan.h"
+#include "runner/assembly.h"
 
-/* Collective, with an agreed status. Fills in the plan's outline, views and regions. */
-wefft_status wf_reach_consensus(wefft_plan *plan, const wefft_problem *problem);
+/* Collective, with an agreed status. Fills in all but the request's team. Whatever the status, the
+ * caller frees the given regions. */
+wefft_status wf_reach_consensus(const wefft_problem *problem, wf_request *request,
+                                wf_options *options);
 
 #endif

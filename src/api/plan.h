@@ -2,21 +2,27 @@
 #ifndef WF_API_PLAN_H
 #define WF_API_PLAN_H
 
+#include "runner/assembly.h"
 #include "runner/flights.h"
 
-/* The arrays of two entries are indexed by wefft_side. */
 struct wefft_plan {
-    wf_team team;
-    wf_outline outline; /* its options say what was chosen */
-    wf_view view[2];
-    wf_region *given_regions[2]; /* every rank's; NULL for default boxes */
-    const wf_platform *platform;
-    void *context;
-    wf_runner runner;
+    wf_request request; /* the plan owns its team and its given regions */
+    wf_assembly assembly;
     char options_text[WF_OPTIONS_TEXT_SIZE];
     wefft_setup_time setup_time;
     wf_flight flight;
+    size_t supplied_bytes; /* of a given workspace, from its aligned start */
+    bool is_sharer;        /* another plan may have its workspace too */
+    wefft_plan *next_sharer;
 };
+
+static inline void wf_enter(const wefft_plan *plan) {
+    plan->assembly.platform->enter(plan->assembly.context);
+}
+
+static inline void wf_leave(const wefft_plan *plan) {
+    plan->assembly.platform->leave(plan->assembly.context);
+}
 
 #define WF_REQUIRE_PLAN(plan) WF_TRY((plan) ? WEFFT_OK : wf_fail(WEFFT_INVALID, "the plan is NULL"))
 

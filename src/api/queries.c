@@ -16,18 +16,11 @@ static bool has_side(const wefft_plan *plan, wefft_side side) {
 wefft_box wefft_plan_box(const wefft_plan *plan, wefft_side side) {
     if (!has_side(plan, side))
         return (wefft_box){0};
-    return wf_box_of_view(&plan->view[side], plan->outline.problem.ndim);
+    return wf_box_of_view(&plan->assembly.view[side], plan->request.problem.ndim);
 }
 
 size_t wefft_plan_bytes(const wefft_plan *plan, wefft_side side) {
-    if (!has_side(plan, side))
-        return 0;
-    return (size_t)(wf_view_span(&plan->view[side]) *
-                    wf_element_bytes(plan->outline.problem.type[side]));
-}
-
-size_t wefft_plan_workspace_bytes(const wefft_plan *plan) {
-    return plan ? wf_runner_bytes(&plan->runner) : 0;
+    return has_side(plan, side) ? wf_assembly_bytes(&plan->assembly, side) : 0;
 }
 
 const char *wefft_plan_options(const wefft_plan *plan) {

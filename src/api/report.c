@@ -3,6 +3,7 @@
 
 #include "core/sizes.h"
 #include "core/text.h"
+#include "runner/choice.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -26,12 +27,30 @@ static void print_outline(const wf_outline *outline, int ranks, FILE *file) {
     (void)fputc('\n', file);
 }
 
-static void print_steps(const wf_planner_input *input, const wf_schedule schedules[2], FILE *file) {
+static void print_time(const wf_stopwatch *watch, const wf_schedule *schedule,
+                       wefft_direction direction, int index, FILE *file) {
+    wf_step_time time;
+    if (!watch || !watch->is_complete[direction] ||
+        wf_stopwatch_read(watch, schedule, direction, index, &time) != WEFFT_OK)
+        return;
+    (void)fprintf(file, "     time %.3f ms", 1e3 * time.total);
+    if (schedule->steps[index].is_exchange)
+        (void)fprintf(file, ", of which waiting for peers %.3f ms", 1e3 * time.waiting);
+    (void)fputc('\n', file);
+}
+
+/* `watch` may be NULL. */
+static void print_steps(const wf_planner_input *input, const wf_schedule schedules[2],
+                        const wf_stopwatch *watch, FILE *file) {
     const wf_problem *problem = &input->outline->problem;
     for (int direction = 0; direction < 2; direction++) {
         (void)fprintf(file, "%s, on rank %d:\n",
                       direction == WEFFT_FORWARD ? "forward" : "backward", input->rank);
-        wf_schedule_print(&schedules[direction], problem->ndim, file);
+        for (int i = 0; i < schedules[direction].step_count; i++) {
+            (void)fprintf(file, "  %d. ", i + 1);
+            wf_step_print(&schedules[direction].steps[i], problem->ndim, file);
+            print_time(watch, &schedules[direction], direction, i, file);
+        }
     }
     double bytes[2];
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
@@ -51,11 +70,14 @@ wefft_status wefft_plan_report(const wefft_plan *plan, FILE *file) {
     WF_REQUIRE_PLAN(plan);
     if (!file)
         return wf_fail(WEFFT_INVALID, "the file is NULL");
-    wf_planner_input input = {.outline = &plan->outline,
-                              .rank = plan->team.rank,
-                              .view = {plan->view[WEFFT_IN], plan->view[WEFFT_OUT]}};
-    print_outline(&plan->outline, plan->team.size, file);
-    print_steps(&input, plan->runner.schedules, file);
+    const wf_assembly *assembly = &plan->assembly;
+    wf_planner_input input = {.outline = &assembly->outline,
+                              .rank = assembly->team.rank,
+                              .view = {assembly->view[WEFFT_IN], assembly->view[WEFFT_OUT]}};
+    print_outline(&assembly->outline, assembly->team.size, file);
+    wf_enter(plan);
+    print_steps(&input, assembly->runner.schedules, &assembly->runner.stopwatch, file);
+    wf_leave(plan);
     (void)fprintf(file, "workspace %s\nplanning: %.3g s, of which page faults %.3g s\n",
                   wf_format_bytes((double)wefft_plan_workspace_bytes(plan)).text,
                   plan->setup_time.total, plan->setup_time.paging);
@@ -74,7 +96,7 @@ static wefft_status print_first_rank(wf_planner_input *input, int ranks, FILE *f
             wf_max(schedules[0].buffer_bytes[buffer], schedules[1].buffer_bytes[buffer]);
     if (status == WEFFT_OK) {
         print_outline(input->outline, ranks, file);
-        print_steps(input, schedules, file);
+        print_steps(input, schedules, NULL, file);
         (void)fprintf(file, "workspace %s and the sweeps' scratch\n",
                       wf_format_bytes((double)buffer_bytes).text);
         status = written(file);
@@ -87,7 +109,7 @@ static wefft_status print_first_rank(wf_planner_input *input, int ranks, FILE *f
 wefft_status wefft_print_schedule(const wefft_problem *problem, int ranks, FILE *file) {
     wf_outline outline;
     const wf_platform *platform = NULL;
-    wf_transport_pair transports;
+    int allowed = 0;
     WF_TRY(wf_outline_begin(problem, &outline));
     if (ranks < 1)
         return wf_fail(WEFFT_INVALID, "the number of ranks is %d; it must be 1 or more", ranks);
@@ -95,23 +117,31 @@ wefft_status wefft_print_schedule(const wefft_problem *problem, int ranks, FILE 
         return wf_fail(WEFFT_INVALID, "%s",
                        file ? "a schedule is printed for default boxes only" : "the file is NULL");
     WF_TRY(wf_find_platform(outline.problem.platform, &platform));
-    WF_TRY(wf_choose_transports(outline.problem.platform, outline.options.transport, &transports));
+    WF_TRY(wf_list_transports(outline.problem.platform, outline.options.transport, &allowed));
     WF_TRY(wf_outline_complete(&outline, ranks, (wf_given_boxes[2]){{0}, {0}}));
     int node_size =
         (int)wf_min(ranks, outline.options.node_size ? outline.options.node_size : ranks);
+    wf_transport_pair pair =
+        wf_imagine_transports(outline.problem.platform, allowed, node_size == ranks);
     int *node_ranks = calloc((size_t)node_size, sizeof *node_ranks);
-    if (!node_ranks)
-        return wf_out_of_memory("a schedule");
-    for (int i = 0; i < node_size; i++)
+    wf_view(*views)[2] = calloc((size_t)node_size, sizeof *views);
+    for (int i = 0; i < node_size && node_ranks && views; i++) {
         node_ranks[i] = i;
+        for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
+            views[i][side] = wf_outline_view(&outline, side, i);
+    }
     wf_planner_input input = {
         .outline = &outline,
         .traits = platform->traits((int)wf_max(1, outline.options.threads)),
         .view = {wf_outline_view(&outline, WEFFT_IN, 0), wf_outline_view(&outline, WEFFT_OUT, 0)},
-        .direct_count = transports.direct == WF_NO_TRANSPORT ? 0 : node_size,
-        .direct_ranks = node_ranks};
-    wefft_status status = print_first_rank(&input, ranks, file);
+        .direct_count = pair.of_sort[WF_DIRECT] ? node_size : 0,
+        .direct_ranks = node_ranks,
+        .direct_views = (const wf_view(*)[2])views};
+    wf_describe_transports(pair, &input);
+    wefft_status status = node_ranks && views ? print_first_rank(&input, ranks, file)
+                                              : wf_out_of_memory("a schedule");
     free(node_ranks);
+    free(views);
     return status;
 }
 

@@ -22,6 +22,7 @@ static void merge(wf_verdict *known, const wf_verdict *heard) {
     for (int direction = 0; direction < 2; direction++)
         if (heard->first_in[direction] < known->first_in[direction])
             known->first_in[direction] = heard->first_in[direction];
+    known->flags |= heard->flags;
     known->is_uneven |= heard->is_uneven || heard->status != known->status ||
                         strcmp(heard->message, known->message) != 0;
     if (heard->status != WEFFT_OK && (known->status == WEFFT_OK || heard->rank < known->rank)) {
@@ -53,13 +54,14 @@ static void begin_round(wf_handshake *handshake) {
 }
 
 void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status,
-                        wefft_direction direction) {
+                        wefft_direction direction, unsigned flags) {
     handshake->comm = comm;
     handshake->tag = tag;
     handshake->distance = 1;
     MPI_Comm_rank(comm, &handshake->rank);
     MPI_Comm_size(comm, &handshake->size);
     handshake->known.is_uneven = false;
+    handshake->known.flags = flags;
     handshake->known.first_in[direction] = handshake->rank;
     handshake->known.first_in[!direction] = INT_MAX;
     record(&handshake->known, status, handshake->rank);

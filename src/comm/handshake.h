@@ -13,6 +13,7 @@ typedef struct {
     int rank;        /* that one */
     int is_uneven;   /* not all have that status and message */
     int first_in[2]; /* the lowest rank that asked for each direction, or INT_MAX */
+    unsigned flags;  /* that any has raised */
     char message[WF_MESSAGE_SIZE];
 } wf_verdict;
 
@@ -25,9 +26,9 @@ typedef struct {
 } wf_handshake;
 
 /* A failing `status` is explained by this thread's error message. Ranks that differ in `direction`
- * fail too. */
+ * fail too. The `flags` of all ranks end up in `known`. */
 void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status,
-                        wefft_direction direction);
+                        wefft_direction direction, unsigned flags);
 
 /* Makes progress, and returns whether the handshake is over. */
 bool wf_handshake_test(wf_handshake *handshake);

@@ -17,7 +17,8 @@ struct wf_shared_comms {
     MPI_Comm user_comm; /* MPI_COMM_NULL once the user has freed it */
     MPI_Comm comm, host_comm;
     int *host_ranks;
-    int plan_count;
+    int team_count;
+    wf_attachment attachments[WF_ATTACHMENTS];
     bool slot_is_taken[TAG_SLOTS];
 };
 
@@ -42,6 +43,9 @@ bool wf_mpi_is_alive(void) {
 }
 
 static void free_shared(wf_shared_comms *shared) {
+    for (int id = 0; id < WF_ATTACHMENTS; id++)
+        if (shared->attachments[id].release)
+            shared->attachments[id].release(shared->attachments[id].value);
     if (wf_mpi_is_alive()) {
         if (shared->user_comm != MPI_COMM_NULL)
             MPI_Comm_delete_attr(shared->user_comm, attribute_key);
@@ -128,7 +132,7 @@ wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team) {
         return wf_fail(WEFFT_UNSUPPORTED, "a communicator can have at most %d live plans",
                        slot - 1);
     shared->slot_is_taken[slot] = true;
-    shared->plan_count++;
+    shared->team_count++;
     *team = (wf_team){.comm = shared->comm,
                       .first_tag = slot * WF_TAGS_PER_PLAN,
                       .host_comm = shared->host_comm,
@@ -142,12 +146,44 @@ wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team) {
     return WEFFT_OK;
 }
 
+wf_team wf_team_copy(const wf_team *team) {
+    wf_team copy = *team;
+    copy.first_tag = 0;
+    copy.shared->team_count++;
+    return copy;
+}
+
+wf_attachment *wf_team_attachment(const wf_team *team, wf_attachment_id id) {
+    return &team->shared->attachments[id];
+}
+
+static MPI_Group node_group(const wf_team *team) {
+    MPI_Group all = MPI_GROUP_NULL;
+    MPI_Group node = MPI_GROUP_NULL;
+    MPI_Comm_group(team->comm, &all);
+    MPI_Group_incl(all, team->node_size, team->node_ranks, &node);
+    MPI_Group_free(&all);
+    return node;
+}
+
+bool wf_team_node_is_within(const wf_team *inner, const wf_team *outer) {
+    if (inner->node_ranks == outer->node_ranks)
+        return inner->node_size <= outer->node_size;
+    MPI_Group groups[3] = {node_group(inner), node_group(outer), MPI_GROUP_NULL};
+    int common = 0;
+    MPI_Group_intersection(groups[0], groups[1], &groups[2]);
+    MPI_Group_size(groups[2], &common);
+    for (int i = 0; i < 3; i++)
+        MPI_Group_free(&groups[i]);
+    return common == inner->node_size;
+}
+
 void wf_team_leave(wf_team *team) {
     wf_shared_comms *shared = team->shared;
     if (!shared)
         return;
     shared->slot_is_taken[team->first_tag / WF_TAGS_PER_PLAN] = false;
-    if (--shared->plan_count == 0)
+    if (--shared->team_count == 0)
         free_shared(shared);
     *team = (wf_team){0};
 }

@@ -5,7 +5,7 @@
 #include <wefft.h>
 
 /* Each live plan has its own tags: first_tag plus one of these. */
-typedef enum { WF_TAG_HANDSHAKE, WF_TAG_DATA, WF_TAGS_PER_PLAN } wf_tag;
+typedef enum { WF_TAG_HANDSHAKE, WF_TAG_DATA, WF_TAG_READY, WF_TAGS_PER_PLAN } wf_tag;
 
 typedef struct wf_shared_comms wf_shared_comms;
 
@@ -23,6 +23,23 @@ typedef struct {
 
 /* Collective. `team` is zeroed on failure. */
 wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team);
+
+/* Local. A copy that keeps the communicators alive until it is left too. It has no tags. */
+wf_team wf_team_copy(const wf_team *team);
+
+/* Something costly that all teams over one communicator share. It starts zeroed, and `release` is
+ * called when the last of them leaves, before the communicators are freed. */
+typedef struct {
+    void *value;
+    void (*release)(void *value);
+} wf_attachment;
+
+typedef enum { WF_ATTACHED_NCCL, WF_ATTACHED_NVSHMEM, WF_ATTACHMENTS } wf_attachment_id;
+
+wf_attachment *wf_team_attachment(const wf_team *team, wf_attachment_id id);
+
+/* Local: whether every rank of `inner`'s node is also one of `outer`'s. */
+bool wf_team_node_is_within(const wf_team *inner, const wf_team *outer);
 
 /* Collective while MPI lives. Valid on a zeroed team. */
 void wf_team_leave(wf_team *team);

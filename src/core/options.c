@@ -34,9 +34,15 @@ struct option {
 
 static const char *const switch_names[] = {"off", "on", NULL};
 static const char *const engine_names[] = {"auto", "builtin", "fftw", "cufft", NULL};
-static const char *const transport_names[WF_TRANSPORT_COUNT + 2] = {"shared", "ipc", "p2p",
-                                                                    "staged", "mpi", NULL};
-static const int mpi_family = 1 << WF_TRANSPORT_P2P | 1 << WF_TRANSPORT_STAGED;
+static const char *const reordering_names[] = {"auto", "send", "receive", NULL};
+static const char *const buffers_names[] = {"any", "library", NULL};
+static const char *const workspace_names[] = {"own", "given", NULL};
+static const char *const transport_names[WF_TRANSPORT_COUNT + 2] = {
+    "shared",   "ipc", "p2p",     "nccl",    "staged", "alltoall",
+    "datatype", "rma", "nvshmem", "cufftmp", "mpi",    NULL};
+static const int mpi_family = 1 << WF_TRANSPORT_P2P | 1 << WF_TRANSPORT_STAGED |
+                              1 << WF_TRANSPORT_ALLTOALL | 1 << WF_TRANSPORT_DATATYPE |
+                              1 << WF_TRANSPORT_RMA;
 
 const char *wf_engine_name(wf_engine_id engine) {
     return engine_names[engine];
@@ -123,6 +129,26 @@ static void list_grids(const option *row, char text[LIST_SIZE]) {
     wf_append(text, LIST_SIZE, "auto, or rank counts joined by x, as in 4x2");
 }
 
+static bool parse_launch_shape(const option *row, char *text, void *value) {
+    wf_process_grid numbers;
+    bool is_read = parse_grid(row, text, &numbers);
+    *(wf_launch_shape *)value =
+        (wf_launch_shape){numbers.parts[0], numbers.parts[1], numbers.parts[2]};
+    return is_read && (numbers.length == 0 || numbers.length == 3);
+}
+
+static void format_launch_shape(const option *row, const void *value, char text[LIST_SIZE]) {
+    const wf_launch_shape *shape = value;
+    wf_process_grid numbers = {shape->threads ? 3 : 0,
+                               {shape->width, shape->height, shape->threads}};
+    format_grid(row, &numbers, text);
+}
+
+static void list_launch_shapes(const option *row, char text[LIST_SIZE]) {
+    (void)row;
+    wf_append(text, LIST_SIZE, "auto, or width, height and threads joined by x, as in 32x32x256");
+}
+
 static bool parse_transports(const option *row, char *text, void *value) {
     wf_transport_set *set = value;
     *set = (wf_transport_set){0};
@@ -162,6 +188,7 @@ static void list_transports(const option *row, char text[LIST_SIZE]) {
 static const spelling choice = {parse_choice, format_choice, list_choices};
 static const spelling count = {parse_count, format_count, list_counts};
 static const spelling grid = {parse_grid, format_grid, list_grids};
+static const spelling launch_shape = {parse_launch_shape, format_launch_shape, list_launch_shapes};
 static const spelling transports = {parse_transports, format_transports, list_transports};
 
 static const option table[] = {
@@ -175,11 +202,24 @@ static const option table[] = {
     {"chunks", &count, offsetof(wf_options, chunks), "auto",
      "The parts of a sweep that sends messages: one travels while the next is computed.",
      .least = 1, .most = 4096, .has_auto = true},
+    {"datatype_forward", &choice, offsetof(wf_options, reordering[WEFFT_FORWARD]), "auto",
+     "The MPI datatype that reorders the axes in a forward transpose over `datatype`.",
+     .names = reordering_names},
+    {"datatype_backward", &choice, offsetof(wf_options, reordering[WEFFT_BACKWARD]), "auto",
+     "The same for a backward one.", .names = reordering_names},
+    {"launch_shape", &launch_shape, offsetof(wf_options, launch_shape), "auto",
+     "The tile of a block of the GPU's copy kernels, and its threads.", .program_only = false},
     {"engine", &choice, offsetof(wf_options, engine), "auto", "Who does the 1-D transforms.",
      .names = engine_names},
     {"threads", &count, offsetof(wf_options, threads), "1",
      "Threads per rank on the host; auto takes the rank's share of the cores.", .least = 1,
      .most = 1024, .has_auto = true},
+    {"buffers", &choice, offsetof(wf_options, has_library_buffers), "any",
+     "With library, all arrays come from `wefft_allocate`, and peers store straight into them.",
+     .names = buffers_names, .program_only = true},
+    {"workspace", &choice, offsetof(wf_options, has_given_workspace), "own",
+     "With given, the plan allocates none: the program supplies one, or shares another plan's.",
+     .names = workspace_names, .program_only = true},
     {"cache_size", &count, offsetof(wf_options, cache_size), "auto",
      "The bytes of cache that a host thread has to itself; auto takes the second level's size.",
      .least = 64, .most = INT_MAX, .has_auto = true},
@@ -210,7 +250,8 @@ static wefft_status set_option(const char *key, const char *value, bool from_pro
     if (row == table + OPTION_COUNT)
         return unknown_key(key);
     if (row->program_only && !from_program)
-        return wf_fail(WEFFT_INVALID, "option %s changes the boxes, so only the program may set it",
+        return wf_fail(WEFFT_INVALID,
+                       "option %s changes the boxes or the buffers, so only the program may set it",
                        row->key);
     char text[LONGEST_TEXT + 1] = "";
     wf_append(text, sizeof text, "%s", value);

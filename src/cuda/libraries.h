@@ -38,6 +38,7 @@
     F(cuStreamWaitEvent)                                                                           \
     F(cuEventCreate)                                                                               \
     F(cuEventDestroy)                                                                              \
+    F(cuEventElapsedTime)                                                                          \
     F(cuEventQuery)                                                                                \
     F(cuEventRecord)                                                                               \
     F(cuEventSynchronize)                                                                          \

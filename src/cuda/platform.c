@@ -1,4 +1,5 @@
 /* The CUDA platform's table: opens a GPU for a plan, and hands each sweep to an engine. */
+#include "core/text.h"
 #include "cuda/engine.h"
 #include "cuda/slicing.h"
 
@@ -51,6 +52,13 @@ static wf_traits traits(int threads) {
                        .borrows_scratch = true};
 }
 
+static void identify(void *context, char *text, size_t size) {
+    const wf_device *device = context;
+    char name[128] = "unknown GPU";
+    wf_cuda.cuDeviceGetName(name, sizeof name, device->ordinal);
+    wf_append(text, size, "%s", name);
+}
+
 static void close_platform(void *context) {
     wf_device_close(context);
     free(context);
@@ -93,12 +101,46 @@ static wefft_status synchronize(void *context) {
     return WF_DRIVER(cuStreamSynchronize, device->stream);
 }
 
+static void drain(void *context) {
+    wf_device_drain(context);
+}
+
 static wefft_status copy(void *context, void *to, const void *from, size_t bytes) {
     /* The driver copies between two host arrays at once, without regard to the stream. */
     WF_TRY(synchronize(context));
     WF_TRY(WF_DRIVER(cuMemcpyAsync, wf_device_pointer(to), wf_device_pointer(from), bytes,
                      wf_device_stream(context)));
     return synchronize(context);
+}
+
+static wefft_status follow(void *context, void *other) {
+    const wf_device *earlier = other;
+    return WF_DRIVER(cuStreamWaitEvent, wf_device_stream(context), earlier->last_work, 0);
+}
+
+static wefft_status set_mark(void *context, wf_mark *mark) {
+    if (!mark->event)
+        WF_TRY(WF_DRIVER(cuEventCreate, (CUevent *)&mark->event, CU_EVENT_DEFAULT));
+    return WF_DRIVER(cuEventRecord, mark->event, wf_device_stream(context));
+}
+
+static wefft_status test_mark(const wf_mark *mark, bool *is_passed) {
+    CUresult result = wf_cuda.cuEventQuery(mark->event);
+    *is_passed = result != CUDA_ERROR_NOT_READY;
+    return *is_passed ? wf_driver_status(result, "cuEventQuery") : WEFFT_OK;
+}
+
+static wefft_status time_marks(const wf_mark *earlier, const wf_mark *later, double *seconds) {
+    float milliseconds = 0;
+    WF_TRY(WF_DRIVER(cuEventSynchronize, later->event));
+    WF_TRY(WF_DRIVER(cuEventElapsedTime, &milliseconds, earlier->event, later->event));
+    *seconds = 1e-3 * milliseconds;
+    return WEFFT_OK;
+}
+
+static void drop_mark(wf_mark *mark) {
+    wf_event_destroy(mark->event);
+    *mark = (wf_mark){0};
 }
 
 static wefft_status allocate(void *context, size_t bytes, wf_memory *memory) {
@@ -177,13 +219,20 @@ const wf_platform wf_cuda_platform = {
     .runs_can_fail = true,
     .describe = describe,
     .traits = traits,
+    .identify = identify,
     .open = open_platform,
     .close = close_platform,
     .enter = enter,
     .leave = leave,
     .set_stream = set_stream,
     .synchronize = synchronize,
+    .drain = drain,
     .copy = copy,
+    .follow = follow,
+    .set_mark = set_mark,
+    .test_mark = test_mark,
+    .time_marks = time_marks,
+    .drop_mark = drop_mark,
     .allocate = allocate,
     .release = wf_device_release,
     .check_array = check_array,

@@ -12,6 +12,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #ifdef WF_HAVE_FFTW
 static const wf_foreign_engine *const fftw = &wf_fftw_engine;
@@ -44,6 +45,14 @@ static wf_traits traits(int threads) {
                        .workers = threads,
                        .pads_landings = true,
                        .least_chunk_bytes = 64 << 10};
+}
+
+static void identify(void *context, char *text, size_t size) {
+    (void)context;
+    const wf_kernel *kernel = NULL;
+    wf_append_processor_model(text, size);
+    wf_append(text, size, " (%s)",
+              wf_choose_kernel(false, &kernel) == WEFFT_OK ? kernel->name : "");
 }
 
 static wefft_status open_host(const wf_platform_request *request, void **context,
@@ -86,6 +95,29 @@ static wefft_status copy(void *context, void *to, const void *from, size_t bytes
     return WEFFT_OK;
 }
 
+static wefft_status set_mark(void *context, wf_mark *mark) {
+    (void)context;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    mark->seconds = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return WEFFT_OK;
+}
+
+static wefft_status test_mark(const wf_mark *mark, bool *is_passed) {
+    (void)mark;
+    *is_passed = true;
+    return WEFFT_OK;
+}
+
+static wefft_status time_marks(const wf_mark *earlier, const wf_mark *later, double *seconds) {
+    *seconds = later->seconds - earlier->seconds;
+    return WEFFT_OK;
+}
+
+static void drop_mark(wf_mark *mark) {
+    *mark = (wf_mark){0};
+}
+
 static wefft_status allocate(void *context, size_t bytes, wf_memory *memory) {
     (void)context;
     *memory = (wf_memory){.bytes = bytes};
@@ -99,13 +131,19 @@ static void release(wf_memory *memory) {
 const wf_platform wf_host_platform = {.uses_host_memory = true,
                                       .describe = describe,
                                       .traits = traits,
+                                      .identify = identify,
                                       .open = open_host,
                                       .close = free,
                                       .enter = change_nothing,
                                       .leave = change_nothing,
                                       .set_stream = set_stream,
                                       .synchronize = synchronize,
+                                      .drain = change_nothing,
                                       .copy = copy,
+                                      .set_mark = set_mark,
+                                      .test_mark = test_mark,
+                                      .time_marks = time_marks,
+                                      .drop_mark = drop_mark,
                                       .allocate = allocate,
                                       .release = release,
                                       .compile = wf_host_compile,

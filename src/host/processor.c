@@ -2,6 +2,7 @@
 #include "host/processor.h"
 
 #include "core/error.h"
+#include "core/text.h"
 #include "host/kernel.h"
 
 #include <stdlib.h>
@@ -11,9 +12,29 @@
 extern const wf_kernel wf_kernel_avx512_f64, wf_kernel_avx512_f32, wf_kernel_avx2_f64,
     wf_kernel_avx2_f32, wf_kernel_portable_f64, wf_kernel_portable_f32;
 
+enum { MODEL_SIZE = 128 };
+
 int64_t wf_private_cache_bytes(void) {
     long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
     return bytes > 0 ? bytes : 1 << 20;
+}
+
+/* Arm's processors have a part number in place of a name. */
+static void read_model(char model[MODEL_SIZE]) {
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    char line[256];
+    while (file && fgets(line, sizeof line, file))
+        if (sscanf(line, "model name : %127[^\n]", model) == 1 ||
+            sscanf(line, "CPU part : %127[^\n]", model) == 1)
+            break;
+    if (file)
+        (void)fclose(file);
+}
+
+void wf_append_processor_model(char *text, size_t size) {
+    char model[MODEL_SIZE] = "unknown processor";
+    read_model(model);
+    wf_append(text, size, "%s", model);
 }
 
 wefft_status wf_choose_kernel(bool single, const wf_kernel **kernel) {

@@ -19,6 +19,8 @@ static int64_t share_end(int64_t total, share part) {
 
 static void copy_pieces(const wf_compiled_sweep *compiled, const wf_pass_job *job, share part) {
     for (int64_t i = 0; i < job->piece_count; i++) {
+        if (!job->piece_addresses[i])
+            continue;
         wf_array piece = {job->piece_addresses[i], &job->piece_views[i]};
         wf_axis_order order = wf_view_order(piece.view);
         int outer = 0;

@@ -7,8 +7,7 @@
 
 #include <stdlib.h>
 
-/* Three slots let one chunk be computed while the two before it travel. */
-enum { MOST_AUTO_CHUNKS = 32, OUTBOX_SLOTS = 3, MESSAGE_ALIGNMENT = 256 };
+enum { MOST_AUTO_CHUNKS = 32, MESSAGE_ALIGNMENT = 256 };
 
 typedef struct {
     const wf_planner_input *input;
@@ -16,16 +15,19 @@ typedef struct {
     const int64_t *shape;
     const wf_landing_rule *rule;
     wf_axis_set swept;
-    int chunks; /* where the sender's region has room for them */
+    int chunks;          /* where the sender's region has room for them */
+    bool is_from_source; /* messages are sent without being stored */
     wf_step *step;
     int64_t piece_room, arrival_room;
-    int64_t slot_bytes; /* used so far by the chunk at hand */
+    int64_t slot_bytes;  /* used so far by the chunk at hand */
+    int64_t inbox_bytes; /* used so far */
 } exchange;
 
 /* Part of one sender's chunk that goes to one receiver. */
 typedef struct {
     wf_region region;
-    wf_view landing;
+    wf_view
+        landing; /* the receiver's array; of a message for its target, only the region is known */
     wf_route route;
     int peer, chunk;
 } block;
@@ -36,18 +38,39 @@ static int compare_ranks(const void *a, const void *b) {
     return *(const int *)a - *(const int *)b;
 }
 
-static wf_route route_to(const wf_planner_input *input, int peer) {
+static const int *find_direct(const wf_planner_input *input, int peer) {
+    if (input->direct_count == 0)
+        return NULL;
+    return bsearch(&peer, input->direct_ranks, (size_t)input->direct_count, sizeof peer,
+                   compare_ranks);
+}
+
+/* As the receiver sees it. */
+static wf_route route_with(const exchange *state, int peer) {
+    const wf_planner_input *input = state->input;
+    if (peer != input->rank)
+        return find_direct(input, peer) ? WF_ROUTE_DIRECT : WF_ROUTE_MESSAGE;
+    bool stores_nothing = state->is_from_source && state->chunks == 1 && input->direct_count == 0;
+    return stores_nothing ? WF_ROUTE_MESSAGE : WF_ROUTE_OWN;
+}
+
+static wf_view landing_of(const exchange *state, int peer, wf_route route) {
+    const wf_planner_input *input = state->input;
     if (peer == input->rank)
-        return WF_ROUTE_OWN;
-    bool is_direct =
-        input->direct_count > 0 && bsearch(&peer, input->direct_ranks, (size_t)input->direct_count,
-                                           sizeof peer, compare_ranks);
-    return is_direct ? WF_ROUTE_DIRECT : WF_ROUTE_MESSAGE;
+        return state->step->landing_view;
+    if (route == WF_ROUTE_DIRECT && state->step->landing == WF_TO) {
+        wefft_side side = state->step->sweep.direction == WEFFT_FORWARD ? WEFFT_OUT : WEFFT_IN;
+        return input->direct_views[find_direct(input, peer) - input->direct_ranks][side];
+    }
+    wf_region theirs = wf_layout_region(state->to, state->shape, peer);
+    return wf_landing_view(state->rule, &theirs);
 }
 
 static int wanted_chunks(const exchange *state) {
     if (state->input->outline->options.chunks > 0)
         return state->input->outline->options.chunks;
+    if (state->is_from_source)
+        return 1; /* there is no work to overlap */
     wf_region from = wf_layout_largest(state->from, state->shape);
     wf_region to = wf_layout_largest(state->to, state->shape);
     wf_region typical = wf_region_intersect(&from, &to);
@@ -77,14 +100,16 @@ static wf_region chunk_of(const exchange *state, const wf_region *sender, int co
     return wf_region_part(sender, outermost_cut(state, sender, state->swept), count, chunk);
 }
 
-static bool is_verbatim(const exchange *state, const block *part) {
-    return wf_landing_is_contiguous(state->rule, &part->landing.region, &part->region);
+/* Whether a message is laid out as in the landing array, padding included. */
+static bool mirrors_landing(const exchange *state, const block *part) {
+    return state->step->landing != WF_TO && !state->is_from_source &&
+           wf_landing_is_contiguous(state->rule, &part->landing.region, &part->region);
 }
 
-/* How the sender stores the block. */
+/* How the block is stored, or how it travels. */
 static wf_view stored_view(const exchange *state, const block *part) {
-    if (part->route == WF_ROUTE_MESSAGE && !is_verbatim(state, part))
-        return wf_view_dense(&part->region, &state->rule->order);
+    if (part->route == WF_ROUTE_MESSAGE && !mirrors_landing(state, part))
+        return wf_view_dense(&part->region, &state->step->wire_order);
     return wf_view_narrow(&part->landing, &part->region);
 }
 
@@ -137,7 +162,12 @@ static wefft_status add_piece(exchange *state, const block *part) {
                         .buffer = state->step->landing,
                         .offset = landing_offset(state, part),
                         .bytes = stored_bytes(state, part)};
-    if (part->route == WF_ROUTE_MESSAGE) {
+    if (part->route == WF_ROUTE_MESSAGE && state->is_from_source) {
+        piece->view = wf_view_narrow(&sweep->source, &part->region);
+        piece->route = WF_ROUTE_SOURCE;
+        piece->buffer = sweep->source_buffer;
+        piece->offset = wf_view_offset(&sweep->source, &part->region) * state->rule->element_bytes;
+    } else if (part->route == WF_ROUTE_MESSAGE) {
         piece->buffer = WF_OUTBOX;
         piece->offset = state->slot_bytes;
         state->slot_bytes += wf_round_up(piece->bytes, MESSAGE_ALIGNMENT);
@@ -152,15 +182,25 @@ static wefft_status add_arrival(exchange *state, const block *part) {
     if (!arrivals)
         return wf_out_of_memory("the schedule");
     step->arrivals = arrivals;
-    arrivals[step->arrival_count++] =
-        (wf_arrival){.view = wf_view_narrow(&part->landing, &part->region),
-                     .route = part->route,
-                     .peer = part->peer,
-                     .chunk = part->chunk,
-                     .offset = landing_offset(state, part),
-                     .packed = stored_view(state, part),
-                     .bytes = stored_bytes(state, part),
-                     .verbatim = is_verbatim(state, part)};
+    wf_arrival *arrival = &arrivals[step->arrival_count++];
+    *arrival = (wf_arrival){.view = wf_view_narrow(&part->landing, &part->region),
+                            .route = part->route,
+                            .peer = part->peer,
+                            .chunk = part->chunk,
+                            .offset = landing_offset(state, part),
+                            .packed = stored_view(state, part),
+                            .bytes = stored_bytes(state, part),
+                            .packed_buffer = step->landing,
+                            .packed_offset = landing_offset(state, part)};
+    if (part->route != WF_ROUTE_MESSAGE)
+        return WEFFT_OK;
+    arrival->verbatim = wf_view_equal(&arrival->packed, &arrival->view) &&
+                        !(step->landing == WF_TO && state->input->unpacks_into_target);
+    if (!arrival->verbatim && state->input->style.uses_inbox) {
+        arrival->packed_buffer = WF_INBOX;
+        arrival->packed_offset = state->inbox_bytes;
+        state->inbox_bytes += wf_round_up(arrival->bytes, MESSAGE_ALIGNMENT);
+    }
     return WEFFT_OK;
 }
 
@@ -172,18 +212,35 @@ static wefft_status add_chunk(exchange *state, const wf_region *target, int chun
         first++;
     for (int i = 0; i < peer_count; i++) {
         int peer = peers[(first + i) % peer_count];
-        wf_region theirs = wf_layout_region(state->to, state->shape, peer);
-        block part = {wf_region_intersect(target, &theirs), wf_landing_view(state->rule, &theirs),
-                      route_to(state->input, peer), peer, chunk};
+        wf_route route = route_with(state, peer);
+        wf_view landing = landing_of(state, peer, route);
+        block part = {wf_region_intersect(target, &landing.region), landing, route, peer, chunk};
         WF_TRY(hand_over(state, &part, add_piece));
     }
     return WEFFT_OK;
 }
 
+static wefft_status add_whole_chunk(exchange *state, const wf_region *target, int chunk) {
+    block whole = {*target, wf_view_dense(target, &state->step->wire_order), WF_ROUTE_MESSAGE,
+                   state->input->rank, chunk};
+    return add_piece(state, &whole);
+}
+
+/* A rank's first chunk is its largest. */
+static int64_t largest_whole_chunk(const exchange *state) {
+    int64_t volume = 0;
+    for (int rank = 0; rank < state->from->ranks; rank++) {
+        wf_region theirs = wf_layout_region(state->from, state->shape, rank);
+        wf_region first = chunk_of(state, &theirs, chunk_count(state, &theirs), 0);
+        volume = wf_max(volume, wf_region_volume(&first));
+    }
+    return wf_round_up(volume * state->rule->element_bytes, MESSAGE_ALIGNMENT);
+}
+
 /* Moves each chunk's messages to its slot, and returns the outbox's size. */
 static int64_t assign_slots(wf_step *step, int64_t slot_bytes) {
     wf_sweep *sweep = &step->sweep;
-    step->outbox_slots = (int)wf_min(OUTBOX_SLOTS, sweep->chunk_count);
+    step->outbox_slots = (int)wf_min(WF_MOST_OUTBOX_SLOTS, sweep->chunk_count);
     for (int c = 0; c < sweep->chunk_count; c++)
         for (int64_t i = 0; i < sweep->chunks[c].piece_count; i++) {
             wf_piece *piece = &sweep->pieces[sweep->chunks[c].first_piece + i];
@@ -198,15 +255,16 @@ static wefft_status plan_pieces(exchange *state, const wf_region *mine, const in
     wf_sweep *sweep = &state->step->sweep;
     if (peer_count == 0)
         return WEFFT_OK;
+    bool is_whole = state->input->style.packs_whole_chunks;
     int count = 1;
     for (int i = 0; i < peer_count; i++)
-        if (route_to(state->input, peers[i]) == WF_ROUTE_MESSAGE)
+        if (is_whole || route_with(state, peers[i]) == WF_ROUTE_MESSAGE)
             count = chunk_count(state, mine);
     sweep->chunks = calloc((size_t)count, sizeof *sweep->chunks);
     if (!sweep->chunks)
         return wf_out_of_memory("the schedule");
     sweep->chunk_count = count;
-    int64_t largest_slot = 0;
+    int64_t largest_slot = is_whole ? largest_whole_chunk(state) : 0;
     for (int c = 0; c < count; c++) {
         wf_chunk *chunk = &sweep->chunks[c];
         chunk->source = chunk->target = chunk_of(state, mine, count, c);
@@ -216,7 +274,8 @@ static wefft_status plan_pieces(exchange *state, const wf_region *mine, const in
         }
         chunk->first_piece = sweep->piece_count;
         state->slot_bytes = 0;
-        WF_TRY(add_chunk(state, &chunk->target, c, peers, peer_count));
+        WF_TRY(is_whole ? add_whole_chunk(state, &chunk->target, c)
+                        : add_chunk(state, &chunk->target, c, peers, peer_count));
         chunk->piece_count = sweep->piece_count - chunk->first_piece;
         largest_slot = wf_max(largest_slot, state->slot_bytes);
     }
@@ -227,10 +286,10 @@ static wefft_status plan_pieces(exchange *state, const wf_region *mine, const in
 /* A direct peer's block is one arrival, however its sweep is cut. */
 static wefft_status plan_arrivals(exchange *state, const wf_region *mine, const int *peers,
                                   int peer_count) {
-    wf_view landing = wf_landing_view(state->rule, mine);
+    wf_view landing = state->step->landing_view;
     for (int c = 0; c < state->chunks; c++)
         for (int i = 0; i < peer_count; i++) {
-            wf_route route = route_to(state->input, peers[i]);
+            wf_route route = route_with(state, peers[i]);
             wf_region theirs = wf_layout_region(state->from, state->shape, peers[i]);
             int count = route == WF_ROUTE_MESSAGE ? chunk_count(state, &theirs) : 1;
             if (route == WF_ROUTE_OWN || c >= count)
@@ -242,17 +301,28 @@ static wefft_status plan_arrivals(exchange *state, const wf_region *mine, const 
     return WEFFT_OK;
 }
 
+/* A sweep reorders as it stores. Without one, either end's datatype can. */
+static wf_axis_order wire_order(const exchange *state) {
+    const wf_outline *outline = state->input->outline;
+    wefft_direction direction = state->step->sweep.direction;
+    if (state->is_from_source && outline->options.reordering[direction] == WF_REORDER_IN_RECEIVE)
+        return outline->order[direction == WEFFT_FORWARD ? WEFFT_IN : WEFFT_OUT];
+    return state->rule->order;
+}
+
 wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_leg *writer,
                               const wf_leg *reader, const wf_landing_rule *rule, wf_step *step,
-                              int64_t *outbox_bytes) {
+                              int64_t buffer_bytes[WF_WORKSPACE_BUFFERS]) {
     exchange state = {.input = input,
                       .from = writer->layout,
                       .to = reader->layout,
                       .shape = input->outline->problem.shape[writer->target_side],
                       .rule = rule,
                       .swept = wf_sweep_axes(&step->sweep),
+                      .is_from_source = input->style.sends_from_source && writer->pass_count == 0,
                       .step = step};
     state.chunks = wanted_chunks(&state);
+    step->wire_order = wire_order(&state);
     wf_region made = wf_layout_region(state.from, state.shape, input->rank);
     wf_region wanted = wf_layout_region(state.to, state.shape, input->rank);
     int *receivers = NULL;
@@ -260,11 +330,12 @@ wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_leg *write
     int count = 0;
     wefft_status status = wf_layout_owners(state.to, state.shape, &made, &receivers, &count);
     if (status == WEFFT_OK)
-        status = plan_pieces(&state, &made, receivers, count, outbox_bytes);
+        status = plan_pieces(&state, &made, receivers, count, &buffer_bytes[WF_OUTBOX]);
     if (status == WEFFT_OK)
         status = wf_layout_owners(state.from, state.shape, &wanted, &senders, &count);
-    if (status == WEFFT_OK)
+    if (status == WEFFT_OK && !input->style.packs_whole_chunks)
         status = plan_arrivals(&state, &wanted, senders, count);
+    buffer_bytes[WF_INBOX] = wf_max(buffer_bytes[WF_INBOX], state.inbox_bytes);
     free(receivers);
     free(senders);
     return status;

@@ -4,10 +4,10 @@
 
 #include "planner/landing.h"
 
-/* Fills in the step's chunks, pieces and arrivals; its sweep's source and its landing buffer are
- * set. Raises *outbox_bytes to what the step needs. */
+/* Fills in the step's chunks, pieces and arrivals; its sweep's source and its landing are set.
+ * Raises the outbox's and the inbox's `buffer_bytes` to what the step needs. */
 wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_leg *writer,
                               const wf_leg *reader, const wf_landing_rule *rule, wf_step *step,
-                              int64_t *outbox_bytes);
+                              int64_t buffer_bytes[WF_WORKSPACE_BUFFERS]);
 
 #endif

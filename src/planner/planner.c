@@ -20,7 +20,8 @@ typedef struct {
     int leg_count;
     wf_leg legs[WF_MOST_LEGS];
     bool has_exchanges;
-    bool ends_coincide; /* in place, and each element ends where it began */
+    int leg_into_target; /* the exchange that lands in the users' targets, or -1 */
+    bool ends_coincide;  /* in place, and each element ends where it began */
 } journey;
 
 static bool keeps_form(const wf_problem *problem, wefft_side before, wefft_side after) {
@@ -46,7 +47,8 @@ static bool borrow_target(const journey *trip, const wf_landing_rule *rule, plac
     const wf_planner_input *input = trip->input;
     wefft_side side = trip->legs[0].target_side;
     place target = {WF_TO, input->view[trip->to_side]};
-    if (input->outline->problem.in_place)
+    if (input->outline->problem.in_place ||
+        (trip->leg_into_target >= 0 && input->outline->itinerary.stage_count == 2))
         return false;
     if (!trip->has_exchanges) {
         if (!keeps_form(&input->outline->problem, side, trip->to_side))
@@ -131,6 +133,13 @@ static int64_t idle_target_bytes(const journey *trip, const wf_step *step) {
     return wf_max(0, place_bytes(trip, &target, trip->to_side) - WF_SCRATCH_ALIGNMENT);
 }
 
+static double imbalance_of(const wf_problem *problem, const wf_leg *leg) {
+    wf_region whole = wf_region_whole(problem->shape[leg->source_side]);
+    wf_region largest = wf_layout_largest(leg->layout, problem->shape[leg->source_side]);
+    return (double)wf_region_volume(&largest) * leg->layout->ranks /
+           (double)wf_region_volume(&whole);
+}
+
 /* Adds a leg's step, and moves *data to where it leaves the result. */
 static wefft_status add_step(const journey *trip, int index, wefft_direction direction, place *data,
                              wf_schedule *schedule) {
@@ -139,21 +148,40 @@ static wefft_status add_step(const journey *trip, int index, wefft_direction dir
     wf_step *step = &schedule->steps[schedule->step_count++];
     step->sweep = begin_sweep(&input->outline->problem, leg, data, direction);
     step->is_exchange = leg->is_exchange;
-    wf_landing_rule rule = {0};
-    if (index + 1 < trip->leg_count) {
+    step->imbalance = imbalance_of(&input->outline->problem, leg);
+    wf_landing_rule rule = {input->outline->order[trip->to_side],
+                            wf_element_bytes(step->sweep.target_type), false};
+    if (index + 1 < trip->leg_count && index != trip->leg_into_target) {
         rule = wf_landing_rule_for(input, &input->outline->order[trip->from_side], leg, leg + 1);
         *data = next_place(trip, index, &rule, data);
     } else {
         *data = (place){WF_TO, input->view[trip->to_side]};
     }
     step->landing = data->buffer;
+    step->landing_view = data->view;
     step->sweep.free_scratch_bytes = idle_target_bytes(trip, step);
     if ((int)data->buffer < WF_LANDINGS)
         schedule->buffer_bytes[data->buffer] =
             wf_max(schedule->buffer_bytes[data->buffer], place_bytes(trip, data, leg->target_side));
     if (!leg->is_exchange)
         return store_locally(trip, leg, data, &step->sweep);
-    return wf_plan_exchange(input, leg, leg + 1, &rule, step, &schedule->buffer_bytes[WF_OUTBOX]);
+    return wf_plan_exchange(input, leg, leg + 1, &rule, step, schedule->buffer_bytes);
+}
+
+/* The sweeps after such an exchange work in place, and a mere copy is left out. */
+static void land_in_target(journey *trip) {
+    const wf_planner_input *input = trip->input;
+    int last = trip->leg_count - 1;
+    while (last >= 0 && !trip->legs[last].is_exchange)
+        last--;
+    if (last < 0 || input->outline->problem.in_place ||
+        !keeps_form(&input->outline->problem, trip->legs[last].target_side, trip->to_side))
+        return;
+    bool is_copy = trip->legs[last + 1].pass_count == 0;
+    if (input->reach < (is_copy ? WF_REACHES_TARGET_OF_COPY : WF_REACHES_TARGET))
+        return;
+    trip->leg_into_target = last;
+    trip->leg_count -= is_copy;
 }
 
 static void outline_journey(const wf_planner_input *input, wefft_direction direction,
@@ -162,10 +190,12 @@ static void outline_journey(const wf_planner_input *input, wefft_direction direc
     *trip = (journey){.input = input,
                       .from_side = direction == WEFFT_FORWARD ? WEFFT_IN : WEFFT_OUT,
                       .to_side = direction == WEFFT_FORWARD ? WEFFT_OUT : WEFFT_IN,
-                      .has_exchanges = input->outline->itinerary.stage_count > 1};
+                      .has_exchanges = input->outline->itinerary.stage_count > 1,
+                      .leg_into_target = -1};
     trip->leg_count = wf_outline_legs(input, direction, trip->legs);
     trip->ends_coincide = problem->in_place && problem->halved < 0 &&
                           wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
+    land_in_target(trip);
     if (!problem->in_place || trip->leg_count > 1)
         return;
     /* A lone sweep in place would overwrite what it has yet to read, unless nothing moves. */

@@ -5,24 +5,31 @@
 #include "planner/outline.h"
 #include "planner/schedule.h"
 
+/* Whether the last exchange may land in the users' targets, instead of the workspace. */
+typedef enum { WF_REACHES_NO_TARGET, WF_REACHES_TARGET_OF_COPY, WF_REACHES_TARGET } wf_reach;
+
 /* The arrays of two entries are indexed by wefft_side. */
 typedef struct {
     /* The same on all ranks. */
     const wf_outline *outline;
     wf_traits traits;
+    wf_message_style style;
+    wf_reach reach;
+    bool unpacks_into_target; /* a message for the target goes to the inbox, even if it fits */
 
     /* This rank's own. */
     int rank;
     wf_view view[2];
     int direct_count;        /* ranks into whose memory this one can store; each lists it in turn */
     const int *direct_ranks; /* rising */
+    const wf_view (*direct_views)[2]; /* theirs, by side; needed only to reach their targets */
 } wf_planner_input;
 
 /* Whatever the status, the schedule is passed to wf_schedule_free. */
 wefft_status wf_plan_schedule(const wf_planner_input *input, wefft_direction direction,
                               wf_schedule *schedule);
 
-/* Prints each step's work and messages. */
-void wf_schedule_print(const wf_schedule *schedule, int ndim, FILE *file);
+/* Prints a step's work, bytes and messages. */
+void wf_step_print(const wf_step *step, int ndim, FILE *file);
 
 #endif

@@ -29,8 +29,9 @@ static void print_exchange(const wf_sweep *sweep, FILE *file) {
     double bytes[3] = {0};
     for (const wf_piece *piece = sweep->pieces; piece < sweep->pieces + sweep->piece_count;
          piece++) {
-        pieces[piece->route]++;
-        bytes[piece->route] +=
+        wf_route route = wf_is_message(piece->route) ? WF_ROUTE_MESSAGE : piece->route;
+        pieces[route]++;
+        bytes[route] +=
             (double)(wf_region_volume(&piece->view.region) * wf_element_bytes(sweep->target_type));
     }
     (void)fprintf(file, "     exchange: keeps %s", wf_format_bytes(bytes[WF_ROUTE_OWN]).text);
@@ -44,19 +45,18 @@ static void print_exchange(const wf_sweep *sweep, FILE *file) {
     (void)fputc('\n', file);
 }
 
-void wf_schedule_print(const wf_schedule *schedule, int ndim, FILE *file) {
+void wf_step_print(const wf_step *step, int ndim, FILE *file) {
     static const char *const kinds[] = {"fft", "rfft", "irfft"};
-    for (int i = 0; i < schedule->step_count; i++) {
-        const wf_sweep *sweep = &schedule->steps[i].sweep;
-        char region[WF_REGION_TEXT_SIZE];
-        (void)fprintf(file, "  %d. %s: %s", i + 1,
-                      wf_region_format(&sweep->source.region, ndim, region),
-                      sweep->pass_count ? "" : "copy");
-        for (int j = 0; j < sweep->pass_count; j++)
-            (void)fprintf(file, "%s%s along axis %d", j ? ", " : "", kinds[sweep->passes[j].kind],
-                          sweep->passes[j].axis);
-        (void)fputc('\n', file);
-        if (schedule->steps[i].is_exchange)
-            print_exchange(sweep, file);
-    }
+    const wf_sweep *sweep = &step->sweep;
+    char region[WF_REGION_TEXT_SIZE];
+    (void)fprintf(file, "%s: %s", wf_region_format(&sweep->source.region, ndim, region),
+                  sweep->pass_count ? "" : "copy");
+    for (int i = 0; i < sweep->pass_count; i++)
+        (void)fprintf(file, "%s%s along axis %d", i ? ", " : "", kinds[sweep->passes[i].kind],
+                      sweep->passes[i].axis);
+    int64_t bytes = wf_region_volume(&sweep->source.region) * wf_element_bytes(sweep->source_type);
+    (void)fprintf(file, "\n     reads %s, imbalance %.2f\n", wf_format_bytes((double)bytes).text,
+                  step->imbalance);
+    if (step->is_exchange)
+        print_exchange(sweep, file);
 }

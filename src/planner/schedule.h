@@ -13,12 +13,16 @@ typedef enum {
     WF_LANDING_0,
     WF_LANDING_1,
     WF_OUTBOX, /* messages on their way out */
+    WF_INBOX,  /* messages that have yet to be unpacked */
     WF_FROM,   /* the user's source; read-only unless the plan is in place */
     WF_TO,     /* the user's target */
     WF_BUFFERS
 } wf_buffer;
 
-enum { WF_LANDINGS = 2, WF_WORKSPACE_BUFFERS = 3, WF_SCRATCH_ALIGNMENT = 256 };
+enum { WF_LANDINGS = 2, WF_WORKSPACE_BUFFERS = 4, WF_SCRATCH_ALIGNMENT = 256 };
+
+/* Three slots let one chunk be computed while the two before it travel. */
+enum { WF_MOST_OUTBOX_SLOTS = 3 };
 
 typedef enum { WF_COMPLEX_LINES, WF_REAL_TO_COMPLEX, WF_COMPLEX_TO_REAL } wf_line_kind;
 
@@ -31,9 +35,10 @@ typedef struct {
 } wf_pass;
 
 typedef enum {
-    WF_ROUTE_OWN,    /* stored into this rank's `buffer` */
-    WF_ROUTE_DIRECT, /* stored into the peer's `buffer`, which a direct transport has mapped */
-    WF_ROUTE_MESSAGE /* stored into this rank's WF_OUTBOX, and sent from there */
+    WF_ROUTE_OWN,     /* stored into this rank's `buffer` */
+    WF_ROUTE_DIRECT,  /* stored into the peer's `buffer`, which a direct transport has mapped */
+    WF_ROUTE_MESSAGE, /* stored into this rank's WF_OUTBOX, and sent from there */
+    WF_ROUTE_SOURCE   /* not stored, but sent from the sweep's source, where its view lies */
 } wf_route;
 
 /* Part of a sweep's result, never empty, and where it is stored. */
@@ -84,10 +89,14 @@ typedef struct {
     int chunk;      /* of the peer's sweep */
     int64_t offset; /* bytes from the landing array's start to the view's first element */
     /* For a message: how its sender laid it out, and its size. When `verbatim`, those bytes belong
-     * at `offset` as they are. Otherwise they are dense, with the landing array's order of axes. */
+     * at `offset` as they are. Otherwise they are dense, in the step's wire order. */
     wf_view packed;
     int64_t bytes;
     bool verbatim;
+    /* Where those bytes are received: the landing array when verbatim, or else WF_INBOX, if the
+     * transport uses it. No two arrivals of a step share their place. */
+    wf_buffer packed_buffer;
+    int64_t packed_offset;
 } wf_arrival;
 
 /* Every rank has the same exchanges, in the same order, even where it has no part in them. The
@@ -95,8 +104,12 @@ typedef struct {
 typedef struct {
     wf_sweep sweep;
     bool is_exchange;
-    wf_buffer landing; /* where the next sweep finds its source */
-    int outbox_slots;  /* chunk c has the same part of the outbox as chunk c - outbox_slots */
+    wf_buffer
+        landing; /* where the next sweep finds its source; of an exchange, alike on all ranks */
+    wf_view landing_view;
+    wf_axis_order wire_order; /* of the axes in a message; alike on all ranks */
+    int outbox_slots; /* chunk c has the same part of the outbox as chunk c - outbox_slots */
+    double imbalance; /* the largest source of any rank, over the mean */
     int64_t arrival_count;
     wf_arrival *arrivals; /* by rising chunk */
 } wf_step;
@@ -106,6 +119,17 @@ typedef struct {
     wf_step *steps;
     int64_t buffer_bytes[WF_WORKSPACE_BUFFERS];
 } wf_schedule;
+
+/* What the planner has to know of the transport that sends messages. The same on all ranks. */
+typedef struct {
+    bool uses_inbox; /* it receives only contiguous bytes */
+    /* A sweep without passes has WF_ROUTE_SOURCE in place of WF_ROUTE_MESSAGE. In one chunk and
+     * without direct ranks, its own block is such a message too, and nothing is stored at all. */
+    bool sends_from_source;
+    /* Each chunk is one piece, dense in the wire order, own block included, and the transport finds
+     * the receivers. Its slot has the same offset on all ranks. There are no arrivals. */
+    bool packs_whole_chunks;
+} wf_message_style;
 
 /* What the planner has to know of a platform. The same on all ranks. */
 typedef struct {
@@ -122,6 +146,17 @@ typedef struct {
     bool fuses_whole_array; /* of one rank, if it is complex and keeps its layout */
     bool borrows_scratch;   /* from the user's target, while that is idle */
 } wf_traits;
+
+static inline bool wf_is_message(wf_route route) {
+    return route == WF_ROUTE_MESSAGE || route == WF_ROUTE_SOURCE;
+}
+
+/* The pieces of all chunks before this one, which may lie outside the sweep. */
+static inline int64_t wf_pieces_before(const wf_sweep *sweep, int chunk) {
+    if (chunk <= 0)
+        return 0;
+    return chunk < sweep->chunk_count ? sweep->chunks[chunk].first_piece : sweep->piece_count;
+}
 
 wf_axis_set wf_sweep_axes(const wf_sweep *sweep);
 

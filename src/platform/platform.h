@@ -12,6 +12,7 @@ typedef struct {
     int host_rank, host_size; /* among the plan's ranks on this machine */
     void *stream;
     int64_t cache_bytes; /* of a host thread; 0: as the processor says */
+    wf_launch_shape launch_shape;
 } wf_platform_request;
 
 /* An allocation. It may outlive the context that made it. */
@@ -20,6 +21,12 @@ typedef struct {
     size_t bytes;
     void *owner; /* whatever the platform needs to release it */
 } wf_memory;
+
+/* A point in a plan's work. Zeroed, it has never been set. */
+typedef struct {
+    void *event;    /* on a GPU */
+    double seconds; /* on the host */
+} wf_mark;
 
 typedef struct {
     /* Whether a sweep can fail. If so, the ranks agree on their status after each run as well. */
@@ -30,6 +37,8 @@ typedef struct {
     /* Prints this platform's lines of wefft_print_info. */
     void (*describe)(FILE *file);
     wf_traits (*traits)(int threads);
+    /* Appends the model of the context's processor or GPU, on one line. */
+    void (*identify)(void *context, char *text, size_t size);
 
     /* Makes one plan's context, and says which engine it took. On failure nothing is left open. */
     wefft_status (*open)(const wf_platform_request *request, void **context, wf_engine_id *engine);
@@ -41,11 +50,33 @@ typedef struct {
 
     wefft_status (*set_stream)(void *context, void *stream);
     wefft_status (*synchronize)(void *context);
+    /* Waits for all the context's work, even if its stream has been destroyed. */
+    void (*drain)(void *context);
     wefft_status (*copy)(void *context, void *to, const void *from, size_t bytes);
+
+    /* Orders the context's later work after all that `other` has been given. May be NULL. */
+    wefft_status (*follow)(void *context, void *other);
+
+    /* Sets the mark, anew, behind the work given so far. */
+    wefft_status (*set_mark)(void *context, wf_mark *mark);
+    /* Whether the work before the mark is complete. A failure says yes. */
+    wefft_status (*test_mark)(const wf_mark *mark, bool *is_passed);
+    /* Waits until both marks are passed. */
+    wefft_status (*time_marks)(const wf_mark *earlier, const wf_mark *later, double *seconds);
+    /* Valid on a zeroed mark. */
+    void (*drop_mark)(wf_mark *mark);
+
+    /* Ranges for a profiler, which may overlap. Both may be NULL. */
+    uint64_t (*begin_range)(const char *name);
+    void (*end_range)(uint64_t range);
+
+    /* Fills `best` with up to `most` shapes for the kernels that the context has compiled, the most
+     * promising first, and returns their number: 0 where no kernel has a shape. May be NULL. */
+    int (*rank_launch_shapes)(void *context, wf_launch_shape *best, int most);
 
     /* `bytes` is above zero. The memory is aligned to 256 bytes or more. */
     wefft_status (*allocate)(void *context, size_t bytes, wf_memory *memory);
-    /* Called outside enter and leave. Waits for the work that still uses the memory. */
+    /* Waits for the work that still uses the memory. Needs no context, and no enter. */
     void (*release)(wf_memory *memory);
     /* Refuses a user's array that sweeps cannot reach. `role` names it in the message. May be
      * NULL. */
@@ -59,9 +90,9 @@ typedef struct {
     /* Large tables that a compiled sweep holds. May be NULL. */
     size_t (*table_bytes)(const void *compiled);
     /* Runs or enqueues one chunk. `source` is the first element of the sweep's source, and
-     * targets[i] that of the chunk's piece i; the array `targets` is reused after the call. In the
-     * workspace, buffers and scratch begin at multiples of 256 bytes; the user's arrays are aligned
-     * only to their scalar type. */
+     * targets[i] that of the chunk's piece i, or NULL for WF_ROUTE_SOURCE; the array `targets` is
+     * reused after the call. In the workspace, buffers and scratch begin at multiples of 256 bytes;
+     * the user's arrays are aligned only to their scalar type. */
     wefft_status (*run)(void *compiled, int chunk, const void *source, void *const *targets,
                         void *scratch);
 } wf_platform;

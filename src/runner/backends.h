@@ -5,21 +5,18 @@
 
 #include "transport/transport.h"
 
-enum { WF_NO_TRANSPORT = -1 };
-
-/* Each is a wf_transport_id, or WF_NO_TRANSPORT. */
-typedef struct {
-    int direct, messages;
-} wf_transport_pair;
-
 wefft_status wf_find_platform(wefft_platform id, const wf_platform **platform);
 
-/* For one that wf_choose_transports gave. */
-const wf_transport *wf_find_transport(int id);
+/* NULL if the transport does not serve the platform, or was left out of the build. A direct one has
+ * `peer_landing`. */
+const wf_transport *wf_find_transport(wefft_platform platform, int id);
 
-/* The first of each sort among the candidates that suit the platform. Fails if there is neither. */
-wefft_status wf_choose_transports(wefft_platform platform, wf_transport_set candidates,
-                                  wf_transport_pair *pair);
+/* Local: WEFFT_UNSUPPORTED, and what is missing, if the transport cannot work on this machine. */
+wefft_status wf_probe_transport(wefft_platform platform, int id);
+
+/* The transports, one bit each, that the option allows and that serve the platform, whether or not
+ * they work here. Fails if there is none. */
+wefft_status wf_list_transports(wefft_platform platform, wf_transport_set option, int *allowed);
 
 /* Prints the platforms' and the transports' lines of wefft_print_info. */
 void wf_describe_backends(FILE *file);

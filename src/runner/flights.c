@@ -23,16 +23,46 @@ void wf_flight_begin(wf_flight *flight, wf_runner *runner) {
 
 static void advance(wf_flight *flight) {
     wf_runner *runner = flight->runner;
-    runner->platform->enter(runner->setup.context);
+    runner->setup.platform->enter(runner->setup.context);
     bool is_over = wf_run_advance(runner);
-    runner->platform->leave(runner->setup.context);
+    runner->setup.platform->leave(runner->setup.context);
     flight->is_over = is_over;
+}
+
+static bool keeps_start_order(const wf_runner *runner) {
+    const wf_transport *messages = runner->transports.of_sort[WF_MESSAGES];
+    return messages && messages->keeps_start_order;
+}
+
+/* Whether the runner has to wait for a run that is listed before `end`. */
+static bool is_held_back(const wf_runner *runner, const wf_flight *end) {
+    for (const wf_flight *each = flights; keeps_start_order(runner) && each != end;
+         each = each->next)
+        if (!each->is_over && keeps_start_order(each->runner))
+            return true;
+    return false;
+}
+
+bool wf_flights_precede(const wf_runner *runner) {
+    pthread_mutex_lock(&lock);
+    bool is_held = is_held_back(runner, NULL);
+    pthread_mutex_unlock(&lock);
+    return is_held;
+}
+
+bool wf_flights_are_over(void) {
+    pthread_mutex_lock(&lock);
+    const wf_flight *each = flights;
+    while (each && each->is_over)
+        each = each->next;
+    pthread_mutex_unlock(&lock);
+    return !each;
 }
 
 void wf_flights_advance(void) {
     pthread_mutex_lock(&lock);
     for (wf_flight *each = flights; each; each = each->next) {
-        if (each->is_claimed || each->is_over)
+        if (each->is_claimed || each->is_over || is_held_back(each->runner, each))
             continue;
         each->is_claimed = true;
         pthread_mutex_unlock(&lock);
@@ -42,6 +72,21 @@ void wf_flights_advance(void) {
         pthread_cond_broadcast(&claim_ended);
     }
     pthread_mutex_unlock(&lock);
+}
+
+static bool is_in_the_way(const wf_team *team) {
+    pthread_mutex_lock(&lock);
+    const wf_flight *each = flights;
+    while (each && (each->is_over || !(keeps_start_order(each->runner) ||
+                                       (team && team->shared == each->runner->setup.team->shared))))
+        each = each->next;
+    pthread_mutex_unlock(&lock);
+    return each;
+}
+
+void wf_flights_make_way(const wf_team *team) {
+    for (int polls = 0; is_in_the_way(team) && wf_mpi_is_alive(); wf_idle(&polls))
+        wf_flights_advance();
 }
 
 wefft_status wf_flight_end(wf_flight *flight) {

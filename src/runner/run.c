@@ -16,32 +16,53 @@ static wefft_status recall_status(const wf_run *run) {
     return run->status == WEFFT_OK ? WEFFT_OK : wf_fail(run->status, "%s", run->message);
 }
 
-static void begin_handshake(wf_runner *runner, wf_phase phase, wefft_status status) {
+/* Flags of the opening handshake. */
+enum { ARRAYS_MOVED = 1, MAY_NOT_WAIT = 2 };
+
+static void begin_handshake(wf_runner *runner, wf_phase phase, wefft_status status,
+                            unsigned flags) {
     const wf_team *team = runner->setup.team;
     wf_run *run = &runner->run;
     run->phase = phase;
     run->status = WEFFT_OK;
     wf_handshake_begin(&run->handshake, team->comm, team->first_tag + WF_TAG_HANDSHAKE, status,
-                       run->direction);
+                       run->direction, flags);
 }
 
-void wf_run_begin(wf_runner *runner, wefft_direction direction, const void *from, void *to,
-                  wefft_status status) {
+void wf_run_begin(wf_runner *runner, const wf_run_request *request) {
+    wf_transport_setup *setup = &runner->setup;
+    const wf_binding *bound = &runner->bindings[request->direction];
+    runner->run.direction = request->direction;
+    runner->run.step = 0;
+    setup->buffers[WF_FROM] = (char *)request->from;
+    setup->buffers[WF_TO] = request->to;
+    setup->to_allocation = runner->has_library_buffers ? wf_allocation_at(request->to, 0) : NULL;
+    bool has_moved = !bound->is_bound || bound->from != request->from || bound->to != request->to;
+    begin_handshake(runner, WF_OPENING, request->status,
+                    (has_moved ? ARRAYS_MOVED : 0) | (request->may_wait ? 0 : MAY_NOT_WAIT));
+}
+
+static void bind_arrays(wf_runner *runner, unsigned flags) {
+    wf_transport_setup *setup = &runner->setup;
+    const wf_transport *messages = runner->transports.of_sort[WF_MESSAGES];
+    setup->is_bound = !(flags & ARRAYS_MOVED);
+    if (flags != ARRAYS_MOVED || !messages || !messages->bind)
+        return;
+    /* Where that fails, the transport does without. */
+    setup->is_bound =
+        messages->bind(runner->states[WF_MESSAGES], runner->run.direction) == WEFFT_OK;
+    runner->bindings[runner->run.direction] =
+        (wf_binding){setup->buffers[WF_FROM], setup->buffers[WF_TO], setup->is_bound};
+}
+
+static bool shake_hands(wf_runner *runner) {
     wf_run *run = &runner->run;
-    run->direction = direction;
-    run->step = 0;
-    for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS && runner->setup.workspace; buffer++)
-        run->buffers[buffer] = runner->setup.workspace + runner->setup.buffer_offset[buffer];
-    run->buffers[WF_FROM] = (char *)from;
-    run->buffers[WF_TO] = to;
-    begin_handshake(runner, WF_OPENING, status);
-}
-
-static bool shake_hands(wf_run *run) {
     if (!wf_handshake_test(&run->handshake))
         return false;
     note(run, wf_handshake_result(&run->handshake));
     run->phase = run->phase == WF_OPENING && run->status == WEFFT_OK ? WF_STEP_BEGINS : WF_DONE;
+    if (run->phase == WF_STEP_BEGINS)
+        bind_arrays(runner, run->handshake.known.flags);
     return true;
 }
 
@@ -58,8 +79,8 @@ static bool call_transports(wf_runner *runner, transport_call call) {
     int chunk = runner->run.chunk;
     bool all = true;
     for (int sort = WF_DIRECT; sort <= WF_MESSAGES && step->is_exchange; sort++) {
-        const wf_transport *table = runner->transports[sort].table;
-        void *state = runner->transports[sort].state;
+        const wf_transport *table = runner->transports.of_sort[sort];
+        void *state = runner->states[sort];
         bool yes = true;
         if (!table)
             continue;
@@ -78,12 +99,14 @@ static bool call_transports(wf_runner *runner, transport_call call) {
 
 static void begin_step(wf_runner *runner) {
     wf_run *run = &runner->run;
-    if (run->step < runner->schedules[run->direction].step_count) {
+    const wf_schedule *schedule = &runner->schedules[run->direction];
+    note(run, wf_stopwatch_turn(&runner->stopwatch, schedule, run->direction, run->step));
+    if (run->step < schedule->step_count) {
         run->chunk = 0;
         run->phase = WF_SWEEPING;
         call_transports(runner, EXPECT);
-    } else if (runner->platform->runs_can_fail) {
-        begin_handshake(runner, WF_CLOSING, recall_status(run));
+    } else if (runner->setup.platform->runs_can_fail) {
+        begin_handshake(runner, WF_CLOSING, recall_status(run), 0);
     } else {
         run->phase = WF_DONE;
     }
@@ -91,27 +114,42 @@ static void begin_step(wf_runner *runner) {
 
 static char *scratch_area(const wf_runner *runner) {
     const wf_run *run = &runner->run;
-    char *target = run->buffers[WF_TO];
+    char *target = runner->setup.buffers[WF_TO];
     if (runner->borrows[run->direction][run->step])
         return target + -(uintptr_t)target % WF_SCRATCH_ALIGNMENT;
-    return runner->setup.workspace ? runner->setup.workspace + runner->scratch_offset : NULL;
+    return runner->setup.workspace + runner->scratch_offset;
+}
+
+static wefft_status find_target(const wf_runner *runner, const wf_piece *piece, void **target) {
+    *target = NULL;
+    if (piece->route == WF_ROUTE_SOURCE)
+        return WEFFT_OK;
+    char *buffer = piece->route == WF_ROUTE_DIRECT
+                       ? runner->transports.of_sort[WF_DIRECT]->peer_landing(
+                             runner->states[WF_DIRECT], piece->peer)
+                       : runner->setup.buffers[piece->buffer];
+    if (!buffer)
+        return wf_fail(WEFFT_INVALID, "rank %d uses an allocation that this rank has freed",
+                       piece->peer);
+    *target = buffer + piece->offset;
+    return WEFFT_OK;
 }
 
 static wefft_status sweep_chunk(wf_runner *runner) {
     const wf_run *run = &runner->run;
     const wf_sweep *sweep = &step_at_hand(runner)->sweep;
     const wf_chunk *chunk = &sweep->chunks[run->chunk];
-    const wf_open_transport *direct = &runner->transports[WF_DIRECT];
-    for (int64_t i = 0; i < chunk->piece_count; i++) {
-        const wf_piece *piece = &sweep->pieces[chunk->first_piece + i];
-        char *buffer = piece->route == WF_ROUTE_DIRECT
-                           ? direct->table->peer_buffer(direct->state, piece->peer, piece->buffer)
-                           : run->buffers[piece->buffer];
-        runner->targets[i] = buffer + piece->offset;
-    }
-    return runner->platform->run(runner->compiled[run->direction][run->step], run->chunk,
-                                 run->buffers[sweep->source_buffer], runner->targets,
-                                 scratch_area(runner));
+    for (int64_t i = 0; i < chunk->piece_count; i++)
+        WF_TRY(find_target(runner, &sweep->pieces[chunk->first_piece + i], &runner->targets[i]));
+    return runner->setup.platform->run(runner->compiled[run->direction][run->step], run->chunk,
+                                       runner->setup.buffers[sweep->source_buffer], runner->targets,
+                                       scratch_area(runner));
+}
+
+static void note_moment(wf_runner *runner, wf_moment moment) {
+    wf_run *run = &runner->run;
+    if (step_at_hand(runner)->is_exchange)
+        note(run, wf_stopwatch_note(&runner->stopwatch, run->direction, run->step, moment));
 }
 
 static bool sweep(wf_runner *runner) {
@@ -119,10 +157,13 @@ static bool sweep(wf_runner *runner) {
     for (; run->chunk < step_at_hand(runner)->sweep.chunk_count; run->chunk++) {
         if (!call_transports(runner, MAY_STORE))
             return false;
+        if (run->chunk == 0)
+            note_moment(runner, WF_SWEEP_BEGAN);
         if (run->status == WEFFT_OK)
             note(run, sweep_chunk(runner));
         call_transports(runner, STORED);
     }
+    note_moment(runner, WF_SWEEP_ENDED);
     run->phase = WF_ARRIVING;
     return true;
 }
@@ -145,7 +186,7 @@ bool wf_run_advance(wf_runner *runner) {
         else if (run->phase == WF_ARRIVING)
             has_moved = await_arrivals(runner);
         else
-            has_moved = shake_hands(run);
+            has_moved = shake_hands(runner);
     }
     if (run->phase == WF_DONE)
         return true;

@@ -4,13 +4,15 @@
 #define WF_RUNNER_RUNNER_H
 
 #include "comm/handshake.h"
-#include "planner/legs.h"
 #include "runner/backends.h"
+#include "runner/stopwatch.h"
 
+enum { WF_DIRECT, WF_MESSAGES, WF_TRANSPORT_SORTS };
+
+/* Each may be NULL. */
 typedef struct {
-    const wf_transport *table; /* NULL: none */
-    void *state;
-} wf_open_transport;
+    const wf_transport *of_sort[WF_TRANSPORT_SORTS];
+} wf_transport_pair;
 
 typedef enum {
     WF_OPENING, /* the handshake that checks everyone's arrays */
@@ -24,43 +26,70 @@ typedef enum {
 typedef struct {
     wf_phase phase;
     wefft_direction direction;
-    char *buffers[WF_BUFFERS];
     int step, chunk;
     wefft_status status;           /* the first failure */
     char message[WF_MESSAGE_SIZE]; /* and its cause */
     wf_handshake handshake;
 } wf_run;
 
-enum { WF_DIRECT, WF_MESSAGES };
+/* What a rank brings to a run. */
+typedef struct {
+    wefft_direction direction;
+    const void *from;
+    void *to;
+    wefft_status status; /* whether these are fit for it */
+    bool may_wait;       /* the caller has nothing to do but this run */
+} wf_run_request;
 
 typedef struct {
-    const wf_platform *platform;
+    const void *from, *to;
+    bool is_bound;
+} wf_binding;
+
+typedef struct {
     wf_transport_setup setup;
     wf_schedule schedules[2];
     void *compiled[2][WF_MOST_LEGS]; /* by direction and step; NULL without chunks */
     bool borrows[2][WF_MOST_LEGS];   /* likewise: its scratch lies in the user's target */
-    wf_open_transport transports[2]; /* WF_DIRECT and WF_MESSAGES */
-    wf_memory own_workspace;         /* unless a direct transport owns it */
-    size_t scratch_offset, table_bytes;
+    size_t buffer_offset[WF_WORKSPACE_BUFFERS], scratch_offset, table_bytes;
     void **targets; /* room for any chunk's */
-    double paging_seconds;
+    bool has_library_buffers;
+    wf_transport_pair transports;
+
+    /* While it is settled. */
+    bool is_settled;
+    wf_allocation *allocation;
+    bool is_open[WF_TRANSPORT_SORTS];
+    void *states[WF_TRANSPORT_SORTS];
+    wf_binding bindings[2]; /* by direction */
+
     wf_run run;
+    wf_stopwatch stopwatch;
 } wf_runner;
 
-/* Collective, with an agreed status. It fills in the input's direct ranks. Whatever the status,
- * the runner is passed to wf_runner_close. WEFFT_UNSUPPORTED may mean that the direct transport
- * cannot work here. */
+/* Collective, with an agreed status. It makes the schedules and their sweeps, and so learns the
+ * workspace's size, but allocates nothing large. Whatever the status, the runner is passed to
+ * wf_runner_close. */
 wefft_status wf_runner_open(wf_runner *runner, const wf_team *team, const wf_platform *platform,
-                            void *context, wf_planner_input input, wf_transport_pair transports);
+                            void *context, const wf_planner_input *input,
+                            wf_transport_pair transports);
+
+/* The transport whose allocator the workspace should come from, or NULL. */
+const wf_transport *wf_memory_owner(wf_transport_pair transports);
+
+/* Collective, with an agreed status. Opens the transports on this workspace, in place of any
+ * earlier one, and holds its allocation, which may be NULL. After a failure the runner has no
+ * workspace. */
+wefft_status wf_runner_settle(wf_runner *runner, char *workspace, wf_allocation *allocation);
 
 /* Collective while MPI lives. Valid on a zeroed runner. */
 void wf_runner_close(wf_runner *runner);
 
+/* The workspace, and all else that it holds on the platform. */
 size_t wf_runner_bytes(const wf_runner *runner);
 
-/* Begins a run. `status` says whether this rank's arrays are fit for it. */
-void wf_run_begin(wf_runner *runner, wefft_direction direction, const void *from, void *to,
-                  wefft_status status);
+/* Unless the request's status is a failure, the runner is settled. */
+void wf_run_begin(wf_runner *runner, const wf_run_request *request);
 
 /* Works until it would have to wait for another rank. Returns whether the run is over. */
 bool wf_run_advance(wf_runner *runner);

@@ -12,27 +12,31 @@
  * fetched in pairs. */
 typedef struct {
     _Alignas(128) _Atomic uint64_t expected;
+    wf_place landing; /* of that exchange */
     _Alignas(128) _Atomic uint64_t stored;
 } counters;
 
 /* All counters lie in the segment of the node's first rank, which takes one mapping per plan. */
 struct wf_board {
-    const wf_team *team;
+    const wf_transport_setup *setup;
+    const wf_allocation *landing; /* that holds this rank's, in the exchange at hand */
     wf_segments segments;
     uint64_t exchange;
 };
 
 static counters *counters_of(const wf_board *board, int rank) {
-    return (counters *)board->segments.of_rank[0].address + wf_team_node_index(board->team, rank);
+    return (counters *)board->segments.of_rank[0].address +
+           wf_team_node_index(board->setup->team, rank);
 }
 
-wefft_status wf_board_open(const wf_team *team, wf_board **board) {
+wefft_status wf_board_open(const wf_transport_setup *setup, wf_board **board) {
+    const wf_team *team = setup->team;
     *board = calloc(1, sizeof **board);
     WF_TRY(wf_agree(team->comm, *board ? WEFFT_OK : wf_out_of_memory("a plan")));
-    (*board)->team = team;
+    (*board)->setup = setup;
     size_t bytes =
         team->rank == team->node_ranks[0] ? (size_t)team->node_size * sizeof(counters) : 0;
-    return wf_segments_open(team, bytes, NULL, &(*board)->segments);
+    return wf_segments_open(team, bytes, &(*board)->segments);
 }
 
 void wf_board_close(wf_board *board) {
@@ -41,9 +45,17 @@ void wf_board_close(wf_board *board) {
     free(board);
 }
 
-void wf_board_expect(wf_board *board) {
-    atomic_store_explicit(&counters_of(board, board->team->rank)->expected, ++board->exchange,
-                          memory_order_release);
+void wf_board_expect(wf_board *board, const wf_step *step) {
+    const wf_transport_setup *setup = board->setup;
+    counters *mine = counters_of(board, setup->team->rank);
+    board->landing = step->landing == WF_TO ? setup->to_allocation : setup->allocation;
+    if (step->arrival_count > 0)
+        mine->landing = wf_place_of(board->landing, setup->buffers[step->landing]);
+    atomic_store_explicit(&mine->expected, ++board->exchange, memory_order_release);
+}
+
+char *wf_board_landing(const wf_board *board, int peer) {
+    return wf_address_of(counters_of(board, peer)->landing, board->landing);
 }
 
 bool wf_board_all_expect(const wf_board *board, const wf_step *step) {
@@ -58,7 +70,7 @@ bool wf_board_all_expect(const wf_board *board, const wf_step *step) {
 }
 
 void wf_board_stored(wf_board *board) {
-    atomic_store_explicit(&counters_of(board, board->team->rank)->stored, board->exchange,
+    atomic_store_explicit(&counters_of(board, board->setup->team->rank)->stored, board->exchange,
                           memory_order_release);
 }
 

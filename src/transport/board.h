@@ -2,20 +2,23 @@
 #ifndef WF_TRANSPORT_BOARD_H
 #define WF_TRANSPORT_BOARD_H
 
-#include "comm/team.h"
-#include "planner/schedule.h"
+#include "transport/transport.h"
 
 typedef struct wf_board wf_board;
 
 /* Collective over the team, with an agreed status: WEFFT_UNSUPPORTED where the ranks of a node
  * cannot map each other's memory. Whatever the status, *board is passed to wf_board_close. */
-wefft_status wf_board_open(const wf_team *team, wf_board **board);
+wefft_status wf_board_open(const wf_transport_setup *setup, wf_board **board);
 
 /* Local. Takes NULL. */
 void wf_board_close(wf_board *board);
 
-/* Begins the next exchange, and tells the node that this rank's landing array may be written. */
-void wf_board_expect(wf_board *board);
+/* Begins the next exchange, and tells the node that this rank's landing array may be written, and
+ * where it is. */
+void wf_board_expect(wf_board *board, const wf_step *step);
+
+/* The landing array of a peer that expects this exchange, and waits for this rank's pieces. */
+char *wf_board_landing(const wf_board *board, int peer);
 
 /* Whether the owners of all the step's direct pieces expect this exchange. */
 bool wf_board_all_expect(const wf_board *board, const wf_step *step);

@@ -1,9 +1,9 @@
-/* The ipc transport: kernels store straight into the workspaces of the node's other ranks.
+/* The ipc transport: kernels store straight into the memory of the node's other ranks.
  *
- * Each rank has two interprocess events: its landing array may be written, and its pieces are
- * stored. A wait sees only the records that were issued before it, so the hosts tell each other on
- * the board when they have issued theirs. No host ever waits for a GPU. A wait may catch a later
- * record than the one it was meant for; that one follows it in the same rank's work. */
+ * For each exchange of a run, a rank has two interprocess events: its landing array may be written,
+ * and its pieces are stored. A wait sees only the records that were issued before it, so the hosts
+ * tell each other on the board when they have issued theirs. No host ever waits for a GPU. The
+ * handshake that closes a run keeps a wait from catching the next run's record. */
 #include "comm/agree.h"
 #include "core/sizes.h"
 #include "cuda/device.h"
@@ -14,91 +14,92 @@
 
 typedef enum { EXPECTS, HAS_STORED, SIGNALS } signal_id;
 
+enum { EVENTS = SIGNALS * WF_MOST_LEGS };
+
 /* The driver packs smaller allocations together, and a handle would export all of them. */
 enum { EXPORT_UNIT = 2 << 20 };
 
 /* What a rank tells its node. */
 typedef struct {
-    CUipcMemHandle workspace;
-    CUipcEventHandle events[SIGNALS];
-    size_t landing_offset[WF_LANDINGS];
+
+    CUipcEventHandle events[EVENTS];
+
 } calling_card;
 
 /* A rank of the node. Only what the schedules need of it is opened. */
 typedef struct {
-    CUdeviceptr workspace;
-    CUevent events[SIGNALS];
+
+    CUevent events[EVENTS];
     int64_t awaited_in[SIGNALS]; /* the last exchange in which the stream waited for each */
 } neighbour;
 
 typedef struct {
+    const wf_transport_setup *setup;
     const wf_team *team;
     wf_device *device;
     wf_board *board;
-    wf_memory workspace;
-    CUevent events[SIGNALS];
+
+    CUevent events[EVENTS];
     calling_card *cards; /* this and the next are indexed like the team's node_ranks */
     neighbour *neighbours;
     int64_t exchange;
     bool may_store;
 } ipc_state;
 
-static wefft_status make_card(ipc_state *self, wf_transport_setup *setup, calling_card *card) {
+/* The two directions share their events. */
+static int event_of(const ipc_state *self, const wf_step *step, signal_id signal) {
+    int earlier_exchanges = 0;
+    for (const wf_step *each = self->setup->schedules[step->sweep.direction].steps; each < step;
+         each++)
+        earlier_exchanges += each->is_exchange;
+    return earlier_exchanges * SIGNALS + (int)signal;
+}
+
+static wefft_status make_card(ipc_state *self, calling_card *card) {
     self->cards = calloc((size_t)self->team->node_size, sizeof *self->cards);
     self->neighbours = calloc((size_t)self->team->node_size, sizeof *self->neighbours);
     if (!self->cards || !self->neighbours)
         return wf_out_of_memory("the ipc transport");
-    if (setup->workspace_bytes > 0) {
-        size_t bytes = (size_t)wf_round_up((int64_t)setup->workspace_bytes, EXPORT_UNIT);
-        WF_TRY(wf_device_allocate(self->device, bytes, &self->workspace));
-        WF_TRY(WF_DRIVER(cuIpcGetMemHandle, &card->workspace,
-                         wf_device_pointer(self->workspace.address)));
-    }
-    for (int signal = 0; signal < SIGNALS; signal++) {
-        WF_TRY(WF_DRIVER(cuEventCreate, &self->events[signal],
+    int count = 0;
+    for (int number = 0; number < WF_MOST_LEGS; number++)
+        count += wf_exchange_at(self->setup, number) ? SIGNALS : 0;
+    for (int event = 0; event < count; event++) {
+        WF_TRY(WF_DRIVER(cuEventCreate, &self->events[event],
                          CU_EVENT_INTERPROCESS | CU_EVENT_DISABLE_TIMING));
-        WF_TRY(WF_DRIVER(cuIpcGetEventHandle, &card->events[signal], self->events[signal]));
+        WF_TRY(WF_DRIVER(cuIpcGetEventHandle, &card->events[event], self->events[event]));
     }
-    for (int landing = 0; landing < WF_LANDINGS; landing++)
-        card->landing_offset[landing] = setup->buffer_offset[landing];
     return WEFFT_OK;
 }
 
-/* A rank that is awaited for EXPECTS is then written to, so its workspace is opened too. */
-static wefft_status meet(ipc_state *self, int peer, signal_id signal) {
+static wefft_status meet(ipc_state *self, int peer, int event) {
     int index = wf_team_node_index(self->team, peer);
     neighbour *other = &self->neighbours[index];
-    if (other->events[signal])
+    if (other->events[event])
         return WEFFT_OK;
-    WF_TRY(
-        WF_DRIVER(cuIpcOpenEventHandle, &other->events[signal], self->cards[index].events[signal]));
-    if (signal != EXPECTS)
-        return WEFFT_OK;
-    return WF_DRIVER(cuIpcOpenMemHandle, &other->workspace, self->cards[index].workspace,
-                     CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
+    return WF_DRIVER(cuIpcOpenEventHandle, &other->events[event], self->cards[index].events[event]);
 }
 
-static wefft_status await(ipc_state *self, int peer, signal_id signal) {
+static wefft_status await(ipc_state *self, int peer, int event) {
     neighbour *other = &self->neighbours[wf_team_node_index(self->team, peer)];
-    if (other->awaited_in[signal] == self->exchange)
+    if (other->awaited_in[event % SIGNALS] == self->exchange)
         return WEFFT_OK;
-    other->awaited_in[signal] = self->exchange;
-    return WF_DRIVER(cuStreamWaitEvent, wf_device_stream(self->device), other->events[signal], 0);
+    other->awaited_in[event % SIGNALS] = self->exchange;
+    return WF_DRIVER(cuStreamWaitEvent, wf_device_stream(self->device), other->events[event], 0);
 }
 
-typedef wefft_status peer_action(ipc_state *self, int peer, signal_id signal);
+typedef wefft_status peer_action(ipc_state *self, int peer, int event);
 
 static wefft_status for_each_receiver(ipc_state *self, const wf_step *step, peer_action *action) {
     for (int64_t i = 0; i < step->sweep.piece_count; i++)
         if (step->sweep.pieces[i].route == WF_ROUTE_DIRECT)
-            WF_TRY(action(self, step->sweep.pieces[i].peer, EXPECTS));
+            WF_TRY(action(self, step->sweep.pieces[i].peer, event_of(self, step, EXPECTS)));
     return WEFFT_OK;
 }
 
 static wefft_status for_each_sender(ipc_state *self, const wf_step *step, peer_action *action) {
     for (int64_t i = 0; i < step->arrival_count; i++)
         if (step->arrivals[i].route == WF_ROUTE_DIRECT)
-            WF_TRY(action(self, step->arrivals[i].peer, HAS_STORED));
+            WF_TRY(action(self, step->arrivals[i].peer, event_of(self, step, HAS_STORED)));
     return WEFFT_OK;
 }
 
@@ -120,7 +121,68 @@ static wefft_status agree_on_sharing(const wf_team *team, wefft_status status) {
     return wf_agree(team->comm, status);
 }
 
-static wefft_status open_ipc(wf_transport_setup *setup, void **state) {
+/* What was exported must outlive its last import. */
+static void await_importers(const wf_team *team) {
+    if (wf_mpi_is_alive())
+        MPI_Barrier(team->host_comm);
+}
+
+static wefft_status export_part(wf_allocation *allocation, const wf_device *device, size_t bytes,
+                                CUipcMemHandle *handle) {
+    size_t whole_units = (size_t)wf_round_up((int64_t)bytes, EXPORT_UNIT);
+    WF_TRY(wf_device_allocate(device, whole_units, &allocation->memory));
+    allocation->memory.bytes = bytes;
+    return WF_DRIVER(cuIpcGetMemHandle, handle, wf_device_pointer(allocation->memory.address));
+}
+
+static wefft_status import_parts(wf_allocation *allocation, const CUipcMemHandle *handles) {
+    const wf_team *team = &allocation->team;
+    for (int i = 0; i < team->node_size; i++) {
+        CUdeviceptr part = wf_device_pointer(allocation->memory.address);
+        if (team->node_ranks[i] != team->rank)
+            WF_TRY(WF_DRIVER(cuIpcOpenMemHandle, &part, handles[i],
+                             CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS));
+        allocation->mappings[i] = wf_device_address(part);
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status allocate(wf_allocation *allocation, void *context, size_t bytes) {
+    const wf_team *team = &allocation->team;
+    CUipcMemHandle mine = {0};
+    CUipcMemHandle *handles = calloc((size_t)team->node_size, sizeof mine);
+    wefft_status status =
+        agree_on_sharing(team, handles ? export_part(allocation, context, bytes, &mine)
+                                       : wf_out_of_memory("an allocation"));
+    if (status == WEFFT_OK)
+        status = wf_agree(team->comm, wf_team_gather_node(team, &mine, sizeof mine, handles));
+    if (status == WEFFT_OK)
+        status = agree_on_sharing(team, import_parts(allocation, handles));
+    free(handles);
+    return status;
+}
+
+static void release(wf_allocation *allocation) {
+    const wf_team *team = &allocation->team;
+    if (allocation->memory.address &&
+        wf_cuda.cuCtxPushCurrent(allocation->memory.owner) == CUDA_SUCCESS) {
+        wf_cuda.cuCtxSynchronize();
+        for (int i = 0; i < team->node_size; i++)
+            if (allocation->mappings[i] && team->node_ranks[i] != team->rank)
+                wf_cuda.cuIpcCloseMemHandle(wf_device_pointer(allocation->mappings[i]));
+        CUcontext popped = NULL;
+        wf_cuda.cuCtxPopCurrent(&popped);
+    }
+    await_importers(team);
+    wf_device_release(&allocation->memory);
+}
+
+static wefft_status probe(wefft_platform platform) {
+    (void)platform;
+    return wf_load_driver();
+}
+
+static wefft_status open_ipc(const wf_transport_setup *setup, void **state) {
     const wf_team *team = setup->team;
     ipc_state *self = calloc(1, sizeof *self);
     wefft_status status =
@@ -130,16 +192,14 @@ static wefft_status open_ipc(wf_transport_setup *setup, void **state) {
         *state = NULL;
         return status;
     }
-    *self = (ipc_state){.team = team, .device = setup->context};
+    *self = (ipc_state){.setup = setup, .team = team, .device = setup->context};
     *state = self;
-    WF_TRY(wf_board_open(team, &self->board));
+    WF_TRY(wf_board_open(setup, &self->board));
 
     calling_card card = {0};
-    WF_TRY(agree_on_sharing(team, make_card(self, setup, &card)));
+    WF_TRY(agree_on_sharing(team, make_card(self, &card)));
     WF_TRY(wf_agree(team->comm, wf_team_gather_node(team, &card, sizeof card, self->cards)));
-    WF_TRY(agree_on_sharing(team, meet_neighbours(self, setup->schedules)));
-    setup->workspace = self->workspace.address;
-    return WEFFT_OK;
+    return agree_on_sharing(team, meet_neighbours(self, setup->schedules));
 }
 
 static void close_ipc(void *state) {
@@ -147,42 +207,35 @@ static void close_ipc(void *state) {
     if (!self)
         return;
     wf_device_drain(self->device);
-    for (int i = 0; self->neighbours && i < self->team->node_size; i++) {
-        if (self->neighbours[i].workspace)
-            wf_cuda.cuIpcCloseMemHandle(self->neighbours[i].workspace);
-        for (int signal = 0; signal < SIGNALS; signal++)
-            wf_event_destroy(self->neighbours[i].events[signal]);
-    }
-    /* What was exported must outlive its last import. */
-    if (wf_mpi_is_alive())
-        MPI_Barrier(self->team->host_comm);
-    for (int signal = 0; signal < SIGNALS; signal++)
-        wf_event_destroy(self->events[signal]);
-    wf_device_release(&self->workspace);
+    for (int i = 0; self->neighbours && i < self->team->node_size; i++)
+        for (int event = 0; event < EVENTS; event++)
+            wf_event_destroy(self->neighbours[i].events[event]);
+    await_importers(self->team);
+    for (int event = 0; event < EVENTS; event++)
+        wf_event_destroy(self->events[event]);
+
     wf_board_close(self->board);
     free(self->neighbours);
     free(self->cards);
     free(self);
 }
 
-static char *peer_buffer(void *state, int peer, wf_buffer landing) {
+static char *peer_landing(void *state, int peer) {
     const ipc_state *self = state;
-    int index = wf_team_node_index(self->team, peer);
-    return wf_device_address(self->neighbours[index].workspace +
-                             self->cards[index].landing_offset[landing]);
+    return wf_board_landing(self->board, peer);
 }
 
-static wefft_status record(ipc_state *self, signal_id signal) {
-    return WF_DRIVER(cuEventRecord, self->events[signal], wf_device_stream(self->device));
+static wefft_status record(ipc_state *self, const wf_step *step, signal_id signal) {
+    return WF_DRIVER(cuEventRecord, self->events[event_of(self, step, signal)],
+                     wf_device_stream(self->device));
 }
 
 static wefft_status expect(void *state, const wf_step *step) {
-    (void)step;
     ipc_state *self = state;
     self->exchange++;
     self->may_store = false;
-    wefft_status status = record(self, EXPECTS);
-    wf_board_expect(self->board);
+    wefft_status status = record(self, step, EXPECTS);
+    wf_board_expect(self->board, step);
     return status;
 }
 
@@ -198,7 +251,7 @@ static wefft_status stored(void *state, const wf_step *step, int chunk) {
     if (chunk < step->sweep.chunk_count - 1)
         return WEFFT_OK;
     ipc_state *self = state;
-    wefft_status status = record(self, HAS_STORED);
+    wefft_status status = record(self, step, HAS_STORED);
     wf_board_stored(self->board);
     return status;
 }
@@ -209,11 +262,16 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
     return *yes ? for_each_sender(self, step, await) : WEFFT_OK;
 }
 
+static const wf_allocator allocator = {allocate, release};
+
 const wf_transport wf_ipc_transport = {
-    .probe = wf_load_driver,
+    .allocator = &allocator,
+    .needs_allocator = true,
+    .reaches_arrays = true,
+    .probe = probe,
     .open = open_ipc,
     .close = close_ipc,
-    .peer_buffer = peer_buffer,
+    .peer_landing = peer_landing,
     .expect = expect,
     .may_store = may_store,
     .stored = stored,

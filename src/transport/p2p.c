@@ -1,151 +1,172 @@
 /* Transport "p2p": each chunk's pieces leave as messages while the next chunk is computed, and are
- * received straight into the landing array. */
+ * received straight into the landing array. One that is scattered there takes a datatype on the
+ * host, and the inbox on a GPU, where datatypes are slow. */
 #include "transport/transport.h"
 
-#include "comm/agree.h"
+#include "comm/requests.h"
 #include "core/error.h"
 #include "core/sizes.h"
-#include "geometry/copy_shape.h"
+#include "transport/gate.h"
+#include "transport/inbox.h"
+#include "transport/view_type.h"
 
 #include <stdlib.h>
 
 typedef struct {
     const wf_transport_setup *setup;
+    wf_gate gate;
+    wf_inbox *inbox;
     /* For the exchange at hand, one for each piece and arrival; those of other routes stay null. */
     MPI_Request *sends, *receives;
-    int64_t first_open_receive;
+    bool has_posted_receives;
+    int posted_chunks;
+    int64_t sent, received; /* the leading requests that are complete */
 } p2p_state;
 
-static wefft_status open_p2p(wf_transport_setup *setup, void **state) {
+static wefft_status build(const wf_transport_setup *setup, void **state) {
     int64_t most_pieces = 1;
     int64_t most_arrivals = 1;
-    for (int direction = 0; direction < 2; direction++)
-        for (int i = 0; i < setup->schedules[direction].step_count; i++) {
-            const wf_step *step = &setup->schedules[direction].steps[i];
-            most_pieces = wf_max(most_pieces, step->sweep.piece_count);
-            most_arrivals = wf_max(most_arrivals, step->arrival_count);
-        }
-    p2p_state *p2p = *state = calloc(1, sizeof *p2p);
-    if (p2p)
-        *p2p = (p2p_state){setup, calloc((size_t)most_pieces, sizeof(MPI_Request)),
-                           calloc((size_t)most_arrivals, sizeof(MPI_Request)), 0};
-    bool has_memory = p2p && p2p->sends && p2p->receives;
-    return wf_agree(setup->team->comm, has_memory ? WEFFT_OK : wf_out_of_memory("a plan"));
+    for (int number = 0; number < WF_MOST_STEPS; number++) {
+        const wf_step *step = wf_exchange_at(setup, number);
+        most_pieces = wf_max(most_pieces, step ? step->sweep.piece_count : 0);
+        most_arrivals = wf_max(most_arrivals, step ? step->arrival_count : 0);
+    }
+    p2p_state *self = *state = malloc(sizeof *self);
+    if (!self)
+        return wf_out_of_memory("a plan");
+    *self = (p2p_state){.setup = setup,
+                        .gate.setup = setup,
+                        .sends = calloc((size_t)most_pieces, sizeof(MPI_Request)),
+                        .receives = calloc((size_t)most_arrivals, sizeof(MPI_Request))};
+    return self->sends && self->receives ? wf_inbox_open(setup, &self->inbox)
+                                         : wf_out_of_memory("a plan");
+}
+
+static wefft_status open_p2p(const wf_transport_setup *setup, void **state) {
+    return wf_agree(setup->team->comm, build(setup, state));
 }
 
 static void close_p2p(void *state) {
-    p2p_state *p2p = state;
-    if (!p2p)
+    p2p_state *self = state;
+    if (!self)
         return;
-    free(p2p->sends);
-    free(p2p->receives);
-    free(p2p);
-}
-
-/* For a message that is scattered over the landing array. It has at most INT_MAX bytes, so every
- * count fits. */
-static int scattering_type(const wf_arrival *arrival, int64_t element_bytes, MPI_Datatype *type) {
-    wf_copy_shape shape =
-        wf_copy_shape_of(arrival->view.region.count, arrival->packed.stride, arrival->view.stride);
-    bool has_runs = shape.to_stride[0] == 1;
-    int code =
-        MPI_Type_contiguous((int)(element_bytes * (has_runs ? shape.count[0] : 1)), MPI_BYTE, type);
-    for (int i = has_runs; i < shape.loops && code == MPI_SUCCESS; i++) {
-        MPI_Datatype inner = *type;
-        code = MPI_Type_create_hvector((int)shape.count[i], 1, shape.to_stride[i] * element_bytes,
-                                       inner, type);
-        MPI_Type_free(&inner);
-    }
-    return code == MPI_SUCCESS ? MPI_Type_commit(type) : code;
+    wf_gate_close(&self->gate);
+    wf_inbox_close(self->inbox);
+    free(self->sends);
+    free(self->receives);
+    free(self);
 }
 
 static int receive(const wf_transport_setup *setup, const wf_step *step, const wf_arrival *arrival,
                    MPI_Request *request) {
     const wf_team *team = setup->team;
-    char *to = setup->workspace + setup->buffer_offset[step->landing] + arrival->offset;
+    char *to = setup->buffers[arrival->packed_buffer] + arrival->packed_offset;
     int tag = team->first_tag + WF_TAG_DATA;
-    if (arrival->verbatim)
+    if (arrival->verbatim || arrival->packed_buffer == WF_INBOX)
         return MPI_Irecv(to, (int)arrival->bytes, MPI_BYTE, arrival->peer, tag, team->comm,
                          request);
     MPI_Datatype type = MPI_DATATYPE_NULL;
-    int code = scattering_type(arrival, wf_element_bytes(step->sweep.target_type), &type);
+    int code = wf_view_type(&arrival->view, &step->wire_order,
+                            wf_element_bytes(step->sweep.target_type), &type);
     if (code != MPI_SUCCESS)
         return code;
-    code = MPI_Irecv(to, 1, type, arrival->peer, tag, team->comm, request);
+    code = MPI_Type_commit(&type);
+    if (code == MPI_SUCCESS)
+        code = MPI_Irecv(to, 1, type, arrival->peer, tag, team->comm, request);
     MPI_Type_free(&type);
     return code;
 }
 
-static wefft_status expect(void *state, const wf_step *step) {
-    p2p_state *p2p = state;
+static wefft_status post_receives(p2p_state *self, const wf_step *step) {
     int code = MPI_SUCCESS;
-    p2p->first_open_receive = 0;
-    for (int64_t i = 0; i < step->sweep.piece_count; i++)
-        p2p->sends[i] = MPI_REQUEST_NULL;
+    self->has_posted_receives = true;
     for (int64_t i = 0; i < step->arrival_count; i++) {
-        p2p->receives[i] = MPI_REQUEST_NULL;
+        self->receives[i] = MPI_REQUEST_NULL;
         if (step->arrivals[i].route == WF_ROUTE_MESSAGE && code == MPI_SUCCESS)
-            code = receive(p2p->setup, step, &step->arrivals[i], &p2p->receives[i]);
+            code = receive(self->setup, step, &step->arrivals[i], &self->receives[i]);
     }
     return wf_mpi_status(code, "MPI_Irecv");
 }
 
-/* Moves *first past the requests that are complete. MPI makes progress only in such calls. */
-static wefft_status pass_completed(MPI_Request *requests, int64_t *first, int64_t end) {
-    for (int is_complete = 1; *first < end; ++*first) {
-        int code = MPI_Test(&requests[*first], &is_complete, MPI_STATUS_IGNORE);
-        if (code != MPI_SUCCESS || !is_complete)
-            return wf_mpi_status(code, "MPI_Test");
+static wefft_status post_sends(p2p_state *self, const wf_step *step) {
+    const wf_team *team = self->setup->team;
+    const wf_chunk *chunk = &step->sweep.chunks[self->posted_chunks++];
+    int code = MPI_SUCCESS;
+    for (int64_t i = chunk->first_piece; i < chunk->first_piece + chunk->piece_count; i++) {
+        const wf_piece *piece = &step->sweep.pieces[i];
+        self->sends[i] = MPI_REQUEST_NULL;
+        if (piece->route == WF_ROUTE_MESSAGE && code == MPI_SUCCESS)
+            code = MPI_Isend(self->setup->buffers[WF_OUTBOX] + piece->offset, (int)piece->bytes,
+                             MPI_BYTE, piece->peer, team->first_tag + WF_TAG_DATA, team->comm,
+                             &self->sends[i]);
     }
-    return WEFFT_OK;
+    return wf_mpi_status(code, "MPI_Isend");
+}
+
+/* Posts what it may, and tests what is posted: MPI makes progress only in such calls. A failure
+ * cuts it short, and the next call goes on behind what failed. */
+static wefft_status advance(p2p_state *self, const wf_step *step) {
+    WF_TRY(wf_gate_poll(&self->gate));
+    if (!self->gate.is_open)
+        return WEFFT_OK;
+    if (!self->has_posted_receives)
+        WF_TRY(post_receives(self, step));
+    while (self->posted_chunks < self->gate.complete)
+        WF_TRY(post_sends(self, step));
+    WF_TRY(wf_pass_completed(self->sends, &self->sent,
+                             wf_pieces_before(&step->sweep, self->posted_chunks)));
+    int64_t unpacked = self->received;
+    WF_TRY(wf_pass_completed(self->receives, &self->received, step->arrival_count));
+    return wf_inbox_unpack(self->inbox, step, unpacked, self->received);
+}
+
+static wefft_status expect(void *state, const wf_step *step) {
+    p2p_state *self = state;
+    self->has_posted_receives = false;
+    self->posted_chunks = 0;
+    self->sent = self->received = 0;
+    WF_TRY(wf_gate_expect(&self->gate));
+    return advance(self, step);
 }
 
 static wefft_status may_store(void *state, const wf_step *step, int chunk, bool *yes) {
-    p2p_state *p2p = state;
-    *yes = true;
-    WF_TRY(pass_completed(p2p->receives, &p2p->first_open_receive, step->arrival_count));
-    if (chunk < step->outbox_slots)
-        return WEFFT_OK;
-    const wf_chunk *earlier = &step->sweep.chunks[chunk - step->outbox_slots];
-    int64_t first = earlier->first_piece;
-    int64_t end = first + earlier->piece_count;
-    WF_TRY(pass_completed(p2p->sends, &first, end));
-    *yes = first == end;
-    return WEFFT_OK;
+    p2p_state *self = state;
+    wefft_status status = advance(self, step);
+    *yes = self->sent >= wf_pieces_before(&step->sweep, chunk - step->outbox_slots + 1);
+    return status;
 }
 
 static wefft_status stored(void *state, const wf_step *step, int chunk) {
-    p2p_state *p2p = state;
-    const wf_transport_setup *setup = p2p->setup;
-    const wf_chunk *part = &step->sweep.chunks[chunk];
-    for (int64_t i = part->first_piece; i < part->first_piece + part->piece_count; i++) {
-        const wf_piece *piece = &step->sweep.pieces[i];
-        if (piece->route != WF_ROUTE_MESSAGE)
-            continue;
-        int code =
-            MPI_Isend(setup->workspace + setup->buffer_offset[WF_OUTBOX] + piece->offset,
-                      (int)piece->bytes, MPI_BYTE, piece->peer,
-                      setup->team->first_tag + WF_TAG_DATA, setup->team->comm, &p2p->sends[i]);
-        WF_TRY(wf_mpi_status(code, "MPI_Isend"));
-    }
-    return WEFFT_OK;
+    (void)chunk;
+    p2p_state *self = state;
+    WF_TRY(wf_gate_stored(&self->gate));
+    return advance(self, step);
 }
 
 static wefft_status finish(void *state, const wf_step *step, bool *yes) {
-    p2p_state *p2p = state;
-    int64_t first_open_send = 0;
-    *yes = true;
-    WF_TRY(pass_completed(p2p->receives, &p2p->first_open_receive, step->arrival_count));
-    if (p2p->first_open_receive == step->arrival_count)
-        WF_TRY(pass_completed(p2p->sends, &first_open_send, step->sweep.piece_count));
-    *yes = p2p->first_open_receive == step->arrival_count &&
-           first_open_send == step->sweep.piece_count;
-    return WEFFT_OK;
+    p2p_state *self = state;
+    wefft_status status = advance(self, step);
+    *yes = self->sent == step->sweep.piece_count && self->received == step->arrival_count;
+    return status;
 }
 
-const wf_transport wf_p2p_transport = {.open = open_p2p,
-                                       .close = close_p2p,
-                                       .expect = expect,
-                                       .may_store = may_store,
-                                       .stored = stored,
-                                       .finish = finish};
+const wf_transport wf_p2p_transport = {
+    .open = open_p2p,
+    .close = close_p2p,
+    .expect = expect,
+    .may_store = may_store,
+    .stored = stored,
+    .finish = finish,
+};
+
+const wf_transport wf_device_p2p_transport = {
+    .style.uses_inbox = true,
+    .reaches_arrays = true,
+    .probe = wf_probe_mpi_memory,
+    .open = open_p2p,
+    .close = close_p2p,
+    .expect = expect,
+    .may_store = may_store,
+    .stored = stored,
+    .finish = finish,
+};

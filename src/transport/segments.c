@@ -58,11 +58,9 @@ static wefft_status map_all(const wf_team *team, wf_segments *segments) {
     return WEFFT_OK;
 }
 
-wefft_status wf_segments_open(const wf_team *team, size_t bytes, const size_t *marks,
-                              wf_segments *segments) {
+wefft_status wf_segments_open(const wf_team *team, size_t bytes, wf_segments *segments) {
     wf_segment mine = {.bytes = bytes, .process = getpid(), .file = -1};
-    if (marks)
-        memcpy(mine.marks, marks, sizeof mine.marks);
+
     *segments = (wf_segments){.of_rank = calloc((size_t)team->node_size, sizeof mine)};
     wefft_status status =
         wf_agree(team->comm, segments->of_rank ? create_file(&mine) : wf_out_of_memory("a plan"));

@@ -6,12 +6,11 @@
 #define WF_TRANSPORT_SEGMENTS_H
 
 #include "comm/team.h"
-#include "planner/schedule.h"
 
 typedef struct {
     char *address; /* in this process; NULL when the segment is empty */
     size_t bytes;
-    size_t marks[WF_LANDINGS]; /* offsets that its owner wants its peers to know */
+
     int process, file;
     uint64_t identity;
 } wf_segment;
@@ -22,10 +21,9 @@ typedef struct {
 } wf_segments;
 
 /* Collective over the team, with an agreed status: WEFFT_UNSUPPORTED where the ranks of a node
- * cannot map each other's memory. `marks` may be NULL. Segments start as zeros. Whatever the
+ * cannot map each other's memory.  Segments start as zeros. Whatever the
  * status, they are passed to wf_segments_close. */
-wefft_status wf_segments_open(const wf_team *team, size_t bytes, const size_t *marks,
-                              wf_segments *segments);
+wefft_status wf_segments_open(const wf_team *team, size_t bytes, wf_segments *segments);
 
 /* Local: a segment lives until its last user has closed it. */
 void wf_segments_close(wf_segments *segments);

@@ -33,8 +33,8 @@ typedef struct {
     const wf_transport_setup *setup;
     wf_device *device;
     lane out, in;
-    CUevent reached;       /* a point on the plan's stream */
-    wf_copier *unpacks[2]; /* by direction and step; one move for each arrival that needs it */
+    CUevent reached;                  /* a point on the plan's stream */
+    wf_copier unpacks[WF_MOST_STEPS]; /* by step number; one move for each arrival that needs it */
     /* This exchange. */
     const wf_copier *unpack;
     int64_t next_arrival, next_move;
@@ -115,22 +115,24 @@ static wefft_status build(const wf_transport_setup *setup, void **state) {
         return wf_out_of_memory("the staged transport");
     self->setup = setup;
     self->device = setup->context;
-    for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++) {
-        const wf_schedule *schedule = &setup->schedules[direction];
-        self->unpacks[direction] = calloc((size_t)schedule->step_count, sizeof(wf_copier));
-        if (!self->unpacks[direction])
-            return wf_out_of_memory("the staged transport");
-        for (int i = 0; i < schedule->step_count; i++) {
-            measure_sends(&self->out, &schedule->steps[i].sweep);
-            WF_TRY(prepare_arrivals(self, &schedule->steps[i], &self->unpacks[direction][i]));
-        }
+    for (int number = 0; number < WF_MOST_STEPS; number++) {
+        const wf_step *step = wf_exchange_at(setup, number);
+        if (!step)
+            continue;
+        measure_sends(&self->out, &step->sweep);
+        WF_TRY(prepare_arrivals(self, step, &self->unpacks[number]));
     }
     WF_TRY(open_lane(&self->out));
     WF_TRY(open_lane(&self->in));
     return WF_DRIVER(cuEventCreate, &self->reached, CU_EVENT_DISABLE_TIMING);
 }
 
-static wefft_status open_staged(wf_transport_setup *setup, void **state) {
+static wefft_status probe(wefft_platform platform) {
+    (void)platform;
+    return wf_load_driver();
+}
+
+static wefft_status open_staged(const wf_transport_setup *setup, void **state) {
     return wf_agree(setup->team->comm, build(setup, state));
 }
 
@@ -154,12 +156,8 @@ static void close_staged(void *state) {
     close_lane(&self->out);
     close_lane(&self->in);
     wf_event_destroy(self->reached);
-    for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++) {
-        wf_copier *unpacks = self->unpacks[direction];
-        for (int i = 0; unpacks && i < self->setup->schedules[direction].step_count; i++)
-            wf_copier_free(&unpacks[i]);
-        free(unpacks);
-    }
+    for (int number = 0; number < WF_MOST_STEPS; number++)
+        wf_copier_free(&self->unpacks[number]);
     free(self);
 }
 
@@ -168,10 +166,6 @@ static void close_staged(void *state) {
 static void note(staged_state *self, wefft_status status) {
     if (self->status == WEFFT_OK)
         self->status = status;
-}
-
-static char *buffer(const staged_state *self, wf_buffer which) {
-    return self->setup->workspace + self->setup->buffer_offset[which];
 }
 
 static void follow_plan(staged_state *self, const lane *way) {
@@ -216,7 +210,7 @@ static void download(staged_state *self, const wf_sweep *sweep, int chunk) {
             continue;
         if (place == parcel->memory)
             follow_plan(self, &self->out);
-        enqueue_copy(self, &self->out, place, buffer(self, WF_OUTBOX) + piece->offset,
+        enqueue_copy(self, &self->out, place, self->setup->buffers[WF_OUTBOX] + piece->offset,
                      piece->bytes);
         place += padded(piece->bytes);
     }
@@ -262,7 +256,7 @@ static void upload(staged_state *self, const wf_step *step) {
     const char *place = parcel->memory;
     for (int64_t i = parcel->first; i < parcel->end; i = next_message(step, i + 1)) {
         const wf_arrival *arrival = &step->arrivals[i];
-        void *target = buffer(self, step->landing) + arrival->offset;
+        void *target = self->setup->buffers[step->landing] + arrival->offset;
         if (arrival->verbatim) {
             enqueue_copy(self, &self->in, target, place, arrival->bytes);
         } else {
@@ -290,15 +284,10 @@ static void advance(staged_state *self, const wf_step *step) {
         post_receives(self, step);
 }
 
-static const wf_copier *find_unpack(const staged_state *self, const wf_step *step) {
-    wefft_direction direction = step->sweep.direction;
-    return &self->unpacks[direction][step - self->setup->schedules[direction].steps];
-}
-
 static wefft_status expect(void *state, const wf_step *step) {
     staged_state *self = state;
     self->out.begun = self->out.handed = self->in.begun = self->in.handed = self->sent = 0;
-    self->unpack = find_unpack(self, step);
+    self->unpack = &self->unpacks[wf_step_number(self->setup, step)];
     self->next_arrival = next_message(step, 0);
     self->next_move = 0;
     self->status = WEFFT_OK;
@@ -335,7 +324,7 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
 }
 
 const wf_transport wf_staged_transport = {
-    .probe = wf_load_driver,
+    .probe = probe,
     .open = open_staged,
     .close = close_staged,
     .expect = expect,

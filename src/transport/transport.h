@@ -7,41 +7,65 @@
  *     for each chunk:  may_store until it says yes; the sweep's chunk; stored
  *     finish until it says yes
  *
- * None of these waits for another rank. Each attends only to the pieces and arrivals of its own
- * route. On a GPU, "done" means that work put on the plan's stream from now on is ordered after it.
- * After a failure the runner goes on calling, so a transport keeps its peers from hanging for as
- * long as it can. All calls are made between the platform's enter and leave. */
+ * Ranks differ in their number of chunks, and may have none. None of these calls waits for another
+ * rank. Each attends only to the pieces and arrivals of its own route. On a GPU, "done" means that
+ * work put on the plan's stream from now on is ordered after it. After a failure the runner goes on
+ * calling, so a transport keeps its peers from hanging for as long as it can. All calls are made
+ * between the platform's enter and leave. */
 #ifndef WF_TRANSPORT_TRANSPORT_H
 #define WF_TRANSPORT_TRANSPORT_H
 
-#include "comm/team.h"
-#include "platform/platform.h"
+#include "planner/legs.h"
+#include "transport/allocation.h"
 
 /* Outlives the transport's state. */
 typedef struct {
     const wf_team *team;
+    const wf_platform *platform;
     void *context;                /* the platform's */
     const wf_schedule *schedules; /* indexed by wefft_direction */
-    size_t workspace_bytes;       /* may be 0 */
-    size_t buffer_offset[WF_WORKSPACE_BUFFERS];
-    char *workspace; /* set by a direct transport's open, and before any other's */
+    char *workspace;
+    size_t workspace_bytes;             /* may be 0 */
+    const wf_allocation *allocation;    /* that holds the workspace; NULL for the user's memory */
+    char *buffers[WF_BUFFERS];          /* WF_FROM and WF_TO are those of the run at hand */
+    const wf_allocation *to_allocation; /* that holds WF_TO, under buffers=library */
+    bool is_bound; /* all ranks have the arrays of this direction's last bind */
 } wf_transport_setup;
 
 typedef struct {
-    /* Local: why this transport cannot work on this machine, if it cannot. May be NULL. */
-    wefft_status (*probe)(void);
+    wf_message_style style;
+    /* The memory that serves it best. May be NULL. */
+    const wf_allocator *allocator;
+    /* It works on no other memory. Then one that sends messages cannot join a direct one. */
+    bool needs_allocator;
+    /* Each buffer has the same offset in all ranks' workspaces, and they in their allocation. */
+    bool is_symmetric;
+    /* Under buffers=library, a step's landing may be WF_TO. */
+    bool reaches_arrays;
+    /* All ranks must put the exchanges of all plans with such a transport in one order. */
+    bool keeps_start_order;
 
-    /* Collective, with an agreed status. A direct transport allocates and owns the workspace; it
-     * gives WEFFT_UNSUPPORTED where ranks cannot map each other's, and the plan then turns to
-     * messages. Whatever the status, *state is passed to close. */
-    wefft_status (*open)(wf_transport_setup *setup, void **state);
+    /* Local: why this transport cannot work on this machine, if it cannot. May be NULL. */
+    wefft_status (*probe)(wefft_platform platform);
+    /* Collective, with an agreed status, after all probes have passed: WEFFT_UNSUPPORTED if it
+     * cannot work among these ranks. Comes before any use of the allocator. May be NULL. */
+    wefft_status (*check)(const wf_team *team, void *context);
+
+    /* Collective, with an agreed status. The workspace is there. Whatever the status, *state is
+     * passed to close. */
+    wefft_status (*open)(const wf_transport_setup *setup, void **state);
     /* Collective while MPI lives. Takes NULL and half-built states. */
     void (*close)(void *state);
 
-    /* Direct transports only: a peer's landing buffer, as this process sees it. */
-    char *(*peer_buffer)(void *state, int peer, wf_buffer landing);
+    /* Direct transports only: a peer's landing array, as this process sees it. Asked only after
+     * may_store has said yes. */
+    char *(*peer_landing)(void *state, int peer);
     /* Memory that the transport holds on the platform, beside the workspace. May be NULL. */
     size_t (*extra_bytes)(void *state);
+    /* Collective, with an agreed status, and may wait: ties requests to the arrays of the run that
+     * is about to begin. The runner calls it when one has moved and all ranks can afford to wait.
+     * May be NULL. */
+    wefft_status (*bind)(void *state, wefft_direction direction);
 
     /* This rank's earlier sweeps are done with the step's landing array: peers may fill it. */
     wefft_status (*expect)(void *state, const wf_step *step);
@@ -51,5 +75,22 @@ typedef struct {
     /* Whether all arrivals are in the landing array, and the outbox is free again. */
     wefft_status (*finish)(void *state, const wf_step *step, bool *yes);
 } wf_transport;
+
+/* Where a step stands among the steps of both directions; below WF_MOST_STEPS. */
+enum { WF_MOST_STEPS = 2 * WF_MOST_LEGS };
+
+static inline int wf_step_number(const wf_transport_setup *setup, const wf_step *step) {
+    wefft_direction direction = step->sweep.direction;
+    return (int)direction * WF_MOST_LEGS + (int)(step - setup->schedules[direction].steps);
+}
+
+/* The step of that number, if there is one and it is an exchange; or else NULL. */
+static inline const wf_step *wf_exchange_at(const wf_transport_setup *setup, int number) {
+    const wf_schedule *schedule = &setup->schedules[number / WF_MOST_LEGS];
+    int index = number % WF_MOST_LEGS;
+    return index < schedule->step_count && schedule->steps[index].is_exchange
+               ? &schedule->steps[index]
+               : NULL;
+}
 
 #endif

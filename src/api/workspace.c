@@ -1,0 +1,196 @@
+/* Workspaces that users supply, or that plans share. */
+#include "api/workspace.h"
+
+#include "comm/agree.h"
+
+#include <pthread.h>
+
+/* The plans whose workspace another may have too. */
+static wefft_plan *sharers;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void add_sharer(wefft_plan *plan) {
+    pthread_mutex_lock(&lock);
+    if (!plan->is_sharer) {
+        plan->is_sharer = true;
+        plan->next_sharer = sharers;
+        sharers = plan;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static bool have_common_workspace(const wefft_plan *a, const wefft_plan *b) {
+    const wf_transport_setup *first = &a->assembly.runner.setup;
+    const wf_transport_setup *second = &b->assembly.runner.setup;
+    return a != b && first->workspace && second->workspace &&
+           (uintptr_t)first->workspace < (uintptr_t)second->workspace + second->workspace_bytes &&
+           (uintptr_t)second->workspace < (uintptr_t)first->workspace + first->workspace_bytes;
+}
+
+void wf_forget_sharer(wefft_plan *plan) {
+    if (!plan->is_sharer)
+        return;
+    pthread_mutex_lock(&lock);
+    wefft_plan **link = &sharers;
+    while (*link != plan)
+        link = &(*link)->next_sharer;
+    *link = plan->next_sharer;
+    pthread_mutex_unlock(&lock);
+}
+
+wefft_status wf_claim_workspace(wefft_plan *plan) {
+    const wf_assembly *assembly = &plan->assembly;
+    if (!assembly->runner.is_settled)
+        return wf_fail(WEFFT_INVALID, "the plan has no workspace: under workspace=given, call "
+                                      "wefft_plan_set_workspace or wefft_plan_share_workspace");
+    if (!plan->is_sharer)
+        return WEFFT_OK;
+    wefft_status status = WEFFT_OK;
+    pthread_mutex_lock(&lock);
+    for (const wefft_plan *other = sharers; other && status == WEFFT_OK;
+         other = other->next_sharer) {
+        if (!have_common_workspace(plan, other))
+            continue;
+        if (other->flight.runner)
+            status = wf_fail(WEFFT_BUSY, "a plan with the same workspace has a run in flight");
+        else if (assembly->platform->follow)
+            status = assembly->platform->follow(assembly->context, other->assembly.context);
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+wefft_status wf_check_reachable(const wf_assembly *assembly, const wf_allocation *allocation,
+                                const char *role) {
+    const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
+    if (allocation && allocation->platform != assembly->platform)
+        return wf_fail(WEFFT_INVALID, "the %s was allocated for another platform", role);
+    if (!owner || !owner->needs_allocator)
+        return WEFFT_OK;
+    if (!allocation || allocation->allocator != owner->allocator)
+        return wf_fail(WEFFT_INVALID,
+                       "other ranks cannot reach the %s: take it from wefft_allocate, with this "
+                       "plan, or choose a transport that only sends messages (transport=mpi)",
+                       role);
+    if (!wf_team_node_is_within(&assembly->team, &allocation->team))
+        return wf_fail(WEFFT_INVALID,
+                       "the %s was allocated without some of this node's ranks: take it from "
+                       "wefft_allocate, with this plan",
+                       role);
+    return WEFFT_OK;
+}
+
+/* The slack lets it begin at any address. */
+static size_t bytes_to_supply(const wefft_plan *plan) {
+    return plan->assembly.runner.setup.workspace_bytes + WF_SCRATCH_ALIGNMENT;
+}
+
+size_t wefft_plan_workspace_bytes(const wefft_plan *plan) {
+    if (!plan)
+        return 0;
+    return plan->assembly.outline.options.has_given_workspace
+               ? bytes_to_supply(plan)
+               : wf_runner_bytes(&plan->assembly.runner);
+}
+
+typedef struct {
+    char *address; /* aligned */
+    size_t bytes;
+    wf_allocation *allocation;
+} offer;
+
+static wefft_status check_offer(const wefft_plan *plan, const offer *memory) {
+    const wf_assembly *assembly = &plan->assembly;
+    WF_REQUIRE_IDLE(plan);
+    if (!assembly->outline.options.has_given_workspace)
+        return wf_fail(WEFFT_INVALID, "the plan has a workspace of its own; to supply one, make it "
+                                      "with the option workspace=given");
+    WF_TRY(wf_check_reachable(assembly, memory->allocation, "workspace"));
+    if (!assembly->platform->check_array)
+        return WEFFT_OK;
+    return assembly->platform->check_array(assembly->context, memory->address,
+                                           assembly->runner.setup.workspace_bytes, "workspace");
+}
+
+static wefft_status check_symmetry(const wefft_plan *plan, const offer *memory) {
+    const wf_transport *messages = plan->assembly.runner.transports.of_sort[WF_MESSAGES];
+    if (!messages || !messages->is_symmetric)
+        return WEFFT_OK;
+    wf_place mine = wf_place_of(memory->allocation, memory->address);
+    mine.identity = memory->allocation->identity;
+    wf_place first = mine;
+    MPI_Comm comm = plan->request.team.comm;
+    WF_TRY(wf_mpi_status(MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, comm), "MPI_Bcast"));
+    bool is_same = mine.identity == first.identity && mine.offset == first.offset;
+    return wf_agree(comm, is_same ? WEFFT_OK
+                                  : wf_fail(WEFFT_INVALID,
+                                            "this transport needs the workspace at the same offset "
+                                            "of the same allocation on all ranks"));
+}
+
+/* A refused offer leaves the plan as it was. */
+static wefft_status take_offer(wefft_plan *plan, const offer *memory, wefft_status status) {
+    if (!wf_mpi_is_alive())
+        return wf_fail(WEFFT_INVALID, "a plan cannot take a workspace after MPI_Finalize");
+    wf_flights_make_way(&plan->request.team);
+    wf_enter(plan);
+    status =
+        wf_agree(plan->request.team.comm, status == WEFFT_OK ? check_offer(plan, memory) : status);
+    if (status == WEFFT_OK)
+        status = check_symmetry(plan, memory);
+    if (status == WEFFT_OK) {
+        plan->assembly.platform->drain(plan->assembly.context);
+        status = wf_runner_settle(&plan->assembly.runner, memory->address, memory->allocation);
+        plan->supplied_bytes = memory->bytes;
+        add_sharer(plan);
+    }
+    wf_leave(plan);
+    return status;
+}
+
+static wefft_status check_supply(const wefft_plan *plan, const void *memory, size_t bytes) {
+    if (!plan->assembly.outline.options.has_given_workspace)
+        return WEFFT_OK; /* check_offer names the first fault */
+    if (!memory)
+        return wf_fail(WEFFT_INVALID, "the workspace is NULL");
+    if (bytes < bytes_to_supply(plan))
+        return wf_fail(WEFFT_INVALID, "the workspace is too small: it has %zu bytes, and needs %zu",
+                       bytes, bytes_to_supply(plan));
+    if (wf_allocation_at(memory, 0) && !wf_allocation_at(memory, bytes))
+        return wf_fail(WEFFT_INVALID, "the workspace's %zu bytes run past its allocation", bytes);
+    return WEFFT_OK;
+}
+
+wefft_status wefft_plan_set_workspace(wefft_plan *plan, void *memory, size_t bytes) {
+    WF_REQUIRE_PLAN(plan);
+    size_t skipped = -(uintptr_t)memory % WF_SCRATCH_ALIGNMENT;
+    offer supplied = {(char *)memory + skipped, bytes - skipped, wf_allocation_at(memory, bytes)};
+    return take_offer(plan, &supplied, check_supply(plan, memory, bytes));
+}
+
+static wefft_status find_offer(const wefft_plan *plan, const wefft_plan *other, offer *memory) {
+    if (!other || !other->assembly.runner.is_settled)
+        return wf_fail(WEFFT_INVALID, "the other plan %s", other ? "has no workspace" : "is NULL");
+    const wf_runner *runner = &other->assembly.runner;
+    bool is_supplied = other->assembly.outline.options.has_given_workspace;
+    *memory = (offer){runner->setup.workspace,
+                      is_supplied ? other->supplied_bytes : runner->setup.workspace_bytes,
+                      runner->allocation};
+    size_t needed = plan->assembly.runner.setup.workspace_bytes;
+    if (other->assembly.platform != plan->assembly.platform)
+        return wf_fail(WEFFT_INVALID, "the other plan's workspace is on another platform");
+    if (memory->bytes < needed)
+        return wf_fail(WEFFT_INVALID,
+                       "the other plan's workspace is too small: it has %zu bytes, and needs %zu",
+                       memory->bytes, needed);
+    return WEFFT_OK;
+}
+
+wefft_status wefft_plan_share_workspace(wefft_plan *plan, const wefft_plan *other) {
+    WF_REQUIRE_PLAN(plan);
+    offer shared = {0};
+    WF_TRY(take_offer(plan, &shared, find_offer(plan, other, &shared)));
+
+    add_sharer((wefft_plan *)other);
+    return WEFFT_OK;
+}

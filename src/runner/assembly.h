@@ -1,0 +1,49 @@
+/* An assembly: one way to run a problem, with its platform opened and its transports chosen. A plan
+ * has one, and the tuner makes one for each candidate. */
+#ifndef WF_RUNNER_ASSEMBLY_H
+#define WF_RUNNER_ASSEMBLY_H
+
+#include "runner/runner.h"
+
+/* What the user asked for, once the ranks have agreed on it. The arrays are indexed by wefft_side.
+ */
+typedef struct {
+    wf_team team;
+    wf_problem problem;
+    wf_given_boxes given[2];
+    wf_view given_view[2]; /* this rank's, where boxes are given */
+    void *stream;
+} wf_request;
+
+/* It points into itself, so it stays where it was made. */
+typedef struct {
+    wf_team team;       /* the request's, with the node that the options give it */
+    wf_outline outline; /* its options say what was chosen */
+    wf_view view[2];    /* by wefft_side */
+    const wf_platform *platform;
+    void *context;
+    const wf_allocator *array_allocator; /* for the arrays and workspaces of users */
+    wf_runner runner;
+} wf_assembly;
+
+/* Collective, with an agreed status. The options are the same on all ranks, and the request
+ * outlives the assembly. Whatever the status, that is passed to wf_disassemble. */
+wefft_status wf_assemble(const wf_request *request, const wf_options *options,
+                         wf_assembly *assembly);
+
+/* Collective while MPI lives. Valid on a zeroed assembly, and leaves it zeroed. */
+void wf_disassemble(wf_assembly *assembly);
+
+/* The bytes that this rank's box spans. */
+size_t wf_assembly_bytes(const wf_assembly *assembly, wefft_side side);
+
+/* Collective, with an agreed status: memory for an array, as wefft_allocate gives it. */
+wefft_status wf_assembly_allocate(const wf_assembly *assembly, size_t bytes,
+                                  wf_allocation **allocation);
+
+/* Collective: one whole run, which advances the runs in flight while it waits. `status` says
+ * whether this rank's arrays are fit for it. It enters and leaves the platform itself. */
+wefft_status wf_assembly_run(wf_assembly *assembly, wefft_direction direction, const void *from,
+                             void *to, wefft_status status);
+
+#endif

@@ -1,0 +1,89 @@
+/* Choosing transports. Every verdict on one is agreed, so all ranks take the same way. */
+#include "runner/choice.h"
+
+#include "comm/agree.h"
+#include "core/text.h"
+
+static bool is_allowed(wefft_platform platform, int allowed, int id, int sort) {
+    const wf_transport *table = wf_find_transport(platform, id);
+    return allowed >> id & 1 && (table && table->peer_landing ? WF_DIRECT : WF_MESSAGES) == sort;
+}
+
+static wefft_status try_transport(const wf_choice_request *request, int id) {
+    WF_TRY(wf_agree(request->team->comm, wf_probe_transport(request->platform, id)));
+    const wf_transport *table = wf_find_transport(request->platform, id);
+    return table->check ? table->check(request->team, request->context) : WEFFT_OK;
+}
+
+/* Adds to `reasons` why it passed over each. */
+static void choose_one(const wf_choice_request *request, int sort, wf_choice *choice,
+                       char reasons[WF_MESSAGE_SIZE]) {
+    for (int id = 0; id < WF_TRANSPORT_COUNT && !choice->pair.of_sort[sort]; id++) {
+        if (!is_allowed(request->platform, request->allowed, id, sort))
+            continue;
+        if (try_transport(request, id) == WEFFT_OK) {
+            choice->pair.of_sort[sort] = wf_find_transport(request->platform, id);
+            choice->ids |= 1 << id;
+            return;
+        }
+        wf_append(reasons, WF_MESSAGE_SIZE, "%stransport %s cannot work here: %s",
+                  *reasons ? "; " : "", wf_transport_name(id), wefft_error_message());
+        if (request->logs)
+            (void)fprintf(stderr, "wefft: transport %s cannot work here: %s\n",
+                          wf_transport_name(id), wefft_error_message());
+    }
+}
+
+static bool works_alone(const wf_transport *messages) {
+    return messages && (messages->needs_allocator || messages->style.packs_whole_chunks);
+}
+
+wefft_status wf_choose_transports(const wf_choice_request *request, wf_choice *choice) {
+    char reasons[WF_MESSAGE_SIZE] = "";
+    const wf_transport **of_sort = choice->pair.of_sort;
+    *choice = (wf_choice){0};
+    choose_one(request, WF_DIRECT, choice, reasons);
+    int direct_ids = choice->ids;
+    if (direct_ids && request->team->node_size == request->team->size)
+        return WEFFT_OK;
+    choose_one(request, WF_MESSAGES, choice, reasons);
+    if (works_alone(of_sort[WF_MESSAGES])) {
+        of_sort[WF_DIRECT] = NULL;
+        choice->ids &= ~direct_ids;
+    }
+    if (of_sort[WF_MESSAGES])
+        return WEFFT_OK;
+    if (direct_ids)
+        wf_append(reasons, sizeof reasons,
+                  "%stransport %s works only within a node, but the ranks span several nodes",
+                  *reasons ? "; " : "", wf_transport_name(__builtin_ctz((unsigned)direct_ids)));
+    return wf_fail(WEFFT_UNSUPPORTED, "%s", reasons);
+}
+
+wf_transport_pair wf_imagine_transports(wefft_platform platform, int allowed, bool is_one_node) {
+    wf_transport_pair pair = {0};
+    for (int sort = WF_DIRECT; sort <= WF_MESSAGES; sort++)
+        for (int id = 0; id < WF_TRANSPORT_COUNT && !pair.of_sort[sort]; id++)
+            if (is_allowed(platform, allowed, id, sort))
+                pair.of_sort[sort] = wf_find_transport(platform, id);
+    if (pair.of_sort[WF_DIRECT] && is_one_node)
+        pair.of_sort[WF_MESSAGES] = NULL;
+    if (works_alone(pair.of_sort[WF_MESSAGES]))
+        pair.of_sort[WF_DIRECT] = NULL;
+    return pair;
+}
+
+/* Messages reach a target only where that spares a copy. Before a transform they would be scattered
+ * over it, while the workspace is laid out to take them as they come. */
+void wf_describe_transports(wf_transport_pair pair, wf_planner_input *input) {
+    const wf_transport *direct = pair.of_sort[WF_DIRECT];
+    const wf_transport *messages = pair.of_sort[WF_MESSAGES];
+    bool is_promised = input->outline->options.has_library_buffers;
+    input->style = messages ? messages->style : (wf_message_style){0};
+    input->reach = messages ? WF_REACHES_TARGET_OF_COPY : WF_REACHES_TARGET;
+    bool is_reached = messages && is_promised && messages->reaches_arrays;
+    input->unpacks_into_target = input->style.uses_inbox && !is_reached;
+    if ((!direct && !messages) || (direct && !(is_promised && direct->reaches_arrays)) ||
+        (input->style.packs_whole_chunks && !is_reached))
+        input->reach = WF_REACHES_NO_TARGET;
+}

@@ -1,0 +1,30 @@
+/* Choosing a plan's transports by rule, and telling the planner what they can do. */
+#ifndef WF_RUNNER_CHOICE_H
+#define WF_RUNNER_CHOICE_H
+
+#include "runner/runner.h"
+
+typedef struct {
+    wf_transport_pair pair;
+    int ids; /* of the pair, one bit each */
+} wf_choice;
+
+typedef struct {
+    const wf_team *team;
+    wefft_platform platform;
+    void *context;
+    int allowed; /* one bit for each transport */
+    bool logs;
+} wf_choice_request;
+
+/* Collective, with an agreed status. The first allowed direct transport that works serves each
+ * node, and the first other one serves what is left. */
+wefft_status wf_choose_transports(const wf_choice_request *request, wf_choice *choice);
+
+/* The first of each sort, as on a machine where all work. */
+wf_transport_pair wf_imagine_transports(wefft_platform platform, int allowed, bool is_one_node);
+
+/* Sets the input's style and reach. */
+void wf_describe_transports(wf_transport_pair pair, wf_planner_input *input);
+
+#endif

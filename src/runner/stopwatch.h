@@ -1,0 +1,38 @@
+/* The times of the steps of each direction's last run, and their ranges for a profiler. */
+#ifndef WF_RUNNER_STOPWATCH_H
+#define WF_RUNNER_STOPWATCH_H
+
+#include "planner/legs.h"
+#include "platform/platform.h"
+
+/* Only an exchange has the later two. */
+typedef enum { WF_STEP_BEGAN, WF_SWEEP_BEGAN, WF_SWEEP_ENDED, WF_MOMENTS } wf_moment;
+
+/* Begins zeroed, but for the platform and its context. */
+typedef struct {
+    const wf_platform *platform;
+    void *context;
+    wf_mark marks[2][WF_MOST_LEGS + 1][WF_MOMENTS]; /* a run ends where one more step would begin */
+    bool is_complete[2];
+    uint64_t range;
+} wf_stopwatch;
+
+typedef struct {
+    double total;
+    double waiting; /* for peers, before the first chunk and after the last */
+} wf_step_time;
+
+/* Ends the step before `index`, if any, and begins that one, if any. */
+wefft_status wf_stopwatch_turn(wf_stopwatch *watch, const wf_schedule *schedule,
+                               wefft_direction direction, int index);
+
+wefft_status wf_stopwatch_note(wf_stopwatch *watch, wefft_direction direction, int index,
+                               wf_moment moment);
+
+/* For a direction that is complete. Waits for the GPU. */
+wefft_status wf_stopwatch_read(const wf_stopwatch *watch, const wf_schedule *schedule,
+                               wefft_direction direction, int index, wf_step_time *time);
+
+void wf_stopwatch_close(wf_stopwatch *watch);
+
+#endif

@@ -1,0 +1,143 @@
+/* Allocations. Device memory has no room for a header, so they are kept in a list. */
+#include "transport/allocation.h"
+
+#include "comm/agree.h"
+#include "core/error.h"
+#include "core/pages.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+static wf_allocation *allocations;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static wefft_status begin(wf_allocation *made, const wf_team *team, bool is_plain, size_t bytes) {
+    if (!made)
+        return wf_out_of_memory("an allocation");
+    if (bytes > PTRDIFF_MAX / 2)
+        return wf_fail(WEFFT_NO_MEMORY, "out of memory: %zu bytes cannot be addressed", bytes);
+    if (is_plain)
+        return WEFFT_OK;
+    if (getentropy(&made->identity, sizeof made->identity) != 0)
+        return wf_fail(WEFFT_FAILED, "cannot name an allocation: %s", strerror(errno));
+    made->mappings = calloc((size_t)team->node_size, sizeof *made->mappings);
+    return made->mappings ? WEFFT_OK : wf_out_of_memory("an allocation");
+}
+
+static wefft_status take_memory(wf_allocation *made, const wf_team *team, void *context,
+                                const wf_allocator *allocator, size_t bytes) {
+    if (!allocator)
+        return wf_agree(team->comm, made->platform->allocate(context, bytes, &made->memory));
+    int code = MPI_Bcast(&made->identity, 1, MPI_UINT64_T, 0, team->comm);
+    WF_TRY(wf_agree(team->comm, wf_mpi_status(code, "MPI_Bcast")));
+    made->allocator = allocator;
+    made->team = wf_team_copy(team);
+    return allocator->allocate(made, context, bytes);
+}
+
+/* Pages count as taken only once they are touched, and the next check has to see them. */
+static wefft_status touch(wf_allocation *made, const wf_team *team) {
+    double start = MPI_Wtime();
+    wf_pages_touch(made->memory.address, made->memory.bytes);
+    wefft_status status = wf_agree(team->comm, WEFFT_OK);
+    made->paging_seconds = MPI_Wtime() - start;
+    return status;
+}
+
+static void destroy(wf_allocation *allocation) {
+    if (allocation->allocator)
+        allocation->allocator->release(allocation);
+    else if (allocation->memory.address)
+        allocation->platform->release(&allocation->memory);
+    wf_team_leave(&allocation->team);
+    free(allocation->mappings);
+    free(allocation);
+}
+
+wefft_status wf_allocate(const wf_team *team, const wf_platform *platform, void *context,
+                         const wf_allocator *allocator, size_t bytes, const char *purpose,
+                         wf_allocation **allocation) {
+    *allocation = NULL;
+    wf_allocation *made = malloc(sizeof *made);
+    if (made)
+        *made = (wf_allocation){.platform = platform, .holders = 1};
+    wefft_status status = wf_agree(team->comm, begin(made, team, !allocator, bytes));
+    if (!made)
+        return status;
+    if (status == WEFFT_OK && platform->uses_host_memory)
+        status = wf_team_check_memory(team, bytes, purpose);
+    if (status == WEFFT_OK)
+        status = take_memory(made, team, context, allocator, bytes > 0 ? bytes : 1);
+    if (status == WEFFT_OK && platform->uses_host_memory)
+        status = touch(made, team);
+    if (status != WEFFT_OK) {
+        destroy(made);
+        return status;
+    }
+    pthread_mutex_lock(&lock);
+    made->next = allocations;
+    *allocation = allocations = made;
+    pthread_mutex_unlock(&lock);
+    return WEFFT_OK;
+}
+
+static bool holds(const wf_memory *memory, const void *address, size_t bytes) {
+    uintptr_t offset = (uintptr_t)address - (uintptr_t)memory->address;
+    return offset < memory->bytes && bytes <= memory->bytes - offset;
+}
+
+wf_allocation *wf_allocation_at(const void *address, size_t bytes) {
+    pthread_mutex_lock(&lock);
+    wf_allocation *found = allocations;
+    while (found && !holds(&found->memory, address, bytes))
+        found = found->next;
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+void wf_allocation_hold(wf_allocation *allocation) {
+    pthread_mutex_lock(&lock);
+    allocation->holders++;
+    pthread_mutex_unlock(&lock);
+}
+
+void wf_allocation_drop(wf_allocation *allocation) {
+    if (!allocation)
+        return;
+    pthread_mutex_lock(&lock);
+    bool is_last = --allocation->holders == 0;
+    wf_allocation **link = &allocations;
+    while (*link != allocation)
+        link = &(*link)->next;
+    if (is_last)
+        *link = allocation->next;
+    pthread_mutex_unlock(&lock);
+    if (is_last)
+        destroy(allocation);
+}
+
+wf_place wf_place_of(const wf_allocation *allocation, const void *address) {
+    return (wf_place){allocation->identity + (uint64_t)allocation->team.rank,
+                      (const char *)address - (const char *)allocation->memory.address};
+}
+
+static char *address_in(const wf_allocation *allocation, wf_place place) {
+    uint64_t rank = place.identity - allocation->identity;
+    if (rank >= (uint64_t)allocation->team.size)
+        return NULL;
+    return allocation->mappings[wf_team_node_index(&allocation->team, (int)rank)] + place.offset;
+}
+
+char *wf_address_of(wf_place place, const wf_allocation *likely) {
+    char *address = likely ? address_in(likely, place) : NULL;
+    if (address)
+        return address;
+    pthread_mutex_lock(&lock);
+    for (const wf_allocation *each = allocations; each && !address; each = each->next)
+        address = address_in(each, place);
+    pthread_mutex_unlock(&lock);
+    return address;
+}

@@ -1,0 +1,21 @@
+/* What the transports over MPI's all-to-alls share. Each chunk of an exchange is one round, or
+ * several where the message limit cuts its blocks. */
+#ifndef WF_TRANSPORT_COLLECTIVE_H
+#define WF_TRANSPORT_COLLECTIVE_H
+
+#include "transport/round.h"
+#include "transport/transport.h"
+
+/* A round takes the `preferred` form if all its ranks' blocks suit that, and else WF_ALLTOALLW. */
+wefft_status wf_collective_open(const wf_transport_setup *setup, wf_round_form preferred,
+                                void **state);
+
+/* The other calls of a wf_transport. */
+void wf_collective_close(void *state);
+wefft_status wf_collective_bind(void *state, wefft_direction direction);
+wefft_status wf_collective_expect(void *state, const wf_step *step);
+wefft_status wf_collective_may_store(void *state, const wf_step *step, int chunk, bool *yes);
+wefft_status wf_collective_stored(void *state, const wf_step *step, int chunk);
+wefft_status wf_collective_finish(void *state, const wf_step *step, bool *yes);
+
+#endif
