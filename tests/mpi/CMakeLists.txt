@@ -1,10 +1,11 @@
 # The library's tests: a plain MPI program that uses the public header alone.
 
 add_executable(wefft_suite
-    main.c harness.c process.c reference.c field.c buffer.c boxes.c trial.c
-    accuracy.c bad_problems.c bad_runs.c communicators.c flights.c huge.c lengths.c memory.c options.c
-    random_problems.c same_bits.c shapes.c streams.c threads.c workspace.c)
-target_link_libraries(wefft_suite PRIVATE wefft Threads::Threads m)
+    main.c harness.c process.c reference.c field.c buffer.c boxes.c trial.c job.c
+    accuracy.c bad_problems.c bad_runs.c communicators.c flights.c given_workspace.c huge.c
+    lengths.c library_buffers.c memory.c mpi_calls.c options.c
+    random_problems.c report.c same_bits.c shapes.c streams.c threads.c transports.c workspace.c)
+target_link_libraries(wefft_suite PRIVATE wefft Threads::Threads m ${CMAKE_DL_LIBS})
 
 find_path(WEFFT_TEST_FFTW_HEADERS fftw3.h)
 find_library(WEFFT_TEST_FFTW fftw3)
@@ -39,14 +40,16 @@ add_host_test(shapes 12 shapes)
 add_host_test(lengths 4 lengths)
 add_host_test(accuracy 2 accuracy)
 add_host_test(same_bits 9 same_bits)
+add_host_test(transports 4 transports)
 add_host_test(memory 14 memory)
 add_host_test(workspace 4 workspace)
+add_host_test(users_memory 4 library_buffers given_workspace)
 add_host_test(communicators 6 communicators)
 add_host_test(lifetime 2 lifetime)
 add_host_test(threads 2 threads)
 add_host_test(flights 4 flights)
 add_host_test(bad_input 4 bad_problems bad_runs)
-add_host_test(options 4 options)
+add_host_test(options 4 options mpi_calls report)
 add_host_test(fftw 4 random lengths.every_short_length lengths.long_lines_in_arrays
               --seed 1000 --count 120 --every 3 -o engine=fftw)
 wefft_add_mpi_test(NAME host.huge RANKS 2 TIMEOUT 3600 COMMAND wefft_suite huge)
@@ -73,6 +76,14 @@ add_gpu_test(random 9 random shapes memory.guards_in_place communicators.ranks_a
 add_gpu_test(memory 4 memory.gaps_stay_out_of_results memory.backward_keeps_its_input
              memory.new_pointers_on_each_call memory.odd_addresses memory.runs_back_to_back
              communicators.plans_on_other_grids flights streams workspace.size --every 5)
-add_gpu_test(bad_input 4 bad_problems bad_runs options lifetime --every 100)
+add_gpu_test(users_memory 4 library_buffers given_workspace --every 7)
+add_gpu_test(bad_input 4 bad_problems bad_runs options report lifetime --every 100)
 add_gpu_test(accuracy 2 accuracy)
 add_gpu_test(lengths 4 lengths threads --every 13)
+
+# Where MPI is not CUDA-aware, p2p and alltoall are skipped.
+foreach(transport ipc staged p2p alltoall)
+    foreach(ranks 2 4)
+        add_gpu_test(transports.${transport}.${ranks} ${ranks} transports -o transport=${transport})
+    endforeach()
+endforeach()

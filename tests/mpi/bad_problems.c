@@ -4,6 +4,7 @@
 #include "trial.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     wefft_problem problem; /* zeros in ndim and shape stand for those of `good` */
@@ -110,6 +111,8 @@ static void wrong_options(void) {
         {{.options = "chunks="}, WEFFT_INVALID, "chunks"},
         {{.options = "grid=3x"}, WEFFT_INVALID, "grid|3x"},
         {{.options = "grid=0x3"}, WEFFT_INVALID, "grid|0x3"},
+        {{.options = "datatype_forward=both"}, WEFFT_INVALID, "both|send|receive"},
+        {{.options = "launch_shape=32x32"}, WEFFT_INVALID, "launch_shape|32x32|threads"},
         {{.options = "%s%n=1"}, WEFFT_INVALID, "%s%n"},
     };
     check_faults(faults, LENGTH(faults));
@@ -126,7 +129,7 @@ static void impossible_options(void) {
         {{.options = on_host ? "transport=ipc" : "transport=shared"},
          WEFFT_UNSUPPORTED,
          on_host ? "ipc" : "shared"},
-        {{.options = on_host ? "transport=-shared-mpi" : "transport=-ipc-mpi"},
+        {{.options = "transport=-shared-ipc-mpi-nccl-nvshmem-cufftmp"},
          WEFFT_UNSUPPORTED,
          "transport"},
         {{.options = on_host ? "engine=cufft" : "engine=fftw"},
@@ -148,6 +151,47 @@ static void impossible_options(void) {
     MPI_Comm_free(&grid);
 }
 
+/* What wefft_print_info gives as the reason why a GPU's transport is missing; or nothing. */
+static text reason_for_missing(const char *transport) {
+    static char info[16384];
+    FILE *file = fmemopen(info, sizeof info, "w");
+    if (!file)
+        abort();
+    wefft_print_info(file);
+    (void)fclose(file);
+    text label = formatted("transport %s (CUDA): missing: ", transport);
+    const char *line = strstr(info, label.characters);
+    const char *rest = line ? line + strlen(label.characters) : "";
+    return formatted("%.*s", (int)strcspn(rest, "\n"), rest);
+}
+
+/* Even one rank, which would send nothing, is told. */
+static void impossible_transports(void) {
+    static const char *const on_host[] = {"ipc", "staged", "nccl", "nvshmem", "cufftmp", NULL};
+    static const char *const on_gpu[] = {"shared", "datatype", "rma", NULL};
+    bool is_host = settings.platform == WEFFT_HOST;
+    MPI_Comm comm;
+    for (int ranks = 1; ranks <= 3; ranks += 2) {
+        if (!join_first_ranks(ranks, &comm))
+            continue;
+        for (const char *const *name = is_host ? on_host : on_gpu; *name; name++)
+            expect_refusal(
+                comm, try_options_on(comm, formatted("transport=%s", *name).characters),
+                WEFFT_UNSUPPORTED,
+                formatted("%s|%s platform", *name, is_host ? "host" : "CUDA").characters);
+        for (const char *const *name = optional_transport_names(); *name; name++) {
+            text reason = reason_for_missing(*name);
+            if (!reason.characters[0])
+                continue;
+            expect_refusal(comm, try_options_on(comm, formatted("transport=%s", *name).characters),
+                           WEFFT_UNSUPPORTED,
+                           formatted("%s|%s", *name, reason.characters).characters);
+            if (ranks > 1)
+                note("  %s", wefft_error_message());
+        }
+    }
+}
+
 static void ranks_disagree(void) {
     const fault faults[] = {
         {{.ndim = 2, .shape = {8, 8}}, WEFFT_INVALID, "8x8"},
@@ -159,6 +203,9 @@ static void ranks_disagree(void) {
         {{.options = "grid=1x3"}, WEFFT_INVALID, "grid"},
         {{.options = "transport=mpi"}, WEFFT_INVALID, "transport"},
         {{.options = "chunks=3"}, WEFFT_INVALID, "chunks"},
+        {{.options = "buffers=library"}, WEFFT_INVALID, "buffers"},
+        {{.options = "workspace=given"}, WEFFT_INVALID, "workspace"},
+        {{.options = "datatype_backward=receive"}, WEFFT_INVALID, "datatype_backward"},
         {{.options = "node_size=1"}, WEFFT_INVALID, "node_size"},
         {{.options = "message_limit=4096"}, WEFFT_INVALID, "message_limit"},
         {{.in = &(const wefft_box){.count = {8, 8, 8}}}, WEFFT_INVALID, "box"},
@@ -249,6 +296,7 @@ const test bad_problem_tests[] = {{"wrong_fields", wrong_fields},
                                   {"unsupported_features", unsupported_features},
                                   {"wrong_options", wrong_options},
                                   {"impossible_options", impossible_options},
+                                  {"impossible_transports", impossible_transports},
                                   {"ranks_disagree", ranks_disagree},
                                   {"wrong_boxes", wrong_boxes},
                                   {"null_arguments", null_arguments},

@@ -107,7 +107,7 @@ static void allocation_fails_on_one_rank(void) {
                    WEFFT_NO_MEMORY, "memory|rank 1");
     expect(!memory, "the memory is not NULL after a failure");
     expect_ok(wefft_allocate(plan, rank_in(comm) ? 0 : 64, &memory), "allocating");
-    expect(!memory == (rank_in(comm) == 1), "exactly the rank that asks for nothing must get NULL");
+    expect(memory, "an allocation of no bytes has no address");
     wefft_free(memory);
     check_plan(comm, plan, &cube);
     wefft_plan_destroy(plan);

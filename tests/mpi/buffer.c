@@ -112,6 +112,11 @@ void wipe_box(const buffer *array, const wefft_box *box, const field *whole) {
     }
 }
 
+void wipe_array(const buffer *array) {
+    write_filler(array, array->image + array->offset,
+                 array->total_bytes - array->offset - GUARD_BYTES);
+}
+
 void expect_only_filler(const buffer *array) {
     size_t at = 0;
     while (at < array->total_bytes && word_at(array->image + at) == array->filler)

@@ -37,6 +37,9 @@ comparison compare_box(MPI_Comm comm, const buffer *array, const wefft_box *box,
 /* Puts the filler back in the box's elements. */
 void wipe_box(const buffer *array, const wefft_box *box, const field *whole);
 
+/* The same for all between the guards. */
+void wipe_array(const buffer *array);
+
 void expect_only_filler(const buffer *array);
 
 uint64_t digest_of_buffer(const buffer *array);

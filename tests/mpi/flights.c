@@ -1,17 +1,8 @@
 /* Runs that are started, and tested or waited for later. */
 #include "groups.h"
-#include "trial.h"
+#include "job.h"
 
 #include <sched.h>
-
-/* A plan with the arrays of one run. */
-typedef struct {
-    wefft_plan *plan;
-    wefft_direction direction;
-    wefft_box to_box;
-    field source, result;
-    buffer from, to;
-} job;
 
 static trial numbered_trial(const char *options, int number) {
     trial wanted = {.problem = {.ndim = 3,
@@ -24,46 +15,14 @@ static trial numbered_trial(const char *options, int number) {
     return wanted;
 }
 
-static bool open_job(MPI_Comm comm, const char *options, int number, job *made) {
+static bool open_numbered_job(MPI_Comm comm, const char *options, int number, job *made) {
     trial wanted = numbered_trial(options, number);
-    *made = (job){.plan = plan_trial(comm, &wanted), .direction = number % 2};
-    if (!made->plan)
-        return false;
-    wefft_side from_side = made->direction == WEFFT_FORWARD ? WEFFT_IN : WEFFT_OUT;
-    wefft_side to_side = made->direction == WEFFT_FORWARD ? WEFFT_OUT : WEFFT_IN;
-    wefft_box from_box = wefft_plan_box(made->plan, from_side);
-    made->to_box = wefft_plan_box(made->plan, to_side);
-    make_fields(comm, &wanted.problem, made->direction, wanted.seed, &made->source, &made->result);
-    if (!expect_ok(open_buffer(&made->from, made->plan, wefft_plan_bytes(made->plan, from_side), 0),
-                   "allocating") ||
-        !expect_ok(open_buffer(&made->to, made->plan, wefft_plan_bytes(made->plan, to_side), 0),
-                   "allocating"))
-        return false;
-    fill_box(&made->from, &from_box, &made->source);
-    upload(&made->from);
-    upload(&made->to);
-    return true;
+    return plan_job(comm, &wanted, (wefft_direction)(number % 2), made);
 }
 
-static wefft_status start_job(const job *which) {
-    return wefft_start(which->plan, which->direction, which->from.pointer, which->to.pointer);
-}
-
-static void check_and_close_job(MPI_Comm comm, job *which) {
-    download(&which->to);
-    compare_box(comm, &which->to, &which->to_box, &which->result);
-    wefft_plan_destroy(which->plan);
-    close_buffer(&which->from);
-    close_buffer(&which->to);
-    free_field(&which->source);
-    free_field(&which->result);
-}
-
-static wefft_status test_until_done(wefft_plan *plan) {
-    wefft_status status = WEFFT_OK;
-    for (bool done = false; !done; sched_yield())
-        status = wefft_test(plan, &done);
-    return status;
+static void check_and_destroy_job(job *which) {
+    check_job(which);
+    destroy_job(which);
 }
 
 /* Each rank ends the runs in an order of its own, and one plan runs blocking among them. */
@@ -76,21 +35,19 @@ static void several_plans_at_once(void) {
     for (int variant = 0; variant < LENGTH(options); variant++) {
         job jobs[STARTED + 1];
         for (int i = 0; i <= STARTED; i++)
-            if (!open_job(comm, options[(variant + i) % LENGTH(options)], i, &jobs[i]))
+            if (!open_numbered_job(comm, options[(variant + i) % LENGTH(options)], i, &jobs[i]))
                 return;
         for (int i = 0; i < STARTED; i++)
             expect_ok(start_job(&jobs[i]), "starting");
         if (rank_in(comm) == 0)
             expect_ok(wefft_wait(jobs[0].plan), "waiting");
-        const job *last = &jobs[STARTED];
-        expect_ok(wefft_backward(last->plan, last->from.pointer, last->to.pointer),
-                  "the blocking run");
+        expect_ok(run_job(&jobs[STARTED]), "the blocking run");
         for (int i = 0; i < STARTED; i++) {
             wefft_plan *plan = jobs[(i + rank_in(comm)) % STARTED].plan;
             expect_ok(rank_in(comm) % 2 ? test_until_done(plan) : wefft_wait(plan), "ending");
         }
         for (int i = 0; i <= STARTED; i++)
-            check_and_close_job(comm, &jobs[i]);
+            check_and_destroy_job(&jobs[i]);
     }
 }
 
@@ -98,7 +55,7 @@ static void several_plans_at_once(void) {
 static void start_waits_for_no_rank(void) {
     MPI_Comm comm;
     job one;
-    if (!join_first_ranks(2, &comm) || !open_job(comm, "", 0, &one))
+    if (!join_first_ranks(2, &comm) || !open_numbered_job(comm, "", 0, &one))
         return;
     if (rank_in(comm) == 0) {
         bool done = true;
@@ -110,13 +67,13 @@ static void start_waits_for_no_rank(void) {
     if (rank_in(comm) == 1)
         expect_ok(start_job(&one), "starting");
     expect_ok(wefft_wait(one.plan), "waiting");
-    check_and_close_job(comm, &one);
+    check_and_destroy_job(&one);
 }
 
 static void faults_and_second_starts(void) {
     MPI_Comm comm;
     job one;
-    if (!join_first_ranks(2, &comm) || !open_job(comm, "", 0, &one))
+    if (!join_first_ranks(2, &comm) || !open_numbered_job(comm, "", 0, &one))
         return;
     expect_ok(wefft_start(one.plan, WEFFT_FORWARD, rank_in(comm) ? NULL : one.from.pointer,
                           one.to.pointer),
@@ -133,25 +90,58 @@ static void faults_and_second_starts(void) {
     for (int i = 0; i < LENGTH(refusals); i++)
         expect_refusal(comm, refusals[i], WEFFT_BUSY, "in flight");
     expect_ok(wefft_wait(one.plan), "waiting without a run");
-    check_and_close_job(comm, &one);
+    check_and_destroy_job(&one);
 }
 
 /* The job's own plan only moves the arrays; a twin of it does the run. */
 static void destroy_ends_the_run(void) {
     MPI_Comm comm;
     job one;
-    if (!join_first_ranks(3, &comm) || !open_job(comm, "", 1, &one))
+    if (!join_first_ranks(3, &comm) || !open_numbered_job(comm, "", 1, &one))
         return;
     trial wanted = numbered_trial("", 1);
     job twin = one;
     twin.plan = plan_trial(comm, &wanted);
     expect_ok(start_job(&twin), "starting");
     wefft_plan_destroy(twin.plan);
-    check_and_close_job(comm, &one);
+    check_and_destroy_job(&one);
+}
+
+/* Rank 0 calls only on a plan without a run, until rank 1 says that its run is over. That takes
+ * rank 0's part of the exchange. */
+static void advance_through(const job *running, wefft_plan *idle, bool by_waiting) {
+    load_job(running);
+    expect_ok(start_job(running), "starting");
+    if (rank_in(running->comm) == 1)
+        expect_ok(wefft_wait(running->plan), "waiting");
+    MPI_Request word;
+    MPI_Ibarrier(running->comm, &word);
+    for (int is_over = 0; !is_over; sched_yield()) {
+        bool done = by_waiting;
+        expect_ok(by_waiting ? wefft_wait(idle) : wefft_test(idle, &done), "the idle plan's call");
+        expect(done, "a plan without a run is not done");
+        MPI_Test(&word, &is_over, MPI_STATUS_IGNORE);
+    }
+    expect_ok(wefft_wait(running->plan), "waiting");
+    check_job(running);
+}
+
+static void idle_plans_advance_others(void) {
+    MPI_Comm comm;
+    job running, idle;
+    if (!join_first_ranks(2, &comm) ||
+        !open_numbered_job(comm, "transport=mpi chunks=3", 0, &running) ||
+        !open_numbered_job(comm, "", 0, &idle))
+        return;
+    advance_through(&running, idle.plan, false);
+    advance_through(&running, idle.plan, true);
+    destroy_job(&running);
+    destroy_job(&idle);
 }
 
 const test flight_tests[] = {{"several_plans_at_once", several_plans_at_once},
                              {"start_waits_for_no_rank", start_waits_for_no_rank},
                              {"faults_and_second_starts", faults_and_second_starts},
                              {"destroy_ends_the_run", destroy_ends_the_run},
+                             {"idle_plans_advance_others", idle_plans_advance_others},
                              {0}};

@@ -35,6 +35,15 @@ void append(text *to, const char *format, ...) {
     va_end(arguments);
 }
 
+text formatted(const char *format, ...) {
+    text result = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    append_list(&result, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
 int rank_in(MPI_Comm comm) {
     int rank = 0;
     MPI_Comm_rank(comm, &rank);
@@ -197,29 +206,40 @@ bool case_is_due(void) {
     return cases_listed++ % settings.every == 0;
 }
 
-text with_common_options(const char *own) {
-    text words = {0}, result = {0};
-    append(&words, "%s", own ? own : "");
-    for (char *rest = words.characters, *word; (word = strsep(&rest, " "));) {
-        text key = {0};
-        append(&key, "%.*s=", (int)strcspn(word, "="), word);
-        if (word[0] && !strcasestr(settings.options, key.characters))
+text value_in(const char *words, const char *key) {
+    text list = formatted(" %s", words), start = formatted(" %s=", key);
+    const char *found = strcasestr(list.characters, start.characters);
+    const char *value = found ? found + strlen(start.characters) : "";
+    return formatted("%.*s", (int)strcspn(value, " ,"), value);
+}
+
+text merged_options(const char *weak, const char *strong) {
+    text words = formatted("%s", weak ? weak : ""), result = {0};
+    strong = strong ? strong : "";
+    for (char *rest = words.characters, *word; (word = strsep(&rest, " "));)
+        if (word[0] &&
+            !strcasestr(strong, formatted("%.*s=", (int)strcspn(word, "="), word).characters))
             append(&result, "%s ", word);
-    }
-    append(&result, "%s", settings.options);
+    append(&result, "%s", strong);
     return result;
 }
 
 wefft_status create_plan(MPI_Comm comm, wefft_problem problem, wefft_plan **plan) {
-    text options = with_common_options(problem.options);
+    text options = merged_options(problem.options, settings.options);
     problem.options = options.characters;
     problem.platform = settings.platform;
     return wefft_plan_create(comm, &problem, plan);
 }
 
 const char *const *transport_names(void) {
-    static const char *const host[] = {"shared", "p2p", NULL};
+    static const char *const host[] = {"shared", "p2p", "alltoall", "datatype", "rma", NULL};
     static const char *const cuda[] = {"ipc", "staged", NULL};
+    return settings.platform == WEFFT_CUDA ? cuda : host;
+}
+
+const char *const *optional_transport_names(void) {
+    static const char *const host[] = {NULL};
+    static const char *const cuda[] = {"p2p", "alltoall", "nccl", "nvshmem", "cufftmp", NULL};
     return settings.platform == WEFFT_CUDA ? cuda : host;
 }
 
@@ -229,10 +249,19 @@ const char *const *engine_names(void) {
     return settings.platform == WEFFT_CUDA ? cuda : host;
 }
 
-wefft_status try_options(const char *options) {
+wefft_status try_options_on(MPI_Comm comm, const char *options) {
     wefft_plan *plan = NULL;
-    wefft_problem problem = {.ndim = 1, .shape = {4}, .type = WEFFT_C128, .options = options};
-    wefft_status status = create_plan(MPI_COMM_SELF, problem, &plan);
+    wefft_problem problem = {.ndim = 2,
+                             .shape = {4, 4},
+                             .type = WEFFT_C128,
+                             .kind = {WEFFT_NONE, WEFFT_NONE},
+                             .platform = settings.platform,
+                             .options = options};
+    wefft_status status = wefft_plan_create(comm, &problem, &plan);
     wefft_plan_destroy(plan);
     return status;
+}
+
+wefft_status try_options(const char *options) {
+    return try_options_on(MPI_COMM_SELF, options);
 }

@@ -29,6 +29,7 @@ typedef struct {
 } text;
 
 void append(text *to, const char *format, ...) PRINTF_LIKE(2);
+text formatted(const char *format, ...) PRINTF_LIKE(1);
 
 void harness_start(void);
 void harness_stop(void);
@@ -66,18 +67,23 @@ int size_of(MPI_Comm comm);
 /* Zeroed memory; ends the run if there is none. */
 void *allocate(size_t count, size_t size);
 
-/* A test's own words, less the keys that the command line sets, and then the command line's. */
-text with_common_options(const char *own);
+/* The value of `key` among words that spaces separate; empty if it is not there. */
+text value_in(const char *words, const char *key);
+
+/* The words of `weak`, less the keys that `strong` sets, and then those. Either may be NULL. */
+text merged_options(const char *weak, const char *strong);
 
 /* wefft_plan_create on the command line's platform and with its options. */
 wefft_status create_plan(MPI_Comm comm, wefft_problem problem, wefft_plan **plan);
 
-/* The names of the platform's transports and engines, each list ending with NULL. The first
- * transport reaches only the ranks of one node; the last reaches all. */
+/* Each list ends with NULL. The transports are those that the platform always has: the first
+ * reaches only the ranks of one node, and the others reach all. The optional ones need more. */
 const char *const *transport_names(void);
+const char *const *optional_transport_names(void);
 const char *const *engine_names(void);
 
-/* Local. What comes of asking for a tiny plan with `options`. */
+/* What comes of asking for a tiny plan with `options` alone. The first is local. */
 wefft_status try_options(const char *options);
+wefft_status try_options_on(MPI_Comm comm, const char *options);
 
 #endif

@@ -17,8 +17,11 @@ static const struct {
     {"lengths", length_tests},
     {"accuracy", accuracy_tests},
     {"same_bits", same_bits_tests},
+    {"transports", transport_tests},
     {"memory", memory_tests},
     {"workspace", workspace_tests},
+    {"library_buffers", library_buffer_tests},
+    {"given_workspace", given_workspace_tests},
     {"communicators", communicator_tests},
     {"lifetime", lifetime_tests},
     {"threads", thread_tests},
@@ -27,6 +30,8 @@ static const struct {
     {"bad_problems", bad_problem_tests},
     {"bad_runs", bad_run_tests},
     {"options", option_tests},
+    {"mpi_calls", mpi_call_tests},
+    {"report", report_tests},
 };
 
 static void print_usage(void) {
@@ -112,6 +117,12 @@ static int run_all(int count, char **names) {
     if (!supported && settings.platform == WEFFT_CUDA && required && strcmp(required, "1") == 0) {
         note("FAILED: WEFFT_REQUIRE_GPU=1 forbids that");
         return EXIT_FAILURE;
+    }
+    /* A transport or an engine may be missing where the platform is not. */
+    if (supported && *settings.options &&
+        try_options_on(MPI_COMM_WORLD, settings.options) == WEFFT_UNSUPPORTED) {
+        note("skipped: %s", wefft_error_message());
+        return EXIT_SKIPPED;
     }
     score total = {0};
     for (int i = 0; supported && i < count; i++)

@@ -187,6 +187,31 @@ static void threads(void) {
     }
 }
 
+static size_t workspace_of_plane(const char *program, const char *environment) {
+    wefft_problem problem = {
+        .ndim = 2, .shape = {512, 2048}, .type = WEFFT_C128, .options = program};
+    wefft_plan *plan = NULL;
+    setenv("WEFFT_OPTIONS", environment, 1);
+    expect_ok(wefft_plan_create(MPI_COMM_SELF, &problem, &plan), "planning");
+    unsetenv("WEFFT_OPTIONS");
+    size_t bytes = wefft_plan_workspace_bytes(plan);
+    wefft_plan_destroy(plan);
+    return bytes;
+}
+
+/* A sweep's scratch is sized to stay in the cache. */
+static void cache_size(void) {
+    if (settings.platform != WEFFT_HOST) {
+        skip_test("the cache is the host's");
+        return;
+    }
+    size_t small = workspace_of_plane("cache_size=65536", "");
+    size_t large = workspace_of_plane("cache_size=8000000", "");
+    expect(small < large, "%zu bytes for a small cache, and %zu for a large one", small, large);
+    expect(workspace_of_plane("cache_size=8000000", "cache_size=65536") == small,
+           "the environment's size has no effect");
+}
+
 static void logging(void) {
     MPI_Comm comm;
     if (!join_first_ranks(RANKS, &comm))
@@ -225,6 +250,8 @@ static void as_people_type_them(void) {
 static void refused_in_the_environment(void) {
     static const char *const faults[][2] = {{"grid=2x2", "grid|WEFFT_OPTIONS"},
                                             {"SLAB=off", "slab|WEFFT_OPTIONS"},
+                                            {"buffers=library", "buffers|WEFFT_OPTIONS"},
+                                            {"workspace=given", "workspace|WEFFT_OPTIONS"},
                                             {"colour=red", "colour|WEFFT_OPTIONS"},
                                             {"chunks=many", "many|WEFFT_OPTIONS"}};
     MPI_Comm comm;
@@ -242,8 +269,9 @@ static void refused_in_the_environment(void) {
 }
 
 static void plan_options_make_the_same_plan(void) {
-    static const char *const words[] = {"", "slab=off threads=2", "grid=1x4 node_size=3",
-                                        "transport=mpi message_limit=3000"};
+    static const char *const words[] = {
+        "", "slab=off threads=2", "grid=1x4 node_size=3", "transport=mpi message_limit=3000",
+        "transport=datatype+staged datatype_backward=receive buffers=library"};
     MPI_Comm comm;
     if (!join_first_ranks(RANKS, &comm))
         return;
@@ -259,6 +287,7 @@ const test option_tests[] = {{"grid_and_slab", grid_and_slab},
                              {"chunks_and_message_limit", chunks_and_message_limit},
                              {"engine", engine},
                              {"threads", threads},
+                             {"cache_size", cache_size},
                              {"logging", logging},
                              {"as_people_type_them", as_people_type_them},
                              {"refused_in_the_environment", refused_in_the_environment},

@@ -64,6 +64,7 @@ static int count_names(const char *const *names) {
 }
 
 static void draw_transport(chance *source, int ranks, text *options) {
+    static const char *const forms[] = {"send", "receive"};
     const char *const *names = transport_names();
     int count = count_names(names), chosen = draw_between(source, 0, count - 1);
     int node_size = draw_between(source, 1, ranks);
@@ -71,6 +72,7 @@ static void draw_transport(chance *source, int ranks, text *options) {
     switch (draw_between(source, 0, 5)) {
     case 0:
     case 1:
+    case 4:
         append(options, "transport=%s ", names[chosen]);
         nodes &= chosen != 0;
         break;
@@ -78,7 +80,7 @@ static void draw_transport(chance *source, int ranks, text *options) {
         append(options, one_in(source, 2) ? "transport=mpi " : "transport=-%s ", names[0]);
         break;
     case 3:
-        append(options, "transport=%s+%s ", names[0], names[count - 1]);
+        append(options, "transport=%s+%s ", names[0], names[chosen ? chosen : 1]);
         break;
     default:
         break;
@@ -87,6 +89,9 @@ static void draw_transport(chance *source, int ranks, text *options) {
         append(options, "node_size=%d ", node_size);
     if (one_in(source, 2))
         append(options, "chunks=%d ", one_in(source, 8) ? 64 : draw_between(source, 1, 5));
+    if (one_in(source, 2))
+        append(options, "datatype_forward=%s datatype_backward=%s ",
+               forms[draw_between(source, 0, 1)], forms[draw_between(source, 0, 1)]);
     if (one_in(source, 5))
         append(options, "message_limit=%d ", draw_between(source, 500, 5000));
     /* With a tiny cache, small arrays take the paths of large ones. */
@@ -132,6 +137,10 @@ static trial draw_trial(uint64_t seed, int ranks, unsigned engines, text *option
     int engine = draw_between(&source, 0, count_names(engine_names()) - 1);
     if (one_in(&source, 2) && engines >> engine & 1)
         append(options, "engine=%s ", engine_names()[engine]);
+    if (one_in(&source, 3))
+        append(options, "buffers=library ");
+    if (one_in(&source, 4))
+        append(options, "workspace=given ");
     return drawn;
 }
 

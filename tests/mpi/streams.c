@@ -1,6 +1,6 @@
 /* A CUDA plan's work is ordered on the user's stream, with no help from the host. */
 #include "groups.h"
-#include "trial.h"
+#include "job.h"
 
 #ifdef HAVE_CUDA
 #include <cuda_runtime_api.h>
@@ -114,10 +114,64 @@ static void late_input(void) {
         check_race(comm, "grid=2x2 node_size=2");
     }
 }
+
+/* The first plan's stream is held up, so a second run that did not wait would overtake it. */
+static void run_on_two_streams(const job jobs[2], cudaStream_t streams[2]) {
+    cudaEvent_t hold_is_over;
+    expect_cuda(cudaEventCreate(&hold_is_over));
+    for (int round = 0; round < 6; round++) {
+        int first = round % 2, second = 1 - first;
+        load_job(&jobs[first]);
+        load_job(&jobs[second]);
+        for (int i = 0; i < 20; i++)
+            expect_cuda(cudaLaunchHostFunc(streams[first], hold_up_the_stream, NULL));
+        expect_cuda(cudaEventRecord(hold_is_over, streams[first]));
+        expect_ok(run_job(&jobs[first]), "the first run");
+        expect_ok(run_job(&jobs[second]), "the second run");
+        expect_cuda(cudaStreamSynchronize(streams[second]));
+        expect(cudaEventQuery(hold_is_over) == cudaSuccess, "the second run overtook the first");
+        check_job(&jobs[first]);
+        check_job(&jobs[second]);
+    }
+    expect_cuda(cudaEventDestroy(hold_is_over));
+}
+
+static void shared_workspace(void) {
+    MPI_Comm comm;
+    if (settings.platform != WEFFT_CUDA) {
+        skip_test("it needs --platform cuda");
+        return;
+    }
+    if (!join_first_ranks(2, &comm))
+        return;
+    cudaStream_t streams[2];
+    job jobs[2];
+    bool is_ready = true;
+    for (int i = 0; i < 2; i++) {
+        expect_cuda(cudaStreamCreateWithFlags(&streams[i], cudaStreamNonBlocking));
+        trial cube = {.problem = {.ndim = 3,
+                                  .shape = {i ? 48 : 96, 64, 64},
+                                  .stream = streams[i],
+                                  .options = i ? "workspace=given" : ""},
+                      .seed = (uint64_t)i};
+        is_ready &= plan_job(comm, &cube, WEFFT_FORWARD, &jobs[i]);
+    }
+    if (is_ready && expect_ok(wefft_plan_share_workspace(jobs[1].plan, jobs[0].plan), "sharing"))
+        run_on_two_streams(jobs, streams);
+    for (int i = 0; i < 2; i++) {
+        destroy_job(&jobs[i]);
+        expect_cuda(cudaStreamDestroy(streams[i]));
+    }
+}
 #else
 static void late_input(void) {
     skip_test("CUDA's runtime was not found at build time");
 }
+
+static void shared_workspace(void) {
+    late_input();
+}
 #endif
 
-const test stream_tests[] = {{"late_input", late_input}, {0}};
+const test stream_tests[] = {
+    {"late_input", late_input}, {"shared_workspace", shared_workspace}, {0}};

@@ -141,6 +141,32 @@ outcome check_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted) {
     return result;
 }
 
+/* It is full of NaN, and has exactly the size that the plan asks for. */
+static bool supply_workspace(MPI_Comm comm, wefft_plan *plan, const trial *wanted, buffer *space) {
+    size_t bytes = wefft_plan_workspace_bytes(plan);
+    size_t shift = wanted->unaligned ? 4 + 100 * (size_t)rank_in(comm) : 0;
+    if (!succeeded(open_buffer(space, plan, (bytes + 3) / 4 * 4, shift), wanted, "allocating"))
+        return false;
+    upload(space);
+    return expect_ok(wefft_plan_set_workspace(plan, space->pointer, bytes), "giving a workspace");
+}
+
+outcome check_and_destroy_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted) {
+    outcome result = {0};
+    buffer space = {0};
+    bool is_given = plan && strstr(wefft_plan_options(plan), "workspace=given");
+    if (plan && (!is_given || supply_workspace(comm, plan, wanted, &space)))
+        result = check_plan(comm, plan, wanted);
+    if (space.memory) {
+        download(&space);
+        wipe_array(&space);
+        expect_only_filler(&space);
+    }
+    wefft_plan_destroy(plan);
+    close_buffer(&space);
+    return result;
+}
+
 wefft_plan *plan_trial(MPI_Comm comm, const trial *wanted) {
     begin_trial(comm, wanted, "planning");
     int grid_length = 0, periodic[WEFFT_MAX_DIMS] = {0};
@@ -149,7 +175,12 @@ wefft_plan *plan_trial(MPI_Comm comm, const trial *wanted) {
     if (grid_length)
         MPI_Cart_create(comm, grid_length, wanted->cartesian, periodic, 0, &comm);
     wefft_plan *plan = NULL;
-    succeeded(create_plan(comm, wanted->problem, &plan), wanted, "planning");
+    wefft_problem problem = wanted->problem;
+    text options = wanted->keeps_its_options ? merged_options(settings.options, problem.options)
+                                             : merged_options(problem.options, settings.options);
+    problem.options = options.characters;
+    problem.platform = settings.platform;
+    succeeded(wefft_plan_create(comm, &problem, &plan), wanted, "planning");
     if (grid_length)
         MPI_Comm_free(&comm);
     return plan;
@@ -164,10 +195,7 @@ outcome check_trial_on(MPI_Comm comm, const trial *wanted) {
         boxes[side] = draw_box(comm, &wanted->problem, side, wanted->boxes[side], wanted->seed);
         *(side == WEFFT_IN ? &complete.problem.in : &complete.problem.out) = &boxes[side];
     }
-    wefft_plan *plan = plan_trial(comm, &complete);
-    outcome result = plan ? check_plan(comm, plan, &complete) : (outcome){0};
-    wefft_plan_destroy(plan);
-    return result;
+    return check_and_destroy_plan(comm, plan_trial(comm, &complete), &complete);
 }
 
 outcome check_trial(const trial *wanted) {

@@ -15,6 +15,7 @@ typedef struct {
     int repeats;                   /* further runs each way, with new data at new addresses */
     bool unaligned;                /* pointers are aligned to their scalar type and no more */
     bool may_lack_memory;          /* WEFFT_NO_MEMORY is a right answer too */
+    bool keeps_its_options;        /* they win over the command line's */
 } trial;
 
 typedef struct {
@@ -29,6 +30,9 @@ outcome check_trial_on(MPI_Comm comm, const trial *wanted);
 
 /* The same for a plan already made from the trial's problem. */
 outcome check_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted);
+
+/* The same, but it supplies a workspace if the plan wants one, and ends the plan. Takes NULL. */
+outcome check_and_destroy_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted);
 
 /* Makes the trial the case in hand, and returns a plan for its problem, or NULL after a failure. */
 wefft_plan *plan_trial(MPI_Comm comm, const trial *wanted);

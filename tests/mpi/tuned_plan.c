@@ -1,0 +1,66 @@
+/* Catching the log of a plan's making. */
+#include "tuned_plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+trial small_cube(const char *options) {
+    return (trial){
+        .problem = {.ndim = 3, .shape = {12, 8, 16}, .type = WEFFT_C128, .options = options}};
+}
+
+static wefft_status plan_with_log(MPI_Comm comm, wefft_problem problem, wefft_plan **plan,
+                                  tuned_plan *made) {
+    FILE *file = tmpfile();
+    int original = dup(STDERR_FILENO);
+    if (!file || original < 0 || dup2(fileno(file), STDERR_FILENO) < 0)
+        abort();
+    problem.platform = settings.platform;
+    wefft_status status = wefft_plan_create(comm, &problem, plan);
+    dup2(original, STDERR_FILENO);
+    close(original);
+    rewind(file);
+    made->log[fread(made->log, 1, sizeof made->log - 1, file)] = '\0';
+    (void)fclose(file);
+    MPI_Bcast(made->log, sizeof made->log, MPI_CHAR, 0, comm);
+    return status;
+}
+
+const tuned_plan *try_tuning(MPI_Comm comm, trial wanted, option_source source, const char *words) {
+    static tuned_plan made;
+    memset(&made, 0, sizeof made);
+    text program = {0};
+    append(&program, "log=on warmup=0 repeats=1 %s %s",
+           wanted.problem.options ? wanted.problem.options : "",
+           source == FROM_PROGRAM ? words : "");
+    wanted.problem.options = program.characters;
+    setenv("WEFFT_OPTIONS", source == FROM_ENVIRONMENT ? words : "", 1);
+    begin_case(0, "options '%s', WEFFT_OPTIONS '%s'", program.characters, getenv("WEFFT_OPTIONS"));
+    wefft_plan *plan = NULL;
+    made.status = plan_with_log(comm, wanted.problem, &plan, &made);
+    unsetenv("WEFFT_OPTIONS");
+    if (!plan)
+        return &made;
+    append(&made.options, "%s", wefft_plan_options(plan));
+    made.boxes[WEFFT_IN] = wefft_plan_box(plan, WEFFT_IN);
+    made.boxes[WEFFT_OUT] = wefft_plan_box(plan, WEFFT_OUT);
+    made.digest = check_plan(comm, plan, &wanted).results[WEFFT_FORWARD].digest;
+    wefft_plan_destroy(plan);
+    begin_case(0, "'%s' from the %s, which gave '%s'", words,
+               source == FROM_PROGRAM ? "program" : "environment", made.options.characters);
+    return &made;
+}
+
+const tuned_plan *tune(MPI_Comm comm, trial wanted, option_source source, const char *words) {
+    const tuned_plan *made = try_tuning(comm, wanted, source, words);
+    expect_ok(made->status, "planning");
+    return made;
+}
+
+int count_trials(const tuned_plan *made, const char *part) {
+    int count = 0;
+    for (const char *line = made->log; (line = strstr(line, ", trial ")); line++)
+        count += memmem(line, strcspn(line, "\n"), part, strlen(part)) != NULL;
+    return count;
+}
