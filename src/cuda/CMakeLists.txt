@@ -36,10 +36,13 @@ target_sources(wefft_objects PRIVATE
     copy_engine.c
     cufft_engine.c
     device.c
+    launch_model.c
     libraries.c
     modules.c
     platform.c
+    ranges.c
     slicing.c
+    tiles.c
     transform.c
     ../transport/ipc.c
     ../transport/staged.c

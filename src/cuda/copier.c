@@ -13,7 +13,6 @@ _Static_assert((int)WF_JOB_LOOPS == (int)WF_AXES, "a job holds any copy");
 enum {
     WIDEST_ACCESS = 16,
     LEAST_LOOPS = 3, /* fewer would save nothing, and make more kernels to compile */
-    SHARED_BYTES = WF_TILE_BYTES + WF_TILE_BYTES / 32,
     LAUNCH_TILES = INT_MAX / WF_LAUNCH_JOBS
 };
 
@@ -85,39 +84,36 @@ static wf_copy_form choose_form(const wf_copier *copier, wefft_type type, double
     return form;
 }
 
+static int unit_bytes_of(const wf_copy_form *form) {
+    return form->unit_elements * (int)wf_element_bytes(form->type);
+}
+
+static int tile_units_of(const wf_copy_form *form) {
+    return form->shape.width * form->shape.height / form->unit_elements;
+}
+
 wf_kernel wf_copy_kernel(const wf_copy_form *form) {
-    wf_kernel kernel = {.source = &wf_copy_source};
+    wf_kernel kernel = {.source = &wf_copy_source, .threads = form->shape.threads};
     snprintf(kernel.definitions, sizeof kernel.definitions,
-             "-DSCALAR=%s -DLANES=%d -DLOOPS=%d -DTRANSPOSES=%d -DSCALES=%d",
+             "-DSCALAR=%s -DLANES=%d -DTILE_UNITS=%d -DTHREADS=%d -DLOOPS=%d -DTRANSPOSES=%d "
+             "-DSCALES=%d",
              wf_scalar_name(form->type), form->unit_elements * (wf_is_complex(form->type) ? 2 : 1),
-             form->loops, form->transposes, form->scales);
+             tile_units_of(form), form->shape.threads, form->loops, form->transposes, form->scales);
     return kernel;
 }
 
-wefft_status wf_copier_prepare(wf_copier *copier, const wf_device *device, wefft_type type,
-                               double scale) {
-    if (copier->count == 0)
-        return WEFFT_OK;
-    copier->form = choose_form(copier, type, scale);
-    copier->scale = scale;
-    wf_kernel kernel = wf_copy_kernel(&copier->form);
-    return wf_module_acquire(device, &kernel, &copier->module);
+static wf_copy_face face_of(const wf_copy_job *job, const wf_copy_form *form) {
+    return (wf_copy_face){.element_bytes = (int)wf_element_bytes(form->type),
+                          .unit_bytes = unit_bytes_of(form),
+                          .transposes = form->transposes,
+                          .count = {job->count[0], job->count[1]}};
 }
 
-static int log2_up(int64_t count) {
-    int log2 = 0;
-    while (((int64_t)1 << log2) < count)
-        log2++;
-    return log2;
-}
-
-/* A straight copy takes rows as long as it can. A transposing one takes a square, unless one side
- * of the array is too short for it. */
 static void choose_tile(wf_copy_job *job, const wf_copy_form *form) {
-    int area_log2 = log2_up(WF_TILE_BYTES / (form->unit_elements * wf_element_bytes(form->type)));
-    int height_log2 = form->transposes ? (int)wf_min(area_log2 / 2, log2_up(job->count[1])) : 0;
-    job->width_log2 = (int)wf_min(area_log2 - height_log2, log2_up(job->count[0]));
-    job->height_log2 = area_log2 - job->width_log2;
+    wf_copy_face face = face_of(job, form);
+    wf_tile tile = wf_choose_tile(form->shape, &face);
+    job->width_log2 = tile.width_log2;
+    job->height_log2 = tile.height_log2;
     job->tiles = wf_divide_up(job->count[0], (int64_t)1 << job->width_log2) *
                  wf_divide_up(job->count[1], (int64_t)1 << job->height_log2);
     for (int loop = 2; loop < WF_JOB_LOOPS; loop++)
@@ -142,14 +138,49 @@ static wf_copy_job make_job(const wf_copy_shape *shape, const wf_copy_form *form
     return job;
 }
 
+static wf_copy_load load_of(const wf_copy_job *job, const wf_copy_form *form) {
+    wf_copy_load load = {.face = face_of(job, form), .is_aligned = true, .faces = 1};
+    for (int loop = 2; loop < WF_JOB_LOOPS; loop++)
+        load.faces *= (double)job->count[loop];
+    int64_t sector_units = WF_SECTOR_BYTES / unit_bytes_of(form);
+    for (int loop = 0; loop < WF_JOB_LOOPS; loop++)
+        load.is_aligned &=
+            (job->from_stride[loop] <= 1 || job->from_stride[loop] % sector_units == 0) &&
+            (job->to_stride[loop] <= 1 || job->to_stride[loop] % sector_units == 0);
+    return load;
+}
+
+wefft_status wf_copier_prepare(wf_copier *copier, wf_device *device, wefft_type type,
+                               double scale) {
+    if (copier->count == 0)
+        return WEFFT_OK;
+    copier->form = choose_form(copier, type, scale);
+    copier->form.shape = wf_resolve_launch_shape(device->launch_shape, (int)wf_element_bytes(type));
+    copier->scale = scale;
+    /* The moves of one slice go in one launch. */
+    int64_t targets = 1;
+    for (int64_t i = 0; i < copier->count; i++)
+        targets = wf_max(targets, copier->moves[i].target + 1);
+    for (int64_t i = 0; i < copier->count; i++) {
+        wf_copy_job job = make_job(&copier->moves[i].shape, &copier->form);
+        wf_copy_load load = load_of(&job, &copier->form);
+        load.launches = 1.0 / (double)wf_min(targets, WF_LAUNCH_JOBS);
+        wf_workload_add(&device->copies, &load);
+    }
+    wf_kernel kernel = wf_copy_kernel(&copier->form);
+    return wf_module_acquire(device, &kernel, &copier->module);
+}
+
 static wefft_status launch(const wf_copier *copier, CUstream stream, wf_copy_arguments *arguments) {
+    const wf_copy_form *form = &copier->form;
+    int shared_bytes =
+        wf_tile_shared_bytes(tile_units_of(form) * unit_bytes_of(form), form->transposes);
     int64_t tiles = 0;
     for (unsigned i = 0; i < arguments->job_count; i++)
         tiles = wf_max(tiles, arguments->jobs[i].tiles);
     for (; arguments->first_tile < tiles; arguments->first_tile += LAUNCH_TILES) {
         int64_t blocks = wf_min(tiles - arguments->first_tile, LAUNCH_TILES) * arguments->job_count;
-        WF_TRY(wf_module_launch(copier->module, stream, blocks,
-                                copier->form.transposes ? SHARED_BYTES : 0, arguments));
+        WF_TRY(wf_module_launch(copier->module, stream, blocks, (unsigned)shared_bytes, arguments));
     }
     return WEFFT_OK;
 }

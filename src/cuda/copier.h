@@ -12,6 +12,7 @@ typedef struct {
     int unit_elements; /* that a thread moves at once */
     int loops;
     bool transposes, scales;
+    wf_launch_shape shape; /* never auto */
 } wf_copy_form;
 
 /* Starts zeroed. Moves are added, then it is prepared, and then any range of them may run. */
@@ -32,8 +33,8 @@ wefft_status wf_copier_add(wf_copier *copier, const wf_view *from, const wf_view
 wefft_status wf_copier_add_pieces(wf_copier *copier, const wf_view *from, const wf_sweep *sweep,
                                   const wf_chunk *chunk);
 
-wefft_status wf_copier_prepare(wf_copier *copier, const wf_device *device, wefft_type type,
-                               double scale);
+/* Takes the device's launch shape, and adds the moves to its workload. */
+wefft_status wf_copier_prepare(wf_copier *copier, wf_device *device, wefft_type type, double scale);
 
 /* Enqueues the moves from `first` up to `end`. Addresses need be aligned only to the scalar. */
 wefft_status wf_copier_run(const wf_copier *copier, CUstream stream, int64_t first, int64_t end,

@@ -119,6 +119,22 @@ wefft_status wf_device_check_array(const wf_device *device, const void *array, s
     return WEFFT_OK;
 }
 
+wefft_status wf_device_limits(const wf_device *device, wf_gpu_limits *limits) {
+    const struct {
+        CUdevice_attribute name;
+        int *value;
+    } attributes[] = {
+        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &limits->multiprocessors},
+        {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &limits->threads},
+        {CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, &limits->blocks},
+        {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, &limits->registers},
+        {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, &limits->shared_bytes}};
+    for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)
+        WF_TRY(WF_DRIVER(cuDeviceGetAttribute, attributes[i].value, attributes[i].name,
+                         device->ordinal));
+    return WEFFT_OK;
+}
+
 static wefft_status describe_device(FILE *file, int index) {
     CUdevice ordinal = 0;
     char name[128];

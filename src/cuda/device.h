@@ -2,6 +2,7 @@
 #ifndef WF_CUDA_DEVICE_H
 #define WF_CUDA_DEVICE_H
 
+#include "cuda/launch_model.h"
 #include "cuda/libraries.h"
 #include "platform/platform.h"
 
@@ -22,6 +23,8 @@ typedef struct {
     wf_transform *transforms; /* the cuFFT plans that its sweeps share */
     wf_bluestein *bluesteins; /* the tables that those share */
     size_t table_bytes;
+    wf_launch_shape launch_shape;
+    wf_workload copies; /* all that have been prepared */
 } wf_device;
 
 /* Takes the thread's current context. Without one it picks a GPU by `host_rank`, and makes its
@@ -45,6 +48,8 @@ void wf_device_release(wf_memory *memory);
 
 wefft_status wf_device_check_array(const wf_device *device, const void *array, size_t bytes,
                                    const char *role);
+
+wefft_status wf_device_limits(const wf_device *device, wf_gpu_limits *limits);
 
 /* Prints one line for each GPU. The driver is loaded. */
 void wf_describe_devices(FILE *file);

@@ -136,8 +136,8 @@ int wf_module_count(void) {
 
 wefft_status wf_module_launch(const wf_module *module, CUstream stream, int64_t blocks,
                               unsigned shared_bytes, void *argument) {
-    return WF_DRIVER(cuLaunchKernel, module->function, (unsigned)blocks, 1, 1, WF_BLOCK_THREADS, 1,
-                     1, shared_bytes, stream, &argument, NULL);
+    return WF_DRIVER(cuLaunchKernel, module->function, (unsigned)blocks, 1, 1,
+                     (unsigned)module->kernel.threads, 1, 1, shared_bytes, stream, &argument, NULL);
 }
 
 const char *wf_scalar_name(wefft_type type) {
@@ -145,7 +145,7 @@ const char *wf_scalar_name(wefft_type type) {
 }
 
 wf_kernel wf_scalar_kernel(const wf_kernel_source *source, wefft_type type) {
-    wf_kernel kernel = {.source = source};
+    wf_kernel kernel = {.source = source, .threads = WF_BLOCK_THREADS};
     snprintf(kernel.definitions, sizeof kernel.definitions, "-DSCALAR=%s", wf_scalar_name(type));
     return kernel;
 }

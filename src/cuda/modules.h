@@ -18,6 +18,7 @@ enum { WF_DEFINITIONS_SIZE = 128 };
 typedef struct {
     const wf_kernel_source *source;
     char definitions[WF_DEFINITIONS_SIZE];
+    int threads; /* in a block; they follow from the definitions */
 } wf_kernel;
 
 typedef struct wf_module wf_module;
@@ -35,7 +36,7 @@ void wf_module_release(wf_module *module);
 /* How many modules the process holds. */
 int wf_module_count(void);
 
-/* Enqueues at most INT_MAX blocks of WF_BLOCK_THREADS threads. */
+/* Enqueues at most INT_MAX blocks. */
 wefft_status wf_module_launch(const wf_module *module, CUstream stream, int64_t blocks,
                               unsigned shared_bytes, void *argument);
 

@@ -1,6 +1,8 @@
 /* The CUDA platform's table: opens a GPU for a plan, and hands each sweep to an engine. */
+#include "core/sizes.h"
 #include "core/text.h"
 #include "cuda/engine.h"
+#include "cuda/ranges.h"
 #include "cuda/slicing.h"
 
 #include <stdlib.h>
@@ -73,7 +75,9 @@ static wefft_status open_platform(const wf_platform_request *request, void **con
     wf_device *device = malloc(sizeof *device);
     if (!device)
         return wf_out_of_memory("a plan");
-    *device = (wf_device){.stream = request->stream, .engine = &wf_cufft_engine};
+    *device = (wf_device){.stream = request->stream,
+                          .engine = &wf_cufft_engine,
+                          .launch_shape = request->launch_shape};
     wefft_status status = wf_device_open(device, request->host_rank);
     if (status != WEFFT_OK) {
         close_platform(device);
@@ -185,6 +189,12 @@ static wefft_status compile_chunks(compiled_sweep *self, const wf_sweep *sweep,
 static wefft_status compile(void *context, const wf_sweep *sweep, void **compiled,
                             size_t *scratch_bytes) {
     wf_device *device = context;
+    /* For both types, and whether or not the sweep copies: a misaligned array may make it. */
+    int element_bytes =
+        (int)wf_max(wf_element_bytes(sweep->source_type), wf_element_bytes(sweep->target_type));
+    WF_TRY(wf_check_launch_shape(device->launch_shape, element_bytes));
+    device->copies.widest_element_bytes =
+        (int)wf_max(device->copies.widest_element_bytes, element_bytes);
     compiled_sweep *self = malloc(sizeof *self);
     if (!self)
         return wf_out_of_memory("a sweep");
@@ -215,6 +225,14 @@ static wefft_status run(void *compiled, int chunk, const void *source, void *con
                              scratch);
 }
 
+static int rank_launch_shapes(void *context, wf_launch_shape *best, int most) {
+    const wf_device *device = context;
+    wf_gpu_limits limits;
+    if (wf_device_limits(device, &limits) != WEFFT_OK)
+        return 0;
+    return wf_rank_launch_shapes(&limits, &device->copies, best, most);
+}
+
 const wf_platform wf_cuda_platform = {
     .runs_can_fail = true,
     .describe = describe,
@@ -233,6 +251,9 @@ const wf_platform wf_cuda_platform = {
     .test_mark = test_mark,
     .time_marks = time_marks,
     .drop_mark = drop_mark,
+    .begin_range = wf_range_begin,
+    .end_range = wf_range_end,
+    .rank_launch_shapes = rank_launch_shapes,
     .allocate = allocate,
     .release = wf_device_release,
     .check_array = check_array,

@@ -1,4 +1,4 @@
-# Tests of the CUDA platform that reach inside the library. The first two need no GPU.
+# Tests of the CUDA platform that reach inside the library. Those without the label need no GPU.
 
 get_target_property(definitions wefft_objects COMPILE_DEFINITIONS)
 if(NOT "WF_HAVE_CUDA=1" IN_LIST definitions)
@@ -15,7 +15,7 @@ function(add_cuda_program name)
     target_include_directories(cuda_${name} SYSTEM PRIVATE ${WEFFT_CUDA_INCLUDE_DIR})
 endfunction()
 
-foreach(name kernels slices)
+foreach(name kernels launch_model slices)
     add_cuda_program(${name})
     add_test(NAME cuda.${name} COMMAND cuda_${name})
     set_tests_properties(cuda.${name} PROPERTIES SKIP_RETURN_CODE 77)
@@ -30,3 +30,22 @@ wefft_add_mpi_test(NAME cuda.large.4 RANKS 4 LABELS gpu COMMAND cuda_large)
 
 add_cuda_program(held_stream ${PROJECT_SOURCE_DIR}/cli/known_field.c)
 wefft_add_mpi_test(NAME cuda.held_stream RANKS 4 LABELS gpu COMMAND cuda_held_stream)
+
+add_cuda_program(launch_shapes)
+wefft_add_mpi_test(NAME cuda.launch_shapes RANKS 1 LABELS gpu COMMAND cuda_launch_shapes)
+add_cuda_program(shape_times)
+
+if(NOT EXISTS ${WEFFT_CUDA_INCLUDE_DIR}/nvtx3/nvToolsExt.h)
+    add_test(NAME cuda.ranges COMMAND sh -c "echo 'skipped: built without NVTX'; exit 77")
+    set_tests_properties(cuda.ranges PROPERTIES SKIP_RETURN_CODE 77)
+    return()
+endif()
+add_library(nvtx_recorder SHARED nvtx_recorder.c)
+target_include_directories(nvtx_recorder SYSTEM PRIVATE ${WEFFT_CUDA_INCLUDE_DIR})
+add_cuda_program(ranges ${PROJECT_SOURCE_DIR}/cli/known_field.c)
+target_link_libraries(cuda_ranges PRIVATE nvtx_recorder)
+set(injection NVTX_INJECTION64_PATH=$<TARGET_FILE:nvtx_recorder>)
+add_test(NAME cuda.ranges COMMAND cuda_ranges)
+set_tests_properties(cuda.ranges PROPERTIES ENVIRONMENT ${injection})
+wefft_add_mpi_test(NAME cuda.ranges.plans RANKS 4 LABELS gpu ENVIRONMENT ${injection}
+                   COMMAND cuda_ranges plans)

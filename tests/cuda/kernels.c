@@ -16,19 +16,26 @@ static void compile(wf_kernel kernel, int architecture) {
     printf("%s %s for sm_%d\n", kernel.source->name, kernel.definitions, architecture);
 }
 
-/* The depth of the loops changes no code path, so the forms take the depths in turn. */
+/* The forms take the depths of the loops and the launch shapes in turn. */
 static void compile_copies(wefft_type type) {
+    static const wf_launch_shape shapes[] = {{0}, {8, 8, 64}, {0}, {64, 32, 1024}, {32, 64, 32}};
     static int turn;
     for (int elements = 1; elements * wf_element_bytes(type) <= 16; elements *= 2) {
         for (int flags = 0; flags < 4; flags++, turn++) {
-            wf_copy_form form = {type, elements, 3 + turn % 6, flags / 2 == 1, flags % 2 == 1};
+            wf_copy_form form = {
+                type,
+                elements,
+                3 + turn % 6,
+                flags / 2 == 1,
+                flags % 2 == 1,
+                wf_resolve_launch_shape(shapes[turn % 5], (int)wf_element_bytes(type))};
             compile(wf_copy_kernel(&form), turn % 5 == 0 ? AMPERE : HOPPER);
         }
     }
 }
 
 static void check_that_a_failure_carries_the_log(void) {
-    wf_kernel kernel = {&wf_hermitian_source, "-DSCALAR=no_such_type"};
+    wf_kernel kernel = {&wf_hermitian_source, "-DSCALAR=no_such_type", 0};
     char *cubin = NULL;
     CHECK(wf_kernel_compile(&kernel, HOPPER, &cubin) == WEFFT_FAILED);
     CHECK(strstr(wefft_error_message(), "\"no_such_type\" is undefined") != NULL);

@@ -3,8 +3,8 @@
 #define WF_CUDA_KERNELS_ARGUMENTS_H
 
 enum {
-    WF_BLOCK_THREADS = 256,
-    WF_TILE_BYTES = 16384, /* that one block copies */
+    WF_BLOCK_THREADS = 256, /* unless a launch shape says otherwise */
+    WF_TILE_BYTES = 16384,  /* that one block copies, likewise */
     WF_JOB_LOOPS = 8,
     WF_LAUNCH_JOBS = 16 /* as many as fit in the 4 KiB of a kernel's arguments */
 };

@@ -2,6 +2,8 @@
  *
  *     SCALAR      float or double
  *     LANES       scalars in a unit, which is what a thread moves at once
+ *     TILE_UNITS  units in a tile
+ *     THREADS     in a block
  *     LOOPS       the most that any job has
  *     TRANSPOSES  1: the source is read along loop 1, through shared memory
  *     SCALES      1: multiplies by the scale; 0: the copy is exact to the bit */
@@ -11,8 +13,7 @@ struct alignas(LANES * sizeof(SCALAR)) Unit {
     SCALAR lane[LANES];
 };
 
-constexpr int tile_units = WF_TILE_BYTES / sizeof(Unit);
-constexpr int thread_units = tile_units / WF_BLOCK_THREADS;
+constexpr int thread_units = (TILE_UNITS + THREADS - 1) / THREADS;
 
 /* One side of a tile. A user's array need not be aligned to the unit. */
 struct Side {
@@ -37,7 +38,7 @@ struct Tile {
 
     /* Where a thread's unit `i` lies, when neighbouring threads follow y, or else x. */
     template <bool along_y> __device__ bool place(int i, int &x, int &y) const {
-        int index = i * WF_BLOCK_THREADS + threadIdx.x;
+        int index = i * THREADS + threadIdx.x;
         x = along_y ? index >> height_log2 : index & ((1 << width_log2) - 1);
         y = along_y ? index & ((1 << height_log2) - 1) : index >> width_log2;
         return x < width && y < height;
@@ -124,8 +125,7 @@ template <bool aligned> static __device__ void copy_tile(const Tile &tile, SCALA
 }
 
 /* Blocks take the jobs in turn, so that the links to all peers are busy at once. */
-extern "C" __global__ void __launch_bounds__(WF_BLOCK_THREADS)
-    wf_kernel(const wf_copy_arguments arguments) {
+extern "C" __global__ void __launch_bounds__(THREADS) wf_kernel(const wf_copy_arguments arguments) {
     const wf_copy_job &job = arguments.jobs[blockIdx.x % arguments.job_count];
     long long index = arguments.first_tile + blockIdx.x / arguments.job_count;
     if (index >= job.tiles)
