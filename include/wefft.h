@@ -112,6 +112,12 @@ typedef struct {
 /* Collective. The plan copies the problem, its boxes and its options, and stays valid if `comm` is
  * freed. A Cartesian communicator sets the process grid. On failure *plan is NULL. */
 wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, wefft_plan **plan);
+
+/* Collective. The same, but it times the candidates of the problem's effort even where wisdom has
+ * an answer. Rank 0 prints each trial to `progress`, and then a table to `ranking`; both may be
+ * NULL. */
+wefft_status wefft_plan_tune(MPI_Comm comm, const wefft_problem *problem, FILE *progress,
+                             FILE *ranking, wefft_plan **plan);
 #endif
 
 /* Collective. Takes NULL, and waits for a run in flight. After MPI_Finalize it is local, and still

@@ -10,13 +10,14 @@ function(wefft_add_objects target)
 endfunction()
 
 wefft_add_objects(wefft_serial_objects
-    core/error.c core/options.c core/pages.c core/roots.c core/text.c
+    core/error.c core/loader.c core/options.c core/pages.c core/roots.c core/text.c core/words.c
     geometry/boxes.c geometry/copy_shape.c geometry/layout.c geometry/region.c
     planner/balance.c planner/default_grids.c planner/exchange.c planner/itinerary.c
     planner/landing.c planner/legs.c planner/outline.c planner/planner.c planner/problem.c
-    planner/schedule.c)
+    planner/schedule.c
+    tuner/wisdom_file.c tuner/wisdom_reading.c tuner/wisdom_words.c tuner/wisdom_writing.c)
 target_compile_definitions(wefft_serial_objects PRIVATE WEFFT_WITHOUT_MPI)
-target_link_libraries(wefft_serial_objects PUBLIC m)
+target_link_libraries(wefft_serial_objects PUBLIC m ${CMAKE_DL_LIBS})
 
 wefft_add_objects(wefft_objects
     api/consensus.c api/create.c api/memory.c api/queries.c api/report.c api/run.c api/workspace.c
@@ -26,12 +27,15 @@ wefft_add_objects(wefft_objects
     transport/addresses.c transport/allocation.c transport/alltoall.c transport/board.c
     transport/circle.c transport/collective.c transport/datatype.c transport/gate.c
     transport/inbox.c transport/p2p.c transport/rma.c transport/round.c transport/segments.c
-    transport/shared.c transport/view_type.c)
+    transport/shared.c transport/view_type.c
+    tuner/account.c tuner/contest.c tuner/search.c tuner/space.c tuner/timing.c tuner/tuner.c
+    tuner/wisdom_key.c)
 target_link_libraries(wefft_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m
                                            ${CMAKE_DL_LIBS})
 
 add_subdirectory(host)
 add_subdirectory(cuda)
+include(transport/gpu_libraries.cmake)
 set(all_objects wefft_serial_objects wefft_objects ${host_objects})
 
 # For tests that reach inside.

@@ -2,18 +2,21 @@
 #include "api/consensus.h"
 #include "api/workspace.h"
 #include "comm/agree.h"
+#include "tuner/tuner.h"
 
 #include <stdlib.h>
 
-static wefft_status build(wefft_plan *plan, const wefft_problem *problem) {
+static wefft_status build(wefft_plan *plan, const wefft_problem *problem,
+                          const wf_audience *audience) {
     wf_options options;
     WF_TRY(wf_reach_consensus(problem, &plan->request, &options));
-    WF_TRY(wf_assemble(&plan->request, &options, &plan->assembly));
+    WF_TRY(wf_tune(&plan->request, &options, audience, &plan->assembly));
     wf_options_format(&plan->assembly.outline.options, plan->options_text);
     return WEFFT_OK;
 }
 
-wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, wefft_plan **plan) {
+static wefft_status create(MPI_Comm comm, const wefft_problem *problem, const wf_audience *audience,
+                           wefft_plan **plan) {
     if (plan)
         *plan = NULL;
     double start = wf_mpi_is_alive() ? MPI_Wtime() : 0;
@@ -31,7 +34,7 @@ wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, weff
     }
     made->request.team = team;
     if (status == WEFFT_OK)
-        status = build(made, problem);
+        status = build(made, problem, audience);
     if (status != WEFFT_OK) {
         wefft_plan_destroy(made);
         return status;
@@ -43,6 +46,15 @@ wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, weff
         wefft_plan_report(made, stderr);
     *plan = made;
     return WEFFT_OK;
+}
+
+wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, wefft_plan **plan) {
+    return create(comm, problem, NULL, plan);
+}
+
+wefft_status wefft_plan_tune(MPI_Comm comm, const wefft_problem *problem, FILE *progress,
+                             FILE *ranking, wefft_plan **plan) {
+    return create(comm, problem, &(wf_audience){progress, ranking}, plan);
 }
 
 void wefft_plan_destroy(wefft_plan *plan) {

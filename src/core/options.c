@@ -3,19 +3,20 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "core/words.h"
 
-#include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { LONGEST_TEXT = 4095, LIST_SIZE = 256 };
+enum { LONGEST_TEXT = 16383, LIST_SIZE = 384 };
 
 typedef struct option option;
 
-/* One way to spell values. */
+/* One way to spell values. Without `format`, they are never written. */
 typedef struct {
-    bool (*parse)(const option *row, char *text, void *value);
+    bool (*parse)(const option *row, const char *text, void *value);
     void (*format)(const option *row, const void *value, char text[LIST_SIZE]);
     void (*list_values)(const option *row, char text[LIST_SIZE]);
 } spelling;
@@ -24,6 +25,7 @@ struct option {
     const char *key;
     const spelling *spelling;
     size_t offset;
+    wf_option_role role;
     const char *initial;
     const char *meaning;
     const char *const *names; /* of a choice; ends with NULL */
@@ -33,6 +35,8 @@ struct option {
 };
 
 static const char *const switch_names[] = {"off", "on", NULL};
+static const char *const auto_switch_names[] = {"auto", "on", "off", NULL};
+static const char *const effort_names[] = {"estimate", "measure", "patient", NULL};
 static const char *const engine_names[] = {"auto", "builtin", "fftw", "cufft", NULL};
 static const char *const reordering_names[] = {"auto", "send", "receive", NULL};
 static const char *const buffers_names[] = {"any", "library", NULL};
@@ -43,6 +47,10 @@ static const char *const transport_names[WF_TRANSPORT_COUNT + 2] = {
 static const int mpi_family = 1 << WF_TRANSPORT_P2P | 1 << WF_TRANSPORT_STAGED |
                               1 << WF_TRANSPORT_ALLTOALL | 1 << WF_TRANSPORT_DATATYPE |
                               1 << WF_TRANSPORT_RMA;
+
+const char *wf_effort_name(wf_effort effort) {
+    return effort_names[effort];
+}
 
 const char *wf_engine_name(wf_engine_id engine) {
     return engine_names[engine];
@@ -59,16 +67,14 @@ static int find_name(const char *const *names, const char *text, size_t length) 
     return -1;
 }
 
-/* Reads digits, and moves *text past them. */
-static bool read_number(char **text, int least, int most, int *value) {
-    if (**text < '0' || **text > '9')
-        return false;
-    long long number = strtoll(*text, text, 10);
+static bool read_number(const char **text, int least, int most, int *value) {
+    int64_t number = 0;
+    bool is_read = wf_read_count(text, least, most, &number);
     *value = (int)number;
-    return number >= least && number <= most;
+    return is_read;
 }
 
-static bool parse_choice(const option *row, char *text, void *value) {
+static bool parse_choice(const option *row, const char *text, void *value) {
     *(int *)value = find_name(row->names, text, strlen(text));
     return *(int *)value >= 0;
 }
@@ -82,7 +88,7 @@ static void list_choices(const option *row, char text[LIST_SIZE]) {
         wf_append(text, LIST_SIZE, "%s%s", i ? ", " : "", row->names[i]);
 }
 
-static bool parse_count(const option *row, char *text, void *value) {
+static bool parse_count(const option *row, const char *text, void *value) {
     *(int *)value = 0;
     if (row->has_auto && strcasecmp(text, "auto") == 0)
         return true;
@@ -90,8 +96,7 @@ static bool parse_count(const option *row, char *text, void *value) {
 }
 
 static void format_count(const option *row, const void *value, char text[LIST_SIZE]) {
-    (void)row;
-    if (*(const int *)value)
+    if (*(const int *)value || !row->has_auto)
         wf_append(text, LIST_SIZE, "%d", *(const int *)value);
     else
         wf_append(text, LIST_SIZE, "auto");
@@ -101,7 +106,7 @@ static void list_counts(const option *row, char text[LIST_SIZE]) {
     wf_append(text, LIST_SIZE, "%s%d to %d", row->has_auto ? "auto, " : "", row->least, row->most);
 }
 
-static bool parse_grid(const option *row, char *text, void *value) {
+static bool parse_grid(const option *row, const char *text, void *value) {
     (void)row;
     wf_process_grid *grid = value;
     *grid = (wf_process_grid){0};
@@ -129,7 +134,7 @@ static void list_grids(const option *row, char text[LIST_SIZE]) {
     wf_append(text, LIST_SIZE, "auto, or rank counts joined by x, as in 4x2");
 }
 
-static bool parse_launch_shape(const option *row, char *text, void *value) {
+static bool parse_launch_shape(const option *row, const char *text, void *value) {
     wf_process_grid numbers;
     bool is_read = parse_grid(row, text, &numbers);
     *(wf_launch_shape *)value =
@@ -149,7 +154,7 @@ static void list_launch_shapes(const option *row, char text[LIST_SIZE]) {
     wf_append(text, LIST_SIZE, "auto, or width, height and threads joined by x, as in 32x32x256");
 }
 
-static bool parse_transports(const option *row, char *text, void *value) {
+static bool parse_transports(const option *row, const char *text, void *value) {
     wf_transport_set *set = value;
     *set = (wf_transport_set){0};
     do {
@@ -185,6 +190,44 @@ static void list_transports(const option *row, char text[LIST_SIZE]) {
     wf_append(text, LIST_SIZE, " joined by +; -name removes one");
 }
 
+static bool parse_seconds(const option *row, const char *text, void *value) {
+    (void)row;
+    *(double *)value = INFINITY;
+    return strcasecmp(text, "none") == 0 || wf_read_seconds(text, value);
+}
+
+static void format_seconds(const option *row, const void *value, char text[LIST_SIZE]) {
+    (void)row;
+    if (isinf(*(const double *)value))
+        wf_append(text, LIST_SIZE, "none");
+    else
+        wf_append_seconds(text, LIST_SIZE, *(const double *)value);
+}
+
+static void list_seconds(const option *row, char text[LIST_SIZE]) {
+    (void)row;
+    wf_append(text, LIST_SIZE, "none, or seconds, as in 2.5");
+}
+
+/* No shell sees a tilde that stands inside the options. */
+static bool parse_path(const option *row, const char *text, void *value) {
+    (void)row;
+    memset(value, 0, PATH_MAX);
+    if (strcasecmp(text, "none") == 0 || strcasecmp(text, "off") == 0)
+        return true;
+    const char *home = strncmp(text, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    return *text && snprintf(value, PATH_MAX, "%s%s", home ? home : "", text + !!home) < PATH_MAX;
+}
+
+static void list_paths(const option *row, char text[LIST_SIZE]) {
+    (void)row;
+    wf_append(text, LIST_SIZE,
+              "none, or a path of up to %d bytes, in quotes if it has spaces or commas",
+              PATH_MAX - 1);
+}
+
+static const spelling seconds = {parse_seconds, format_seconds, list_seconds};
+static const spelling path = {parse_path, NULL, list_paths};
 static const spelling choice = {parse_choice, format_choice, list_choices};
 static const spelling count = {parse_count, format_count, list_counts};
 static const spelling grid = {parse_grid, format_grid, list_grids};
@@ -192,44 +235,62 @@ static const spelling launch_shape = {parse_launch_shape, format_launch_shape, l
 static const spelling transports = {parse_transports, format_transports, list_transports};
 
 static const option table[] = {
-    {"grid", &grid, offsetof(wf_options, grid), "auto", "The process grid of the default boxes.",
-     .program_only = true},
-    {"slab", &choice, offsetof(wf_options, slab), "on",
+    {"effort", &choice, offsetof(wf_options, tuning.effort), WF_INCIDENTAL, "estimate",
+     "Choose by rule; also time the grids; also time transports, chunks, datatypes, engines and "
+     "kernels.",
+     .names = effort_names},
+    {"grid", &grid, offsetof(wf_options, grid), WF_TUNED, "auto",
+     "The process grid of the default boxes.", .program_only = true},
+    {"slab", &choice, offsetof(wf_options, slab), WF_TUNED, "on",
      "Allow the slab short cut: two axes in one sweep, and one exchange.", .names = switch_names,
      .program_only = true},
-    {"transport", &transports, offsetof(wf_options, transport), "auto",
+    {"transport", &transports, offsetof(wf_options, transport), WF_TUNED, "auto",
      "The transports that the plan may use.", .names = transport_names},
-    {"chunks", &count, offsetof(wf_options, chunks), "auto",
+    {"chunks", &count, offsetof(wf_options, chunks), WF_TUNED, "auto",
      "The parts of a sweep that sends messages: one travels while the next is computed.",
      .least = 1, .most = 4096, .has_auto = true},
-    {"datatype_forward", &choice, offsetof(wf_options, reordering[WEFFT_FORWARD]), "auto",
+    {"datatype_forward", &choice, offsetof(wf_options, reordering[WEFFT_FORWARD]), WF_TUNED, "auto",
      "The MPI datatype that reorders the axes in a forward transpose over `datatype`.",
      .names = reordering_names},
-    {"datatype_backward", &choice, offsetof(wf_options, reordering[WEFFT_BACKWARD]), "auto",
-     "The same for a backward one.", .names = reordering_names},
-    {"launch_shape", &launch_shape, offsetof(wf_options, launch_shape), "auto",
+    {"datatype_backward", &choice, offsetof(wf_options, reordering[WEFFT_BACKWARD]), WF_TUNED,
+     "auto", "The same for a backward one.", .names = reordering_names},
+    {"launch_shape", &launch_shape, offsetof(wf_options, launch_shape), WF_TUNED, "auto",
      "The tile of a block of the GPU's copy kernels, and its threads.", .program_only = false},
-    {"engine", &choice, offsetof(wf_options, engine), "auto", "Who does the 1-D transforms.",
-     .names = engine_names},
-    {"threads", &count, offsetof(wf_options, threads), "1",
+    {"engine", &choice, offsetof(wf_options, engine), WF_TUNED, "auto",
+     "Who does the 1-D transforms.", .names = engine_names},
+    {"threads", &count, offsetof(wf_options, threads), WF_CONDITION, "1",
      "Threads per rank on the host; auto takes the rank's share of the cores.", .least = 1,
      .most = 1024, .has_auto = true},
-    {"buffers", &choice, offsetof(wf_options, has_library_buffers), "any",
+    {"buffers", &choice, offsetof(wf_options, has_library_buffers), WF_CONDITION, "any",
      "With library, all arrays come from `wefft_allocate`, and peers store straight into them.",
      .names = buffers_names, .program_only = true},
-    {"workspace", &choice, offsetof(wf_options, has_given_workspace), "own",
+    {"workspace", &choice, offsetof(wf_options, has_given_workspace), WF_CONDITION, "own",
      "With given, the plan allocates none: the program supplies one, or shares another plan's.",
      .names = workspace_names, .program_only = true},
-    {"cache_size", &count, offsetof(wf_options, cache_size), "auto",
+    {"cache_size", &count, offsetof(wf_options, cache_size), WF_CONDITION, "auto",
      "The bytes of cache that a host thread has to itself; auto takes the second level's size.",
      .least = 64, .most = INT_MAX, .has_auto = true},
-    {"message_limit", &count, offsetof(wf_options, message_limit), "1073741824",
+    {"message_limit", &count, offsetof(wf_options, message_limit), WF_CONDITION, "1073741824",
      "The largest message, in bytes. Larger blocks travel as several.", .least = 16,
      .most = INT_MAX},
-    {"node_size", &count, offsetof(wf_options, node_size), "auto",
+    {"node_size", &count, offsetof(wf_options, node_size), WF_CONDITION, "auto",
      "Treat every N ranks as a node, to run the multi-node paths on one machine.", .least = 1,
      .most = INT_MAX, .has_auto = true},
-    {"log", &choice, offsetof(wf_options, log), "off",
+    {"warmup", &count, offsetof(wf_options, tuning.warmup), WF_INCIDENTAL, "2",
+     "Untimed round trips of each candidate.", .least = 0, .most = WF_MOST_REPEATS},
+    {"repeats", &count, offsetof(wf_options, tuning.repeats), WF_INCIDENTAL, "5",
+     "Timings of each candidate, of which the median counts.", .least = 1, .most = WF_MOST_REPEATS},
+    {"time_limit", &seconds, offsetof(wf_options, tuning.time_limit), WF_INCIDENTAL, "none",
+     "Tuning returns its best so far by then.", .program_only = false},
+    {"tune_kernels", &choice, offsetof(wf_options, tuning.tune_kernels), WF_INCIDENTAL, "auto",
+     "Time the GPU's launch shapes: at effort patient, at any effort, or never.",
+     .names = auto_switch_names},
+    {"kernel_candidates", &count, offsetof(wf_options, tuning.kernel_candidates), WF_INCIDENTAL,
+     "5", "How many launch shapes are timed, of those that a model ranks best.", .least = 1,
+     .most = WF_MOST_KERNEL_CANDIDATES},
+    {"wisdom", &path, offsetof(wf_options, tuning.wisdom), WF_INCIDENTAL, "none",
+     "Read tuning's results from this file, and add to it.", .program_only = false},
+    {"log", &choice, offsetof(wf_options, log), WF_INCIDENTAL, "off",
      "Say what was tried and chosen, on rank 0's standard error.", .names = switch_names},
 };
 
@@ -253,9 +314,7 @@ static wefft_status set_option(const char *key, const char *value, bool from_pro
         return wf_fail(WEFFT_INVALID,
                        "option %s changes the boxes or the buffers, so only the program may set it",
                        row->key);
-    char text[LONGEST_TEXT + 1] = "";
-    wf_append(text, sizeof text, "%s", value);
-    if (row->spelling->parse(row, text, (char *)options + row->offset))
+    if (row->spelling->parse(row, value, (char *)options + row->offset))
         return WEFFT_OK;
     char values[LIST_SIZE] = "";
     row->spelling->list_values(row, values);
@@ -266,58 +325,69 @@ static wefft_status set_option(const char *key, const char *value, bool from_pro
                    values);
 }
 
-/* Copies `text` without the blanks around each '=', so that "key = value" is one word. */
-static void join_assignments(const char *text, char *joined) {
-    while (*text) {
-        size_t blanks = strspn(text, " \t");
-        if (text[blanks] == '=') {
-            *joined++ = '=';
-            text += blanks + 1;
-            text += strspn(text, " \t");
-        } else {
-            *joined++ = *text++;
-        }
+static wefft_status set_options(char *words, bool from_program, wf_options *options) {
+    for (bool follows_path = false;;) {
+        wf_word word;
+        WF_TRY(wf_next_word(&words, " \t\r\n\v\f,", &word));
+        if (!word.key)
+            return WEFFT_OK;
+        wefft_status status = set_option(word.key, word.value, from_program, options);
+        if (status != WEFFT_OK && follows_path && !*word.value)
+            return wf_fail(status, "%s (if it belongs to the wisdom's path, put that in quotes)",
+                           wefft_error_message());
+        WF_TRY(status);
+        follows_path = strcasecmp(word.key, "wisdom") == 0;
     }
-    *joined = '\0';
 }
 
 static wefft_status parse_words(const char *text, bool from_program, wf_options *options) {
-    static const char separators[] = " \t\r\n\v\f,";
     if (!text)
         return WEFFT_OK;
     if (strnlen(text, LONGEST_TEXT + 1) > LONGEST_TEXT)
         return wf_fail(WEFFT_INVALID, "the options are longer than %d bytes", LONGEST_TEXT);
-    char words[LONGEST_TEXT + 1];
-    join_assignments(text, words);
-    char *rest = NULL;
-    for (char *key = strtok_r(words, separators, &rest); key;
-         key = strtok_r(NULL, separators, &rest)) {
-        char *value = key + strcspn(key, "=");
-        if (*value)
-            *value++ = '\0';
-        WF_TRY(set_option(key, value, from_program, options));
-    }
-    return WEFFT_OK;
+    char *words = strdup(text);
+    wefft_status status =
+        words ? set_options(words, from_program, options) : wf_out_of_memory("the options");
+    free(words);
+    return status;
+}
+
+wefft_status wf_options_apply(const char *words, wf_options *options) {
+    return parse_words(words, true, options);
 }
 
 wefft_status wf_options_parse(const char *program, const char *environment, wf_options *options) {
     *options = (wf_options){0};
-    for (int i = 0; i < OPTION_COUNT; i++)
-        WF_TRY(set_option(table[i].key, table[i].initial, true, options));
+    for (const option *row = table; row < table + OPTION_COUNT; row++)
+        row->spelling->parse(row, row->initial, (char *)options + row->offset);
     WF_TRY(parse_words(program, true, options));
+    options->tuning.program_effort = options->tuning.effort;
     wefft_status status = parse_words(environment, false, options);
     if (status != WEFFT_OK)
         return wf_fail(status, "in WEFFT_OPTIONS: %s", wefft_error_message());
     return WEFFT_OK;
 }
 
-void wf_options_format(const wf_options *options, char text[WF_OPTIONS_TEXT_SIZE]) {
+static void format_some(const wf_options *options, int roles, bool with_defaults,
+                        char text[WF_OPTIONS_TEXT_SIZE]) {
     text[0] = '\0';
     for (const option *row = table; row < table + OPTION_COUNT; row++) {
+        if (!(roles & (int)row->role) || !row->spelling->format)
+            continue;
         char value[LIST_SIZE] = "";
         row->spelling->format(row, (const char *)options + row->offset, value);
-        wf_append(text, WF_OPTIONS_TEXT_SIZE, "%s%s=%s", *text ? " " : "", row->key, value);
+        if (with_defaults || strcmp(value, row->initial) != 0)
+            wf_append(text, WF_OPTIONS_TEXT_SIZE, "%s%s=%s", *text ? " " : "", row->key, value);
     }
+}
+
+void wf_options_format(const wf_options *options, char text[WF_OPTIONS_TEXT_SIZE]) {
+    format_some(options, ~0, true, text);
+}
+
+void wf_options_format_changes(const wf_options *options, int roles,
+                               char text[WF_OPTIONS_TEXT_SIZE]) {
+    format_some(options, roles, false, text);
 }
 
 void wefft_print_options(FILE *file) {

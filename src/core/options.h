@@ -2,7 +2,12 @@
 #ifndef WF_CORE_OPTIONS_H
 #define WF_CORE_OPTIONS_H
 
+#include <limits.h>
 #include <wefft.h>
+
+typedef enum { WF_ESTIMATE, WF_MEASURE, WF_PATIENT } wf_effort;
+
+typedef enum { WF_SWITCH_AUTO, WF_SWITCH_ON, WF_SWITCH_OFF } wf_auto_switch;
 
 typedef enum { WF_ENGINE_AUTO, WF_ENGINE_BUILTIN, WF_ENGINE_FFTW, WF_ENGINE_CUFFT } wf_engine_id;
 
@@ -39,6 +44,19 @@ typedef struct {
     int parts[WEFFT_MAX_DIMS];
 } wf_process_grid;
 
+enum { WF_MOST_KERNEL_CANDIDATES = 32, WF_MOST_REPEATS = 1000 };
+
+/* How the tuner searches. */
+typedef struct {
+    int effort;         /* a wf_effort */
+    int program_effort; /* before WEFFT_OPTIONS had its say */
+    int warmup, repeats;
+    int tune_kernels; /* a wf_auto_switch */
+    int kernel_candidates;
+    double time_limit;     /* in seconds; may be infinite */
+    char wisdom[PATH_MAX]; /* empty: none */
+} wf_tuning;
+
 /* Among the counts, 0 stands for auto. */
 typedef struct {
     wf_process_grid grid;
@@ -54,16 +72,29 @@ typedef struct {
     int message_limit;
     int node_size;
     int log;
+    wf_tuning tuning;
 } wf_options;
 
-enum { WF_OPTIONS_TEXT_SIZE = 512 };
+/* What an option is to the tuner: something that it chooses, something that bears on its choice, or
+ * neither. Each is a bit in a set. */
+typedef enum { WF_TUNED = 1, WF_CONDITION = 2, WF_INCIDENTAL = 4 } wf_option_role;
+
+enum { WF_OPTIONS_TEXT_SIZE = 768 };
 
 /* The defaults, then the program's words, then the environment's. Either text may be NULL. */
 wefft_status wf_options_parse(const char *program, const char *environment, wf_options *options);
 
-/* Writes words that parse to `options` again. */
+/* Sets the options that `words` names, as the program may, and leaves the others. */
+wefft_status wf_options_apply(const char *words, wf_options *options);
+
+/* Writes words that parse to `options` again, but for the wisdom's path. */
 void wf_options_format(const wf_options *options, char text[WF_OPTIONS_TEXT_SIZE]);
 
+/* The same for those that have one of the `roles`, and are not at their defaults. */
+void wf_options_format_changes(const wf_options *options, int roles,
+                               char text[WF_OPTIONS_TEXT_SIZE]);
+
+const char *wf_effort_name(wf_effort effort);
 const char *wf_engine_name(wf_engine_id engine);
 const char *wf_transport_name(wf_transport_id transport);
 

@@ -4,7 +4,8 @@ add_executable(wefft_suite
     main.c harness.c process.c reference.c field.c buffer.c boxes.c trial.c job.c
     accuracy.c bad_problems.c bad_runs.c communicators.c flights.c given_workspace.c huge.c
     lengths.c library_buffers.c memory.c mpi_calls.c options.c
-    random_problems.c report.c same_bits.c shapes.c streams.c threads.c transports.c workspace.c)
+    random_problems.c report.c same_bits.c shapes.c streams.c threads.c transports.c workspace.c
+    tuned_plan.c tuning.c wisdom.c)
 target_link_libraries(wefft_suite PRIVATE wefft Threads::Threads m ${CMAKE_DL_LIBS})
 
 find_path(WEFFT_TEST_FFTW_HEADERS fftw3.h)
@@ -50,6 +51,8 @@ add_host_test(threads 2 threads)
 add_host_test(flights 4 flights)
 add_host_test(bad_input 4 bad_problems bad_runs)
 add_host_test(options 4 options mpi_calls report)
+add_host_test(tuning 14 tuning)
+add_host_test(wisdom 4 wisdom)
 add_host_test(fftw 4 random lengths.every_short_length lengths.long_lines_in_arrays
               --seed 1000 --count 120 --every 3 -o engine=fftw)
 wefft_add_mpi_test(NAME host.huge RANKS 2 TIMEOUT 3600 COMMAND wefft_suite huge)
@@ -78,6 +81,7 @@ add_gpu_test(memory 4 memory.gaps_stay_out_of_results memory.backward_keeps_its_
              communicators.plans_on_other_grids flights streams workspace.size --every 5)
 add_gpu_test(users_memory 4 library_buffers given_workspace --every 7)
 add_gpu_test(bad_input 4 bad_problems bad_runs options report lifetime --every 100)
+add_gpu_test(tuning 4 tuning wisdom --every 4)
 add_gpu_test(accuracy 2 accuracy)
 add_gpu_test(lengths 4 lengths threads --every 13)
 

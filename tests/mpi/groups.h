@@ -7,7 +7,7 @@
 extern const test random_tests[], shape_tests[], huge_tests[], length_tests[], accuracy_tests[],
     same_bits_tests[], memory_tests[], workspace_tests[], communicator_tests[], lifetime_tests[],
     thread_tests[], stream_tests[], bad_problem_tests[], bad_run_tests[], option_tests[],
-    flight_tests[], transport_tests[], library_buffer_tests[], given_workspace_tests[],
-    mpi_call_tests[], report_tests[];
+    flight_tests[], transport_tests[], gpu_library_tests[], library_buffer_tests[],
+    given_workspace_tests[], mpi_call_tests[], report_tests[], tuning_tests[], wisdom_tests[];
 
 #endif

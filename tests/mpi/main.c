@@ -18,6 +18,7 @@ static const struct {
     {"accuracy", accuracy_tests},
     {"same_bits", same_bits_tests},
     {"transports", transport_tests},
+    {"gpu_libraries", gpu_library_tests},
     {"memory", memory_tests},
     {"workspace", workspace_tests},
     {"library_buffers", library_buffer_tests},
@@ -30,6 +31,8 @@ static const struct {
     {"bad_problems", bad_problem_tests},
     {"bad_runs", bad_run_tests},
     {"options", option_tests},
+    {"tuning", tuning_tests},
+    {"wisdom", wisdom_tests},
     {"mpi_calls", mpi_call_tests},
     {"report", report_tests},
 };

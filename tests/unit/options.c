@@ -31,12 +31,44 @@ static void spellings_read_alike(void **state) {
 
 static void formatted_options_parse_to_themselves(void **state) {
     (void)state;
-    wf_options options = parsed("grid=2x3x4 slab=off transport=mpi-p2p threads=2", "threads=auto");
+    wf_options options = parsed(
+        "grid=2x3x4 slab=off transport=mpi-p2p threads=2 warmup=0 time_limit=0.1", "threads=auto");
     char text[WF_OPTIONS_TEXT_SIZE];
     wf_options_format(&options, text);
     wf_options again = parsed(text, NULL);
     assert_int_equal(again.threads, 0);
     assert_memory_equal(&again, &options, sizeof options);
+}
+
+static void paths_stay_as_they_are(void **state) {
+    (void)state;
+    static const char *const paths[][2] = {{"WISDOM = Runs/A.txt, log=on", "Runs/A.txt"},
+                                           {"wisdom=Runs/A=1.txt,log=on", "Runs/A=1.txt"},
+                                           {"wisdom = \"My runs, a = b\" log=on", "My runs, a = b"},
+                                           {"log=on wisdom='it''s \"so\"'", "it's \"so\""},
+                                           {"wisdom=it's\r\nlog=on", "it's"},
+                                           {"wisdom=~/a log=on", "/home/one/a"},
+                                           {"wisdom=a wisdom=None log=on", ""}};
+    setenv("HOME", "/home/one", 1);
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        wf_options options = parsed("wisdom=other", paths[i][0]);
+        assert_string_equal(options.tuning.wisdom, paths[i][1]);
+        assert_true(options.log);
+    }
+    char words[PATH_MAX + 16] = "wisdom=";
+    memset(words + strlen(words), 'a', PATH_MAX - 1);
+    wf_options options = parsed(words, NULL);
+    assert_int_equal(strlen(options.tuning.wisdom), PATH_MAX - 1);
+    words[strlen(words)] = 'a';
+    assert_int_equal(wf_options_parse(words, NULL, &options), WEFFT_INVALID);
+}
+
+static void seconds_are_read(void **state) {
+    (void)state;
+    static const char *const spellings[] = {"time_limit=0.25", "time_limit=.25S",
+                                            "time_limit=25e-2"};
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
+        assert_true(parsed(spellings[i], NULL).tuning.time_limit == 0.25);
 }
 
 static void faults_are_named(void **state) {
@@ -48,6 +80,14 @@ static void faults_are_named(void **state) {
                                             {"grid=1x1x1x1x1x1x1x1x1", "grid"},
                                             {"transport=p2p+", "p2p+"},
                                             {"engine=%s%n", "\"%s%n\""},
+                                            {"time_limit=-1", "seconds"},
+                                            {"time_limit=nan", "seconds"},
+                                            {"time_limit=2min", "2min"},
+                                            {"repeats=0", "1 to 1000"},
+                                            {"wisdom= log=on", "no value"},
+                                            {"wisdom=\"a b", "closing quote"},
+                                            {"wisdom='a'b", "after its closing quote"},
+                                            {"wisdom=my file", "in quotes"},
                                             {"=3", "unknown option"}};
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
         wf_options options;
@@ -76,6 +116,8 @@ static void the_manual_has_the_table(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(spellings_read_alike),
                                        cmocka_unit_test(faults_are_named),
+                                       cmocka_unit_test(paths_stay_as_they_are),
+                                       cmocka_unit_test(seconds_are_read),
                                        cmocka_unit_test(formatted_options_parse_to_themselves),
                                        cmocka_unit_test(the_manual_has_the_table)};
     return cmocka_run_group_tests(tests, NULL, NULL);

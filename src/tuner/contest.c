@@ -1,0 +1,232 @@
+/* Giving candidates their turns, and judging them. */
+#include "tuner/contest.h"
+
+#include "comm/agree.h"
+#include "core/text.h"
+#include "tuner/account.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_FINALISTS = 6 };
+
+/* A first turn this far behind the leader's may still be noise. */
+static const double finalist_ratio = 1.3;
+
+/* A tie goes to the default. Another engine changes the last bits, and must gain more. */
+static double score(const wf_contest *contest, const wf_candidate *candidate) {
+    const wf_candidate *own = &contest->candidates[0];
+    if (candidate == own)
+        return candidate->seconds;
+    return candidate->seconds * (candidate->options.engine == own->options.engine ? 1.01 : 1.04);
+}
+
+const wf_candidate *wf_leader(const wf_contest *contest, bool must_keep_boxes) {
+    const wf_candidate *best = NULL;
+    for (int i = 0; i < contest->count; i++) {
+        const wf_candidate *each = &contest->candidates[i];
+        if (each->is_in && (each->keeps_boxes || !must_keep_boxes) &&
+            (!best || score(contest, each) < score(contest, best)))
+            best = each;
+    }
+    return best;
+}
+
+const wf_candidate *wf_rival(const wf_contest *contest, bool keeps_boxes) {
+    return wf_leader(contest, keeps_boxes && contest->has_two_prizes);
+}
+
+static bool ranks_before(const wf_candidate *leader, const wf_candidate *one,
+                         const wf_candidate *other) {
+    if (one == leader || other == leader)
+        return one == leader;
+    return !*one->why_skipped && (*other->why_skipped || one->seconds < other->seconds);
+}
+
+void wf_rank_candidates(const wf_contest *contest, const wf_candidate *ranked[WF_MOST_CANDIDATES]) {
+    const wf_candidate *leader = wf_leader(contest, false);
+    for (int i = 0; i < contest->count; i++) {
+        int place = i;
+        for (; place > 0 && ranks_before(leader, &contest->candidates[i], ranked[place - 1]);
+             place--)
+            ranked[place] = ranked[place - 1];
+        ranked[place] = &contest->candidates[i];
+    }
+}
+
+bool wf_has_time(wf_contest *contest) {
+    const wf_candidate *leader = wf_leader(contest, false);
+    double needed = 2 * contest->setup_seconds + (leader ? 3 * leader->seconds : 0);
+    bool has_time = contest->clock.elapsed + needed < contest->deadline;
+    contest->is_cut_short |= !has_time;
+    return has_time;
+}
+
+static wefft_status take_notes(const wf_assembly *assembly, wf_candidate *candidate) {
+    bool has_given_workspace = candidate->options.has_given_workspace;
+    candidate->options = assembly->outline.options;
+    candidate->options.has_given_workspace = has_given_workspace;
+    wf_options_format_changes(&candidate->options, WF_TUNED, candidate->name);
+    for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++) {
+        const wf_schedule *schedule = &assembly->runner.schedules[direction];
+        for (const wf_step *step = schedule->steps; step < schedule->steps + schedule->step_count;
+             step++) {
+            bool moves = step->is_exchange && assembly->team.size > 1;
+            candidate->has_exchange |= moves;
+            candidate->has_bare_exchange[direction] |= moves && step->sweep.pass_count == 0;
+        }
+    }
+    double bytes = (double)wf_runner_bytes(&assembly->runner);
+    return wf_mpi_status(MPI_Allreduce(&bytes, &candidate->workspace_bytes, 1, MPI_DOUBLE, MPI_MAX,
+                                       assembly->team.comm),
+                         "MPI_Allreduce");
+}
+
+/* A program that brings memory may use it with its other plans too, so its kind must not change. */
+static wefft_status check_memory_kind(wf_contest *contest, const wf_assembly *assembly,
+                                      const wf_candidate *candidate) {
+    const wf_options *given = contest->given;
+    const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
+    if (owner && candidate == &contest->candidates[0])
+        contest->allocator = owner->allocator;
+    if (owner && owner->allocator != contest->allocator &&
+        (given->has_library_buffers || given->has_given_workspace))
+        return wf_fail(WEFFT_UNSUPPORTED, "it would ask the program for another kind of memory");
+    return WEFFT_OK;
+}
+
+static wefft_status time_in_range(wf_contest *contest, wf_assembly *assembly, const char *name,
+                                  double rival_seconds, wf_timing *timing) {
+    const wf_platform *platform = assembly->platform;
+    const wf_tuning *tuning = &contest->given->tuning;
+    wf_timing_rules rules = {tuning->warmup, tuning->repeats, rival_seconds,
+                             contest->deadline - contest->setup_seconds};
+    char title[WF_OPTIONS_TEXT_SIZE + 16] = "";
+    wf_append(title, sizeof title, "trial %s", name);
+    uint64_t range = platform->begin_range ? platform->begin_range(title) : 0;
+    wefft_status status = wf_time_assembly(assembly, &rules, &contest->clock, timing);
+    if (platform->end_range)
+        platform->end_range(range);
+    return status;
+}
+
+/* Fails only if a run does: then the platform may be past use. Any other fault sets why_skipped. */
+static wefft_status take_turn(wf_contest *contest, wf_candidate *candidate, double rival_seconds,
+                              wf_timing *timing) {
+    double start = contest->clock.elapsed;
+    wf_options options = candidate->options;
+    options.has_given_workspace = false;
+    options.log = false;
+    wf_assembly assembly = {0};
+    *timing = (wf_timing){0};
+    wefft_status status = wf_assemble(contest->request, &options, &assembly);
+    if (status == WEFFT_OK)
+        status = check_memory_kind(contest, &assembly, candidate);
+    if (status == WEFFT_OK)
+        status = take_notes(&assembly, candidate);
+    bool has_run = status == WEFFT_OK;
+    if (has_run)
+        status = time_in_range(contest, &assembly, candidate->name, rival_seconds, timing);
+    if (status != WEFFT_OK)
+        wf_append(candidate->why_skipped, WF_REMARK_SIZE, "%s", wefft_error_message());
+    wf_disassemble(&assembly);
+    if (has_run && status == WEFFT_FAILED)
+        return wf_fail(status, "while timing %s: %s", candidate->name, candidate->why_skipped);
+    WF_TRY(wf_read_clock(&contest->clock));
+    contest->setup_seconds =
+        fmax(contest->setup_seconds, contest->clock.elapsed - start - timing->busy_seconds);
+    contest->is_cut_short |= timing->is_late;
+    return WEFFT_OK;
+}
+
+wefft_status wf_enter_candidate(wf_contest *contest, const wf_options *options, bool keeps_boxes) {
+    char name[WF_OPTIONS_TEXT_SIZE];
+    wf_options_format_changes(options, WF_TUNED, name);
+    for (int i = 0; i < contest->count; i++)
+        if (strcmp(contest->candidates[i].name, name) == 0)
+            return WEFFT_OK;
+    if (contest->count == WF_MOST_CANDIDATES || !wf_has_time(contest))
+        return WEFFT_OK;
+    const wf_candidate *rival = wf_rival(contest, keeps_boxes);
+    wf_candidate *added = &contest->candidates[contest->count++];
+    *added = (wf_candidate){.options = *options, .keeps_boxes = keeps_boxes};
+    memcpy(added->name, name, sizeof name);
+    WF_TRY(take_turn(contest, added, rival ? rival->seconds : INFINITY, &added->first));
+    added->is_in = !*added->why_skipped;
+    added->seconds = added->first.seconds;
+    wf_print_turn(contest, added, &added->first, 0);
+    return WEFFT_OK;
+}
+
+/* The default is always among them, since noise in its first turn would cost the most. */
+static void choose_finalists(wf_contest *contest) {
+    const wf_candidate *ranked[WF_MOST_CANDIDATES];
+    wf_rank_candidates(contest, ranked);
+    int kept = 0;
+    for (int place = 0; place < contest->count; place++) {
+        wf_candidate *each = &contest->candidates[ranked[place] - contest->candidates];
+        if (!each->is_in)
+            continue;
+        bool seeks_second_prize = contest->has_two_prizes && each->keeps_boxes && kept++ < 3;
+        double limit = finalist_ratio * wf_leader(contest, seeks_second_prize)->seconds;
+        each->is_in = each == &contest->candidates[0] ||
+                      ((place < MOST_FINALISTS || seeks_second_prize) && each->seconds <= limit);
+    }
+}
+
+/* A round counts only if all had their whole turn. Every other one runs backward, so that a drift
+ * in the machine's speed favours none. */
+static wefft_status hold_round(wf_contest *contest, int round, bool *is_complete) {
+    double seconds[WF_MOST_CANDIDATES] = {0};
+    *is_complete = false;
+    for (int i = 0; i < contest->count; i++) {
+        int index = round % 2 ? contest->count - 1 - i : i;
+        wf_candidate *each = &contest->candidates[index];
+        if (!each->is_in)
+            continue;
+        if (!wf_has_time(contest))
+            return WEFFT_OK;
+        wf_timing timing;
+        WF_TRY(take_turn(contest, each, INFINITY, &timing));
+        each->is_in = !*each->why_skipped;
+        wf_print_turn(contest, each, &timing, round);
+        if (timing.is_late)
+            return WEFFT_OK;
+        seconds[index] = timing.seconds;
+    }
+    for (int i = 0; i < contest->count; i++) {
+        wf_candidate *each = &contest->candidates[i];
+        if (each->is_in) {
+            each->rounds[each->round_count++] = seconds[i];
+            each->seconds = wf_median(each->rounds, each->round_count);
+        }
+    }
+    *is_complete = true;
+    return WEFFT_OK;
+}
+
+/* Noise mostly adds time, so a finalist goes out only if even its best turn is behind. Returns
+ * whether any prize is still contested. */
+static bool thin_out(wf_contest *contest, int rounds_held) {
+    double margin = rounds_held < 3 ? 1.08 : 1.01;
+    bool is_contested = false;
+    for (int i = 0; i < contest->count; i++) {
+        wf_candidate *each = &contest->candidates[i];
+        const wf_candidate *rival = wf_rival(contest, each->keeps_boxes);
+        if (!each->is_in || each == rival)
+            continue;
+        bool is_behind = rounds_held >= 2 && each->rounds[0] > margin * rival->seconds &&
+                         score(contest, each) > score(contest, rival);
+        each->is_in = !is_behind;
+        is_contested |= each->is_in;
+    }
+    return is_contested;
+}
+
+wefft_status wf_hold_final(wf_contest *contest) {
+    choose_finalists(contest);
+    bool goes_on = true;
+    for (int round = 1; round <= WF_MOST_ROUNDS && goes_on && thin_out(contest, round - 1); round++)
+        WF_TRY(hold_round(contest, round, &goes_on));
+    return WEFFT_OK;
+}

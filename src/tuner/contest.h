@@ -1,0 +1,58 @@
+/* A contest: the candidates that have been tried, and how they stand. It is the same on all ranks.
+ * Only one candidate holds memory at a time, so each of its turns assembles it anew. */
+#ifndef WF_TUNER_CONTEST_H
+#define WF_TUNER_CONTEST_H
+
+#include "tuner/timing.h"
+
+enum { WF_MOST_CANDIDATES = 256, WF_MOST_ROUNDS = 7, WF_REMARK_SIZE = 256 };
+
+typedef struct {
+    wf_options options;              /* with what the assembly chose for auto */
+    char name[WF_OPTIONS_TEXT_SIZE]; /* those of them that are tuned, and not at their defaults */
+    bool keeps_boxes;
+    char why_skipped[WF_REMARK_SIZE]; /* empty if it was timed */
+    wf_timing first;                  /* of its first turn */
+    double workspace_bytes;           /* the largest of any rank */
+    bool has_exchange;
+    bool has_bare_exchange[2]; /* one without passes, by wefft_direction */
+    bool is_in;                /* it can still win */
+    int round_count;
+    double rounds[WF_MOST_ROUNDS]; /* its turns in the final, rising */
+    double seconds;                /* their median, or else the first turn's */
+} wf_candidate;
+
+typedef struct {
+    const wf_request *request;
+    const wf_options *given;
+    bool has_two_prizes; /* the best that keeps the boxes is wanted too */
+    FILE *progress;      /* may be NULL, and differ between ranks */
+    wf_clock clock;
+    double deadline;      /* of the part of the search at hand */
+    double setup_seconds; /* the most that a turn took beside its round trips */
+    bool is_cut_short;
+    const wf_allocator *allocator; /* that the first candidate's transports want, or NULL */
+    int count;
+    wf_candidate candidates[WF_MOST_CANDIDATES]; /* the first has the user's own options */
+} wf_contest;
+
+/* Collective, with an agreed status. Gives the options their first turn, unless they have had it or
+ * time is up. A candidate that cannot work or fit is no failure. */
+wefft_status wf_enter_candidate(wf_contest *contest, const wf_options *options, bool keeps_boxes);
+
+/* Collective, with an agreed status. Times the best again, in turns, until one stands out. */
+wefft_status wf_hold_final(wf_contest *contest);
+
+/* Whether there is time for a turn, and then for assembling the winner. If not, notes that. */
+bool wf_has_time(wf_contest *contest);
+
+/* The best that is still in, of all or of those that keep the boxes; NULL if there is none. */
+const wf_candidate *wf_leader(const wf_contest *contest, bool must_keep_boxes);
+
+/* The leader that a candidate has to beat for any prize. */
+const wf_candidate *wf_rival(const wf_contest *contest, bool keeps_boxes);
+
+/* Lists the candidates: the leader, then the others by their times, and last the skipped. */
+void wf_rank_candidates(const wf_contest *contest, const wf_candidate *ranked[WF_MOST_CANDIDATES]);
+
+#endif

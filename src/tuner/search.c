@@ -1,0 +1,192 @@
+/* The product of all options is too large to time. So each stage varies one option of the best few
+ * candidates so far, and the options that matter most come first. */
+#include "tuner/search.h"
+
+#include "comm/agree.h"
+#include "tuner/space.h"
+
+#include <math.h>
+
+/* The rest of a time limit is the final's. */
+static const double share_before_final = 0.75;
+
+enum { MOST_SEEDS = 3 };
+
+typedef struct {
+    wf_contest *contest;
+    const wf_options *given;
+    wefft_platform platform;
+    wf_space space;
+} search;
+
+typedef struct {
+    bool (*applies)(const search *state, const wf_candidate *seed);
+    wefft_status (*vary)(const search *state, const wf_candidate *seed);
+    int seeds;         /* at most; the best to which it applies is one, however slow */
+    double seed_ratio; /* over the leader's time, for the others */
+} stage;
+
+static bool always(const search *state, const wf_candidate *seed) {
+    (void)state;
+    (void)seed;
+    return true;
+}
+
+static wefft_status vary_cut(const search *state, const wf_candidate *seed) {
+    wf_options options = seed->options;
+    for (const wf_cut *cut = state->space.cuts; cut < state->space.cuts + state->space.cut_count;
+         cut++) {
+        options.grid = cut->grid;
+        options.slab = cut->slab;
+        WF_TRY(wf_enter_candidate(state->contest, &options, cut->keeps_boxes));
+    }
+    return WEFFT_OK;
+}
+
+/* One that was skipped may fit with another transport. */
+static bool may_exchange(const search *state, const wf_candidate *seed) {
+    (void)state;
+    return seed->has_exchange || *seed->why_skipped;
+}
+
+static wefft_status vary_transport(const search *state, const wf_candidate *seed) {
+    wf_options options = seed->options;
+    for (int i = 0; i < state->space.transport_count; i++) {
+        options.transport = state->space.transports[i];
+        WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+    }
+    return WEFFT_OK;
+}
+
+static bool has_datatype_forms(const search *state, const wf_candidate *seed) {
+    (void)state;
+    return seed->is_in && seed->options.transport.named >> WF_TRANSPORT_DATATYPE & 1 &&
+           (seed->has_bare_exchange[WEFFT_FORWARD] || seed->has_bare_exchange[WEFFT_BACKWARD]);
+}
+
+static wefft_status vary_datatype_forms(const search *state, const wf_candidate *seed) {
+    wf_options options = seed->options;
+    for (int forms = 0; forms < 4; forms++) {
+        for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++)
+            if (seed->has_bare_exchange[direction] &&
+                state->given->reordering[direction] == WF_REORDER_AUTO)
+                options.reordering[direction] =
+                    forms >> direction & 1 ? WF_REORDER_IN_RECEIVE : WF_REORDER_IN_SEND;
+        WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+    }
+    return WEFFT_OK;
+}
+
+static bool has_free_chunks(const search *state, const wf_candidate *seed) {
+    return seed->is_in && seed->has_exchange && state->given->chunks == 0 &&
+           wf_message_transports(state->platform, seed->options.transport);
+}
+
+static wefft_status vary_chunks(const search *state, const wf_candidate *seed) {
+    wf_options options = seed->options;
+    for (options.chunks = 1; options.chunks <= 32; options.chunks *= 2)
+        WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+    return WEFFT_OK;
+}
+
+static bool has_free_engine(const search *state, const wf_candidate *seed) {
+    return seed->is_in && state->given->engine == WF_ENGINE_AUTO && state->platform == WEFFT_HOST &&
+           state->contest->request->problem.transformed;
+}
+
+static wefft_status vary_engine(const search *state, const wf_candidate *seed) {
+    wf_options options = seed->options;
+    for (options.engine = WF_ENGINE_BUILTIN; options.engine <= WF_ENGINE_FFTW; options.engine++)
+        WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+    return WEFFT_OK;
+}
+
+static bool was_timed(const search *state, const wf_candidate *seed) {
+    (void)state;
+    return seed->is_in;
+}
+
+typedef struct {
+    int count;
+    wf_launch_shape shapes[WF_MOST_KERNEL_CANDIDATES];
+} shape_list;
+
+/* Ranks differ in their kernels. The list is that of the first rank among those with the most. */
+static wefft_status list_launch_shapes(const search *state, const wf_candidate *seed,
+                                       shape_list *list) {
+    const wf_team *team = &state->contest->request->team;
+    wf_options options = seed->options;
+    options.has_given_workspace = true;
+    wf_assembly assembly = {0};
+    if (wf_assemble(state->contest->request, &options, &assembly) == WEFFT_OK) {
+        assembly.platform->enter(assembly.context);
+        list->count = assembly.platform->rank_launch_shapes(assembly.context, list->shapes,
+                                                            options.tuning.kernel_candidates);
+        assembly.platform->leave(assembly.context);
+    }
+    wf_disassemble(&assembly);
+    int longest[2] = {list->count, team->rank};
+    WF_TRY(wf_mpi_status(MPI_Allreduce(MPI_IN_PLACE, longest, 1, MPI_2INT, MPI_MAXLOC, team->comm),
+                         "MPI_Allreduce"));
+    WF_TRY(wf_mpi_status(MPI_Bcast(list, sizeof *list, MPI_BYTE, longest[1], team->comm),
+                         "MPI_Bcast"));
+    return wf_read_clock(&state->contest->clock);
+}
+
+static wefft_status vary_launch_shape(const search *state, const wf_candidate *seed) {
+    shape_list list = {0};
+    if (wf_has_time(state->contest))
+        WF_TRY(list_launch_shapes(state, seed, &list));
+    wf_options options = seed->options;
+    for (int i = 0; i < list.count; i++) {
+        options.launch_shape = list.shapes[i];
+        WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+    }
+    return WEFFT_OK;
+}
+
+/* The best that keeps the boxes is a seed too, where it has a prize of its own. */
+static wefft_status run_stage(const search *state, const stage *step) {
+    const wf_contest *contest = state->contest;
+    const wf_candidate *ranked[WF_MOST_CANDIDATES];
+    wf_rank_candidates(contest, ranked);
+    int count = contest->count;
+    const wf_candidate *leader = wf_leader(contest, false);
+    double limit = leader ? step->seed_ratio * leader->seconds : 0;
+    int seeds = 0;
+    bool needs_kept_boxes = contest->has_two_prizes;
+    for (int place = 0; place < count; place++) {
+        const wf_candidate *seed = ranked[place];
+        bool is_close = seeds < step->seeds && seed->is_in && seed->seconds <= limit;
+        if (!step->applies(state, seed) ||
+            !(seeds == 0 || is_close || (needs_kept_boxes && seed->keeps_boxes)))
+            continue;
+        seeds++;
+        needs_kept_boxes &= !seed->keeps_boxes;
+        WF_TRY(step->vary(state, seed));
+    }
+    return WEFFT_OK;
+}
+
+wefft_status wf_search(wf_contest *contest, const wf_depth *depth, bool moves_boxes) {
+    static const stage cuts = {always, vary_cut, 1, 0};
+    static const stage launch_shapes = {was_timed, vary_launch_shape, 1, 0};
+    static const stage patient[] = {{may_exchange, vary_transport, MOST_SEEDS, 1.3},
+                                    {has_datatype_forms, vary_datatype_forms, 1, 0},
+                                    {has_free_chunks, vary_chunks, MOST_SEEDS, 1.3},
+                                    {has_free_engine, vary_engine, 1, 0},
+                                    {was_timed, vary_cut, 1, 0}};
+    search state = {contest, contest->given, contest->request->problem.platform, {0}};
+    WF_TRY(wf_survey_space(contest->request, contest->given, moves_boxes, &state.space));
+    contest->deadline = share_before_final * depth->time_limit;
+    WF_TRY(wf_read_clock(&contest->clock));
+    WF_TRY(wf_enter_candidate(contest, contest->given, true));
+    if (depth->effort >= WF_MEASURE)
+        WF_TRY(run_stage(&state, &cuts));
+    for (size_t i = 0; i < sizeof patient / sizeof *patient && depth->effort >= WF_PATIENT; i++)
+        WF_TRY(run_stage(&state, &patient[i]));
+    if (depth->times_kernels)
+        WF_TRY(run_stage(&state, &launch_shapes));
+    contest->deadline = depth->time_limit;
+    return wf_hold_final(contest);
+}

@@ -1,0 +1,176 @@
+/* Consulting wisdom, searching if that has no answer, and adding the result to it. */
+#include "tuner/tuner.h"
+
+#include "comm/agree.h"
+#include "tuner/account.h"
+#include "tuner/search.h"
+#include "tuner/space.h"
+#include "tuner/wisdom_file.h"
+#include "tuner/wisdom_key.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const wf_request *request;
+    const wf_options *given;
+    const wf_audience *audience;
+    FILE *progress;
+    wf_clock clock;
+    wf_depth depth;
+    bool has_wisdom, moves_boxes;
+    const char *path; /* of the wisdom, on rank 0 alone */
+    wf_wisdom_key key;
+} job;
+
+/* Rank 0 alone says whether there is wisdom, and whether the effort is the program's own. */
+static wefft_status settle_terms(job *self) {
+    const wf_request *request = self->request;
+    const wf_options *given = self->given;
+    const wf_tuning *tuning = &given->tuning;
+    const wf_platform *platform = NULL;
+    WF_TRY(wf_find_platform(request->problem.platform, &platform));
+    int terms[2] = {*tuning->wisdom != '\0', tuning->program_effort > WF_ESTIMATE};
+    WF_TRY(wf_mpi_status(MPI_Bcast(terms, 2, MPI_INT, 0, request->team.comm), "MPI_Bcast"));
+    self->has_wisdom = terms[0];
+    self->path = self->has_wisdom && request->team.rank == 0 ? tuning->wisdom : NULL;
+    self->moves_boxes = terms[1] && tuning->effort > WF_ESTIMATE && given->grid.length == 0 &&
+                        !(request->given[WEFFT_IN].regions && request->given[WEFFT_OUT].regions);
+    bool wants_kernels = tuning->tune_kernels == WF_SWITCH_AUTO
+                             ? tuning->effort == WF_PATIENT
+                             : tuning->tune_kernels == WF_SWITCH_ON;
+    self->depth = (wf_depth){tuning->effort,
+                             wants_kernels && platform->rank_launch_shapes &&
+                                 given->launch_shape.threads == 0,
+                             tuning->time_limit};
+    return WEFFT_OK;
+}
+
+static wefft_status assemble_settled(const job *self, wf_options options, wf_assembly *assembly) {
+    options.log = self->given->log;
+    options.tuning.effort = WF_ESTIMATE;
+    if (options.tuning.tune_kernels == WF_SWITCH_ON)
+        options.tuning.tune_kernels = WF_SWITCH_AUTO;
+    return wf_assemble(self->request, &options, assembly);
+}
+
+/* Gives the choice of the entry that answers, if there is one. Damage to the file is a failure. */
+static wefft_status recall(job *self, char choice[WF_OPTIONS_TEXT_SIZE], bool *found) {
+    MPI_Comm comm = self->request->team.comm;
+    WF_TRY(wf_make_wisdom_key(self->request, self->given, self->moves_boxes, &self->key));
+    wf_wisdom_entry entry = {0};
+    wefft_status status = WEFFT_OK;
+    if (self->path)
+        status = wf_wisdom_find(self->path, &self->key, &self->depth, &entry, found);
+    WF_TRY(wf_agree(comm, status));
+    struct {
+        bool found;
+        char choice[WF_OPTIONS_TEXT_SIZE];
+    } answer = {.found = *found};
+    memcpy(answer.choice, entry.choice, sizeof answer.choice);
+    WF_TRY(wf_mpi_status(MPI_Bcast(&answer, sizeof answer, MPI_BYTE, 0, comm), "MPI_Bcast"));
+    *found = answer.found;
+    memcpy(choice, answer.choice, sizeof answer.choice);
+    if (self->path && !*found)
+        wf_print_progress(self->progress, "the wisdom file \"%s\" has no entry for this plan",
+                          self->path);
+    return WEFFT_OK;
+}
+
+/* A choice that cannot work here, as when a library has gone, is passed over. */
+static bool follow_wisdom(const job *self, const char *choice, wf_assembly *assembly) {
+    wf_options options = *self->given;
+    wefft_status status = wf_agree(self->request->team.comm, wf_options_apply(choice, &options));
+    if (status == WEFFT_OK)
+        status = wf_check_choice(self->request, self->given, self->moves_boxes, &options);
+    if (status == WEFFT_OK)
+        status = assemble_settled(self, options, assembly);
+    if (status == WEFFT_OK) {
+        wf_print_progress(self->progress, "chosen from wisdom: %s", choice);
+        return true;
+    }
+    wf_print_progress(self->progress, "wisdom's %s is passed over: %s", choice,
+                      wefft_error_message());
+    wf_disassemble(assembly);
+    return false;
+}
+
+/* A search that could move the boxes also has an answer for plans that may not. */
+static wefft_status remember(const job *self, const wf_contest *contest) {
+    wf_wisdom_entry entries[2];
+    int count = 0;
+    for (int moves_boxes = self->moves_boxes; moves_boxes >= 0; moves_boxes--) {
+        const wf_candidate *best = wf_leader(contest, !moves_boxes);
+        if (!best)
+            continue;
+        wf_wisdom_entry *entry = &entries[count++];
+        *entry =
+            (wf_wisdom_entry){.key = self->key, .depth = self->depth, .seconds = best->seconds};
+        entry->key.moves_boxes = moves_boxes;
+        memcpy(entry->choice, best->name, sizeof entry->choice);
+        if (!contest->is_cut_short)
+            entry->depth.time_limit = INFINITY;
+    }
+    if (count == 0)
+        return WEFFT_OK;
+    wefft_status status = wf_wisdom_add(self->path, entries, count);
+    if (status != WEFFT_OK)
+        return wf_fail(status, "%s; tuning chose %s", wefft_error_message(), entries[0].choice);
+    wf_print_progress(self->progress, "added to the wisdom file \"%s\"", self->path);
+    return WEFFT_OK;
+}
+
+static wefft_status hold_contest(const job *self, wf_contest *contest, wf_options *chosen) {
+    const wf_team *team = &self->request->team;
+    contest->request = self->request;
+    contest->given = self->given;
+    contest->has_two_prizes = self->has_wisdom && self->moves_boxes;
+    contest->progress = self->progress;
+    contest->clock = self->clock;
+    WF_TRY(wf_search(contest, &self->depth, self->moves_boxes));
+    const wf_candidate *winner = wf_leader(contest, false);
+    if (winner) {
+        *chosen = winner->options;
+        wf_print_progress(self->progress, "%6.2f s, chosen: %s", contest->clock.elapsed,
+                          winner->name);
+    } else {
+        wf_print_progress(self->progress, "no candidate was timed, so the default stands");
+    }
+    if (self->audience && team->rank == 0)
+        wf_print_ranking(contest, self->audience->ranking);
+    return wf_agree(team->comm, self->path ? remember(self, contest) : WEFFT_OK);
+}
+
+static wefft_status search(const job *self, wf_assembly *assembly) {
+    wf_contest *contest = calloc(1, sizeof *contest);
+    wefft_status status = contest ? WEFFT_OK : wf_out_of_memory("the tuner's candidates");
+    if (status == WEFFT_OK && self->path)
+        status = wf_wisdom_check_writable(self->path);
+    status = wf_agree(self->request->team.comm, status);
+    wf_options chosen = *self->given;
+    if (status == WEFFT_OK)
+        status = hold_contest(self, contest, &chosen);
+    free(contest);
+    return status == WEFFT_OK ? assemble_settled(self, chosen, assembly) : status;
+}
+
+wefft_status wf_tune(const wf_request *request, const wf_options *options,
+                     const wf_audience *audience, wf_assembly *assembly) {
+    const wf_team *team = &request->team;
+    job self = {request, options, audience, .clock = {team->comm, MPI_Wtime(), 0}};
+    if (team->rank == 0 && options->log)
+        self.progress = stderr;
+    if (team->rank == 0 && audience && audience->progress)
+        self.progress = audience->progress;
+    WF_TRY(settle_terms(&self));
+    char choice[WF_OPTIONS_TEXT_SIZE];
+    bool is_known = false;
+    if (self.has_wisdom)
+        WF_TRY(recall(&self, choice, &is_known));
+    if (is_known && !audience && follow_wisdom(&self, choice, assembly))
+        return WEFFT_OK;
+    if (audience || self.depth.effort > WF_ESTIMATE || self.depth.times_kernels)
+        return search(&self, assembly);
+    return assemble_settled(&self, *options, assembly);
+}

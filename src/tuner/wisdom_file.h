@@ -1,0 +1,19 @@
+/* The file that holds wisdom. Any number of processes and threads may read and add at once. */
+#ifndef WF_TUNER_WISDOM_FILE_H
+#define WF_TUNER_WISDOM_FILE_H
+
+#include "tuner/wisdom.h"
+
+/* Checks the whole file, and finds the entry of the highest effort that answers, the last among
+ * equals. A file that does not exist has no entries. */
+wefft_status wf_wisdom_find(const char *path, const wf_wisdom_key *key, const wf_depth *depth,
+                            wf_wisdom_entry *entry, bool *found);
+
+/* Fails if wf_wisdom_add would, as far as that can be told without writing. */
+wefft_status wf_wisdom_check_writable(const char *path);
+
+/* Adds the entries, in place of those that they answer for; all other text stays. The path names
+ * the old file or the whole new one at every moment. */
+wefft_status wf_wisdom_add(const char *path, const wf_wisdom_entry *entries, int count);
+
+#endif
