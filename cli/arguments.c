@@ -20,6 +20,7 @@ static const struct {
     {FLAG_PLATFORM, "platform", "NAME", "host (default) or cuda"},
     {FLAG_IN_PLACE, "in-place", NULL, "use one buffer for input and output"},
     {FLAG_OPTIONS, "options", "WORDS", "the library's key=value words; may be repeated"},
+    {FLAG_WISDOM, "wisdom", "FILE", "keeps tuning's results; the same as -o wisdom=FILE"},
     {FLAG_BACKWARD, "backward", NULL, "the input is a spectrum; invert it"},
     {FLAG_SHAPE, "shape", "SHAPE", "with --backward: the result is real, and has this shape"},
     {FLAG_RANKS, "ranks", "N", "plan for N ranks (default: as many as are running)"},
@@ -38,6 +39,20 @@ static wefft_status add_options(const char *words, request *asked) {
         return FAIL(WEFFT_INVALID, "the options are longer than %zu bytes",
                     sizeof asked->options - 2);
     return WEFFT_OK;
+}
+
+wefft_status add_wisdom(const char *path, request *asked) {
+    char word[2 * PATH_MAX + 16] = "wisdom='";
+    if (strlen(path) >= PATH_MAX)
+        return FAIL(WEFFT_INVALID, "the wisdom's path is longer than %d bytes", PATH_MAX - 1);
+    char *end = word + strlen(word);
+    for (; *path; path++) {
+        if (*path == '\'')
+            *end++ = '\'';
+        *end++ = *path;
+    }
+    *end = '\'';
+    return add_options(word, asked);
 }
 
 static wefft_status read_flag(flag bit, const char *text, request *asked) {
@@ -62,6 +77,8 @@ static wefft_status read_flag(flag bit, const char *text, request *asked) {
         return status;
     case FLAG_OPTIONS:
         return add_options(text, asked);
+    case FLAG_WISDOM:
+        return add_wisdom(text, asked);
     case FLAG_SHAPE:
         return read_shape(text, &problem->ndim, problem->shape);
     case FLAG_RANKS:

@@ -17,8 +17,9 @@ typedef enum {
     FLAG_RANKS = 1 << 8,
     FLAG_RUNS = 1 << 9,
     FLAG_JSON = 1 << 10,
-    PROBLEM_FLAGS =
-        FLAG_TYPE | FLAG_KINDS | FLAG_NORM | FLAG_PLATFORM | FLAG_IN_PLACE | FLAG_OPTIONS
+    FLAG_WISDOM = 1 << 11,
+    PROBLEM_FLAGS = FLAG_TYPE | FLAG_KINDS | FLAG_NORM | FLAG_PLATFORM | FLAG_IN_PLACE |
+                    FLAG_OPTIONS | FLAG_WISDOM
 } flag;
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
     char *const *operands; /* as many as the command takes */
     wefft_problem problem; /* what the flags say of it */
     int kind_count, ranks, runs;
-    char options[8192]; /* the words of every -o; the problem points here */
+    char options[16000]; /* the words of every -o and --wisdom; the problem points here */
 } request;
 
 typedef struct {
@@ -38,6 +39,9 @@ typedef struct {
 
 /* Reads the words that follow the program's name, the command's own first. */
 wefft_status read_arguments(const command *chosen, int count, char **words, request *asked);
+
+/* Adds the word wisdom=PATH to the options, whatever letters the path has. */
+wefft_status add_wisdom(const char *path, request *asked);
 
 /* Refuses --kinds of another length than the problem's shape. */
 wefft_status check_kind_count(const request *asked);

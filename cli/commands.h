@@ -6,5 +6,6 @@
 
 wefft_status run_bench(request *asked);
 wefft_status run_fft(request *asked);
+wefft_status run_tune(request *asked);
 
 #endif

@@ -28,6 +28,8 @@ static const command commands[] = {
      PROBLEM_FLAGS | FLAG_BACKWARD | FLAG_SHAPE, run_fft},
     {"plan", "SHAPE", "show the steps, messages and memory for any number of ranks", 1,
      PROBLEM_FLAGS | FLAG_RANKS, run_plan},
+    {"tune", "SHAPE", "rank the ways to run a transform, and keep the best in wefft.wisdom", 1,
+     PROBLEM_FLAGS, run_tune},
     {"info", "", "show the version, MPI, vector set, GPUs, transports and engines", 0, 0, run_info},
 };
 

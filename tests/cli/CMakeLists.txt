@@ -12,7 +12,7 @@ endforeach()
 # Open MPI would spend most of each short run in probing for networks.
 set(environment ${WEFFT_TEST_ENVIRONMENT} OMPI_MCA_pml=ob1)
 
-foreach(topic fft_values fft_files fft_bad_input commands gpu)
+foreach(topic fft_values fft_files fft_bad_input commands tune gpu)
     if(WEFFT_PYTHON)
         add_test(NAME command.${topic}
                  COMMAND ${WEFFT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py test_${topic}
