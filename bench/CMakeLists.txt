@@ -1,8 +1,19 @@
-# The comparison with other libraries. It links FFTW, which is under the GPL, and is never installed.
+# Programs that measure. None is installed.
 
-add_executable(wefft_compare main.c race.c report.c contender.c arrays.c ranks.c with_wefft.c
-                             with_copies.c ../cli/failure.c ../cli/spelling.c)
-target_link_libraries(wefft_compare PRIVATE wefft wefft_known_field OpenMP::OpenMP_C)
+add_library(wefft_bench_frame STATIC timing.c ranks.c ../cli/arguments.c ../cli/failure.c
+                                     ../cli/spelling.c ../cli/transform.c)
+target_include_directories(wefft_bench_frame PUBLIC ../cli)
+target_link_libraries(wefft_bench_frame PUBLIC wefft OpenMP::OpenMP_C m)
+
+add_executable(wefft_sweep sweep.c sweep_candidates.c)
+target_link_libraries(wefft_sweep PRIVATE wefft_bench_frame)
+
+add_executable(wefft_cycle cycle.c)
+target_link_libraries(wefft_cycle PRIVATE wefft_bench_frame)
+
+# The comparison with other libraries. It links FFTW, which is under the GPL.
+add_executable(wefft_compare main.c race.c report.c contender.c arrays.c with_wefft.c with_copies.c)
+target_link_libraries(wefft_compare PRIVATE wefft_bench_frame wefft_known_field)
 
 # Sets `result` to the libraries, or to nothing unless all of them and the header are found.
 function(find_peer result header)

@@ -1,6 +1,7 @@
 /* The ranks of the run: their place on a node, their cores, and waiting without using them. */
 #include "ranks.h"
 
+#include <errno.h>
 #include <omp.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -57,7 +58,8 @@ void sleep_until_all_arrive(void) {
 }
 
 void give_up(const char *action, const char *cause) {
-    (void)fprintf(stderr, "wefft_compare: rank %d: %s: %s\n", world_rank(), action, cause);
+    (void)fprintf(stderr, "%s: rank %d: %s: %s\n", program_invocation_short_name, world_rank(),
+                  action, cause);
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     exit(EXIT_FAILURE);
 }

@@ -1,4 +1,4 @@
-# The comparison's smoke test.
+# The smoke tests of the programs that measure.
 
 find_package(Python3 COMPONENTS Interpreter QUIET)
 if(NOT Python3_FOUND)
@@ -16,3 +16,9 @@ foreach(platform host cuda)
                          SKIP_RETURN_CODE 77 TIMEOUT 300)
 endforeach()
 set_tests_properties(compare.cuda PROPERTIES LABELS gpu)
+
+add_test(NAME bench.sweep_and_cycle
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/sweep_and_cycle.py
+                 $<TARGET_FILE_DIR:wefft_sweep> ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG})
+set_tests_properties(bench.sweep_and_cycle PROPERTIES ENVIRONMENT "${WEFFT_TEST_ENVIRONMENT}"
+                     TIMEOUT 300)
