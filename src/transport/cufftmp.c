@@ -1,0 +1,205 @@
+/* The cufftmp transport: each round is one of cuFFTMp's reshapes, from the chunks in the outboxes
+ * to the landing arrays. A reshape takes one box from each rank, so a rank's own block goes through
+ * it too. It works on NVSHMEM's heap, and joins the set of PEs that is already up. */
+#include "transport/cufftmp_api.h"
+
+#include "comm/agree.h"
+#include "core/loader.h"
+#include "core/sizes.h"
+#include "transport/cufftmp_boxes.h"
+#include "transport/nvshmem_heap.h"
+#include "transport/relay.h"
+
+#include <stdlib.h>
+
+/* ---- The library ---- */
+
+_Static_assert(_Generic(&cufftMpMakeReshape, wf_make_reshape * : 1, wf_make_older_reshape * : 1,
+                        default : 0),
+               "cufftMp.h has a calling form that is not known here");
+
+#define FUNCTIONS(F)                                                                               \
+    F(cufftMpCreateReshape)                                                                        \
+    F(cufftMpGetReshapeSize)                                                                       \
+    F(cufftMpExecReshapeAsync)                                                                     \
+    F(cufftMpDestroyReshape)
+
+static struct {
+    FUNCTIONS(WF_FUNCTION_MEMBER)
+    wf_make_reshape *make;
+    wf_attach_reshape_comm *attach;
+    wf_make_older_reshape *make_older;
+} cufftmp;
+
+#define SYMBOL(name) {#name, (void *)&cufftmp.name, false},
+static const wf_symbol symbols[] = {{"__cufftMpMakeReshape_11_4", (void *)&cufftmp.make, true},
+                                    {"cufftMpAttachReshapeComm", (void *)&cufftmp.attach, true},
+                                    {"cufftMpMakeReshape", (void *)&cufftmp.make_older, true},
+                                    FUNCTIONS(SYMBOL){0}};
+static wf_library library = {"cuFFTMp", "cufftMp", CUFFT_VER_MAJOR, WF_CUFFTMP_LIBRARY_DIR,
+                             symbols,   false};
+
+#define CUFFTMP(function, ...) wf_cufft_status(cufftmp.function(__VA_ARGS__), #function)
+
+/* cuFFTMp asks for NVSHMEM by name, and so gets the one that is loaded. */
+static wefft_status probe(wefft_platform platform) {
+    WF_TRY(wf_nvshmem_load(platform));
+    WF_TRY(wf_library_load(&library));
+    if (!cufftmp.make && !(cufftmp.attach && cufftmp.make_older))
+        return wf_fail(WEFFT_UNSUPPORTED, "cuFFTMp has no form of cufftMpMakeReshape known here");
+    return WEFFT_OK;
+}
+
+static wefft_status make_reshape(cufftReshapeHandle handle, size_t element_bytes,
+                                 const wf_folded_box *from, const wf_folded_box *to) {
+    if (cufftmp.make)
+        return wf_cufft_status(cufftmp.make(handle, element_bytes, WF_FOLDED_AXES, from->lower,
+                                            from->upper, from->strides, to->lower, to->upper,
+                                            to->strides, NULL, CUFFT_COMM_NONE),
+                               "cufftMpMakeReshape");
+    WF_TRY(
+        wf_cufft_status(cufftmp.attach(handle, CUFFT_COMM_NONE, NULL), "cufftMpAttachReshapeComm"));
+    return wf_cufft_status(cufftmp.make_older(handle, element_bytes, WF_FOLDED_AXES, from->lower,
+                                              from->upper, to->lower, to->upper, from->strides,
+                                              to->strides),
+                           "cufftMpMakeReshape");
+}
+
+/* ---- Plans ---- */
+
+typedef struct {
+    cufftReshapeHandle handle;
+    int64_t slot; /* its input's offset in the outbox, which a rank without a chunk names too */
+} reshape;
+
+typedef struct {
+    wf_relay relay;
+    reshape *reshapes[WF_MOST_STEPS]; /* by step number and round */
+    size_t scratch_bytes;
+    wf_allocation *scratch;
+} cufftmp_state;
+
+/* A reshape reads and writes other ranks' arrays, so all must have reached it, and left it. */
+static wefft_status enqueue(void *state, const wf_relay_round *round) {
+    const cufftmp_state *self = state;
+    const wf_transport_setup *setup = self->relay.setup;
+    const reshape *which = &self->reshapes[wf_step_number(setup, round->step)][round->number];
+    wf_nvshmem.nvshmemx_sync_all_on_stream(wf_nvshmem.stream);
+    wefft_status status =
+        CUFFTMP(cufftMpExecReshapeAsync, which->handle, setup->buffers[round->step->landing],
+                setup->buffers[WF_OUTBOX] + which->slot,
+                self->scratch ? self->scratch->memory.address : NULL, wf_nvshmem.stream);
+    wf_nvshmem.nvshmemx_barrier_all_on_stream(wf_nvshmem.stream);
+    return status;
+}
+
+static wefft_status reduce(const wf_team *team, void *values, int count, MPI_Datatype type,
+                           MPI_Op operation) {
+    int code = MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, team->comm);
+    return wf_agree(team->comm, wf_mpi_status(code, "MPI_Allreduce"));
+}
+
+static wefft_status find_folding(const wf_team *team, const wf_step *step, wf_folding *folding) {
+    const wf_region *landing = &step->landing_view.region;
+    *folding = (wf_folding){.order = step->wire_order};
+    for (int d = 0; d < WF_AXES && wf_region_volume(landing) > 0; d++)
+        folding->shape[d] = landing->start[d] + landing->count[d];
+    WF_TRY(reduce(team, folding->shape, WF_AXES, MPI_INT64_T, MPI_MAX));
+    uint64_t ranges = wf_foldable_ranges(folding, landing);
+    for (int chunk = 0; chunk < step->sweep.chunk_count; chunk++)
+        ranges &= wf_foldable_ranges(folding, &step->sweep.chunks[chunk].target);
+    WF_TRY(reduce(team, &ranges, 1, MPI_UINT64_T, MPI_BAND));
+    if (!wf_choose_folding(folding, ranges))
+        return wf_fail(WEFFT_UNSUPPORTED, "cuFFTMp moves boxes of three axes, and these ranks' "
+                                          "boxes cannot be folded into three");
+    return WEFFT_OK;
+}
+
+static wefft_status prepare_round(cufftmp_state *self, const wf_step *step,
+                                  const wf_folding *folding, int round, reshape *made) {
+    const wf_team *team = self->relay.setup->team;
+    const wf_sweep *sweep = &step->sweep;
+    wf_region chunk = {0};
+    if (round < sweep->chunk_count) {
+        chunk = sweep->chunks[round].target;
+        made->slot = sweep->pieces[sweep->chunks[round].first_piece].offset;
+    }
+    WF_TRY(reduce(team, &made->slot, 1, MPI_INT64_T, MPI_MAX));
+    wf_folded_box from = wf_fold(folding, &chunk);
+    wf_folded_box to = wf_fold(folding, &step->landing_view.region);
+    size_t element_bytes = (size_t)wf_element_bytes(sweep->target_type);
+    size_t scratch_bytes = 0;
+    WF_TRY(wf_agree(team->comm, CUFFTMP(cufftMpCreateReshape, &made->handle)));
+    WF_TRY(wf_agree(team->comm, make_reshape(made->handle, element_bytes, &from, &to)));
+    WF_TRY(wf_agree(team->comm, CUFFTMP(cufftMpGetReshapeSize, made->handle, &scratch_bytes)));
+    if (scratch_bytes > self->scratch_bytes)
+        self->scratch_bytes = scratch_bytes;
+    return WEFFT_OK;
+}
+
+static wefft_status prepare_exchange(cufftmp_state *self, int number) {
+    const wf_team *team = self->relay.setup->team;
+    const wf_step *step = wf_exchange_at(self->relay.setup, number);
+    int count = self->relay.count[number];
+    wf_folding folding;
+    WF_TRY(find_folding(team, step, &folding));
+    reshape *reshapes = self->reshapes[number] = calloc((size_t)count, sizeof *reshapes);
+    WF_TRY(wf_agree(team->comm, reshapes ? WEFFT_OK : wf_out_of_memory("the cufftmp transport")));
+    for (int round = 0; round < count; round++)
+        WF_TRY(prepare_round(self, step, &folding, round, &reshapes[round]));
+    return WEFFT_OK;
+}
+
+static wefft_status open_cufftmp(const wf_transport_setup *setup, void **state) {
+    WF_TRY(wf_relay_open(setup, wf_nvshmem.stream, enqueue, sizeof(cufftmp_state), state));
+    cufftmp_state *self = *state;
+    /* Making a reshape has barriers of its own. */
+    WF_TRY(wf_agree(setup->team->comm, WF_DRIVER(cuStreamSynchronize, wf_nvshmem.stream)));
+    for (int number = 0; number < WF_MOST_STEPS; number++)
+        if (self->relay.count[number] > 0)
+            WF_TRY(prepare_exchange(self, number));
+    WF_TRY(reduce(setup->team, &self->scratch_bytes, 1, MPI_UINT64_T, MPI_MAX));
+    if (self->scratch_bytes == 0)
+        return WEFFT_OK;
+    return wf_allocate(setup->team, setup->platform, setup->context, &wf_symmetric_allocator,
+                       self->scratch_bytes, "cuFFTMp's work area", &self->scratch);
+}
+
+/* Destroying a reshape may wait for the other ranks, which rules it out after MPI_Finalize. */
+static void close_cufftmp(void *state) {
+    cufftmp_state *self = state;
+    if (!self)
+        return;
+    wf_cuda.cuStreamSynchronize(wf_nvshmem.stream);
+    for (int number = 0; number < WF_MOST_STEPS; number++) {
+        reshape *reshapes = self->reshapes[number];
+        for (int round = 0; reshapes && round < self->relay.count[number]; round++)
+            if (reshapes[round].handle && wf_mpi_is_alive())
+                cufftmp.cufftMpDestroyReshape(reshapes[round].handle);
+        free(reshapes);
+    }
+    wf_allocation_drop(self->scratch);
+    wf_relay_close(self);
+}
+
+static size_t extra_bytes(void *state) {
+    const cufftmp_state *self = state;
+    return self->scratch_bytes;
+}
+
+const wf_transport wf_cufftmp_transport = {
+    .style = {.packs_whole_chunks = true},
+    .allocator = &wf_symmetric_allocator,
+    .needs_allocator = true,
+    .is_symmetric = true,
+    .keeps_start_order = true,
+    .probe = probe,
+    .check = wf_nvshmem_join,
+    .open = open_cufftmp,
+    .close = close_cufftmp,
+    .extra_bytes = extra_bytes,
+    .expect = wf_relay_expect,
+    .may_store = wf_relay_may_store,
+    .stored = wf_relay_stored,
+    .finish = wf_relay_finish,
+};

@@ -1,0 +1,132 @@
+/* Orders the rounds of an exchange against the plan's stream. After a failure the rounds go on,
+ * since the peers' GPUs wait for them. */
+#include "transport/relay.h"
+
+#include "comm/agree.h"
+#include "core/sizes.h"
+
+#include <stdlib.h>
+
+static wefft_status count_rounds(wf_relay *self) {
+    for (int number = 0; number < WF_MOST_STEPS; number++) {
+        const wf_step *step = wf_exchange_at(self->setup, number);
+        self->count[number] = step ? step->sweep.chunk_count : 0;
+    }
+    return wf_mpi_status(MPI_Allreduce(MPI_IN_PLACE, self->count, WF_MOST_STEPS, MPI_INT, MPI_MAX,
+                                       self->setup->team->comm),
+                         "MPI_Allreduce");
+}
+
+static wefft_status prepare(wf_relay *self) {
+    WF_TRY(count_rounds(self));
+    WF_TRY(WF_DRIVER(cuEventCreate, &self->reached, CU_EVENT_DISABLE_TIMING));
+    for (int i = 0; i < WF_ROUNDS_UNDER_WAY; i++)
+        WF_TRY(WF_DRIVER(cuEventCreate, &self->travelled[i], CU_EVENT_DISABLE_TIMING));
+    return wf_inbox_open(self->setup, &self->inbox);
+}
+
+wefft_status wf_relay_open(const wf_transport_setup *setup, CUstream stream,
+                           wf_relay_action *enqueue, size_t bytes, void **state) {
+    MPI_Comm comm = setup->team->comm;
+    wf_relay *self = calloc(1, bytes);
+    wefft_status status = wf_agree(comm, self ? WEFFT_OK : wf_out_of_memory("a transport"));
+    if (status != WEFFT_OK) {
+        free(self);
+        *state = NULL;
+        return status;
+    }
+    *self = (wf_relay){.setup = setup, .stream = stream, .enqueue = enqueue};
+    *state = self;
+    return wf_agree(comm, prepare(self));
+}
+
+void wf_relay_close(void *state) {
+    wf_relay *self = state;
+    if (!self)
+        return;
+    wf_device_drain(self->setup->context);
+    wf_inbox_close(self->inbox);
+    wf_event_destroy(self->reached);
+    for (int i = 0; i < WF_ROUNDS_UNDER_WAY; i++)
+        wf_event_destroy(self->travelled[i]);
+    free(self);
+}
+
+/* The later failure is the one that the message describes. */
+static void note(wefft_status *status, wefft_status latest) {
+    if (latest != WEFFT_OK)
+        *status = latest;
+}
+
+static int64_t arrivals_end(const wf_step *step, int64_t first, int round) {
+    while (first < step->arrival_count && step->arrivals[first].chunk <= round)
+        first++;
+    return first;
+}
+
+static wefft_status follow_plan(wf_relay *self) {
+    WF_TRY(WF_DRIVER(cuEventRecord, self->reached, wf_device_stream(self->setup->context)));
+    return WF_DRIVER(cuStreamWaitEvent, self->stream, self->reached, 0);
+}
+
+/* Makes the plan's stream wait for the rounds below `end`, and unpack what they brought. */
+static wefft_status end_rounds(wf_relay *self, const wf_step *step, int end) {
+    wefft_status status = WEFFT_OK;
+    for (; self->ended < end; self->ended++) {
+        int64_t first = self->arrivals_ended;
+        self->arrivals_ended = arrivals_end(step, first, self->ended);
+        note(&status, WF_DRIVER(cuStreamWaitEvent, wf_device_stream(self->setup->context),
+                                self->travelled[self->ended % WF_ROUNDS_UNDER_WAY], 0));
+        note(&status, wf_inbox_unpack(self->inbox, step, first, self->arrivals_ended));
+    }
+    return status;
+}
+
+static wefft_status begin_round(wf_relay *self, const wf_step *step) {
+    wf_relay_round round = {.number = self->begun++, .step = step};
+    if (round.number < step->sweep.chunk_count) {
+        const wf_chunk *chunk = &step->sweep.chunks[round.number];
+        round.pieces = step->sweep.pieces + chunk->first_piece;
+        round.pieces_end = round.pieces + chunk->piece_count;
+    }
+    if (step->arrival_count > 0) {
+        round.arrivals = step->arrivals + self->arrivals_begun;
+        self->arrivals_begun = arrivals_end(step, self->arrivals_begun, round.number);
+        round.arrivals_end = step->arrivals + self->arrivals_begun;
+    }
+    wefft_status status = end_rounds(self, step, self->begun - WF_ROUNDS_UNDER_WAY);
+    note(&status, self->enqueue(self, &round));
+    note(&status, WF_DRIVER(cuEventRecord, self->travelled[round.number % WF_ROUNDS_UNDER_WAY],
+                            self->stream));
+    return status;
+}
+
+wefft_status wf_relay_expect(void *state, const wf_step *step) {
+    (void)step;
+    wf_relay *self = state;
+    self->begun = self->ended = 0;
+    self->arrivals_begun = self->arrivals_ended = 0;
+    return follow_plan(self);
+}
+
+wefft_status wf_relay_may_store(void *state, const wf_step *step, int chunk, bool *yes) {
+    *yes = true;
+    return end_rounds(state, step, chunk + 1 - (int)wf_max(step->outbox_slots, 1));
+}
+
+wefft_status wf_relay_stored(void *state, const wf_step *step, int chunk) {
+    (void)chunk;
+    wefft_status status = follow_plan(state);
+    note(&status, begin_round(state, step));
+    return status;
+}
+
+wefft_status wf_relay_finish(void *state, const wf_step *step, bool *yes) {
+    wf_relay *self = state;
+    wefft_status status = WEFFT_OK;
+    while (self->begun < self->count[wf_step_number(self->setup, step)])
+        note(&status, begin_round(self, step));
+    note(&status, end_rounds(self, step, self->begun));
+    *yes = true;
+    return status;
+}

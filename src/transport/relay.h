@@ -1,0 +1,50 @@
+/* A relay: exchanges by a library that works on a CUDA stream. Round c moves every rank's chunk c,
+ * on a second stream, while the plan's stream computes the next chunks and unpacks the earlier
+ * ones. Events order the two, so the host waits for nothing. Every rank goes through all rounds. */
+#ifndef WF_TRANSPORT_RELAY_H
+#define WF_TRANSPORT_RELAY_H
+
+#include "cuda/device.h"
+#include "transport/inbox.h"
+
+enum { WF_ROUNDS_UNDER_WAY = 3 };
+
+typedef struct {
+    int number;
+    const wf_step *step;
+    const wf_piece *pieces, *pieces_end;       /* of this rank's chunk, if it has one */
+    const wf_arrival *arrivals, *arrivals_end; /* of every route */
+} wf_relay_round;
+
+/* Puts a round on the second stream. */
+typedef wefft_status wf_relay_action(void *state, const wf_relay_round *round);
+
+/* The first member of a transport's state, which the four calls below therefore take. */
+typedef struct {
+    const wf_transport_setup *setup;
+    CUstream stream; /* the second one; it outlives the relay */
+    wf_relay_action *enqueue;
+    int count[WF_MOST_STEPS]; /* by step number */
+    wf_inbox *inbox;
+    CUevent reached, travelled[WF_ROUNDS_UNDER_WAY];
+    /* This exchange's rounds, and their arrivals, that are on the second stream; and those that the
+     * plan's stream has waited for. */
+    int begun, ended;
+    int64_t arrivals_begun, arrivals_ended;
+} wf_relay;
+
+/* Collective, with an agreed status. Sets *state to `bytes` of zeroed memory that begin with the
+ * relay, on all ranks or on none. Whatever the status, it is passed to wf_relay_close. */
+wefft_status wf_relay_open(const wf_transport_setup *setup, CUstream stream,
+                           wf_relay_action *enqueue, size_t bytes, void **state);
+
+/* Waits for the plan's work, and frees the state. Takes NULL. */
+void wf_relay_close(void *state);
+
+/* As in wf_transport. */
+wefft_status wf_relay_expect(void *state, const wf_step *step);
+wefft_status wf_relay_may_store(void *state, const wf_step *step, int chunk, bool *yes);
+wefft_status wf_relay_stored(void *state, const wf_step *step, int chunk);
+wefft_status wf_relay_finish(void *state, const wf_step *step, bool *yes);
+
+#endif
