@@ -17,6 +17,14 @@ static wefft_status check_promise(const wf_assembly *assembly, const user_array 
                        "under buffers=library, the %s's %zu bytes must lie in memory from "
                        "wefft_allocate",
                        array->role, array->bytes);
+    const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
+    if (owner && !owner->peer_landing && owner->reaches_arrays &&
+        (allocation->allocator != owner->allocator ||
+         allocation->team.shared != assembly->team.shared))
+        return wf_fail(WEFFT_INVALID,
+                       "the %s is not registered with this plan's transport: take it from "
+                       "wefft_allocate, with this plan",
+                       array->role);
     return wf_check_reachable(assembly, allocation, array->role);
 }
 

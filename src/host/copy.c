@@ -9,6 +9,9 @@
 /* A transposition moves squares of this many bytes a side, which stay in the first-level cache. */
 enum { SQUARE_BYTES = 256, LEAST_STREAMED_BYTES = 256 };
 
+/* A large one moves tiles of so many rows of the target. */
+enum { TILE_ROWS = 16, TILE_ROW_BYTES = 256, TILE_PITCH = TILE_ROW_BYTES + WF_CACHE_LINE };
+
 /* The two loops that are innermost. Strides are in bytes. */
 typedef struct {
     int64_t count[2], from_stride[2], to_stride[2];
@@ -26,6 +29,48 @@ static inline __attribute__((always_inline)) void copy_squares(const sheet *loop
                     memcpy(to + j * s.to_stride[1] + i * s.to_stride[0],
                            from + j * s.from_stride[1] + i * s.from_stride[0], (size_t)bytes);
         }
+}
+
+/* Each tile is turned in the first-level cache, so that both arrays are met in runs and the target
+ * is streamed. The source's runs go on in the next tile, and the first column of tiles is narrowed
+ * so that the others begin on a cache line. */
+static inline __attribute__((always_inline)) void stream_tiles(const sheet *loops, const char *from,
+                                                               char *to, int64_t bytes,
+                                                               const wf_kernel *streamer) {
+    _Alignas(WF_CACHE_LINE) char tile[TILE_ROWS * TILE_PITCH];
+    const sheet s = *loops;
+    int64_t misplaced = (int64_t)((uintptr_t)to % WF_CACHE_LINE) / bytes;
+    for (int64_t left = 0, right = 0; left < s.count[0]; left = right) {
+        right = wf_min(s.count[0], left + TILE_ROW_BYTES / bytes - (left == 0 ? misplaced : 0));
+        for (int64_t top = 0; top < s.count[1]; top += TILE_ROWS) {
+            int64_t rows = wf_min(TILE_ROWS, s.count[1] - top);
+            int64_t to_next_tile = top + TILE_ROWS < s.count[1]
+                                       ? TILE_ROWS * bytes
+                                       : (right - left) * s.from_stride[0] - top * bytes;
+            for (int64_t i = left; i < right; i++) {
+                const char *run = from + i * s.from_stride[0] + top * bytes;
+                for (int64_t line = 0; line < TILE_ROWS * bytes; line += WF_CACHE_LINE)
+                    __builtin_prefetch(run + to_next_tile + line, 0, 2);
+                for (int64_t j = 0; j < rows; j++)
+                    memcpy(tile + j * TILE_PITCH + (i - left) * bytes, run + j * bytes,
+                           (size_t)bytes);
+            }
+            wf_outflow outflow = {{tile, rows, TILE_PITCH, (right - left) * bytes},
+                                  .to = to + top * s.to_stride[1] + left * bytes,
+                                  .to_pitch = s.to_stride[1]};
+            streamer->drain(&(wf_traffic){.outflow = &outflow, .outflows_end = &outflow + 1});
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) void transpose(const sheet *loops, const char *from,
+                                                            char *to, int64_t bytes,
+                                                            const wf_kernel *streamer) {
+    if (streamer && loops->to_stride[0] == bytes && loops->from_stride[1] == bytes &&
+        wf_min(loops->count[0], loops->count[1]) * bytes >= LEAST_STREAMED_BYTES)
+        stream_tiles(loops, from, to, bytes, streamer);
+    else
+        copy_squares(loops, from, to, bytes);
 }
 
 static void copy_runs(const sheet *loops, const char *from, char *to, const wf_kernel *streamer) {
@@ -46,11 +91,11 @@ static void copy_sheet(const sheet *loops, const char *from, char *to, int64_t e
     if (loops->from_stride[0] == element_bytes && loops->to_stride[0] == element_bytes)
         copy_runs(loops, from, to, streamer);
     else if (element_bytes == 16)
-        copy_squares(loops, from, to, 16);
+        transpose(loops, from, to, 16, streamer);
     else if (element_bytes == 8)
-        copy_squares(loops, from, to, 8);
+        transpose(loops, from, to, 8, streamer);
     else
-        copy_squares(loops, from, to, 4);
+        transpose(loops, from, to, 4, streamer);
 }
 
 static void swap(int64_t *a, int64_t *b) {
