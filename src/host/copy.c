@@ -55,8 +55,9 @@ static inline __attribute__((always_inline)) void stream_tiles(const sheet *loop
                     memcpy(tile + j * TILE_PITCH + (i - left) * bytes, run + j * bytes,
                            (size_t)bytes);
             }
+            char *corner = to + top * s.to_stride[1] + left * bytes;
             wf_outflow outflow = {{tile, rows, TILE_PITCH, (right - left) * bytes},
-                                  .to = to + top * s.to_stride[1] + left * bytes,
+                                  .to = corner,
                                   .to_pitch = s.to_stride[1]};
             streamer->drain(&(wf_traffic){.outflow = &outflow, .outflows_end = &outflow + 1});
         }
