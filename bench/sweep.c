@@ -115,6 +115,7 @@ typedef struct {
     int count;
     candidate list[1 + TUNINGS + FINALISTS];
     int place[1 + TUNINGS];
+    int tunings;
     double tuning_seconds[TUNINGS];
 } final;
 
@@ -148,15 +149,15 @@ static void print_final(const sweep *job, final *last) {
     for (int i = 0; i < last->count; i++) {
         printf("%10.3f %7.3f  %s", 1e3 * last->list[i].seconds, last->list[i].seconds / best,
                last->list[i].words);
-        for (int role = 0; role <= TUNINGS; role++)
+        for (int role = 0; role <= last->tunings; role++)
             if (last->place[role] == i)
                 printf(role ? " [patient]" : " [default]");
         putchar('\n');
     }
     printf("default over best: %.3f\npatient over best:", last->list[0].seconds / best);
-    for (int i = 1; i <= TUNINGS; i++)
+    for (int i = 1; i <= last->tunings; i++)
         printf(" %.3f", last->list[last->place[i]].seconds / best);
-    printf("\ntuning: %.2f s\n", median(last->tuning_seconds, TUNINGS));
+    printf("\ntuning: %.2f s\n", median(last->tuning_seconds, last->tunings));
 }
 
 static void time_planning(const sweep *job, const char *with_wisdom, const candidate *pick) {
@@ -176,10 +177,13 @@ static void judge(sweep *job, const char *with_wisdom) {
     static final last;
     candidate entrant = plan_once(job, "");
     admit(&last, &entrant);
-    for (int i = 0; i < TUNINGS; i++) {
-        entrant = plan_once(job, i == 0 ? with_wisdom : "effort=patient");
-        last.tuning_seconds[i] = entrant.seconds;
-        last.place[1 + i] = admit(&last, &entrant);
+    /* Tuning is repeated while that is cheap, to show how steady its pick is. */
+    double spent = 0;
+    while (last.tunings < TUNINGS && spent < 8) {
+        entrant = plan_once(job, last.tunings == 0 ? with_wisdom : "effort=patient");
+        spent += entrant.seconds;
+        last.tuning_seconds[last.tunings++] = entrant.seconds;
+        last.place[last.tunings] = admit(&last, &entrant);
     }
     time_every_candidate(job);
     for (int i = 0; i < FINALISTS && i < job->count; i++) {

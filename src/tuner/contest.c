@@ -129,6 +129,7 @@ static wefft_status take_turn(wf_contest *contest, wf_candidate *candidate, doub
         status = time_in_range(contest, &assembly, candidate->name, rival_seconds, timing);
     if (status != WEFFT_OK)
         wf_append(candidate->why_skipped, WF_REMARK_SIZE, "%s", wefft_error_message());
+    candidate->cannot_work = status != WEFFT_OK && status != WEFFT_NO_MEMORY;
     wf_disassemble(&assembly);
     if (has_run && status == WEFFT_FAILED)
         return wf_fail(status, "while timing %s: %s", candidate->name, candidate->why_skipped);

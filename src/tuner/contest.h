@@ -12,6 +12,7 @@ typedef struct {
     char name[WF_OPTIONS_TEXT_SIZE]; /* those of them that are tuned, and not at their defaults */
     bool keeps_boxes;
     char why_skipped[WF_REMARK_SIZE]; /* empty if it was timed */
+    bool cannot_work;                 /* it was skipped, and not for lack of memory */
     wf_timing first;                  /* of its first turn */
     double workspace_bytes;           /* the largest of any rank */
     bool has_exchange;

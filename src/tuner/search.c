@@ -49,11 +49,23 @@ static bool may_exchange(const search *state, const wf_candidate *seed) {
     return seed->has_exchange || *seed->why_skipped;
 }
 
+/* A transport that has failed once is tried neither with other cuts nor in a pair. */
+static bool is_ruled_out(const wf_contest *contest, wf_transport_set set) {
+    for (int i = 1; i < contest->count; i++) {
+        const wf_candidate *tried = &contest->candidates[i];
+        int named = tried->options.transport.named;
+        if (tried->cannot_work && named && (named & ~set.named) == 0)
+            return true;
+    }
+    return false;
+}
+
 static wefft_status vary_transport(const search *state, const wf_candidate *seed) {
     wf_options options = seed->options;
     for (int i = 0; i < state->space.transport_count; i++) {
         options.transport = state->space.transports[i];
-        WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+        if (!is_ruled_out(state->contest, options.transport))
+            WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
     }
     return WEFFT_OK;
 }

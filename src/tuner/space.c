@@ -140,10 +140,10 @@ static wefft_status survey_transports(const wf_request *request, const wf_option
     for (int id = 0; id < WF_TRANSPORT_COUNT; id++) {
         if (!(messages >> id & 1))
             continue;
+        add_transports(space, 1 << id);
         if (direct && !is_one_node &&
             wf_imagine_transports(platform, direct | 1 << id, false).of_sort[WF_DIRECT])
             add_transports(space, direct | 1 << id);
-        add_transports(space, 1 << id);
     }
     return WEFFT_OK;
 }

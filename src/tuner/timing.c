@@ -127,10 +127,12 @@ static wefft_status time_trips(bench *self, int trips, wf_clock *clock, double *
     return wf_read_clock(clock);
 }
 
-/* The first round trip may pay for connections and for loading kernels, so it never decides. */
+/* The first round trip may pay for connections and for loading kernels, so it never decides.
+ * Nor do short ones that were made singly. */
 static bool is_hopeless(const wf_timing *timing, double least, double rival_seconds) {
     int made = timing->warmup + timing->repeats;
-    return made >= 2 && least > (made >= 4 ? 1.4 : 2) * rival_seconds;
+    bool is_sure = least >= shortest_timing ? made >= 2 : timing->repeats >= 3;
+    return is_sure && least > (made >= 4 ? 1.4 : 2) * rival_seconds;
 }
 
 static wefft_status time_all(bench *self, const wf_timing_rules *rules, wf_clock *clock,

@@ -18,7 +18,7 @@ def output(program, ranks, *arguments):
 text = output("wefft_sweep", 2, "8x6x10", "-o", "warmup=0 repeats=1")
 ratios = [float(ratio) for ratio in re.findall(r"^ +[\d.]+ +([\d.]+)  ", text, re.MULTILINE)]
 assert len(ratios) >= 8 and min(ratios) == 1, text
-assert (text.count("[default]"), text.count("[patient]")) == (1, 3), text
+assert text.count("[default]") == 1 and "[patient]" in text, text
 assert "ms from wisdom" in text, text
 
 text = output("wefft_cycle", 4, "9x7x10")
