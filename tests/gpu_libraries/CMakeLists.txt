@@ -33,10 +33,12 @@ endfunction()
 # What each of the three must pass. Further arguments are those of add_library_test.
 function(add_transport_tests name transport)
     add_library_test(${name}.2 2 transport=${transport} ${ARGN}
-                     TESTS transports gpu_libraries.too_much_memory
-                           lifetime.destroy_after_finalize)
+                     TESTS gpu_libraries.begin_lasting_plan transports gpu_libraries.too_much_memory
+                           gpu_libraries.end_lasting_plan lifetime.destroy_after_finalize)
     add_library_test(${name}.4 4 transport=${transport} ${ARGN}
-                     TESTS transports gpu_libraries.one_to_eight_axes gpu_libraries.random_boxes)
+                     TESTS gpu_libraries.begin_lasting_plan transports
+                           gpu_libraries.one_to_eight_axes gpu_libraries.random_boxes
+                           gpu_libraries.end_lasting_plan)
     add_library_test(${name}.chunks 4 "transport=${transport} chunks=3 buffers=library" ${ARGN}
                      TESTS communicators.plans_on_other_grids memory.runs_back_to_back)
 endfunction()

@@ -8,9 +8,17 @@
 
 static const trial cube = {.problem = {.ndim = 3, .shape = {6, 7, 8}}};
 
-/* The libraries start slowly, and stay up as long as this plan does. */
-static wefft_plan *keep_library_up(void) {
-    return plan_trial(MPI_COMM_WORLD, &cube);
+/* The libraries start slowly. They stay up for the tests that are named between these two. */
+static wefft_plan *lasting_plan;
+
+static void begin_lasting_plan(void) {
+    lasting_plan = plan_trial(MPI_COMM_WORLD, &cube);
+}
+
+static void end_lasting_plan(void) {
+    if (expect(lasting_plan, "no plan has been begun"))
+        check_and_destroy_plan(MPI_COMM_WORLD, lasting_plan, &cube);
+    lasting_plan = NULL;
 }
 
 static void expect_no_plan(MPI_Comm comm, wefft_problem problem, const char *causes) {
@@ -20,7 +28,6 @@ static void expect_no_plan(MPI_Comm comm, wefft_problem problem, const char *cau
 }
 
 static void one_to_eight_axes(void) {
-    wefft_plan *keeper = keep_library_up();
     int ranks = size_of(MPI_COMM_WORLD), rank = rank_in(MPI_COMM_WORLD);
     for (int ndim = 1; ndim <= WEFFT_MAX_DIMS; ndim++) {
         wefft_box boxes[2];
@@ -40,12 +47,10 @@ static void one_to_eight_axes(void) {
         boxes[1] = wefft_split(ndim, wanted.problem.shape, grids[1], ranks - 1 - rank);
         check_trial_on(MPI_COMM_WORLD, &wanted);
     }
-    wefft_plan_destroy(keeper);
 }
 
 /* Unlike those of the group `random`, these problems are few and span the world. */
 static void random_boxes(void) {
-    wefft_plan *keeper = keep_library_up();
     for (uint64_t seed = settings.seed; seed < settings.seed + 8; seed++) {
         wefft_kind kind = seed % 4 ? WEFFT_NONE : WEFFT_FFT;
         check_trial_on(MPI_COMM_WORLD,
@@ -58,7 +63,6 @@ static void random_boxes(void) {
                                 .boxes = {BOXES_CUTS, BOXES_CUTS},
                                 .repeats = 1});
     }
-    wefft_plan_destroy(keeper);
 }
 
 /* Only the last rank asks for too much. */
@@ -96,7 +100,7 @@ static void one_set_of_pes(void) {
     MPI_Comm twin, reversed;
     MPI_Comm_dup(MPI_COMM_WORLD, &twin);
     MPI_Comm_split(MPI_COMM_WORLD, 0, -rank_in(MPI_COMM_WORLD), &reversed);
-    wefft_plan *first = keep_library_up();
+    wefft_plan *first = plan_trial(MPI_COMM_WORLD, &cube);
     wefft_plan *second = plan_trial(twin, &cube);
     wefft_plan_destroy(first);
     expect_no_plan(reversed, cube.problem, "NVSHMEM|one set of ranks");
@@ -173,7 +177,9 @@ static void boxes_that_do_not_fold(void) {
     expect_no_plan(comm, problem, "cuFFTMp|three axes");
 }
 
-const test gpu_library_tests[] = {{"one_to_eight_axes", one_to_eight_axes},
+const test gpu_library_tests[] = {{"begin_lasting_plan", begin_lasting_plan},
+                                  {"end_lasting_plan", end_lasting_plan},
+                                  {"one_to_eight_axes", one_to_eight_axes},
                                   {"random_boxes", random_boxes},
                                   {"too_much_memory", too_much_memory},
                                   {"fixed_heap", fixed_heap},
