@@ -40,6 +40,6 @@ function(wefft_add_mpi_test)
                          TIMEOUT ${test_TIMEOUT})
 endfunction()
 
-foreach(folder unit mpi cuda cli examples bench install)
+foreach(folder unit mpi cuda gpu_libraries cli examples bench install)
     add_subdirectory(${folder})
 endforeach()
