@@ -81,6 +81,8 @@ static wf_copy_form choose_form(const wf_copier *copier, wefft_type type, double
         form.loops = (int)wf_max(form.loops, shape->loops);
         form.transposes |= fastest_source_loop(shape) != 0;
     }
+    if (form.transposes)
+        form.unit_elements = 1;
     return form;
 }
 

@@ -1,6 +1,8 @@
 /* Loads the CUDA driver, NVRTC and cuFFT, and words their errors. */
 #include "cuda/libraries.h"
 
+#include "core/loader.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
@@ -8,79 +10,35 @@
 
 wf_cuda_functions wf_cuda;
 
-typedef struct {
-    const char *name;
-    void *member; /* of wf_cuda */
-} symbol;
-
-typedef struct {
-    const char *title, *stem;
-    int version;           /* of the interface that the headers describe */
-    const symbol *symbols; /* up to one without a name */
-    bool is_loaded;
-} library;
-
 #define QUOTED(name) #name
-#define SYMBOL(name) {QUOTED(name), (void *)&wf_cuda.name},
+#define SYMBOL(name) {QUOTED(name), (void *)&wf_cuda.name, false},
 
-static const symbol driver_symbols[] = {WF_DRIVER_FUNCTIONS(SYMBOL){0}};
-static const symbol nvrtc_symbols[] = {WF_NVRTC_FUNCTIONS(SYMBOL){0}};
-static const symbol cufft_symbols[] = {WF_CUFFT_FUNCTIONS(SYMBOL){0}};
+static const wf_symbol driver_symbols[] = {WF_DRIVER_FUNCTIONS(SYMBOL){0}};
+static const wf_symbol nvrtc_symbols[] = {WF_NVRTC_FUNCTIONS(SYMBOL){0}};
+static const wf_symbol cufft_symbols[] = {WF_CUFFT_FUNCTIONS(SYMBOL){0}};
 
-static library driver = {"the NVIDIA driver", "cuda", 1, driver_symbols, false};
-static library nvrtc = {"NVRTC", "nvrtc", CUDA_VERSION / 1000, nvrtc_symbols, false};
-static library cufft = {"cuFFT", "cufft", CUFFT_VER_MAJOR, cufft_symbols, false};
-
-static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+/* The versions are those of the interfaces that the headers describe. */
+static wf_library driver = {"the NVIDIA driver", "cuda",         1,
+                            WF_CUDA_LIBRARY_DIR, driver_symbols, false};
+static wf_library nvrtc = {"NVRTC",       "nvrtc", CUDA_VERSION / 1000, WF_CUDA_LIBRARY_DIR,
+                           nvrtc_symbols, false};
+static wf_library cufft = {"cuFFT",       "cufft", CUFFT_VER_MAJOR, WF_CUDA_LIBRARY_DIR,
+                           cufft_symbols, false};
 
 /* NVRTC asks the loader for this library by name, and finds it outside its search only if open. */
 static void open_builtins(void) {
+    int major = 0, minor = 0;
+    wf_cuda.nvrtcVersion(&major, &minor);
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/libnvrtc-builtins.so.%d.%d", WF_CUDA_LIBRARY_DIR,
-             CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
-    dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    snprintf(path, sizeof path, "%s/libnvrtc-builtins.so.%d.%d", WF_CUDA_LIBRARY_DIR, major, minor);
+    if (!dlopen(strrchr(path, '/') + 1, RTLD_NOW | RTLD_LOCAL))
+        dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
-/* The loader's own search comes first, then the toolkit that the build took its headers from. */
-static wefft_status open_library(const library *wanted, void **handle) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/lib%s.so.%d", WF_CUDA_LIBRARY_DIR, wanted->stem,
-             wanted->version);
-    *handle = dlopen(strrchr(path, '/') + 1, RTLD_NOW | RTLD_LOCAL);
-    if (*handle)
-        return WEFFT_OK;
-    char reason[WF_MESSAGE_SIZE];
-    snprintf(reason, sizeof reason, "%s", dlerror());
-    if (wanted == &nvrtc)
-        open_builtins();
-    *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (*handle)
-        return WEFFT_OK;
-    return wf_fail(WEFFT_UNSUPPORTED, "no usable GPU: %s cannot be loaded (%s)", wanted->title,
-                   reason);
-}
-
-static wefft_status bind_symbols(const library *wanted) {
-    void *handle = NULL;
-    WF_TRY(open_library(wanted, &handle));
-    for (const symbol *each = wanted->symbols; each->name; each++) {
-        void *address = dlsym(handle, each->name);
-        if (!address) {
-            dlclose(handle);
-            return wf_fail(WEFFT_UNSUPPORTED, "no usable GPU: %s is too old to have %s",
-                           wanted->title, each->name);
-        }
-        memcpy(each->member, &address, sizeof address);
-    }
+static wefft_status load(wf_library *library) {
+    if (wf_library_load(library) != WEFFT_OK)
+        return wf_fail(WEFFT_UNSUPPORTED, "no usable GPU: %s", wefft_error_message());
     return WEFFT_OK;
-}
-
-static wefft_status load(library *wanted) {
-    pthread_mutex_lock(&loading);
-    wefft_status status = wanted->is_loaded ? WEFFT_OK : bind_symbols(wanted);
-    wanted->is_loaded = status == WEFFT_OK;
-    pthread_mutex_unlock(&loading);
-    return status;
 }
 
 wefft_status wf_load_driver(void) {
@@ -91,7 +49,10 @@ wefft_status wf_load_driver(void) {
 }
 
 wefft_status wf_load_nvrtc(void) {
-    return load(&nvrtc);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    WF_TRY(load(&nvrtc));
+    pthread_once(&once, open_builtins);
+    return WEFFT_OK;
 }
 
 wefft_status wf_load_cufft(void) {

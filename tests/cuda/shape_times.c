@@ -6,13 +6,18 @@
 
 #include <inttypes.h>
 
-enum { ROUNDS = 3, RUNS = 4, CANDIDATES = 5 };
+enum { ROUNDS = 2, RUNS = 4, CANDIDATES = 5 };
 
+/* The model's constants were fitted to the first half alone. */
 static const reordering copies[] = {
     {{384, 384, 384}, WEFFT_C128, "021"}, {{512, 512, 512}, WEFFT_C64, "210"},
     {{512, 512, 512}, WEFFT_F32, "201"},  {{501, 487, 523}, WEFFT_F32, "021"},
     {{257, 385, 513}, WEFFT_C128, "210"}, {{330, 450, 650}, WEFFT_F64, "120"},
-    {{512, 512, 512}, WEFFT_F64, "102"},  {{8000, 72, 130}, WEFFT_F64, "021"}};
+    {{512, 512, 512}, WEFFT_F64, "102"},  {{8000, 72, 130}, WEFFT_F64, "021"},
+    {{256, 256, 256}, WEFFT_C128, "201"}, {{300, 300, 300}, WEFFT_C64, "021"},
+    {{640, 360, 200}, WEFFT_F32, "210"},  {{3000, 100, 150}, WEFFT_F32, "021"},
+    {{129, 257, 385}, WEFFT_C128, "120"}, {{2048, 2048, 6}, WEFFT_F64, "201"},
+    {{400, 400, 250}, WEFFT_F32, "102"},  {{128, 128, 128}, WEFFT_F64, "210"}};
 
 static double seconds_of(wefft_plan *plan, void *const arrays[2]) {
     CUevent events[2];

@@ -13,6 +13,11 @@ struct alignas(LANES * sizeof(SCALAR)) Unit {
     SCALAR lane[LANES];
 };
 
+constexpr __device__ int log2_of(int power) {
+    return power > 1 ? 1 + log2_of(power / 2) : 0;
+}
+
+constexpr int threads_log2 = log2_of(THREADS);
 constexpr int thread_units = (TILE_UNITS + THREADS - 1) / THREADS;
 
 /* One side of a tile. A user's array need not be aligned to the unit. */
@@ -20,31 +25,46 @@ struct Side {
     SCALAR *first;
     long long x_stride, y_stride;
 
-    __device__ Unit &unit(int x, int y) const {
-        return reinterpret_cast<Unit *>(first)[x * x_stride + y * y_stride];
-    }
-    __device__ SCALAR &scalar(int x, int y, int lane) const {
-        return first[(x * x_stride + y * y_stride) * LANES + lane];
+    __device__ long long offset(int x, int y) const {
+        return (x * x_stride + y * y_stride) * LANES;
     }
     __device__ bool is_aligned() const {
         return reinterpret_cast<unsigned long long>(first) % sizeof(Unit) == 0;
     }
 };
 
+/* A thread's units lie at equal steps, so that each costs only an addition. The first `count` are
+ * inside the array. */
+struct Walk {
+    int x, y, x_step, y_step, count;
+};
+
+/* Neighbouring threads follow x. They step along y, unless one row is too long for them. */
+static __device__ Walk walk_rows(int width, int height, int width_log2, int height_log2) {
+    bool steps_down = width_log2 <= threads_log2;
+    int row_log2 = steps_down ? width_log2 : threads_log2 - height_log2;
+    int step_log2 = steps_down ? threads_log2 - width_log2 : row_log2;
+    int x = threadIdx.x & ((1 << row_log2) - 1), y = threadIdx.x >> row_log2;
+    int left = steps_down ? height - y : width - x;
+    return {x, y, steps_down ? 0 : 1 << step_log2, steps_down ? 1 << step_log2 : 0,
+            x < width && y < height ? ((left - 1) >> step_log2) + 1 : 0};
+}
+
 struct Tile {
     Side from, to;
     int width, height; /* less than the job's at the array's edges */
     int width_log2, height_log2;
 
-    /* Where a thread's unit `i` lies, when neighbouring threads follow y, or else x. */
-    template <bool along_y> __device__ bool place(int i, int &x, int &y) const {
-        int index = i * THREADS + threadIdx.x;
-        x = along_y ? index >> height_log2 : index & ((1 << width_log2) - 1);
-        y = along_y ? index & ((1 << height_log2) - 1) : index >> width_log2;
-        return x < width && y < height;
+    __device__ Walk along_x() const {
+        return walk_rows(width, height, width_log2, height_log2);
+    }
+    __device__ Walk along_y() const {
+        Walk turned = walk_rows(height, width, height_log2, width_log2);
+        return {turned.y, turned.x, turned.y_step, turned.x_step, turned.count};
     }
 
-    /* The place in shared memory. Rows are padded, so that a column spreads over the banks. */
+    /* The place in shared memory. Rows are padded, so that a column spreads over the banks. Along a
+     * walk it is linear. */
     __device__ int slot(int x, int y) const {
         int index = (y << width_log2) + x;
         return index + (index >> (width_log2 > 5 ? width_log2 : 5));
@@ -77,51 +97,57 @@ static __device__ Tile find_tile(const wf_copy_job &job, unsigned long long inde
 }
 
 /* All of a thread's loads are issued before any is used. */
-template <bool aligned> static __device__ void load(const Tile &tile, Unit *held) {
+template <bool aligned>
+static __device__ void load(const Side &side, const Walk &walk, Unit *held) {
+    const SCALAR *at = side.first + side.offset(walk.x, walk.y);
+    long long step = side.offset(walk.x_step, walk.y_step);
 #pragma unroll
-    for (int i = 0, x, y; i < thread_units; i++) {
-        if (!tile.place<TRANSPOSES>(i, x, y))
+    for (int i = 0; i < thread_units; i++, at += step) {
+        if (i >= walk.count)
             continue;
         if (aligned)
-            held[i] = tile.from.unit(x, y);
+            held[i] = *reinterpret_cast<const Unit *>(at);
         else
             for (int lane = 0; lane < LANES; lane++)
-                held[i].lane[lane] = tile.from.scalar(x, y, lane);
+                held[i].lane[lane] = at[lane];
     }
 }
 
-template <bool aligned> static __device__ void store(const Tile &tile, Unit *held, SCALAR scale) {
+template <bool aligned>
+static __device__ void store(const Side &side, const Walk &walk, Unit *held, SCALAR scale) {
+    SCALAR *at = side.first + side.offset(walk.x, walk.y);
+    long long step = side.offset(walk.x_step, walk.y_step);
 #pragma unroll
-    for (int i = 0, x, y; i < thread_units; i++) {
-        if (!tile.place<false>(i, x, y))
+    for (int i = 0; i < thread_units; i++, at += step) {
+        if (i >= walk.count)
             continue;
         if (SCALES)
             for (int lane = 0; lane < LANES; lane++)
                 held[i].lane[lane] *= scale;
         if (aligned)
-            tile.to.unit(x, y) = held[i];
+            *reinterpret_cast<Unit *>(at) = held[i];
         else
             for (int lane = 0; lane < LANES; lane++)
-                tile.to.scalar(x, y, lane) = held[i].lane[lane];
+                at[lane] = held[i].lane[lane];
     }
 }
 
 template <bool aligned> static __device__ void copy_tile(const Tile &tile, SCALAR scale) {
     Unit held[thread_units] = {};
-    load<aligned>(tile, held);
+    Walk out = tile.along_x(), in = TRANSPOSES ? tile.along_y() : out;
+    load<aligned>(tile.from, in, held);
 #if TRANSPOSES
+    /* The walks cover exactly the tile, so units beyond the array's edge need no test here. */
     extern __shared__ Unit turned[];
 #pragma unroll
-    for (int i = 0, x, y; i < thread_units; i++)
-        if (tile.place<true>(i, x, y))
-            turned[tile.slot(x, y)] = held[i];
+    for (int i = 0; i < thread_units; i++)
+        turned[tile.slot(in.x, in.y) + i * tile.slot(in.x_step, in.y_step)] = held[i];
     __syncthreads();
 #pragma unroll
-    for (int i = 0, x, y; i < thread_units; i++)
-        if (tile.place<false>(i, x, y))
-            held[i] = turned[tile.slot(x, y)];
+    for (int i = 0; i < thread_units; i++)
+        held[i] = turned[tile.slot(out.x, out.y) + i * tile.slot(out.x_step, out.y_step)];
 #endif
-    store<aligned>(tile, held, scale);
+    store<aligned>(tile.to, out, held, scale);
 }
 
 /* Blocks take the jobs in turn, so that the links to all peers are busy at once. */
