@@ -125,7 +125,8 @@ static void check_example(const example *given, wefft_kind kind) {
     const transport_list *list = chosen_transports();
     wefft_box boxes[2];
     trial wanted = trial_of(given, kind, boxes);
-    text options = formatted("transport=auto");
+    text options =
+        formatted("transport=auto slab=%s", strstr(given->options, "slab=off") ? "off" : "on");
     wefft_plan *standard = kind == WEFFT_NONE ? NULL : plan_with(&wanted, &options, "auto");
     outcome usual = standard ? check_plan(MPI_COMM_WORLD, standard, &wanted) : (outcome){0};
     for (const text *name = list->names; name < list->names + list->count; name++) {

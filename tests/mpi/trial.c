@@ -141,10 +141,13 @@ outcome check_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted) {
     return result;
 }
 
-/* It is full of NaN, and has exactly the size that the plan asks for. */
+/* It is full of NaN, and has exactly the size that the plan asks for. A symmetric heap needs one
+ * offset on all ranks. */
 static bool supply_workspace(MPI_Comm comm, wefft_plan *plan, const trial *wanted, buffer *space) {
     size_t bytes = wefft_plan_workspace_bytes(plan);
-    size_t shift = wanted->unaligned ? 4 + 100 * (size_t)rank_in(comm) : 0;
+    const char *options = wefft_plan_options(plan);
+    bool is_symmetric = strstr(options, "nvshmem") || strstr(options, "cufftmp");
+    size_t shift = wanted->unaligned ? 4 + (is_symmetric ? 0 : 100 * (size_t)rank_in(comm)) : 0;
     if (!succeeded(open_buffer(space, plan, (bytes + 3) / 4 * 4, shift), wanted, "allocating"))
         return false;
     upload(space);
