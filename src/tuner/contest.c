@@ -2,13 +2,17 @@
 #include "tuner/contest.h"
 
 #include "comm/agree.h"
+#include "core/sizes.h"
 #include "core/text.h"
 #include "tuner/account.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_FINALISTS = 6 };
+enum { MOST_FINALISTS = 8, USUAL_ROUNDS = 7, ROUNDS_PER_REPEAT = 3 };
+
+/* Short turns are the noisiest, so a final that has taken less than this may go on for longer. */
+static const double cheap_final_seconds = 2;
 
 /* A first turn this far behind the leader's may still be noise. */
 static const double finalist_ratio = 1.3;
@@ -209,14 +213,14 @@ static wefft_status hold_round(wf_contest *contest, int round, bool *is_complete
 /* Noise mostly adds time, so a finalist goes out only if even its best turn is behind. Returns
  * whether any prize is still contested. */
 static bool thin_out(wf_contest *contest, int rounds_held) {
-    double margin = rounds_held < 3 ? 1.08 : 1.01;
     bool is_contested = false;
     for (int i = 0; i < contest->count; i++) {
         wf_candidate *each = &contest->candidates[i];
         const wf_candidate *rival = wf_rival(contest, each->keeps_boxes);
         if (!each->is_in || each == rival)
             continue;
-        bool is_behind = rounds_held >= 2 && each->rounds[0] > margin * rival->seconds &&
+        bool is_behind = rounds_held >= 2 &&
+                         each->rounds[0] > (1 + 0.16 / rounds_held) * rival->seconds &&
                          score(contest, each) > score(contest, rival);
         each->is_in = !is_behind;
         is_contested |= each->is_in;
@@ -226,8 +230,13 @@ static bool thin_out(wf_contest *contest, int rounds_held) {
 
 wefft_status wf_hold_final(wf_contest *contest) {
     choose_finalists(contest);
+    int most =
+        (int)wf_min(WF_MOST_ROUNDS, (int64_t)ROUNDS_PER_REPEAT * contest->given->tuning.repeats);
+    double cheap_until = contest->clock.elapsed + cheap_final_seconds;
     bool goes_on = true;
-    for (int round = 1; round <= WF_MOST_ROUNDS && goes_on && thin_out(contest, round - 1); round++)
+    for (int round = 1; round <= most && goes_on && thin_out(contest, round - 1); round++) {
         WF_TRY(hold_round(contest, round, &goes_on));
+        goes_on &= round < USUAL_ROUNDS || contest->clock.elapsed < cheap_until;
+    }
     return WEFFT_OK;
 }

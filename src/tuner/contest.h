@@ -5,7 +5,7 @@
 
 #include "tuner/timing.h"
 
-enum { WF_MOST_CANDIDATES = 256, WF_MOST_ROUNDS = 7, WF_REMARK_SIZE = 256 };
+enum { WF_MOST_CANDIDATES = 256, WF_MOST_ROUNDS = 15, WF_REMARK_SIZE = 256 };
 
 typedef struct {
     wf_options options;              /* with what the assembly chose for auto */

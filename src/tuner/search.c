@@ -22,8 +22,9 @@ typedef struct {
 typedef struct {
     bool (*applies)(const search *state, const wf_candidate *seed);
     wefft_status (*vary)(const search *state, const wf_candidate *seed);
-    int seeds;         /* at most; the best to which it applies is one, however slow */
-    double seed_ratio; /* over the leader's time, for the others */
+    bool seeds_default; /* the first candidate is a seed too, however slow */
+    int seeds;          /* at most; the best to which it applies is one, however slow */
+    double seed_ratio;  /* over the leader's time, for the others */
 } stage;
 
 static bool always(const search *state, const wf_candidate *seed) {
@@ -170,8 +171,9 @@ static wefft_status run_stage(const search *state, const stage *step) {
     for (int place = 0; place < count; place++) {
         const wf_candidate *seed = ranked[place];
         bool is_close = seeds < step->seeds && seed->is_in && seed->seconds <= limit;
-        if (!step->applies(state, seed) ||
-            !(seeds == 0 || is_close || (needs_kept_boxes && seed->keeps_boxes)))
+        bool is_owed = (needs_kept_boxes && seed->keeps_boxes) ||
+                       (step->seeds_default && seed == contest->candidates);
+        if (!step->applies(state, seed) || !(seeds == 0 || is_close || is_owed))
             continue;
         seeds++;
         needs_kept_boxes &= !seed->keeps_boxes;
@@ -181,13 +183,13 @@ static wefft_status run_stage(const search *state, const stage *step) {
 }
 
 wefft_status wf_search(wf_contest *contest, const wf_depth *depth, bool moves_boxes) {
-    static const stage cuts = {always, vary_cut, 1, 0};
-    static const stage launch_shapes = {was_timed, vary_launch_shape, 1, 0};
-    static const stage patient[] = {{may_exchange, vary_transport, MOST_SEEDS, 1.3},
-                                    {has_datatype_forms, vary_datatype_forms, 1, 0},
-                                    {has_free_chunks, vary_chunks, MOST_SEEDS, 1.3},
-                                    {has_free_engine, vary_engine, 1, 0},
-                                    {was_timed, vary_cut, 1, 0}};
+    static const stage cuts = {always, vary_cut, false, 1, 0};
+    static const stage launch_shapes = {was_timed, vary_launch_shape, false, 1, 0};
+    static const stage patient[] = {{may_exchange, vary_transport, true, MOST_SEEDS, 1.3},
+                                    {has_datatype_forms, vary_datatype_forms, false, 2, 1.3},
+                                    {has_free_chunks, vary_chunks, false, MOST_SEEDS, 1.3},
+                                    {has_free_engine, vary_engine, false, 1, 0},
+                                    {was_timed, vary_cut, false, MOST_SEEDS, 1.15}};
     search state = {contest, contest->given, contest->request->problem.platform, {0}};
     WF_TRY(wf_survey_space(contest->request, contest->given, moves_boxes, &state.space));
     contest->deadline = share_before_final * depth->time_limit;
