@@ -27,7 +27,7 @@ class Tune(CommandTest):
         self.assertIn(f"options: {report['options']}\n", result.stdout)
 
     def test_searches_anew_into_any_file(self):
-        name = "it's \"mine\", really.txt"
+        name = 'it\'s "mine", really.txt'
         for _ in range(2):
             text = self.succeed("tune", *QUICK, "-o", "effort=measure", "--wisdom", name, ranks=2)
             self.assertIn("grid=1x2", text)
