@@ -7,6 +7,7 @@
 #include "core/sizes.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { ALIGNMENT = 512, HEAP_GROWTH = 512 << 20 }; /* NVSHMEM's defaults */
@@ -22,7 +23,7 @@ static wf_library library = {
 static struct {
     nvshmemx_uniqueid_t id; /* of the last set that was started here; zero for the program's own */
     CUcontext context;
-    int teams;
+    int teams, starts;
     bool has_failed;           /* a start did, and left NVSHMEM half built */
     int64_t bytes, most_bytes; /* allocated now, and ever: the heap never shrinks */
 } set;
@@ -89,6 +90,18 @@ static wefft_status start_here(nvshmemx_init_attr_t *attributes) {
     return WF_DRIVER(cuStreamCreate, &wf_nvshmem.stream, CU_STREAM_NON_BLOCKING);
 }
 
+/* NVSHMEM 3.4 adds an exit handler at each start, and the second one crashes if it is still up.
+ * This runs before them. Past MPI_Finalize all ranks are on their way here, so it may wait for
+ * them. */
+static void end_at_exit(void) {
+    if (wf_mpi_is_alive() || wf_cuda.cuCtxPushCurrent(set.context) != CUDA_SUCCESS)
+        return;
+    while (wf_nvshmem.nvshmemx_init_status() >= NVSHMEM_STATUS_IS_INITIALIZED)
+        wf_nvshmem.nvshmemx_hostlib_finalize();
+    CUcontext popped = NULL;
+    wf_cuda.cuCtxPopCurrent(&popped);
+}
+
 static wefft_status start(const wf_team *team, const wf_device *device, bool is_up) {
     nvshmemx_init_attr_t attributes = NVSHMEMX_INIT_ATTR_INITIALIZER;
     if (!is_up)
@@ -100,6 +113,8 @@ static wefft_status start(const wf_team *team, const wf_device *device, bool is_
     set.has_failed = false;
     set.context = device->context;
     set.bytes = set.most_bytes = 0;
+    if (!is_up && ++set.starts > 1)
+        (void)atexit(end_at_exit);
     return WEFFT_OK;
 }
 
