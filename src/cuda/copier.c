@@ -136,19 +136,23 @@ static wf_copy_job make_job(const wf_copy_shape *shape, const wf_copy_form *form
         job.to_stride[loop] = shape->to_stride[taken] / stride_unit;
     }
     job.count[0] /= form->unit_elements;
-    choose_tile(&job, form);
     return job;
 }
 
+static bool keeps_to_sectors(const long long stride[WF_JOB_LOOPS], const wf_copy_form *form) {
+    for (int loop = 0; loop < WF_JOB_LOOPS; loop++)
+        if (stride[loop] > 1 && stride[loop] * unit_bytes_of(form) % WF_SECTOR_BYTES != 0)
+            return false;
+    return true;
+}
+
 static wf_copy_load load_of(const wf_copy_job *job, const wf_copy_form *form) {
-    wf_copy_load load = {.face = face_of(job, form), .is_aligned = true, .faces = 1};
+    wf_copy_load load = {.face = face_of(job, form),
+                         .reads_whole_sectors = keeps_to_sectors(job->from_stride, form),
+                         .writes_whole_sectors = keeps_to_sectors(job->to_stride, form),
+                         .faces = 1};
     for (int loop = 2; loop < WF_JOB_LOOPS; loop++)
         load.faces *= (double)job->count[loop];
-    int64_t sector_units = WF_SECTOR_BYTES / unit_bytes_of(form);
-    for (int loop = 0; loop < WF_JOB_LOOPS; loop++)
-        load.is_aligned &=
-            (job->from_stride[loop] <= 1 || job->from_stride[loop] % sector_units == 0) &&
-            (job->to_stride[loop] <= 1 || job->to_stride[loop] % sector_units == 0);
     return load;
 }
 
@@ -157,7 +161,10 @@ wefft_status wf_copier_prepare(wf_copier *copier, wf_device *device, wefft_type 
     if (copier->count == 0)
         return WEFFT_OK;
     copier->form = choose_form(copier, type, scale);
-    copier->form.shape = wf_resolve_launch_shape(device->launch_shape, (int)wf_element_bytes(type));
+    wf_copy_job first = make_job(&copier->moves[0].shape, &copier->form);
+    wf_copy_face face = face_of(&first, &copier->form);
+    copier->form.shape =
+        device->launch_shape.threads ? device->launch_shape : wf_default_launch_shape(&face);
     copier->scale = scale;
     /* The moves of one slice go in one launch. */
     int64_t targets = 1;
@@ -197,6 +204,7 @@ wefft_status wf_copier_run(const wf_copier *copier, CUstream stream, int64_t fir
             const wf_move *move = &copier->moves[first + i];
             wf_copy_job *job = &arguments.jobs[i];
             *job = make_job(&move->shape, &copier->form);
+            choose_tile(job, &copier->form);
             job->from = (const char *)source + move->from_element * element_bytes;
             job->to = (char *)targets[move->target] + move->to_element * element_bytes;
         }

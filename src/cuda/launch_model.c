@@ -10,20 +10,27 @@ enum { BANK_ROW_BYTES = 128, RESERVED_SHARED_BYTES = 1024 };
 /* The shapes that are ranked: 7 widths, 7 heights and 5 thread counts. */
 enum { LEAST_SIDE = 4, MOST_SIDE = 256, LEAST_THREADS = 64, MOST_SHAPES = 7 * 7 * 5 };
 
-/* For one multiprocessor of an H100. Only their ratios matter. */
-static const double BYTES_PER_CYCLE = 13;
-static const double LATENCY_CYCLES = 900;    /* of a block's loads, under load */
-static const double BLOCK_CYCLES = 60;       /* between the starts of two blocks */
-static const double WARP_CYCLES = 30;        /* to find a tile */
-static const double ACCESS_CYCLES = 4;       /* for a warp to load and store a unit each */
-static const double ROW_OVERHEAD_BYTES = 12; /* that short rows cost in DRAM */
-static const double BOTTLENECK_POWER = 4;    /* the larger, the more the worst limit alone counts */
+/* For one multiprocessor, and fitted to an H200's times from tests/cuda/shape_times.c. Only their
+ * ratios matter. */
+static const double BYTES_PER_CYCLE = 18;
+static const double LATENCY_CYCLES = 3700; /* of a block's loads and stores, under load */
+static const double BLOCK_CYCLES = 90;     /* between the starts of two blocks */
+static const double WARP_CYCLES = 62;      /* to find a tile */
+static const double ACCESS_CYCLES = 3.5;   /* for a warp to move a unit for each thread */
+/* What a row costs beyond its sectors. Part of a sector is read from the cache, where the next tile
+ * finds it, but is dear to write. */
+static const double READ_ROW_BYTES = 5, WRITTEN_ROW_BYTES = 9.5, RAGGED_WRITE_BYTES = 38;
+/* The slowing of memory when the blocks take all shared memory, which the first cache then lacks.
+ */
+static const double CROWDING = 0.16;
+static const double BOTTLENECK_POWER = 7; /* the larger, the more the worst limit alone counts */
 
 static bool is_same_kind(const wf_copy_load *one, const wf_copy_load *other) {
     const wf_copy_face *a = &one->face, *b = &other->face;
     return a->element_bytes == b->element_bytes && a->unit_bytes == b->unit_bytes &&
            a->transposes == b->transposes && a->count[0] == b->count[0] &&
-           a->count[1] == b->count[1] && one->is_aligned == other->is_aligned;
+           a->count[1] == b->count[1] && one->reads_whole_sectors == other->reads_whole_sectors &&
+           one->writes_whole_sectors == other->writes_whole_sectors;
 }
 
 static double bytes_of(const wf_copy_load *load) {
@@ -53,32 +60,57 @@ void wf_workload_add(wf_workload *workload, const wf_copy_load *load) {
 static int resident_blocks(const wf_gpu_limits *gpu, int threads, int tile_bytes,
                            const wf_copy_face *face) {
     int64_t units = wf_max(1, tile_bytes / face->unit_bytes / threads);
-    int64_t registers = wf_min(255, wf_round_up(24 + units * (face->unit_bytes / 4 + 1), 8));
+    int64_t registers = wf_min(255, wf_round_up(16 + units * face->unit_bytes / 4, 8));
     int shared_bytes = wf_tile_shared_bytes(tile_bytes, face->transposes) + RESERVED_SHARED_BYTES;
     int64_t blocks = wf_min(gpu->blocks, gpu->threads / threads);
     blocks = wf_min(blocks, gpu->registers / (registers * threads));
     return (int)wf_max(1, wf_min(blocks, gpu->shared_bytes / shared_bytes));
 }
 
-/* Shared memory serves 128 bytes of a warp's at a time. Rows are read without conflict; this
- * follows the first threads as they write a column, at the places that the kernel's `slot` gives.
- */
-static double bank_conflicts(wf_tile tile, int unit_bytes) {
+/* The neighbouring threads that share a row of the tile, as in the kernel's walk_rows. */
+static int row_threads(int threads, int row_log2, int column_log2) {
+    return 1 << row_log2 <= threads ? 1 << row_log2 : threads >> column_log2;
+}
+
+/* Shared memory serves 128 bytes of a warp's at a time. This follows the first threads, of which
+ * `in_line` are neighbours along x or along y, to the places that the kernel's `slot` gives. */
+static int bank_passes(wf_tile tile, int unit_bytes, int in_line, bool is_along_y) {
     int together = BANK_ROW_BYTES / unit_bytes, uses[WF_WARP] = {0}, most = 1;
     for (int thread = 0; thread < together; thread++) {
-        int x = thread >> tile.height_log2, y = thread & ((1 << tile.height_log2) - 1);
-        int index = (y << tile.width_log2) + x;
+        int along = thread % in_line, across = thread / in_line;
+        int index =
+            ((is_along_y ? along : across) << tile.width_log2) + (is_along_y ? across : along);
         int bank = (index + (index >> wf_max(tile.width_log2, 5))) % together;
         most = (int)wf_max(most, ++uses[bank]);
     }
-    return (most + 1) / 2.0;
+    return most;
 }
 
 /* Of a side that is accessed in rows of so many bytes. */
-static double row_traffic(int64_t bytes, bool is_aligned) {
-    double moved = is_aligned ? (double)wf_round_up(bytes, WF_SECTOR_BYTES)
-                              : (double)bytes + WF_SECTOR_BYTES / 2.0;
-    return (moved + ROW_OVERHEAD_BYTES) / (double)bytes;
+static double row_traffic(int64_t bytes, bool has_whole_sectors, double row_bytes,
+                          double ragged_bytes) {
+    double moved = has_whole_sectors ? (double)wf_round_up(bytes, WF_SECTOR_BYTES)
+                                     : (double)bytes + ragged_bytes;
+    return (moved + row_bytes) / (double)bytes;
+}
+
+/* Fills in the conflicts and the traffic. */
+static void estimate_accesses(wf_tile tile, int threads, const wf_copy_load *load,
+                              wf_launch_estimate *estimate) {
+    const wf_copy_face *face = &load->face;
+    int along_x = row_threads(threads, tile.width_log2, tile.height_log2);
+    int along_y = row_threads(threads, tile.height_log2, tile.width_log2);
+    int64_t written = wf_min(along_x, face->count[0]) * face->unit_bytes;
+    int64_t read = face->transposes ? wf_min(along_y, face->count[1]) * face->unit_bytes : written;
+    estimate->traffic =
+        (row_traffic(read, load->reads_whole_sectors, READ_ROW_BYTES, 0) +
+         row_traffic(written, load->writes_whole_sectors, WRITTEN_ROW_BYTES, RAGGED_WRITE_BYTES)) /
+        2;
+    estimate->conflicts = 1;
+    if (face->transposes)
+        estimate->conflicts = (bank_passes(tile, face->unit_bytes, along_y, true) +
+                               bank_passes(tile, face->unit_bytes, along_x, false)) /
+                              2.0;
 }
 
 static double blend(double one, double other) {
@@ -93,21 +125,20 @@ wf_launch_estimate wf_estimate_launch(const wf_gpu_limits *gpu, wf_launch_shape 
     int tile_bytes = (int)(width * height) * face->unit_bytes;
     double tiles = load->faces * (double)wf_divide_up(face->count[0], width) *
                    (double)wf_divide_up(face->count[1], height);
-    int64_t written = wf_min(width, face->count[0]) * face->unit_bytes;
-    int64_t read = face->transposes ? wf_min(height, face->count[1]) * face->unit_bytes : written;
-    wf_launch_estimate estimate = {
-        .resident_blocks = resident_blocks(gpu, shape.threads, tile_bytes, face),
-        .fill = bytes_of(load) / (tiles * tile_bytes),
-        .conflicts = face->transposes ? bank_conflicts(tile, face->unit_bytes) : 1,
-        .traffic =
-            (row_traffic(read, load->is_aligned) + row_traffic(written, load->is_aligned)) / 2};
+    wf_launch_estimate estimate = {.resident_blocks =
+                                       resident_blocks(gpu, shape.threads, tile_bytes, face),
+                                   .fill = bytes_of(load) / (tiles * tile_bytes)};
+    estimate_accesses(tile, shape.threads, load, &estimate);
+    double shared_share = (double)estimate.resident_blocks *
+                          wf_tile_shared_bytes(tile_bytes, face->transposes) / gpu->shared_bytes;
 
     /* The cycles of one block, by each limit. */
-    double memory = 2 * tile_bytes * estimate.fill * estimate.traffic / BYTES_PER_CYCLE;
+    double memory = 2 * tile_bytes * estimate.fill * estimate.traffic / BYTES_PER_CYCLE *
+                    (1 + CROWDING * shared_share);
     double accesses = (double)wf_max(width * height, shape.threads) / WF_WARP;
     double turning = face->transposes ? 2.0 * tile_bytes / BANK_ROW_BYTES * estimate.conflicts : 0;
-    double issue = (double)shape.threads / WF_WARP * WARP_CYCLES +
-                   accesses * ACCESS_CYCLES * (face->transposes ? 2 : 1) + turning;
+    double issue =
+        (double)shape.threads / WF_WARP * WARP_CYCLES + accesses * ACCESS_CYCLES + turning;
     double in_turn = fmax(1, tiles / load->launches / gpu->multiprocessors);
     double latency = (LATENCY_CYCLES + issue) / fmin(estimate.resident_blocks, in_turn);
     double block = blend(blend(memory, latency), blend(issue, BLOCK_CYCLES));

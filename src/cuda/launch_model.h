@@ -15,8 +15,8 @@ enum { WF_SECTOR_BYTES = 32 }; /* the least that memory moves */
 /* Copies of one face. */
 typedef struct {
     wf_copy_face face;
-    bool is_aligned; /* on both sides, all rows begin where a sector does */
-    double faces;    /* in all */
+    bool reads_whole_sectors, writes_whole_sectors; /* all rows begin where a sector does */
+    double faces;                                   /* in all */
     double launches;
 } wf_copy_load;
 

@@ -46,11 +46,13 @@ wefft_status wf_check_launch_shape(wf_launch_shape shape, int element_bytes) {
     return WEFFT_OK;
 }
 
-wf_launch_shape wf_resolve_launch_shape(wf_launch_shape shape, int element_bytes) {
-    if (shape.threads)
-        return shape;
-    int area = WF_TILE_BYTES / element_bytes, height = 1 << log2_up(area) / 2;
-    return (wf_launch_shape){area / height, height, WF_BLOCK_THREADS};
+/* Wide rather than high, since short rows cost more to write than to read. Half the tile is quicker
+ * for 16-byte elements, but only while its threads have few idle places at the array's edges. */
+wf_launch_shape wf_default_launch_shape(const wf_copy_face *face) {
+    bool is_halved = face->transposes && face->element_bytes == 16 &&
+                     wf_min(face->count[0], face->count[1]) >= 128;
+    return (wf_launch_shape){WF_TILE_BYTES / 32 / face->element_bytes, is_halved ? 16 : 32,
+                             WF_BLOCK_THREADS};
 }
 
 wf_tile wf_choose_tile(wf_launch_shape shape, const wf_copy_face *face) {

@@ -26,8 +26,8 @@ wefft_status wf_check_launch_shape(wf_launch_shape shape, int element_bytes);
 /* The same, without a message, and false for auto. */
 bool wf_launch_shape_works(wf_launch_shape shape, int element_bytes);
 
-/* The shape itself, or what auto stands for. */
-wf_launch_shape wf_resolve_launch_shape(wf_launch_shape shape, int element_bytes);
+/* What auto stands for. */
+wf_launch_shape wf_default_launch_shape(const wf_copy_face *face);
 
 /* A straight copy takes rows as long as it can. A transposing one takes the shape's width and
  * height, unless a side of the array is too short for it. The area is always the shape's. */

@@ -18,17 +18,13 @@ static void compile(wf_kernel kernel, int architecture) {
 
 /* The forms take the depths of the loops and the launch shapes in turn. */
 static void compile_copies(wefft_type type) {
-    static const wf_launch_shape shapes[] = {{0}, {8, 8, 64}, {0}, {64, 32, 1024}, {32, 64, 32}};
+    static const wf_launch_shape shapes[] = {
+        {32, 32, 256}, {8, 8, 64}, {32, 16, 256}, {64, 32, 1024}, {32, 64, 32}};
     static int turn;
     for (int elements = 1; elements * wf_element_bytes(type) <= 16; elements *= 2) {
         for (int flags = 0; flags < 4; flags++, turn++) {
-            wf_copy_form form = {
-                type,
-                elements,
-                3 + turn % 6,
-                flags / 2 == 1,
-                flags % 2 == 1,
-                wf_resolve_launch_shape(shapes[turn % 5], (int)wf_element_bytes(type))};
+            wf_copy_form form = {type,           elements,       3 + turn % 6,
+                                 flags / 2 == 1, flags % 2 == 1, shapes[turn % 5]};
             compile(wf_copy_kernel(&form), turn % 5 == 0 ? AMPERE : HOPPER);
         }
     }

@@ -8,7 +8,7 @@ enum { MOST = 256 };
 static const wf_gpu_limits hopper = {132, 2048, 32, 65536, 228 << 10};
 
 static wf_copy_load transpose(int bytes, int64_t width, int64_t height) {
-    return (wf_copy_load){{bytes, bytes, true, {width, height}}, true, 512, 1};
+    return (wf_copy_load){{bytes, bytes, true, {width, height}}, true, true, 512, 1};
 }
 
 static wf_launch_estimate estimate(int width, int height, int threads, wf_copy_load load) {
@@ -23,7 +23,10 @@ static void check_refusal(wf_launch_shape shape, int element_bytes, const char *
 static void check_rules(void) {
     for (int bytes = 4; bytes <= 16; bytes *= 2) {
         CHECK_OK(wf_check_launch_shape((wf_launch_shape){0}, bytes));
-        CHECK(wf_launch_shape_works(wf_resolve_launch_shape((wf_launch_shape){0}, bytes), bytes));
+        for (int side = 1; side < 1000; side *= 8) {
+            wf_copy_face face = {bytes, bytes, true, {side, side}};
+            CHECK(wf_launch_shape_works(wf_default_launch_shape(&face), bytes));
+        }
     }
     CHECK_OK(wf_check_launch_shape((wf_launch_shape){64, 64, 256}, 8));
     check_refusal((wf_launch_shape){64, 64, 256}, 16, "32 KiB");
@@ -57,7 +60,7 @@ static void check_occupancy(void) {
     CHECK(wf_estimate_launch(&cramped, (wf_launch_shape){64, 64, 256}, &load).resident_blocks == 3);
     cramped = hopper;
     cramped.registers /= 4;
-    CHECK(wf_estimate_launch(&cramped, (wf_launch_shape){64, 64, 256}, &load).resident_blocks == 1);
+    CHECK(wf_estimate_launch(&cramped, (wf_launch_shape){64, 64, 256}, &load).resident_blocks == 2);
     CHECK(estimate(32, 32, 1024, load).cycles > 1.5 * estimate(32, 32, 128, load).cycles);
 }
 
@@ -69,7 +72,7 @@ static void check_conflicts_traffic_and_fill(void) {
     CHECK(estimate(256, 4, 256, load).traffic > 1.3 * estimate(32, 32, 256, load).traffic);
     CHECK(estimate(256, 4, 256, load).cycles > estimate(32, 32, 256, load).cycles);
     wf_copy_load skewed = load;
-    skewed.is_aligned = false;
+    skewed.writes_whole_sectors = false;
     CHECK(estimate(32, 32, 256, skewed).traffic > estimate(32, 32, 256, load).traffic);
     CHECK(estimate(64, 64, 256, load).fill == 1);
     CHECK(estimate(64, 64, 256, transpose(4, 96, 96)).fill == 0.75 * 0.75);
@@ -110,7 +113,7 @@ static void check_ranking(void) {
             CHECK(five[i].width * bytes >= 64 && five[i].height * bytes >= 64);
     }
     /* A straight copy heeds only the area, so no two of its shapes share area and threads. */
-    int count = rank((wf_copy_load){{4, 16, false, {4096, 64}}, true, 64, 1}, all, MOST);
+    int count = rank((wf_copy_load){{4, 16, false, {4096, 64}}, true, true, 64, 1}, all, MOST);
     CHECK(count > 5);
     for (int i = 0; i < count; i++)
         for (int j = 0; j < i; j++)

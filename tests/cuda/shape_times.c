@@ -75,20 +75,21 @@ static void time_copy(const reordering *copy, bool lists_all) {
     double seconds[1 + MOST_SHAPES] = {0};
     for (int turn = 0; turn < ranks; turn++) {
         MPI_Barrier(MPI_COMM_WORLD);
-        for (int i = 0; turn == rank && i < ROUNDS * count; i++) {
+        if (turn != rank)
+            continue;
+        for (int i = 0; i < ROUNDS * count; i++) {
             double taken = seconds_of(plans[i % count], arrays);
             if (i < count || taken < seconds[i % count])
                 seconds[i % count] = taken;
         }
+        print_times(copy, bytes, shapes, seconds, count);
+        for (int i = 0; lists_all && i < count; i++)
+            printf("  %s %.4f ms\n", option_of(shapes[i]).text, 1e3 * seconds[i]);
+        fflush(stdout);
     }
     MPI_Barrier(MPI_COMM_WORLD);
-    print_times(copy, bytes, shapes, seconds, count);
-    for (int i = 0; i < count; i++) {
-        if (lists_all)
-            printf("  %td %s %.4f ms\n", copy - copies, option_of(shapes[i]).text,
-                   1e3 * seconds[i]);
+    for (int i = 0; i < count; i++)
         wefft_plan_destroy(plans[i]);
-    }
     wefft_free(arrays[0]);
     wefft_free(arrays[1]);
 }
