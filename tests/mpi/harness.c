@@ -231,10 +231,26 @@ wefft_status create_plan(MPI_Comm comm, wefft_problem problem, wefft_plan **plan
     return wefft_plan_create(comm, &problem, plan);
 }
 
+static const char *host_transports[] = {"shared", "p2p", "alltoall", "datatype", "rma", NULL};
+
+void leave_out_missing_transports(void) {
+    if (settings.platform != WEFFT_HOST ||
+        try_options_on(MPI_COMM_WORLD, "transport=rma") != WEFFT_UNSUPPORTED)
+        return;
+    note("skipped all cases with rma: %s", wefft_error_message());
+    host_transports[LENGTH(host_transports) - 2] = NULL;
+}
+
+bool has_transport(const char *wanted) {
+    for (const char *const *name = transport_names(); *name; name++)
+        if (strcmp(*name, wanted) == 0)
+            return true;
+    return false;
+}
+
 const char *const *transport_names(void) {
-    static const char *const host[] = {"shared", "p2p", "alltoall", "datatype", "rma", NULL};
     static const char *const cuda[] = {"ipc", "staged", NULL};
-    return settings.platform == WEFFT_CUDA ? cuda : host;
+    return settings.platform == WEFFT_CUDA ? cuda : host_transports;
 }
 
 const char *const *optional_transport_names(void) {

@@ -76,11 +76,15 @@ text merged_options(const char *weak, const char *strong);
 /* wefft_plan_create on the command line's platform and with its options. */
 wefft_status create_plan(MPI_Comm comm, wefft_problem problem, wefft_plan **plan);
 
-/* Each list ends with NULL. The transports are those that the platform always has: the first
+/* Each list ends with NULL. The transports are those that the platform has by itself: the first
  * reaches only the ranks of one node, and the others reach all. The optional ones need more. */
 const char *const *transport_names(void);
 const char *const *optional_transport_names(void);
 const char *const *engine_names(void);
+
+/* Collective over the world. Some settings of Open MPI have no windows, and so no rma. */
+void leave_out_missing_transports(void);
+bool has_transport(const char *wanted);
 
 /* What comes of asking for a tiny plan with `options` alone. The first is local. */
 wefft_status try_options(const char *options);

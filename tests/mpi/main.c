@@ -127,6 +127,7 @@ static int run_all(int count, char **names) {
         note("skipped: %s", wefft_error_message());
         return EXIT_SKIPPED;
     }
+    leave_out_missing_transports();
     score total = {0};
     for (int i = 0; supported && i < count; i++)
         if (!run_named(names[i], &total)) {

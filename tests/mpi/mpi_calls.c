@@ -129,6 +129,8 @@ static void transports(void) {
     MPI_Comm comm;
     for (int i = 0; i < 2 * LENGTH(cases) && join_on_host(&comm); i++) {
         const char *words = cases[i / 2].words;
+        if (!has_transport(value_in(words, "transport").characters))
+            continue;
         watch(comm, cases[i / 2].rows, WEFFT_FORWARD, i % 2 ? "transport=shared" : words,
               i % 2 ? words : "");
         expect(seen.last == cases[i / 2].wanted, "%s led to call %d, not %d", words, seen.last,

@@ -70,7 +70,8 @@ static void check_times(const wefft_plan *plan, wefft_direction direction, doubl
     const char *from = strstr(report, direction == WEFFT_FORWARD ? "forward, " : "backward, ");
     const char *end = strstr(report, direction == WEFFT_FORWARD ? "backward, " : "memory: ");
     int steps = 0, timed = 0, exchanges = 0;
-    if (expect(from && end, "a section is missing in\n%s", report)) {
+    expect(from && end, "a section is missing in\n%s", report);
+    if (from && end) {
         sum_after(from, end, " reads ", &steps);
         double total = sum_after(from, end, "  time ", &timed);
         double waiting = sum_after(from, end, "waiting for peers ", &exchanges);
