@@ -32,7 +32,8 @@ extern "C" {
 typedef enum { WEFFT_F64, WEFFT_F32, WEFFT_C128, WEFFT_C64 } wefft_type;
 
 /* What to do along one axis. Real input halves the WEFFT_RFFT axis, or else the last WEFFT_FFT
- * axis, to n/2 + 1 entries. The cosine and sine kinds give WEFFT_UNSUPPORTED. */
+ * axis, to n/2 + 1 entries. The cosine and sine kinds are those of scipy.fft.dctn and dstn, and
+ * treat the two parts of complex data separately. */
 typedef enum {
     WEFFT_UNSET,
     WEFFT_FFT,
@@ -73,8 +74,9 @@ typedef enum {
     WEFFT_FAILED /* MPI, CUDA or the system failed */
 } wefft_status;
 
-/* Element i lies at sum((i[d] - start[d]) * stride[d]) elements from the array's pointer. All
- * strides zero means dense, with the last axis fastest. Gaps are never touched. */
+/* Element i of field f lies at f * field_stride + sum((i[d] - start[d]) * stride[d]) elements from
+ * the array's pointer. All strides zero means dense, with the last axis fastest. Gaps are never
+ * touched. */
 typedef struct {
     int64_t start[WEFFT_MAX_DIMS], count[WEFFT_MAX_DIMS], stride[WEFFT_MAX_DIMS];
     int64_t field_stride; /* between the fields of a batch; zero: one after another */
@@ -82,12 +84,12 @@ typedef struct {
 
 typedef struct {
     int ndim;
-    int64_t shape[WEFFT_MAX_DIMS];   /* of the whole input */
+    int64_t shape[WEFFT_MAX_DIMS];   /* the lengths of the transforms */
     wefft_type type;                 /* of the input; see wefft_problem_output */
     wefft_kind kind[WEFFT_MAX_DIMS]; /* on every axis, or on none: WEFFT_FFT everywhere */
-    int64_t points[WEFFT_MAX_DIMS];  /* zero, or the axis's length; less is WEFFT_UNSUPPORTED */
-    int64_t modes[WEFFT_MAX_DIMS];   /* likewise */
-    int64_t batch;                   /* zero or one; more is WEFFT_UNSUPPORTED */
+    int64_t points[WEFFT_MAX_DIMS];  /* the input holds only the first so many; zero: all */
+    int64_t modes[WEFFT_MAX_DIMS];   /* the output is the spectrum of so many points; zero: all */
+    int64_t batch;                   /* fields; zero: one */
     const wefft_box *in, *out;       /* this rank's; NULL on all ranks: the library chooses */
     wefft_norm norm;
     wefft_platform platform;
@@ -96,6 +98,25 @@ typedef struct {
     const char *options;  /* key=value words; WEFFT_OPTIONS overrides them key by key */
     int64_t reserved[32]; /* must be zero */
 } wefft_problem;
+
+/* Ghost cells around the boxes of one side of a problem, corners included. */
+typedef struct {
+    int64_t width[WEFFT_MAX_DIMS]; /* on each of an axis's two ends */
+    bool periodic[WEFFT_MAX_DIMS]; /* if not, the cells beyond the array's ends are left alone */
+    wefft_side side;
+    int64_t reserved[16]; /* must be zero */
+} wefft_halo;
+
+/* Part of the spectrum, for a wefft_callback to read and change. */
+typedef struct {
+    wefft_box box; /* in the output's global indices, with the strides of `data` */
+    int64_t first_field, fields;
+    void *data; /* the box's first element, of the output's type */
+    int thread; /* below the option threads; calls on different threads run at once */
+} wefft_tile;
+
+/* It must not call Wefft or MPI. */
+typedef void wefft_callback(const wefft_tile *tile, void *context);
 
 typedef struct wefft_plan wefft_plan;
 
@@ -113,6 +134,13 @@ typedef struct {
  * freed. A Cartesian communicator sets the process grid. On failure *plan is NULL. */
 wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, wefft_plan **plan);
 
+/* Collective. A plan that transforms nothing, but fills the ghost cells of an array forward, and
+ * backward adds them to the cells that they mirror. The array is the halo's side of the problem,
+ * and that side's box is its interior; strides that it brings must have room for the ghost cells.
+ * Both of the plan's boxes are the ghosted one, and both pointers of a run point at that. */
+wefft_status wefft_halo_create(MPI_Comm comm, const wefft_problem *problem, const wefft_halo *halo,
+                               wefft_plan **plan);
+
 /* Collective. The same, but it times the candidates of the problem's effort even where wisdom has
  * an answer. Rank 0 prints each trial to `progress`, and then a table to `ranking`; both may be
  * NULL. */
@@ -127,7 +155,30 @@ void wefft_plan_destroy(wefft_plan *plan);
 /* This rank's box, with its strides filled in. */
 wefft_box wefft_plan_box(const wefft_plan *plan, wefft_side side);
 
-/* The bytes that this rank's box spans. An in-place buffer needs the larger of the two sides. */
+/* Of a halo's plan: the box without its ghost cells, with the ghosted strides, as a transform takes
+ * it. *offset, unless that is NULL, gets the elements from the ghosted box's first one to its
+ * first. */
+wefft_box wefft_halo_interior(const wefft_plan *plan, int64_t *offset);
+
+/* Any rank's box, as a dense one. A rank outside the communicator has an empty box. */
+wefft_box wefft_plan_box_of(const wefft_plan *plan, wefft_side side, int rank);
+
+/* The rank that holds an index (ndim entries), not as a ghost cell; -1 if it lies outside the
+ * array. */
+int wefft_plan_owner(const wefft_plan *plan, wefft_side side, const int64_t *index);
+
+/* Gives each index of this rank's output box along `axis` its wavenumber, for a period of `length`
+ * or, under a cosine or sine kind, that distance between the walls. Along a Fourier axis they have
+ * the signs of fftfreq, and along an untransformed one they are zero. */
+wefft_status wefft_plan_wavenumbers(const wefft_plan *plan, int axis, double length,
+                                    double *wavenumbers);
+
+/* Likewise, how often each index counts in a sum over the whole spectrum: 2 on the halved axis,
+ * where it stands for its conjugate too, and otherwise 1. */
+wefft_status wefft_plan_weights(const wefft_plan *plan, int axis, double *weights);
+
+/* The bytes that this rank's box spans, all fields included. An in-place buffer needs the larger of
+ * the two sides. */
 size_t wefft_plan_bytes(const wefft_plan *plan, wefft_side side);
 
 /* The working memory that the plan holds on this rank, on its platform. Under workspace=given it is
@@ -153,6 +204,22 @@ wefft_status wefft_plan_set_stream(wefft_plan *plan, void *stream);
  * unless the plan is in place. A CUDA plan may return before the GPU is done. */
 wefft_status wefft_forward(wefft_plan *plan, const void *in, void *out);
 wefft_status wefft_backward(wefft_plan *plan, const void *spectrum, void *result);
+
+/* Collective. to = backward(factor * forward(from)), and to = forward(factor * backward(from));
+ * `to` may be `from`. The factor is one field, real or complex, in the plan's precision, and has
+ * the strides of the box on its side: the output's, and the input's. Real data takes a real factor.
+ * The first call prepares the plan for it, and may enlarge the workspace; see the option products.
+ */
+wefft_status wefft_convolve(wefft_plan *plan, const void *from, const void *factor,
+                            wefft_type factor_type, void *to);
+wefft_status wefft_modulate(wefft_plan *plan, const void *from, const void *factor,
+                            wefft_type factor_type, void *to);
+
+/* Collective, on the host. Like wefft_convolve, but the callback does what it likes to the
+ * spectrum, while that is in cache. It sees each element once, in tiles that are whole along
+ * `axis`, which the output's boxes must be too. An axis of -1 asks for nothing. */
+wefft_status wefft_convolve_with(wefft_plan *plan, const void *from, int axis,
+                                 wefft_callback *callback, void *context, void *to);
 
 /* Collective, but waits for no other rank: a fault in any rank's arrays shows at test or wait. The
  * arrays belong to the run until one of those ends it. Several plans may have a run in flight, if
@@ -196,6 +263,10 @@ const char *wefft_error_message(void);
 
 /* The type and the shape (ndim entries) of the forward output. Either pointer may be NULL. */
 wefft_status wefft_problem_output(const wefft_problem *problem, wefft_type *type, int64_t *shape);
+
+/* The least length from `least` on that is fast for this kind on every platform; 0 if there is
+ * none. */
+int64_t wefft_next_fast_size(int64_t least, wefft_kind kind);
 
 /* The dense box of `rank` when axis d is cut into grid[d] parts, the larger parts first. Ranks run
  * in C order over the grid. A rank outside the grid, or an invalid argument, gives an empty box. */

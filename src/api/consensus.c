@@ -3,12 +3,10 @@
 
 #include "comm/agree.h"
 #include "core/text.h"
-#include "geometry/boxes.h"
+#include "planner/problem_text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static const char *const side_names[2] = {"input", "output"};
 
 /* All that must be the same on every rank, as fields that end with a separator. */
 typedef struct {
@@ -78,14 +76,16 @@ static wefft_status follow_cartesian_grid(const wf_team *team, wf_process_grid *
 static wefft_status gather_boxes(wf_request *request, wefft_side side, const wefft_box *box) {
     const wf_team *team = &request->team;
     const wf_problem *problem = &request->problem;
-    wf_box_context array = {problem->ndim, problem->shape[side], side_names[side]};
+    wf_box_context array = wf_boxes_of(problem, side);
+    wf_region mine = {0};
     wf_given_boxes *given = &request->given[side];
     wf_region *regions = calloc((size_t)team->size, sizeof *regions);
     given->regions = regions;
-    WF_TRY(wf_agree(team->comm, regions ? wf_view_of_box(&array, box, &request->given_view[side])
-                                        : wf_out_of_memory("the ranks' boxes")));
-    WF_TRY(wf_mpi_status(MPI_Allgather(&request->given_view[side].region, sizeof *regions, MPI_BYTE,
-                                       regions, sizeof *regions, MPI_BYTE, team->comm),
+    WF_TRY(wf_agree(team->comm, regions
+                                    ? wf_view_of_box(&array, box, &mine, &request->given_view[side])
+                                    : wf_out_of_memory("the ranks' boxes")));
+    WF_TRY(wf_mpi_status(MPI_Allgather(&mine, sizeof *regions, MPI_BYTE, regions, sizeof *regions,
+                                       MPI_BYTE, team->comm),
                          "MPI_Allgather"));
     WF_TRY(wf_agree(team->comm, wf_check_tiling(&array, regions, team->size, team->rank)));
     int largest = 0;
@@ -97,11 +97,11 @@ static wefft_status gather_boxes(wf_request *request, wefft_side side, const wef
                          "MPI_Bcast");
 }
 
-wefft_status wf_reach_consensus(const wefft_problem *problem, wf_request *request,
-                                wf_options *options) {
+wefft_status wf_reach_consensus(const wefft_problem *problem, const wefft_halo *halo,
+                                wf_request *request, wf_options *options) {
     const wf_team *team = &request->team;
     wf_outline outline;
-    WF_TRY(wf_agree(team->comm, wf_outline_begin(problem, &outline)));
+    WF_TRY(wf_agree(team->comm, wf_outline_begin(problem, halo, &outline)));
     WF_TRY(wf_agree(team->comm, compare_with_first_rank(team, &outline, problem)));
     request->problem = outline.problem;
     request->stream = problem->stream;
@@ -110,7 +110,8 @@ wefft_status wf_reach_consensus(const wefft_problem *problem, wf_request *reques
     /* From here on the ranks have the same facts, and so come to the same status. */
     const wefft_box *boxes[2] = {problem->in, problem->out};
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
-        if (boxes[side])
+        if (boxes[side] && (!halo || (int)halo->side == side))
             WF_TRY(gather_boxes(request, side, boxes[side]));
-    return problem->in && problem->out ? WEFFT_OK : follow_cartesian_grid(team, &options->grid);
+    bool has_all_boxes = halo ? boxes[halo->side] != NULL : problem->in && problem->out;
+    return has_all_boxes ? WEFFT_OK : follow_cartesian_grid(team, &options->grid);
 }

@@ -6,17 +6,23 @@
 
 #include <stdlib.h>
 
-static wefft_status build(wefft_plan *plan, const wefft_problem *problem,
-                          const wf_audience *audience) {
+/* What a plan is made from. */
+typedef struct {
+    const wefft_problem *problem;
+    bool is_halo;
+    const wefft_halo *halo;
+    const wf_audience *audience;
+} order;
+
+static wefft_status build(wefft_plan *plan, const order *wanted) {
     wf_options options;
-    WF_TRY(wf_reach_consensus(problem, &plan->request, &options));
-    WF_TRY(wf_tune(&plan->request, &options, audience, &plan->assembly));
+    WF_TRY(wf_reach_consensus(wanted->problem, wanted->halo, &plan->request, &options));
+    WF_TRY(wf_tune(&plan->request, &options, wanted->audience, &plan->assembly));
     wf_options_format(&plan->assembly.outline.options, plan->options_text);
     return WEFFT_OK;
 }
 
-static wefft_status create(MPI_Comm comm, const wefft_problem *problem, const wf_audience *audience,
-                           wefft_plan **plan) {
+static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan) {
     if (plan)
         *plan = NULL;
     double start = wf_mpi_is_alive() ? MPI_Wtime() : 0;
@@ -27,6 +33,8 @@ static wefft_status create(MPI_Comm comm, const wefft_problem *problem, const wf
     wefft_status status = made ? WEFFT_OK : wf_out_of_memory("a plan");
     if (!plan)
         status = wf_fail(WEFFT_INVALID, "the pointer that is to receive the plan is NULL");
+    if (wanted->is_halo && !wanted->halo)
+        status = wf_fail(WEFFT_INVALID, "the halo is NULL");
     status = wf_agree(team.comm, status);
     if (!made) {
         wf_team_leave(&team);
@@ -34,7 +42,7 @@ static wefft_status create(MPI_Comm comm, const wefft_problem *problem, const wf
     }
     made->request.team = team;
     if (status == WEFFT_OK)
-        status = build(made, problem, audience);
+        status = build(made, wanted);
     if (status != WEFFT_OK) {
         wefft_plan_destroy(made);
         return status;
@@ -49,12 +57,17 @@ static wefft_status create(MPI_Comm comm, const wefft_problem *problem, const wf
 }
 
 wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, wefft_plan **plan) {
-    return create(comm, problem, NULL, plan);
+    return create(comm, &(order){.problem = problem}, plan);
+}
+
+wefft_status wefft_halo_create(MPI_Comm comm, const wefft_problem *problem, const wefft_halo *halo,
+                               wefft_plan **plan) {
+    return create(comm, &(order){problem, true, halo, NULL}, plan);
 }
 
 wefft_status wefft_plan_tune(MPI_Comm comm, const wefft_problem *problem, FILE *progress,
                              FILE *ranking, wefft_plan **plan) {
-    return create(comm, problem, &(wf_audience){progress, ranking}, plan);
+    return create(comm, &(order){problem, .audience = &(wf_audience){progress, ranking}}, plan);
 }
 
 void wefft_plan_destroy(wefft_plan *plan) {

@@ -11,8 +11,8 @@ struct wefft_plan {
     char options_text[WF_OPTIONS_TEXT_SIZE];
     wefft_setup_time setup_time;
     wf_flight flight;
-    size_t supplied_bytes; /* of a given workspace, from its aligned start */
-    bool is_sharer;        /* another plan may have its workspace too */
+
+    bool is_sharer; /* another plan may have its workspace too */
     wefft_plan *next_sharer;
 };
 

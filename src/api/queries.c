@@ -19,6 +19,44 @@ wefft_box wefft_plan_box(const wefft_plan *plan, wefft_side side) {
     return wf_box_of_view(&plan->assembly.view[side], plan->request.problem.ndim);
 }
 
+static wf_region region_of(const wefft_plan *plan, wefft_side side, int rank) {
+    const wf_outline *outline = &plan->assembly.outline;
+    return wf_layout_region(&outline->layout[side], outline->problem.shape[side], rank);
+}
+
+wefft_box wefft_halo_interior(const wefft_plan *plan, int64_t *offset) {
+    if (offset)
+        *offset = 0;
+    if (!plan)
+        return (wefft_box){0};
+    const wf_view *ghosted = &plan->assembly.view[WEFFT_IN];
+    wf_region region = region_of(plan, WEFFT_IN, plan->request.team.rank);
+    wf_view interior = wf_view_narrow(ghosted, &region);
+    if (offset && wf_region_volume(&region) > 0)
+        *offset = wf_view_offset(ghosted, &region);
+    return wf_box_of_view(&interior, plan->request.problem.ndim);
+}
+
+wefft_box wefft_plan_box_of(const wefft_plan *plan, wefft_side side, int rank) {
+    if (!has_side(plan, side) || rank < 0 || rank >= plan->request.team.size)
+        return (wefft_box){0};
+    wf_view view = wf_outline_view(&plan->assembly.outline, side, rank);
+    return wf_box_of_view(&view, plan->request.problem.ndim);
+}
+
+int wefft_plan_owner(const wefft_plan *plan, wefft_side side, const int64_t *index) {
+    if (!has_side(plan, side) || !index)
+        return -1;
+    const wf_outline *outline = &plan->assembly.outline;
+    int64_t cell[WF_AXES] = {0};
+    for (int d = 0; d < outline->problem.ndim; d++) {
+        cell[d] = index[d];
+        if (index[d] < 0 || index[d] >= outline->problem.shape[side][d])
+            return -1;
+    }
+    return wf_layout_owner(&outline->layout[side], outline->problem.shape[side], cell);
+}
+
 size_t wefft_plan_bytes(const wefft_plan *plan, wefft_side side) {
     return has_side(plan, side) ? wf_assembly_bytes(&plan->assembly, side) : 0;
 }
@@ -33,7 +71,7 @@ wefft_setup_time wefft_plan_setup_time(const wefft_plan *plan) {
 
 wefft_status wefft_problem_output(const wefft_problem *problem, wefft_type *type, int64_t *shape) {
     wf_problem checked;
-    WF_TRY(wf_problem_check(problem, &checked));
+    WF_TRY(wf_problem_check(problem, NULL, &checked));
     if (type)
         *type = checked.type[WEFFT_OUT];
     for (int d = 0; d < checked.ndim && shape; d++)

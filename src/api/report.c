@@ -3,9 +3,11 @@
 
 #include "core/sizes.h"
 #include "core/text.h"
+#include "planner/problem_text.h"
 #include "runner/choice.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,19 +41,36 @@ static void print_time(const wf_stopwatch *watch, const wf_schedule *schedule,
     (void)fputc('\n', file);
 }
 
-/* `watch` may be NULL. */
-static void print_steps(const wf_planner_input *input, const wf_schedule schedules[2],
-                        const wf_stopwatch *watch, FILE *file) {
-    const wf_problem *problem = &input->outline->problem;
-    for (int direction = 0; direction < 2; direction++) {
-        (void)fprintf(file, "%s, on rank %d:\n",
-                      direction == WEFFT_FORWARD ? "forward" : "backward", input->rank);
-        for (int i = 0; i < schedules[direction].step_count; i++) {
-            (void)fprintf(file, "  %d. ", i + 1);
-            wf_step_print(&schedules[direction].steps[i], problem->ndim, file);
-            print_time(watch, &schedules[direction], direction, i, file);
-        }
+/* Schedule `index` of a runner, whose `watch` may be NULL. */
+static void print_schedule(const wf_planner_input *input, const char *name,
+                           const wf_schedule *schedules, int index, const wf_stopwatch *watch,
+                           FILE *file) {
+    const wf_schedule *schedule = &schedules[index];
+    (void)fprintf(file, "%s, on rank %d", name, input->rank);
+    if (schedule->groups > 1)
+        (void)fprintf(file, ", for each of %" PRId64 " groups of fields", schedule->groups);
+    (void)fputs(":\n", file);
+    for (int i = 0; i < schedule->step_count; i++) {
+        (void)fprintf(file, "  %d. ", i + 1);
+        wf_step_print(&schedule->steps[i], input->outline->problem.ndim, file);
+        print_time(watch, schedule, index, i, file);
     }
+}
+
+/* `assembly` may be NULL. */
+static void print_steps(const wf_planner_input *input, const wf_schedule schedules[2],
+                        const wf_assembly *assembly, FILE *file) {
+    static const char *const names[] = {"forward", "backward", "convolve", "modulate",
+                                        "convolve with a callback"};
+    const wf_problem *problem = &input->outline->problem;
+    for (int direction = 0; direction < 2; direction++)
+        print_schedule(input, names[direction], schedules, direction,
+                       assembly ? &assembly->runner.stopwatch : NULL, file);
+    for (int i = 0; assembly && i < WF_PRODUCTS; i++)
+        if (assembly->products[i])
+            print_schedule(input, names[wf_min(WF_CONVOLVES + i, WF_CALLS_BACK)],
+                           assembly->products[i]->schedules, 0, &assembly->products[i]->stopwatch,
+                           file);
     double bytes[2];
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
         bytes[side] =
@@ -76,7 +95,7 @@ wefft_status wefft_plan_report(const wefft_plan *plan, FILE *file) {
                               .view = {assembly->view[WEFFT_IN], assembly->view[WEFFT_OUT]}};
     print_outline(&assembly->outline, assembly->team.size, file);
     wf_enter(plan);
-    print_steps(&input, assembly->runner.schedules, &assembly->runner.stopwatch, file);
+    print_steps(&input, assembly->runner.schedules, assembly, file);
     wf_leave(plan);
     (void)fprintf(file, "workspace %s\nplanning: %.3g s, of which page faults %.3g s\n",
                   wf_format_bytes((double)wefft_plan_workspace_bytes(plan)).text,
@@ -90,7 +109,7 @@ static wefft_status print_first_rank(wf_planner_input *input, int ranks, FILE *f
     wefft_status status = WEFFT_OK;
     int64_t buffer_bytes = 0;
     for (int direction = 0; direction < 2 && status == WEFFT_OK; direction++)
-        status = wf_plan_schedule(input, direction, &schedules[direction]);
+        status = wf_plan_schedule(input, (wf_job){.direction = direction}, &schedules[direction]);
     for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
         buffer_bytes +=
             wf_max(schedules[0].buffer_bytes[buffer], schedules[1].buffer_bytes[buffer]);
@@ -110,7 +129,7 @@ wefft_status wefft_print_schedule(const wefft_problem *problem, int ranks, FILE 
     wf_outline outline;
     const wf_platform *platform = NULL;
     int allowed = 0;
-    WF_TRY(wf_outline_begin(problem, &outline));
+    WF_TRY(wf_outline_begin(problem, NULL, &outline));
     if (ranks < 1)
         return wf_fail(WEFFT_INVALID, "the number of ranks is %d; it must be 1 or more", ranks);
     if (!file || problem->in || problem->out)

@@ -1,78 +1,6 @@
 /* Running a plan, once its arrays have been checked. */
+#include "api/arrays.h"
 #include "api/workspace.h"
-
-#include "core/sizes.h"
-
-typedef struct {
-    const char *address;
-    size_t bytes;
-    const char *role;
-} user_array;
-
-/* The promise is checked on every transport, so a program that breaks it fails on any machine. */
-static wefft_status check_promise(const wf_assembly *assembly, const user_array *array) {
-    const wf_allocation *allocation = wf_allocation_at(array->address, array->bytes);
-    if (!allocation || !allocation->is_users)
-        return wf_fail(WEFFT_INVALID,
-                       "under buffers=library, the %s's %zu bytes must lie in memory from "
-                       "wefft_allocate",
-                       array->role, array->bytes);
-    const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
-    if (owner && !owner->peer_landing && owner->reaches_arrays &&
-        (allocation->allocator != owner->allocator ||
-         allocation->team.shared != assembly->team.shared))
-        return wf_fail(WEFFT_INVALID,
-                       "the %s is not registered with this plan's transport: take it from "
-                       "wefft_allocate, with this plan",
-                       array->role);
-    return wf_check_reachable(assembly, allocation, array->role);
-}
-
-static bool overlaps(const user_array *array, const void *address, size_t bytes) {
-    return bytes > 0 && (uintptr_t)array->address < (uintptr_t)address + bytes &&
-           (uintptr_t)address < (uintptr_t)array->address + array->bytes;
-}
-
-static wefft_status check_array(const wefft_plan *plan, wefft_side side, const user_array *array) {
-    const wf_assembly *assembly = &plan->assembly;
-    const wf_transport_setup *setup = &assembly->runner.setup;
-    int64_t alignment = wf_scalar_bytes(plan->request.problem.type[side]);
-    if (array->bytes == 0)
-        return WEFFT_OK;
-    if (!array->address)
-        return wf_fail(WEFFT_INVALID, "the %s pointer is NULL, but the box is not empty",
-                       array->role);
-    if ((uintptr_t)array->address % (uintptr_t)alignment != 0)
-        return wf_fail(WEFFT_INVALID, "the %s pointer is not aligned to its scalars' %d bytes",
-                       array->role, (int)alignment);
-    if (overlaps(array, setup->workspace, setup->workspace_bytes))
-        return wf_fail(WEFFT_INVALID, "the %s overlaps the workspace", array->role);
-    if (assembly->outline.options.has_library_buffers)
-        return check_promise(assembly, array);
-    if (!assembly->platform->check_array)
-        return WEFFT_OK;
-    return assembly->platform->check_array(assembly->context, array->address, array->bytes,
-                                           array->role);
-}
-
-static wefft_status check_arrays(const wefft_plan *plan, wefft_direction direction,
-                                 const void *from, const void *to) {
-    wefft_side from_side = direction == WEFFT_FORWARD ? WEFFT_IN : WEFFT_OUT;
-    wefft_side to_side = direction == WEFFT_FORWARD ? WEFFT_OUT : WEFFT_IN;
-    user_array source = {from, wefft_plan_bytes(plan, from_side), "input"};
-    user_array target = {to, wefft_plan_bytes(plan, to_side), "output"};
-    WF_TRY(check_array(plan, from_side, &source));
-    WF_TRY(check_array(plan, to_side, &target));
-    if (source.bytes == 0 || target.bytes == 0)
-        return WEFFT_OK;
-    if (plan->request.problem.in_place && from != to)
-        return wf_fail(WEFFT_INVALID, "the plan is in place (in_place), but the input and output "
-                                      "pointers differ");
-    if (!plan->request.problem.in_place && overlaps(&source, to, target.bytes))
-        return wf_fail(WEFFT_INVALID, "the input and the output overlap; to use one buffer for "
-                                      "both, set in_place in the problem");
-    return WEFFT_OK;
-}
 
 static wefft_status check_idle(const wefft_plan *plan) {
     WF_REQUIRE_PLAN(plan);
@@ -90,15 +18,15 @@ static wefft_status admit(wefft_plan *plan, wefft_direction direction, const voi
     wf_enter(plan);
     wefft_status status = wf_claim_workspace(plan);
     if (status == WEFFT_OK)
-        status = check_arrays(plan, direction, from, to);
+        status = wf_check_arrays(plan, direction, from, to);
     wf_leave(plan);
     return status;
 }
 
 wefft_status wefft_start(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
     WF_TRY(check_idle(plan));
-    wf_run_request request = {direction == WEFFT_BACKWARD ? WEFFT_BACKWARD : WEFFT_FORWARD, from,
-                              to, admit(plan, direction, from, to), false};
+    wf_run_request request = {direction == WEFFT_BACKWARD ? WF_RUNS_BACKWARD : WF_RUNS_FORWARD,
+                              from, to, admit(plan, direction, from, to), false};
     wf_run_begin(&plan->assembly.runner, &request);
     wf_flight_begin(&plan->flight, &plan->assembly.runner);
     wf_flights_advance();
@@ -146,6 +74,61 @@ wefft_status wefft_forward(wefft_plan *plan, const void *in, void *out) {
 
 wefft_status wefft_backward(wefft_plan *plan, const void *spectrum, void *result) {
     return run(plan, WEFFT_BACKWARD, spectrum, result);
+}
+
+static wefft_status run_product(wefft_plan *plan, int call, wf_operand operand, const void *from,
+                                void *to, wefft_status status) {
+    operand.ndim = plan->request.problem.ndim;
+    if (plan->request.problem.halo.is_wanted)
+        status = wf_fail(WEFFT_INVALID, "a halo's plan only runs forward and backward");
+    wf_enter(plan);
+    if (status == WEFFT_OK)
+        status = wf_claim_workspace(plan);
+    if (status == WEFFT_OK)
+        status = wf_check_product(plan, call == WF_MODULATES ? WEFFT_BACKWARD : WEFFT_FORWARD, from,
+                                  &operand, to);
+    wf_leave(plan);
+    return wf_assembly_run_product(&plan->assembly, call, &operand, from, to, status);
+}
+
+wefft_status wefft_convolve(wefft_plan *plan, const void *from, const void *factor,
+                            wefft_type factor_type, void *to) {
+    WF_TRY(check_idle(plan));
+    return run_product(plan, WF_CONVOLVES, (wf_operand){.factor = factor, .type = factor_type},
+                       from, to, WEFFT_OK);
+}
+
+wefft_status wefft_modulate(wefft_plan *plan, const void *from, const void *factor,
+                            wefft_type factor_type, void *to) {
+    WF_TRY(check_idle(plan));
+    return run_product(plan, WF_MODULATES, (wf_operand){.factor = factor, .type = factor_type},
+                       from, to, WEFFT_OK);
+}
+
+static wefft_status check_callback(const wf_outline *outline, int axis, wefft_callback *callback) {
+    const wf_problem *problem = &outline->problem;
+    if (problem->platform != WEFFT_HOST)
+        return wf_fail(WEFFT_UNSUPPORTED, "a callback runs only on the host platform");
+    if (!callback)
+        return wf_fail(WEFFT_INVALID, "the callback is NULL");
+    if (axis < -1 || axis >= problem->ndim)
+        return wf_fail(WEFFT_INVALID, "there is no axis %d; the plan has %d", axis, problem->ndim);
+    if (axis >= 0 && !wf_has_axis(outline->layout[WEFFT_OUT].whole, axis) &&
+        problem->shape[WEFFT_OUT][axis] > 1)
+        return wf_fail(
+            WEFFT_INVALID,
+            "the callback wants whole lines along axis %d, but the output's boxes cut it; "
+            "give the problem output boxes that do not",
+            axis);
+    return WEFFT_OK;
+}
+
+wefft_status wefft_convolve_with(wefft_plan *plan, const void *from, int axis,
+                                 wefft_callback *callback, void *context, void *to) {
+    WF_TRY(check_idle(plan));
+    wefft_status status = check_callback(&plan->assembly.outline, axis, callback);
+    return run_product(plan, WF_CALLS_BACK + 1 + (status == WEFFT_OK ? axis : -1),
+                       (wf_operand){.callback = callback, .context = context}, from, to, status);
 }
 
 wefft_status wefft_plan_set_stream(wefft_plan *plan, void *stream) {

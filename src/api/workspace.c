@@ -20,11 +20,10 @@ static void add_sharer(wefft_plan *plan) {
 }
 
 static bool have_common_workspace(const wefft_plan *a, const wefft_plan *b) {
-    const wf_transport_setup *first = &a->assembly.runner.setup;
-    const wf_transport_setup *second = &b->assembly.runner.setup;
-    return a != b && first->workspace && second->workspace &&
-           (uintptr_t)first->workspace < (uintptr_t)second->workspace + second->workspace_bytes &&
-           (uintptr_t)second->workspace < (uintptr_t)first->workspace + first->workspace_bytes;
+    uintptr_t first = (uintptr_t)a->assembly.runner.setup.workspace;
+    uintptr_t second = (uintptr_t)b->assembly.runner.setup.workspace;
+    return a != b && first && second && first < second + wf_assembly_needs(&b->assembly) &&
+           second < first + wf_assembly_needs(&a->assembly);
 }
 
 void wf_forget_sharer(wefft_plan *plan) {
@@ -82,7 +81,7 @@ wefft_status wf_check_reachable(const wf_assembly *assembly, const wf_allocation
 
 /* The slack lets it begin at any address. */
 static size_t bytes_to_supply(const wefft_plan *plan) {
-    return plan->assembly.runner.setup.workspace_bytes + WF_SCRATCH_ALIGNMENT;
+    return wf_assembly_needs(&plan->assembly) + WF_SCRATCH_ALIGNMENT;
 }
 
 size_t wefft_plan_workspace_bytes(const wefft_plan *plan) {
@@ -90,7 +89,7 @@ size_t wefft_plan_workspace_bytes(const wefft_plan *plan) {
         return 0;
     return plan->assembly.outline.options.has_given_workspace
                ? bytes_to_supply(plan)
-               : wf_runner_bytes(&plan->assembly.runner);
+               : wf_assembly_holdings(&plan->assembly);
 }
 
 typedef struct {
@@ -109,7 +108,7 @@ static wefft_status check_offer(const wefft_plan *plan, const offer *memory) {
     if (!assembly->platform->check_array)
         return WEFFT_OK;
     return assembly->platform->check_array(assembly->context, memory->address,
-                                           assembly->runner.setup.workspace_bytes, "workspace");
+                                           wf_assembly_needs(assembly), "workspace");
 }
 
 static wefft_status check_symmetry(const wefft_plan *plan, const offer *memory) {
@@ -139,9 +138,8 @@ static wefft_status take_offer(wefft_plan *plan, const offer *memory, wefft_stat
     if (status == WEFFT_OK)
         status = check_symmetry(plan, memory);
     if (status == WEFFT_OK) {
-        plan->assembly.platform->drain(plan->assembly.context);
-        status = wf_runner_settle(&plan->assembly.runner, memory->address, memory->allocation);
-        plan->supplied_bytes = memory->bytes;
+        status =
+            wf_assembly_settle(&plan->assembly, memory->address, memory->bytes, memory->allocation);
         add_sharer(plan);
     }
     wf_leave(plan);
@@ -172,11 +170,9 @@ static wefft_status find_offer(const wefft_plan *plan, const wefft_plan *other, 
     if (!other || !other->assembly.runner.is_settled)
         return wf_fail(WEFFT_INVALID, "the other plan %s", other ? "has no workspace" : "is NULL");
     const wf_runner *runner = &other->assembly.runner;
-    bool is_supplied = other->assembly.outline.options.has_given_workspace;
-    *memory = (offer){runner->setup.workspace,
-                      is_supplied ? other->supplied_bytes : runner->setup.workspace_bytes,
-                      runner->allocation};
-    size_t needed = plan->assembly.runner.setup.workspace_bytes;
+
+    *memory = (offer){runner->setup.workspace, other->assembly.workspace_bytes, runner->allocation};
+    size_t needed = wf_assembly_needs(&plan->assembly);
     if (other->assembly.platform != plan->assembly.platform)
         return wf_fail(WEFFT_INVALID, "the other plan's workspace is on another platform");
     if (memory->bytes < needed)

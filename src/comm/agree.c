@@ -8,7 +8,7 @@ enum { AGREEMENT_TAG = 0 };
 
 wefft_status wf_agree_everywhere(MPI_Comm comm, wefft_status status) {
     wf_handshake handshake;
-    wf_handshake_begin(&handshake, comm, AGREEMENT_TAG, status, WEFFT_FORWARD, 0);
+    wf_handshake_begin(&handshake, comm, AGREEMENT_TAG, status, 0, 0);
     for (int polls = 0; !wf_handshake_test(&handshake);)
         wf_idle(&polls);
     return wf_handshake_result(&handshake);

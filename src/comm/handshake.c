@@ -2,13 +2,13 @@
 #include "comm/handshake.h"
 
 #include "comm/agree.h"
+#include "core/sizes.h"
 #include "core/text.h"
 
-#include <limits.h>
 #include <sched.h>
 #include <string.h>
 
-enum { POLLS_BEFORE_YIELDING = 64, PAUSES_PER_POLL = 32 };
+enum { POLLS_BEFORE_YIELDING = 64, PAUSES_PER_POLL = 32, CALL_SHIFT = 32 };
 
 static void record(wf_verdict *verdict, wefft_status status, int rank) {
     verdict->status = (int)status;
@@ -19,9 +19,8 @@ static void record(wf_verdict *verdict, wefft_status status, int rank) {
 }
 
 static void merge(wf_verdict *known, const wf_verdict *heard) {
-    for (int direction = 0; direction < 2; direction++)
-        if (heard->first_in[direction] < known->first_in[direction])
-            known->first_in[direction] = heard->first_in[direction];
+    known->lowest = wf_min(known->lowest, heard->lowest);
+    known->highest = wf_max(known->highest, heard->highest);
     known->flags |= heard->flags;
     known->is_uneven |= heard->is_uneven || heard->status != known->status ||
                         strcmp(heard->message, known->message) != 0;
@@ -54,7 +53,7 @@ static void begin_round(wf_handshake *handshake) {
 }
 
 void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status,
-                        wefft_direction direction, unsigned flags) {
+                        int call, unsigned flags) {
     handshake->comm = comm;
     handshake->tag = tag;
     handshake->distance = 1;
@@ -62,8 +61,8 @@ void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_s
     MPI_Comm_size(comm, &handshake->size);
     handshake->known.is_uneven = false;
     handshake->known.flags = flags;
-    handshake->known.first_in[direction] = handshake->rank;
-    handshake->known.first_in[!direction] = INT_MAX;
+    handshake->known.lowest = handshake->known.highest =
+        (int64_t)call << CALL_SHIFT | handshake->rank;
     record(&handshake->known, status, handshake->rank);
     begin_round(handshake);
 }
@@ -86,13 +85,27 @@ bool wf_handshake_test(wf_handshake *handshake) {
     return true;
 }
 
+static void append_call(char *text, size_t size, int64_t call_and_rank) {
+    static const char *const calls[] = {"runs the plan forward", "runs it backward", "convolves",
+                                        "modulates", "convolves with a callback"};
+    int call = (int)(call_and_rank >> CALL_SHIFT);
+    wf_append(text, size, "rank %d %s", (int)(call_and_rank & INT32_MAX),
+              calls[wf_min(call, WF_CALLS_BACK)]);
+    if (call >= WF_CALLS_BACK)
+        wf_append(text, size, " along axis %d", call - WF_CALLS_BACK - 1);
+}
+
 wefft_status wf_handshake_result(const wf_handshake *handshake) {
     const wf_verdict *verdict = &handshake->known;
-    if (verdict->first_in[WEFFT_FORWARD] != INT_MAX && verdict->first_in[WEFFT_BACKWARD] != INT_MAX)
-        return wf_fail(WEFFT_INVALID,
-                       "the ranks disagree on the direction: rank %d runs the plan forward, and "
-                       "rank %d backward",
-                       verdict->first_in[WEFFT_FORWARD], verdict->first_in[WEFFT_BACKWARD]);
+    if (verdict->lowest >> CALL_SHIFT != verdict->highest >> CALL_SHIFT &&
+        verdict->status == WEFFT_OK) {
+        char calls[2][80] = {"", ""};
+        append_call(calls[0], sizeof calls[0], verdict->lowest);
+        append_call(calls[1], sizeof calls[1], verdict->highest);
+        return wf_fail(WEFFT_INVALID, "the ranks disagree on the %s: %s, and %s",
+                       verdict->highest >> CALL_SHIFT == WF_RUNS_BACKWARD ? "direction" : "call",
+                       calls[0], calls[1]);
+    }
     if (verdict->status == WEFFT_OK)
         return WEFFT_OK;
     if (verdict->is_uneven)

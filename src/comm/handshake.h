@@ -7,13 +7,23 @@
 
 #include "core/error.h"
 
+/* What a rank has been called to do. A callback's axis, from -1 on, is added to WF_CALLS_BACK + 1.
+ */
+typedef enum {
+    WF_RUNS_FORWARD,
+    WF_RUNS_BACKWARD,
+    WF_CONVOLVES,
+    WF_MODULATES,
+    WF_CALLS_BACK
+} wf_call;
+
 /* What a rank knows of some ranks. Merging the same knowledge twice changes nothing. */
 typedef struct {
-    int status;      /* of the lowest rank that failed */
-    int rank;        /* that one */
-    int is_uneven;   /* not all have that status and message */
-    int first_in[2]; /* the lowest rank that asked for each direction, or INT_MAX */
-    unsigned flags;  /* that any has raised */
+    int status;              /* of the lowest rank that failed */
+    int rank;                /* that one */
+    int is_uneven;           /* not all have that status and message */
+    int64_t lowest, highest; /* of call * 2^32 + rank */
+    unsigned flags;          /* that any has raised */
     char message[WF_MESSAGE_SIZE];
 } wf_verdict;
 
@@ -25,10 +35,10 @@ typedef struct {
     wf_verdict known, heard;
 } wf_handshake;
 
-/* A failing `status` is explained by this thread's error message. Ranks that differ in `direction`
+/* A failing `status` is explained by this thread's error message. Ranks that differ in `call`
  * fail too. The `flags` of all ranks end up in `known`. */
 void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status,
-                        wefft_direction direction, unsigned flags);
+                        int call, unsigned flags);
 
 /* Makes progress, and returns whether the handshake is over. */
 bool wf_handshake_test(wf_handshake *handshake);

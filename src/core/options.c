@@ -40,6 +40,8 @@ static const char *const effort_names[] = {"estimate", "measure", "patient", NUL
 static const char *const engine_names[] = {"auto", "builtin", "fftw", "cufft", NULL};
 static const char *const reordering_names[] = {"auto", "send", "receive", NULL};
 static const char *const buffers_names[] = {"any", "library", NULL};
+static const char *const wire_names[] = {"exact", "f32", NULL};
+static const char *const products_names[] = {"later", "now", NULL};
 static const char *const workspace_names[] = {"own", "given", NULL};
 static const char *const transport_names[WF_TRANSPORT_COUNT + 2] = {
     "shared",   "ipc", "p2p",     "nccl",    "staged", "alltoall",
@@ -267,6 +269,13 @@ static const option table[] = {
     {"workspace", &choice, offsetof(wf_options, has_given_workspace), WF_CONDITION, "own",
      "With given, the plan allocates none: the program supplies one, or shares another plan's.",
      .names = workspace_names, .program_only = true},
+    {"wire", &choice, offsetof(wf_options, has_single_wire), WF_CONDITION, "exact",
+     "With f32, a double transform exchanges its data in single precision.", .names = wire_names,
+     .program_only = true},
+    {"products", &choice, offsetof(wf_options, prepares_products), WF_CONDITION, "later",
+     "When to prepare `wefft_convolve` and `wefft_modulate`: at their first call, or at creation, "
+     "so that the workspace's size includes them.",
+     .names = products_names, .program_only = true},
     {"cache_size", &count, offsetof(wf_options, cache_size), WF_CONDITION, "auto",
      "The bytes of cache that a host thread has to itself; auto takes the second level's size.",
      .least = 64, .most = INT_MAX, .has_auto = true},
@@ -312,7 +321,8 @@ static wefft_status set_option(const char *key, const char *value, bool from_pro
         return unknown_key(key);
     if (row->program_only && !from_program)
         return wf_fail(WEFFT_INVALID,
-                       "option %s changes the boxes or the buffers, so only the program may set it",
+                       "option %s changes the boxes, the buffers or the accuracy, so only the "
+                       "program may set it",
                        row->key);
     if (row->spelling->parse(row, value, (char *)options + row->offset))
         return WEFFT_OK;

@@ -68,6 +68,8 @@ typedef struct {
     int engine; /* a wf_engine_id */
     int threads;
     int has_library_buffers, has_given_workspace;
+    int has_single_wire;
+    int prepares_products;
     int cache_size;
     int message_limit;
     int node_size;

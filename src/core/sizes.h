@@ -52,6 +52,15 @@ static inline wefft_type wf_complex_type(wefft_type type) {
     return wf_is_single(type) ? WEFFT_C64 : WEFFT_C128;
 }
 
+static inline wefft_type wf_single_type(wefft_type type) {
+    return wf_is_complex(type) ? WEFFT_C64 : WEFFT_F32;
+}
+
+static inline wefft_type wf_type_of(bool is_single, bool is_complex) {
+    wefft_type type = is_complex ? WEFFT_C128 : WEFFT_F64;
+    return is_single ? wf_single_type(type) : type;
+}
+
 static inline int64_t wf_scalar_bytes(wefft_type type) {
     return wf_is_single(type) ? 4 : 8;
 }

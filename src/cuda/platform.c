@@ -51,6 +51,8 @@ static wf_traits traits(int threads) {
                        .longest_strided_line_bytes = 8 << 10,
                        .largest_shared_factor = WF_LARGEST_RADIX,
                        .fuses_whole_array = true,
+                       .shares_only_plain_passes = true,
+                       .group_bytes = 16 << 20,
                        .borrows_scratch = true};
 }
 

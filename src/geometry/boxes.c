@@ -23,48 +23,74 @@ static wefft_status check_extent(const wf_box_context *array, const wefft_box *b
     return WEFFT_OK;
 }
 
+static wefft_status refuse_stride(const wf_box_context *array, const wf_view *view, int d,
+                                  int64_t span) {
+    char stride[64] = "";
+    if (d == WF_BATCH_AXIS)
+        wf_append(stride, sizeof stride, "field_stride %" PRId64, view->stride[d]);
+    else
+        wf_append(stride, sizeof stride, "stride %" PRId64 " on axis %d", view->stride[d], d);
+    if (view->stride[d] <= 0)
+        return wf_fail(WEFFT_INVALID,
+                       "the %s box has %s; strides are all positive, or all zero for a dense box",
+                       array->name, stride);
+    if (view->stride[d] >= span)
+        return wf_fail(WEFFT_INVALID, "the %s box's %s is too large", array->name, stride);
+    bool has_margin = false;
+    for (int i = 0; i < WF_AXES; i++)
+        has_margin |= array->margin[i] > 0;
+    return wf_fail(WEFFT_INVALID,
+                   "the %s box's strides overlap: it has %s, but the faster axes span %" PRId64
+                   " elements%s",
+                   array->name, stride, span, has_margin ? ", ghost cells included" : "");
+}
+
 /* Each axis must step over all the faster ones. */
 static wefft_status check_strides(const wf_box_context *array, const wf_view *view) {
     wf_axis_order order = wf_view_order(view);
     int64_t span = 1;
     for (int i = WF_AXES - 1; i >= 0 && view->region.count[order.axis[i]] > 1; i--) {
         int d = order.axis[i];
-        if (view->stride[d] <= 0)
-            return wf_fail(WEFFT_INVALID,
-                           "the %s box has stride %" PRId64
-                           " on axis %d; strides are all positive, or all zero for a dense box",
-                           array->name, view->stride[d], d);
-        if (view->stride[d] < span)
-            return wf_fail(WEFFT_INVALID,
-                           "the %s box's strides overlap: axis %d has stride %" PRId64
-                           ", but the faster axes span %" PRId64 " elements",
-                           array->name, d, view->stride[d], span);
-        span += wf_capped_product(view->stride[d], view->region.count[d] - 1);
-        if (span > WF_MAX_ELEMENTS)
-            return wf_fail(WEFFT_INVALID, "the %s box's stride %" PRId64 " on axis %d is too large",
-                           array->name, view->stride[d], d);
+        if (view->stride[d] < span ||
+            span + wf_capped_product(view->stride[d], view->region.count[d] - 1) > WF_MAX_ELEMENTS)
+            return refuse_stride(array, view, d, span);
+        span += view->stride[d] * (view->region.count[d] - 1);
     }
     return WEFFT_OK;
 }
 
-wefft_status wf_view_of_box(const wf_box_context *array, const wefft_box *box, wf_view *view) {
-    wf_region region = wf_region_whole(array->shape);
+wf_view wf_dense_view_of(const wf_box_context *array, const wf_region *region) {
+    wf_region held = wf_region_widened(region, array->margin);
+    wf_axis_order order = wf_c_order();
+    held.count[WF_BATCH_AXIS] = array->batch;
+    return wf_view_dense(&held, &order);
+}
+
+wefft_status wf_view_of_box(const wf_box_context *array, const wefft_box *box, wf_region *region,
+                            wf_view *view) {
     bool has_strides = false;
+    *region = wf_region_whole(array->shape);
     for (int d = 0; d < array->ndim; d++) {
         WF_TRY(check_extent(array, box, d));
-        region.start[d] = box->start[d];
-        region.count[d] = box->count[d];
+        region->start[d] = box->start[d];
+        region->count[d] = box->count[d];
         has_strides |= box->stride[d] != 0;
     }
-    wf_axis_order order = wf_c_order();
-    *view = wf_view_dense(&region, &order);
+    *view = wf_dense_view_of(array, region);
     for (int d = 0; d < array->ndim && has_strides; d++)
         view->stride[d] = box->stride[d];
-    return wf_region_volume(&region) > 0 ? check_strides(array, view) : WEFFT_OK;
+    if (wf_region_volume(region) == 0)
+        return WEFFT_OK;
+    wf_view field = *view;
+    field.region.count[WF_BATCH_AXIS] = 1;
+    WF_TRY(check_strides(array, &field));
+    view->stride[WF_BATCH_AXIS] = box->field_stride ? box->field_stride : wf_view_span(&field);
+    return check_strides(array, view);
 }
 
 wefft_box wf_box_of_view(const wf_view *view, int ndim) {
-    wefft_box box = {.field_stride = wf_view_span(view)};
+    bool is_empty = wf_region_volume(&view->region) == 0;
+    wefft_box box = {.field_stride = is_empty ? 0 : view->stride[WF_BATCH_AXIS]};
     for (int d = 0; d < ndim; d++) {
         box.start[d] = view->region.start[d];
         box.count[d] = view->region.count[d];

@@ -9,10 +9,17 @@ typedef struct {
     int ndim;
     const int64_t *shape; /* WF_AXES entries */
     const char *name;
+    int64_t batch;
+    const int64_t *margin; /* WF_AXES widths of ghost cells */
 } wf_box_context;
 
-/* Checks that the box lies inside the array and that its strides do not overlap. */
-wefft_status wf_view_of_box(const wf_box_context *array, const wefft_box *box, wf_view *view);
+/* Checks that the box lies inside the array and that its strides do not overlap. The region is that
+ * of one field; the view has all fields, and the margin. */
+wefft_status wf_view_of_box(const wf_box_context *array, const wefft_box *box, wf_region *region,
+                            wf_view *view);
+
+/* The view of a box that has only this region. */
+wf_view wf_dense_view_of(const wf_box_context *array, const wf_region *region);
 
 wefft_box wf_box_of_view(const wf_view *view, int ndim);
 

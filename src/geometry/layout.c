@@ -35,7 +35,7 @@ wf_layout wf_layout_of_grid(const wf_grid *grid, int ranks) {
 /* Follows the ranks as a mixed-radix number: the axis that changes first is the fastest digit. The
  * result only steers the choice of neighbouring layouts, so it need not be exact. */
 static wf_grid resembled_grid(const wf_region *regions, int ranks) {
-    static const int ones[WF_AXES] = {1, 1, 1, 1, 1, 1, 1, 1};
+    static const int ones[WF_AXES] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
     wf_grid grid = wf_grid_in_c_order(ones);
     for (int64_t stride = 1; stride < ranks;) {
         int d = 0;
@@ -103,6 +103,12 @@ wf_region wf_layout_largest(const wf_layout *layout, const int64_t shape[WF_AXES
     return region;
 }
 
+double wf_layout_imbalance(const wf_layout *layout, const int64_t shape[WF_AXES]) {
+    wf_region whole = wf_region_whole(shape);
+    wf_region largest = wf_layout_largest(layout, shape);
+    return (double)wf_region_volume(&largest) * layout->ranks / (double)wf_region_volume(&whole);
+}
+
 bool wf_layout_equal(const wf_layout *a, const wf_layout *b, const int64_t shape[WF_AXES]) {
     if (!a->regions && !b->regions && memcmp(&a->grid, &b->grid, sizeof a->grid) == 0)
         return true;
@@ -141,6 +147,22 @@ static int rank_of_part(const wf_grid *grid, const wf_region *parts, int64_t ind
         index /= parts->count[d];
     }
     return (int)rank;
+}
+
+int wf_layout_owner(const wf_layout *layout, const int64_t shape[WF_AXES],
+                    const int64_t index[WF_AXES]) {
+    wf_region cell;
+    for (int d = 0; d < WF_AXES; d++) {
+        cell.start[d] = index[d];
+        cell.count[d] = 1;
+    }
+    for (int rank = 0; layout->regions && rank < layout->ranks; rank++) {
+        wf_region common = wf_region_intersect(&layout->regions[rank], &cell);
+        if (wf_region_volume(&common) > 0)
+            return rank;
+    }
+    wf_region part = parts_meeting(&layout->grid, shape, &cell);
+    return rank_of_part(&layout->grid, &part, 0);
 }
 
 wefft_status wf_layout_owners(const wf_layout *layout, const int64_t shape[WF_AXES],

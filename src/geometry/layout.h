@@ -34,7 +34,14 @@ wf_region wf_layout_region(const wf_layout *layout, const int64_t shape[WF_AXES]
 /* A region at the origin, with the counts of the layout's largest. */
 wf_region wf_layout_largest(const wf_layout *layout, const int64_t shape[WF_AXES]);
 
+/* The volume of that, over the mean. */
+double wf_layout_imbalance(const wf_layout *layout, const int64_t shape[WF_AXES]);
+
 bool wf_layout_equal(const wf_layout *a, const wf_layout *b, const int64_t shape[WF_AXES]);
+
+/* The rank that holds an index inside the shape. */
+int wf_layout_owner(const wf_layout *layout, const int64_t shape[WF_AXES],
+                    const int64_t index[WF_AXES]);
 
 /* Lists the ranks whose regions meet `region`. For a grid, time and memory follow their number
  * alone. The caller frees *ranks. */

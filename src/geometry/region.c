@@ -30,6 +30,15 @@ wf_region wf_region_intersect(const wf_region *a, const wf_region *b) {
     return common;
 }
 
+wf_region wf_region_widened(const wf_region *region, const int64_t width[WF_AXES]) {
+    wf_region wider = *region;
+    for (int d = 0; d < WF_AXES && wf_region_volume(region) > 0; d++) {
+        wider.start[d] -= width[d];
+        wider.count[d] += 2 * width[d];
+    }
+    return wider;
+}
+
 bool wf_region_equal(const wf_region *a, const wf_region *b) {
     for (int d = 0; d < WF_AXES; d++)
         if (a->start[d] != b->start[d] || a->count[d] != b->count[d])
@@ -57,7 +66,7 @@ const char *wf_region_format(const wf_region *region, int ndim, char text[WF_REG
 wf_axis_order wf_c_order(void) {
     wf_axis_order order;
     for (int d = 0; d < WF_AXES; d++)
-        order.axis[d] = d;
+        order.axis[d] = (d + WF_BATCH_AXIS) % WF_AXES;
     return order;
 }
 
@@ -77,8 +86,9 @@ static int64_t sorting_stride(const wf_view *view, int axis) {
 
 wf_axis_order wf_view_order(const wf_view *view) {
     wf_axis_order order = wf_c_order();
-    for (int axis = 1; axis < WF_AXES; axis++) {
-        int i = axis;
+    for (int next = 1; next < WF_AXES; next++) {
+        int i = next;
+        int axis = order.axis[next];
         for (; i > 0 && sorting_stride(view, order.axis[i - 1]) < sorting_stride(view, axis); i--)
             order.axis[i] = order.axis[i - 1];
         order.axis[i] = axis;

@@ -4,8 +4,9 @@
 
 #include <wefft.h>
 
-/* Every region has this many axes. Those past the problem's have start 0 and count 1. */
-enum { WF_AXES = WEFFT_MAX_DIMS };
+/* Every region has this many axes. Those past the problem's have start 0 and count 1, but for the
+ * last, which counts the fields of a batch. */
+enum { WF_BATCH_AXIS = WEFFT_MAX_DIMS, WF_AXES };
 
 /* A set of axes: bit d stands for axis d. */
 typedef unsigned wf_axis_set;
@@ -34,6 +35,9 @@ wf_region wf_region_whole(const int64_t shape[WF_AXES]);
 int64_t wf_region_volume(const wf_region *region);
 wf_region wf_region_intersect(const wf_region *a, const wf_region *b);
 
+/* With so many more indices at both ends of each axis. An empty region stays as it is. */
+wf_region wf_region_widened(const wf_region *region, const int64_t width[WF_AXES]);
+
 /* All empty regions are equal. */
 bool wf_region_equal(const wf_region *a, const wf_region *b);
 
@@ -44,6 +48,7 @@ wf_region wf_region_part(const wf_region *region, int axis, int64_t parts, int64
 enum { WF_REGION_TEXT_SIZE = WF_AXES * 44 };
 const char *wf_region_format(const wf_region *region, int ndim, char text[WF_REGION_TEXT_SIZE]);
 
+/* The batch is outermost. */
 wf_axis_order wf_c_order(void);
 wf_view wf_view_dense(const wf_region *region, const wf_axis_order *order);
 

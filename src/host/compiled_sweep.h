@@ -6,21 +6,35 @@
 #include "host/sweep.h"
 #include "host/sweep_views.h"
 
+/* Two passes each way around a turn, and a cast at both ends. */
+enum { WF_MOST_MOVES = 6 };
+
+/* Takes the data from one array to the next: from the source, through planes, to the pieces. */
+typedef struct {
+    const wf_pass *along; /* NULL: a copy, or a cast */
+    wefft_direction direction;
+    double scale;
+    wefft_type from_type, to_type;
+    wf_host_pass pass;
+    wf_long_pass *long_pass; /* in place of `pass` */
+    int64_t scratch_offset;
+
+    /* What it fills, unless it is the last. The region has a plane's counts: whole along the
+     * sweep's axes, and possibly thick along others. */
+    wf_view plane;
+    int64_t plane_offset;
+} wf_move;
+
 typedef struct {
     const wf_sweep *sweep;
     wf_sweep_views views;
     const wf_kernel *kernel;
     int threads;
     bool streams;
-    wf_host_pass passes[2];
-    wf_long_pass *long_pass; /* in place of passes[0] */
-
-    /* Between two passes. Its region has a plane's counts: whole along both axes, and possibly
-     * several planes thick along a third. */
-    wf_view plane;
-    int64_t plane_bytes;
-
-    int64_t worker_bytes; /* of scratch: the plane, then each pass's */
+    int move_count;
+    wf_move moves[WF_MOST_MOVES];
+    int turning_move;     /* whose plane the turn works on, or -1 */
+    int64_t worker_bytes; /* of scratch: the planes, then each move's */
 } wf_compiled_sweep;
 
 #endif

@@ -131,19 +131,11 @@ void wf_copy_region(const wf_array *from, const wf_array *to, const wf_region *r
         loops.from_stride[i] = shape.from_stride[i] * element_bytes;
         loops.to_stride[i] = shape.to_stride[i] * element_bytes;
     }
-    int64_t from_offset = wf_view_offset(from->view, region);
-    int64_t to_offset = wf_view_offset(to->view, region);
-    int64_t index[WF_AXES] = {0};
+    wf_copy_cursor at = {.from = wf_view_offset(from->view, region),
+                         .to = wf_view_offset(to->view, region)};
     for (int64_t left = volume; left > 0; left -= loops.count[0] * loops.count[1]) {
-        copy_sheet(&loops, from->first + from_offset * element_bytes,
-                   to->first + to_offset * element_bytes, element_bytes, streamer);
-        for (int i = 2; i < shape.loops; i++) {
-            int64_t step = ++index[i] < shape.count[i] ? 1 : 1 - shape.count[i];
-            from_offset += step * shape.from_stride[i];
-            to_offset += step * shape.to_stride[i];
-            if (step == 1)
-                break;
-            index[i] = 0;
-        }
+        copy_sheet(&loops, from->first + at.from * element_bytes, to->first + at.to * element_bytes,
+                   element_bytes, streamer);
+        wf_copy_advance(&shape, 2, &at);
     }
 }

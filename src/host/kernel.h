@@ -47,6 +47,19 @@ typedef struct {
     int64_t first_line;    /* for the twist; a multiple of the lanes */
 } wf_panel;
 
+typedef enum {
+    WF_CAST,    /* from one precision to the other */
+    WF_ADD,     /* of one type */
+    WF_MULTIPLY /* a complex target takes a real source too */
+} wf_operation;
+
+/* What to do to each element of one run with its partner in another. */
+typedef struct {
+    wf_operation operation;
+    wefft_type from_type, to_type;
+    int64_t count, from_stride, to_stride; /* in elements */
+} wf_run_pair;
+
 typedef struct {
     const char *name;
     int lanes;
@@ -68,6 +81,10 @@ typedef struct {
     void (*mix_real)(void *line, int64_t points, const void *twiddles, wefft_direction direction);
     /* Completes the first half of a spectrum to the whole, for an odd number of reals. */
     void (*mirror)(void *line, int64_t points);
+    /* Steps count the scalars between the ones that the map means. */
+    void (*map)(const wf_line_map *map, const void *from, int from_step, void *to, int to_step);
+
+    void (*combine)(const wf_run_pair *runs, const void *from, void *to);
 } wf_kernel;
 
 /* The widest that this processor runs and WEFFT_VECTORS allows. */

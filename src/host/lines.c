@@ -6,11 +6,6 @@
 
 #include <stdlib.h>
 
-int64_t wf_pass_points(const wf_pass *pass) {
-    return pass->kind != WF_COMPLEX_LINES && pass->length % 2 == 0 ? pass->length / 2
-                                                                   : pass->length;
-}
-
 static wefft_status make_stage(const wf_roots *roots, bool single, wf_butterflies *stage) {
     int odd = stage->radix;
     while (odd % 2 == 0)
@@ -77,13 +72,16 @@ static int32_t output_vector(const wf_lines *lines, int64_t scalar) {
 }
 
 static wefft_status make_slots(wefft_direction direction, wf_lines *lines) {
-    int64_t scalars = lines->to_count * lines->to_width;
-    lines->position = calloc((size_t)(lines->size + 2 * lines->points + scalars), sizeof(int32_t));
+    int64_t outputs = lines->to_count * lines->to_width;
+    int64_t inputs = lines->from_count * lines->from_width;
+    lines->position =
+        calloc((size_t)(lines->size + 2 * lines->points + outputs + inputs), sizeof(int32_t));
     if (!lines->position)
         return wf_out_of_memory("the tables of a transform");
     lines->slot = lines->position + lines->size;
     lines->result = lines->slot + lines->points;
     lines->output = lines->result + lines->points;
+    lines->input = lines->output + outputs;
     for (int64_t k = 0; k < lines->size; k++)
         lines->position[k] = digit_reversed(lines, k);
     for (int64_t k = 0; k < lines->points; k++) {
@@ -91,29 +89,55 @@ static wefft_status make_slots(wefft_direction direction, wf_lines *lines) {
         lines->slot[k] = lines->chirp ? (int32_t)frequency : lines->position[frequency];
         lines->result[lines->slot[k]] = (int32_t)k;
     }
-    for (int64_t scalar = 0; scalar < scalars; scalar++)
-        lines->output[scalar] = output_vector(lines, scalar);
     return WEFFT_OK;
+}
+
+/* Pairs of reals count as complex numbers, except in a line of odd length. */
+static wefft_status finish_plain(wefft_direction direction, wf_lines *lines) {
+    if (lines->points < lines->length)
+        WF_TRY(wf_make_real_twiddles(lines->points, direction, lines->format.single,
+                                     &lines->real_twiddles));
+    WF_TRY(make_slots(direction, lines));
+    for (int64_t scalar = 0; scalar < lines->to_count * lines->to_width; scalar++)
+        lines->output[scalar] = output_vector(lines, scalar);
+    if (lines->from_width == 2 || lines->real_twiddles)
+        lines->input = NULL;
+    for (int64_t scalar = 0; lines->input && scalar < lines->from_count; scalar++)
+        lines->input[scalar] = (int32_t)(2 * scalar);
+    return WEFFT_OK;
+}
+
+static wefft_status finish_mapped(const wf_pass *pass, wefft_direction direction, wf_lines *lines) {
+    WF_TRY(make_slots(WEFFT_FORWARD, lines));
+    wf_line_maps maps;
+    wefft_status status = wf_line_maps_make(pass, direction, &maps);
+    lines->kind = WF_COMPLEX_LINES;
+    lines->parts = maps.parts;
+    lines->part_entries = lines->tile_entries + (lines->chirp != NULL);
+    lines->tile_entries = lines->parts * lines->part_entries;
+    wf_tile_places places = {lines->format.single, lines->slot,
+                             lines->part_entries,  lines->from_count * lines->from_width,
+                             lines->input,         lines->output};
+    if (status == WEFFT_OK)
+        status = wf_mixes_make(&maps, &places, &lines->mixes);
+    wf_line_maps_free(&maps);
+    return status;
 }
 
 wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
                            const wf_line_format *format, wf_lines *lines) {
-    bool from_real = pass->kind == WF_REAL_TO_COMPLEX;
-    bool to_real = pass->kind == WF_COMPLEX_TO_REAL;
     *lines = (wf_lines){.format = *format,
                         .kind = pass->kind,
                         .length = pass->length,
                         .points = wf_pass_points(pass),
-                        .from_count = to_real ? pass->length / 2 + 1 : pass->length,
-                        .to_count = from_real ? pass->length / 2 + 1 : pass->length,
-                        .from_width = from_real ? 1 : 2,
-                        .to_width = to_real ? 1 : 2,
+                        .from_count = wf_pass_count(pass, wf_side_before(direction)),
+                        .to_count = wf_pass_count(pass, wf_side_after(direction)),
+                        .from_width = wf_width_before(pass),
+                        .to_width = wf_width_after(pass),
                         .tile_entries = wf_pass_points(pass) + 1};
-    if (lines->points < lines->length)
-        WF_TRY(
-            wf_make_real_twiddles(lines->points, direction, format->single, &lines->real_twiddles));
     WF_TRY(make_complex_transform(lines));
-    return make_slots(direction, lines);
+    return wf_pass_is_plain(pass) ? finish_plain(direction, lines)
+                                  : finish_mapped(pass, direction, lines);
 }
 
 void wf_lines_free(wf_lines *lines) {
@@ -123,6 +147,7 @@ void wf_lines_free(wf_lines *lines) {
     }
     if (lines->foreign_plan)
         lines->format.engine->destroy(lines->foreign_plan, lines->format.single);
+    wf_mixes_free(&lines->mixes);
     free(lines->position);
     free(lines->chirp);
     free(lines->chirp_spectrum);

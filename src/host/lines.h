@@ -8,6 +8,7 @@
 #define WF_HOST_LINES_H
 
 #include "host/factors.h"
+#include "host/mixes.h"
 #include "planner/schedule.h"
 
 /* An engine other than the built-in one. It transforms forward, in place and in natural order,
@@ -35,7 +36,7 @@ typedef struct {
 
 typedef struct {
     wf_line_format format;
-    wf_line_kind kind;
+    wf_line_kind kind; /* WF_COMPLEX_LINES if it has mixes */
     int64_t length;
     int64_t points;               /* of the complex transform: half of an even real length */
     int64_t from_count, to_count; /* elements in a line */
@@ -51,12 +52,15 @@ typedef struct {
 
     int32_t *slot;   /* the entry that holds result k of the complex transform */
     int32_t *result; /* the inverse of `slot` */
+    int32_t *input;  /* the vector that gets each scalar of the line; NULL: their own order */
     int32_t *output; /* the vector that holds each scalar of the finished line */
     int64_t tile_entries;
-} wf_lines;
 
-/* The complex points that a pass transforms in each line. */
-int64_t wf_pass_points(const wf_pass *pass);
+    /* A pass that is not plain has mixes around a forward transform, for each of its parts. */
+    int parts; /* 0: plain */
+    int64_t part_entries;
+    wf_mixes mixes;
+} wf_lines;
 
 /* Whatever the status, the recipe is passed to wf_lines_free. */
 wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,

@@ -18,6 +18,8 @@ struct wf_long_pass {
     int64_t scalar_bytes;
     int64_t points, size;
     void *chirp, *chirp_spectrum, *real_twiddles;
+    wf_line_maps maps;  /* of a pass that is not plain, whose levels run forward */
+    int64_t held_bytes; /* of such a line, as it is before or after */
     wf_twist twist;
     wf_view natural, transposed, result; /* of the matrix */
     wf_host_pass levels[2];
@@ -71,11 +73,12 @@ static wefft_status make_twist(wf_long_pass *pass, int64_t rows, wefft_direction
 }
 
 static wefft_status make_levels(wf_long_pass *pass) {
-    wefft_direction direction = pass->chirp ? WEFFT_FORWARD : pass->request.direction;
+    wefft_direction direction =
+        pass->chirp || pass->maps.parts ? WEFFT_FORWARD : pass->request.direction;
     int64_t rows = wf_middle_divisor(pass->size);
     int64_t columns = pass->size / rows;
     int64_t per_line = WF_CACHE_LINE / (2 * pass->scalar_bytes);
-    wf_region matrix = wf_region_whole((int64_t[WF_AXES]){rows, columns, 1, 1, 1, 1, 1, 1});
+    wf_region matrix = wf_region_whole((int64_t[WF_AXES]){rows, columns, 1, 1, 1, 1, 1, 1, 1});
     pass->natural = (wf_view){matrix, {columns, 1}};
     pass->transposed = (wf_view){matrix, {1, (wf_divide_up(rows, per_line) | 1) * per_line}};
     pass->result = (wf_view){matrix, {1, rows}};
@@ -89,12 +92,12 @@ static wefft_status make_levels(wf_long_pass *pass) {
     level.pieces = (wf_piece_summary){.most = 1};
     level.prefetches_source = level.prefetches_target = true;
     level.streams = level.has_cache_to_itself = false;
-    level.pass = (wf_pass){0, rows, WF_COMPLEX_LINES};
+    level.pass = (wf_pass){.axis = 0, .length = rows};
     level.source = pass->natural;
     level.target = pass->transposed;
     level.twist = &pass->twist;
     WF_TRY(wf_host_pass_make(&level, &pass->levels[0]));
-    level.pass = (wf_pass){1, columns, WF_COMPLEX_LINES};
+    level.pass = (wf_pass){.axis = 1, .length = columns};
     level.source = pass->transposed;
     level.target = pass->result;
     level.twist = NULL;
@@ -128,9 +131,14 @@ wefft_status wf_long_pass_make(const wf_pass_request *request, wf_long_pass **ma
     if (!splits_well(pass->points))
         pass->size = wf_padded_length(2 * pass->points - 1);
     WF_TRY(check_room(pass));
-    if (pass->points < request->pass.length)
+    if (!wf_pass_is_plain(&request->pass)) {
+        pass->held_bytes =
+            wf_round_up(2 * (request->pass.length + 1) * pass->scalar_bytes, WF_CACHE_LINE);
+        WF_TRY(wf_line_maps_make(&request->pass, request->direction, &pass->maps));
+    } else if (pass->points < request->pass.length) {
         WF_TRY(
             wf_make_real_twiddles(pass->points, request->direction, single, &pass->real_twiddles));
+    }
     if (pass->size > pass->points)
         WF_TRY(
             wf_make_chirp(pass->points, pass->size, single, &pass->chirp, &pass->chirp_spectrum));
@@ -142,6 +150,7 @@ void wf_long_pass_free(wf_long_pass *pass) {
         return;
     wf_host_pass_free(&pass->levels[0]);
     wf_host_pass_free(&pass->levels[1]);
+    wf_line_maps_free(&pass->maps);
     free(pass->twist.low);
     free(pass->twist.high);
     free(pass->twist.by_lane);
@@ -152,14 +161,16 @@ void wf_long_pass_free(wf_long_pass *pass) {
 }
 
 int64_t wf_long_pass_scratch_bytes(const wf_long_pass *pass) {
-    return pass->line_bytes + pass->transposed_bytes +
+    return pass->held_bytes + pass->line_bytes + pass->transposed_bytes +
            wf_max(pass->levels[0].scratch_bytes, pass->levels[1].scratch_bytes);
 }
 
 int64_t wf_long_pass_table_bytes(const wf_long_pass *pass) {
     int64_t items = (pass->chirp ? pass->points + pass->size : 0) +
                     (pass->real_twiddles ? pass->points / 2 : 0);
-    return 2 * items * pass->scalar_bytes;
+    int64_t terms = pass->maps.before.rows * pass->maps.before.terms +
+                    pass->maps.after.rows * pass->maps.after.terms;
+    return 2 * items * pass->scalar_bytes + terms * (int64_t)(sizeof(int32_t) + sizeof(double));
 }
 
 static void run_levels(const wf_long_pass *pass, char *line) {
@@ -182,7 +193,7 @@ static void run_levels(const wf_long_pass *pass, char *line) {
 /* The levels run forward only; a conjugation on either side makes that a backward transform. */
 static void convolve_with_chirp(const wf_long_pass *pass, char *line) {
     const wf_kernel *kernel = pass->request.kernel;
-    bool is_backward = pass->request.direction == WEFFT_BACKWARD;
+    bool is_backward = pass->request.direction == WEFFT_BACKWARD && !pass->maps.parts;
     int64_t element_bytes = 2 * pass->scalar_bytes;
     kernel->multiply(line, line, pass->chirp, pass->points, is_backward, false);
     memset(line + pass->points * element_bytes, 0,
@@ -193,27 +204,40 @@ static void convolve_with_chirp(const wf_long_pass *pass, char *line) {
     kernel->multiply(line, line, pass->chirp, pass->points, true, is_backward);
 }
 
-static void transform_line(const wf_long_pass *pass, char *line) {
+static void transform_complex(const wf_long_pass *pass, char *line) {
+    if (pass->chirp)
+        convolve_with_chirp(pass, line);
+    else
+        run_levels(pass, line);
+}
+
+static void transform_plain(const wf_long_pass *pass, char *line) {
     const wf_kernel *kernel = pass->request.kernel;
     wf_line_kind kind = pass->request.pass.kind;
     if (kind == WF_COMPLEX_TO_REAL && pass->real_twiddles)
         kernel->mix_real(line, pass->points, pass->real_twiddles, WEFFT_BACKWARD);
     else if (kind == WF_COMPLEX_TO_REAL)
         kernel->mirror(line, pass->points);
-    if (pass->chirp)
-        convolve_with_chirp(pass, line);
-    else
-        run_levels(pass, line);
+    transform_complex(pass, line);
     if (kind == WF_REAL_TO_COMPLEX && pass->real_twiddles)
         kernel->mix_real(line, pass->points, pass->real_twiddles, WEFFT_FORWARD);
-    if (pass->request.scale != 1)
-        kernel->scale(line, 2 * (pass->points + 1), pass->request.scale);
 }
 
-/* The line buffer as an array of `is_real` or complex elements. Reals of an odd line are the real
- * parts of complex numbers. */
+/* A part's result takes the place of its source, and so spares the other part's. */
+static void transform_mapped(const wf_long_pass *pass, char *held) {
+    const wf_line_maps *maps = &pass->maps;
+    char *line = held + pass->held_bytes;
+    for (int part = 0; part < maps->parts; part++, held += pass->scalar_bytes) {
+        pass->request.kernel->map(&maps->before, held, maps->parts, line, 1);
+        transform_complex(pass, line);
+        pass->request.kernel->map(&maps->after, line, 1, held, maps->parts);
+    }
+}
+
+/* The line buffer as an array of one side's elements. Reals of a plain odd line are the real parts
+ * of complex numbers. */
 static wf_view line_view(const wf_long_pass *pass, const wf_region *region, int64_t index,
-                         bool is_real) {
+                         wefft_side side, int width) {
     const wf_pass *along = &pass->request.pass;
     wf_view view = {.region = *region};
     wf_axis_order order = wf_view_order(&pass->request.source);
@@ -225,30 +249,32 @@ static wf_view line_view(const wf_long_pass *pass, const wf_region *region, int6
         view.region.count[d] = 1;
         index /= region->count[d];
     }
-    bool is_halved = along->kind != WF_COMPLEX_LINES && !is_real;
-    view.region.count[along->axis] = is_halved ? along->length / 2 + 1 : along->length;
-    view.stride[along->axis] = is_real && !pass->real_twiddles ? 2 : 1;
+    view.region.count[along->axis] = wf_pass_count(along, side);
+    view.stride[along->axis] = width == 1 && !pass->real_twiddles && !pass->maps.parts ? 2 : 1;
     return view;
 }
 
 void wf_long_pass_run(const wf_long_pass *pass, const wf_pass_job *job) {
-    bool from_real = pass->request.pass.kind == WF_REAL_TO_COMPLEX;
-    bool to_real = pass->request.pass.kind == WF_COMPLEX_TO_REAL;
-    const wf_kernel *streamer = pass->request.streams ? pass->request.kernel : NULL;
+    const wf_pass_request *request = &pass->request;
+    int axis = request->pass.axis;
+    int from_width = wf_width_before(&request->pass);
+    int to_width = wf_width_after(&request->pass);
     for (int64_t index = job->first_panel; index < job->end_panel; index++) {
-        wf_view view = line_view(pass, &job->region, index, from_real);
+        wf_view view =
+            line_view(pass, &job->region, index, wf_side_before(request->direction), from_width);
         wf_array line = {job->scratch, &view};
-        if (from_real && !pass->real_twiddles)
+        if (view.stride[axis] > 1)
             memset(line.first, 0, (size_t)pass->line_bytes);
-        wf_copy_region(&job->source, &line, &view.region, (from_real ? 1 : 2) * pass->scalar_bytes,
-                       NULL);
-        transform_line(pass, line.first);
-        view = line_view(pass, &job->region, index, to_real);
+        wf_copy_region(&job->source, &line, &view.region, from_width * pass->scalar_bytes, NULL);
+        (pass->maps.parts ? transform_mapped : transform_plain)(pass, line.first);
+        view = line_view(pass, &job->region, index, wf_side_after(request->direction), to_width);
+        if (request->scale != 1)
+            request->kernel->scale(line.first, wf_view_span(&view) * to_width, request->scale);
         for (int64_t i = 0; i < job->piece_count; i++) {
             wf_array piece = {job->piece_addresses[i], &job->piece_views[i]};
             wf_region common = wf_region_intersect(&view.region, &piece.view->region);
-            wf_copy_region(&line, &piece, &common, (to_real ? 1 : 2) * pass->scalar_bytes,
-                           streamer);
+            wf_copy_region(&line, &piece, &common, to_width * pass->scalar_bytes,
+                           request->streams ? request->kernel : NULL);
         }
     }
 }

@@ -44,6 +44,8 @@ static wf_traits traits(int threads) {
                        .longest_shared_axis = WF_LONGEST_TILE,
                        .workers = threads,
                        .pads_landings = true,
+                       .fuses_turns = true,
+                       .group_bytes = 1 << 20,
                        .least_chunk_bytes = 64 << 10};
 }
 

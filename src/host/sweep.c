@@ -1,7 +1,9 @@
 /* Running a chunk of a sweep on the host: each thread takes an even share of its work. */
-#include "host/compiled_sweep.h"
+#include "host/planes.h"
 
 #include "core/sizes.h"
+#include "geometry/boxes.h"
+#include "host/elementwise.h"
 
 #include <omp.h>
 
@@ -17,95 +19,130 @@ static int64_t share_end(int64_t total, share part) {
     return share_begin(total, (share){part.index + 1, part.count});
 }
 
-static void copy_pieces(const wf_compiled_sweep *compiled, const wf_pass_job *job, share part) {
+static wf_region share_of_piece(const wf_view *piece, const wf_region *region, share part) {
+    wf_region common = wf_region_intersect(&piece->region, region);
+    if (part.count == 1)
+        return common;
+    wf_axis_order order = wf_view_order(piece);
+    int outer = 0;
+    while (outer < WF_AXES - 1 && common.count[order.axis[outer]] < part.count)
+        outer++;
+    return wf_region_part(&common, order.axis[outer], part.count, part.index);
+}
+
+static void copy_pieces(const wf_compiled_sweep *compiled, const wf_move *move,
+                        const wf_pass_job *job, share part) {
+    wf_flow flow = compiled->sweep->flow;
+    bool streams = compiled->streams && move == &compiled->moves[compiled->move_count - 1];
+    wf_typed_array source = {job->source, move->from_type};
     for (int64_t i = 0; i < job->piece_count; i++) {
-        if (!job->piece_addresses[i])
+        wf_typed_array piece = {{job->piece_addresses[i], &job->piece_views[i]}, move->to_type};
+        const wf_typed_array *from = flow == WF_SCATTERS ? &source : &piece;
+        const wf_typed_array *to = flow == WF_SCATTERS ? &piece : &source;
+        wf_region mine = share_of_piece(piece.array.view, &job->region, part);
+        if (!piece.array.first)
             continue;
-        wf_array piece = {job->piece_addresses[i], &job->piece_views[i]};
-        wf_axis_order order = wf_view_order(piece.view);
-        int outer = 0;
-        while (outer < WF_AXES - 1 && piece.view->region.count[order.axis[outer]] < part.count)
-            outer++;
-        wf_region mine =
-            wf_region_part(&piece.view->region, order.axis[outer], part.count, part.index);
-        wf_copy_region(&job->source, &piece, &mine, wf_element_bytes(compiled->sweep->source_type),
-                       compiled->streams ? compiled->kernel : NULL);
+        if (flow == WF_ADDS || from->type != to->type)
+            wf_combine_region(compiled->kernel, flow == WF_ADDS ? WF_ADD : WF_CAST, from, to,
+                              &mine);
+        else
+            wf_copy_region(&from->array, &to->array, &mine, wf_element_bytes(to->type),
+                           streams ? compiled->kernel : NULL);
     }
 }
 
-static int64_t planes_along(const wf_compiled_sweep *compiled, const wf_region *chunk, int axis) {
-    if (wf_has_axis(wf_sweep_axes(compiled->sweep), axis))
-        return 1;
-    return wf_divide_up(chunk->count[axis], compiled->plane.region.count[axis]);
-}
-
-/* Planes follow the source's order in memory. */
-static wf_region plane_region(const wf_compiled_sweep *compiled, const wf_region *chunk,
-                              const wf_axis_order *order, int64_t index) {
-    wf_region plane = *chunk;
-    for (int i = WF_AXES - 1; i >= 0; i--) {
-        int d = order->axis[i];
-        int64_t planes = planes_along(compiled, chunk, d);
-        if (planes == 1)
-            continue;
-        int64_t skipped = index % planes * compiled->plane.region.count[d];
-        plane.start[d] += skipped;
-        plane.count[d] = wf_min(compiled->plane.region.count[d], chunk->count[d] - skipped);
-        index /= planes;
+static void run_move(const wf_compiled_sweep *compiled, const wf_move *move, wf_pass_job *job,
+                     share part, wf_worker *worker) {
+    if (!move->along) {
+        copy_pieces(compiled, move, job, part);
+        return;
     }
-    return plane;
+    int64_t count = move->long_pass
+                        ? wf_region_volume(&job->region) / job->region.count[move->along->axis]
+                        : wf_panel_count(&move->pass, &job->region);
+    job->first_panel = share_begin(count, part);
+    job->end_panel = share_end(count, part);
+    job->scratch += move->scratch_offset;
+    if (move->long_pass)
+        wf_long_pass_run(move->long_pass, job);
+    else
+        wf_host_pass_run(&move->pass, job, worker);
 }
 
-static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *whole, share part,
+static void take_turn(const wf_compiled_sweep *compiled, const wf_typed_array *plane, int thread) {
+    const wf_turn *turn = &compiled->sweep->turn;
+    const wf_operand *operand = turn->operand;
+    const wf_view *view = plane->array.view;
+    if (operand->callback) {
+        wefft_tile tile = {wf_box_of_view(view, operand->ndim),
+                           operand->first_field + view->region.start[WF_BATCH_AXIS],
+                           view->region.count[WF_BATCH_AXIS], plane->array.first, thread};
+        operand->callback(&tile, operand->context);
+        return;
+    }
+    wf_typed_array factor = {{(char *)operand->factor, &turn->factor}, operand->type};
+    wf_combine_region(compiled->kernel, WF_MULTIPLY, &factor, plane, &view->region);
+}
+
+static wf_rows first_rows(const wf_move *move, const wf_array *source, const wf_region *region) {
+    return move->along && !move->long_pass ? wf_first_rows(&move->pass, source, region)
+                                           : (wf_rows){0};
+}
+
+/* Takes the job's region through all moves. `next` is the source's part for the plane after it. */
+static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whole,
+                      const wf_region *next, int thread, wf_worker *worker) {
+    wf_axis_set swept = wf_sweep_axes(compiled->sweep);
+    wf_view planes[WF_MOST_MOVES];
+    wf_pass_job job = *whole;
+    int last = compiled->move_count - 1;
+    for (int i = 0; i < last; i++) {
+        const wf_move *move = &compiled->moves[i];
+        void *address = whole->scratch + move->plane_offset;
+        wf_typed_array plane = {{address, &planes[i]}, move->to_type};
+        planes[i] = wf_view_narrow(&move->plane, &whole->region);
+        for (int d = 0; d < WF_AXES; d++)
+            if (wf_has_axis(swept, d))
+                planes[i].region.count[d] = move->plane.region.count[d];
+        wf_pass_job fill = {job.source,
+                            job.region,
+                            1,
+                            &planes[i],
+                            &address,
+                            .scratch = whole->scratch,
+                            .afterwards = first_rows(move + 1, &plane.array, &planes[i].region)};
+        run_move(compiled, move, &fill, (share){0, 1}, worker);
+        if (i == compiled->turning_move)
+            take_turn(compiled, &plane, thread);
+        job.source = plane.array;
+        job.region = planes[i].region;
+    }
+    job.afterwards = first_rows(compiled->moves, &whole->source, next);
+    run_move(compiled, &compiled->moves[last], &job, (share){0, 1}, worker);
+}
+
+static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *chunk, share part,
                        wf_worker *worker) {
-    const wf_host_pass *passes = compiled->passes;
-    int first_axis = passes[0].request.pass.axis;
-    wf_axis_order order = wf_view_order(whole->source.view);
-    int64_t count = 1;
-    for (int d = 0; d < WF_AXES; d++)
-        count *= planes_along(compiled, &whole->region, d);
-    wf_view plane = compiled->plane;
-    void *plane_address = whole->scratch;
-    wf_pass_job fill = {whole->source, .piece_count = 1, .piece_views = &plane,
-                        .piece_addresses = &plane_address,
-                        .scratch = whole->scratch + compiled->plane_bytes};
-    wf_pass_job empty = *whole;
-    empty.source = (wf_array){plane_address, &plane};
-    empty.scratch = fill.scratch + passes[0].scratch_bytes;
+    wf_axis_order order = wf_view_order(chunk->source.view);
+    int64_t count = wf_plane_count(compiled, &chunk->region);
     int64_t end = share_end(count, part);
+    wf_pass_job job = *chunk;
     for (int64_t index = share_begin(count, part); index < end; index++) {
-        plane.region = fill.region = plane_region(compiled, &whole->region, &order, index);
-        plane.region.count[first_axis] = compiled->plane.region.count[first_axis];
-        empty.region = plane.region;
-        fill.end_panel = wf_panel_count(&passes[0], &fill.region);
-        empty.end_panel = wf_panel_count(&passes[1], &empty.region);
-        fill.afterwards = wf_first_rows(&passes[1], &empty.source, &empty.region);
-        wf_region next = plane_region(compiled, &whole->region, &order, wf_min(index + 1, end - 1));
-        empty.afterwards = wf_first_rows(&passes[0], &whole->source, &next);
-        wf_host_pass_run(&passes[0], &fill, worker);
-        wf_host_pass_run(&passes[1], &empty, worker);
+        job.region = wf_plane_region(compiled, &chunk->region, &order, index);
+        wf_region next =
+            wf_plane_region(compiled, &chunk->region, &order, wf_min(index + 1, end - 1));
+        run_plane(compiled, &job, &next, part.index, worker);
     }
 }
 
 static void run_share(const wf_compiled_sweep *compiled, wf_pass_job job, share part) {
-    const wf_sweep *sweep = compiled->sweep;
     wf_worker worker = {0};
-    job.scratch += part.index * compiled->worker_bytes;
-    if (sweep->pass_count == 0) {
-        copy_pieces(compiled, &job, part);
-    } else if (sweep->pass_count == 2) {
+    if (compiled->worker_bytes > 0)
+        job.scratch += part.index * compiled->worker_bytes;
+    if (compiled->move_count > 1)
         run_planes(compiled, &job, part, &worker);
-    } else {
-        int64_t count = compiled->long_pass ? wf_region_volume(&job.region) /
-                                                  job.region.count[sweep->passes[0].axis]
-                                            : wf_panel_count(&compiled->passes[0], &job.region);
-        job.first_panel = share_begin(count, part);
-        job.end_panel = share_end(count, part);
-        if (compiled->long_pass)
-            wf_long_pass_run(compiled->long_pass, &job);
-        else
-            wf_host_pass_run(&compiled->passes[0], &job, &worker);
-    }
+    else
+        run_move(compiled, compiled->moves, &job, part, &worker);
     wf_worker_finish(compiled->kernel, &worker);
 }
 

@@ -1,5 +1,5 @@
 /* Preparing a sweep for the host: what stays in the cache, and what streams past it. */
-#include "host/compiled_sweep.h"
+#include "host/planes.h"
 
 #include "core/error.h"
 #include "core/sizes.h"
@@ -7,18 +7,19 @@
 #include <stdlib.h>
 
 /* Beside a plane, the cache has room for small panels only. */
-enum {
-    LEAST_PANEL_BYTES = 32 * 1024,
-    PLANE_PANEL_BYTES = 64 * 1024,
-    SMALL_PLANE_BYTES = 64 * 1024
-};
+enum { LEAST_PANEL_BYTES = 32 * 1024, PLANE_PANEL_BYTES = 64 * 1024 };
 
 /* Keeps the scratch to 5% of the array. */
 enum { LEAST_PANELS = 20 };
 
 static int64_t bytes_per_thread(const wf_compiled_sweep *compiled) {
     const wf_sweep *sweep = compiled->sweep;
-    return wf_region_volume(&sweep->source.region) * wf_element_bytes(sweep->source_type) /
+    int64_t stored = 0;
+    for (int64_t i = 0; i < sweep->piece_count; i++)
+        stored += wf_region_volume(&sweep->pieces[i].view.region);
+    int64_t read = sweep->pass_count > 0 ? wf_region_volume(&sweep->source.region) : 0;
+    return wf_max(read * wf_element_bytes(sweep->source_type),
+                  stored * wf_element_bytes(sweep->target_type)) /
            compiled->threads;
 }
 
@@ -66,104 +67,94 @@ static wf_pass_request direct_request(const wf_compiled_sweep *compiled,
     int64_t cache_bytes = context->cache_bytes;
     int64_t bytes = bytes_per_thread(compiled);
     return (wf_pass_request){
-        .pass = sweep->passes[0],
-        .direction = sweep->direction,
-        .scale = sweep->scale,
         .kernel = compiled->kernel,
-        .format = {wf_is_single(sweep->source_type), compiled->kernel->lanes, context->engine},
+        .format = {sweep->is_single, compiled->kernel->lanes, context->engine},
         .source = wf_view_narrow(&compiled->views.source, &compiled->views.chunks[0]),
         .target = *largest_piece(compiled),
         .pieces = summarise_pieces(compiled),
         .cache_bytes = cache_bytes,
         .panel_bytes = wf_min(cache_bytes / 4, wf_max(LEAST_PANEL_BYTES, bytes / LEAST_PANELS)),
-        .has_cache_to_itself = sweep->pass_count == 1,
+        .has_cache_to_itself = __builtin_popcount(wf_sweep_axes(sweep)) == 1,
         .prefetches_source = bytes > cache_bytes / 2,
         .streams = compiled->streams};
 }
 
-/* Planes are thickened along a third axis where that is the fastest one in memory, so that it can
- * fill the lanes, or where they are so small that taking them singly would cost time. */
-static wf_region plane_counts(const wf_compiled_sweep *compiled, const wf_pass_request *request,
-                              int64_t element_bytes) {
+static void add_move(wf_compiled_sweep *compiled, wf_move move) {
+    const wf_move *last = &compiled->moves[compiled->move_count - (compiled->move_count > 0)];
+    move.from_type = compiled->move_count > 0 ? last->to_type : compiled->sweep->source_type;
+    compiled->moves[compiled->move_count++] = move;
+}
+
+/* A turn works on a plane, so without passes it has a copy on either side. */
+static void list_moves(wf_compiled_sweep *compiled) {
     const wf_sweep *sweep = compiled->sweep;
-    wf_axis_set swept = wf_sweep_axes(sweep);
-    wf_axis_order order = wf_view_order(&request->source);
-    wf_region plane = {0};
-    int third = 0;
-    for (int i = 0; i < WF_AXES; i++) {
-        int d = order.axis[i];
-        plane.count[d] = wf_has_axis(swept, d) ? request->source.region.count[d] : 1;
-        third = wf_has_axis(swept, d) ? third : d;
+    const wf_turn *turn = &sweep->turn;
+    bool is_bare = sweep->pass_count == 0;
+    wefft_type type = wf_type_of(sweep->is_single, wf_is_complex(sweep->source_type));
+    if (is_bare ? turn->happens : type != sweep->source_type)
+        add_move(compiled, (wf_move){.to_type = type});
+    compiled->turning_move = turn->happens ? compiled->move_count + turn->passes_before - 1 : -1;
+    for (int i = 0; i < sweep->pass_count; i++) {
+        bool has_turned = turn->happens && i >= turn->passes_before;
+        double scale = has_turned && i == turn->passes_before ? turn->scale : 1;
+        type = wf_type_of(sweep->is_single, wf_width_after(&sweep->passes[i]) == 2);
+        add_move(compiled, (wf_move){&sweep->passes[i],
+                                     has_turned ? wf_opposite(sweep->direction) : sweep->direction,
+                                     i == 0 ? sweep->scale : scale, .to_type = type});
     }
-    const wf_pass *first = &sweep->passes[0];
-    if (first->kind == WF_REAL_TO_COMPLEX)
-        plane.count[first->axis] = first->length / 2 + 1;
-    int64_t lanes = compiled->kernel->lanes;
-    int64_t bytes = wf_region_volume(&plane) * element_bytes;
-    int64_t thickness = SMALL_PLANE_BYTES / bytes / lanes * lanes;
-    if (third == order.axis[WF_AXES - 1])
-        thickness = wf_max(thickness, 2L * WF_CACHE_LINE / element_bytes);
-    int64_t share = wf_divide_up(request->source.region.count[third], compiled->threads);
-    plane.count[third] = wf_max(1, wf_min(thickness, share));
-    return plane;
+    if (is_bare || type != sweep->target_type)
+        add_move(compiled, (wf_move){.to_type = sweep->target_type});
 }
 
-/* In the source's order, with every stride of some size an odd number of cache lines. */
-static void lay_out_plane(wf_compiled_sweep *compiled, const wf_pass_request *request) {
-    int64_t element_bytes = wf_element_bytes(wf_complex_type(compiled->sweep->source_type));
-    int64_t per_line = WF_CACHE_LINE / element_bytes;
-    wf_axis_order order = wf_view_order(&request->source);
-    compiled->plane.region = plane_counts(compiled, request, element_bytes);
-    int64_t stride = 1;
-    for (int i = WF_AXES - 1; i >= 0; i--) {
-        int d = order.axis[i];
-        if (stride >= 8 * per_line && compiled->plane.region.count[d] > 1)
-            stride = (wf_divide_up(stride, per_line) | 1) * per_line;
-        compiled->plane.stride[d] = stride;
-        stride *= compiled->plane.region.count[d];
+static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
+                                   const wf_pass_request *direct, bool planes_spill) {
+    const wf_move *move = &compiled->moves[index];
+    wf_pass_request request = *direct;
+    request.pass = *move->along;
+    request.direction = move->direction;
+    request.scale = move->scale;
+    if (index > 0) {
+        request.source = move[-1].plane;
+        request.prefetches_source = planes_spill;
+        request.has_cache_to_itself = false;
+        request.panel_bytes = wf_min(direct->panel_bytes / 6, PLANE_PANEL_BYTES);
     }
-    compiled->plane_bytes = wf_round_up(stride * element_bytes, WF_CACHE_LINE);
+    if (index + 1 == compiled->move_count)
+        return request;
+    int64_t count = request.source.region.count[request.pass.axis];
+    request.source.region = move->plane.region;
+    request.source.region.count[request.pass.axis] = count;
+    request.target = move->plane;
+    request.pieces = (wf_piece_summary){.most = 1};
+    request.streams = false;
+    request.prefetches_target = planes_spill;
+    if (!request.has_cache_to_itself)
+        request.panel_bytes = wf_min(direct->panel_bytes, PLANE_PANEL_BYTES);
+    return request;
 }
 
-static wefft_status make_two_passes(wf_compiled_sweep *compiled, const wf_pass_request *direct) {
-    const wf_sweep *sweep = compiled->sweep;
-    lay_out_plane(compiled, direct);
-    bool plane_spills = compiled->plane_bytes > direct->cache_bytes;
-
-    wf_pass_request first = *direct;
-    first.source.region = first.target.region = compiled->plane.region;
-    first.source.region.count[first.pass.axis] = direct->source.region.count[first.pass.axis];
-    first.target = compiled->plane;
-    first.pieces = (wf_piece_summary){.most = 1};
-    first.streams = false;
-    first.prefetches_target = plane_spills;
-    first.panel_bytes = wf_min(direct->panel_bytes, PLANE_PANEL_BYTES);
-    WF_TRY(wf_host_pass_make(&first, &compiled->passes[0]));
-
-    wf_pass_request second = *direct;
-    second.pass = sweep->passes[1];
-    second.scale = 1;
-    second.source = compiled->plane;
-    second.prefetches_source = plane_spills;
-    second.panel_bytes = wf_min(direct->panel_bytes / 6, PLANE_PANEL_BYTES);
-    return wf_host_pass_make(&second, &compiled->passes[1]);
-}
-
-static wefft_status make_passes(wf_compiled_sweep *compiled, const wf_host_context *context) {
+static wefft_status make_moves(wf_compiled_sweep *compiled, const wf_host_context *context) {
+    list_moves(compiled);
     wf_pass_request direct = direct_request(compiled, context);
-    if (compiled->sweep->pass_count == 2)
-        WF_TRY(make_two_passes(compiled, &direct));
-    else if (wf_pass_is_long(&direct.pass))
-        WF_TRY(wf_long_pass_make(&direct, &compiled->long_pass));
-    else
-        WF_TRY(wf_host_pass_make(&direct, &compiled->passes[0]));
-    compiled->worker_bytes = compiled->plane_bytes + compiled->passes[0].scratch_bytes +
-                             compiled->passes[1].scratch_bytes;
-    if (compiled->long_pass) {
-        int64_t lines =
-            wf_region_volume(&direct.source.region) / direct.source.region.count[direct.pass.axis];
-        compiled->threads = (int)wf_min(compiled->threads, lines);
-        compiled->worker_bytes = wf_long_pass_scratch_bytes(compiled->long_pass);
+    if (compiled->move_count > 1)
+        compiled->worker_bytes = wf_lay_out_planes(compiled, &direct.source, direct.cache_bytes);
+    bool planes_spill = compiled->worker_bytes > direct.cache_bytes;
+    for (int i = 0; i < compiled->move_count; i++) {
+        wf_move *move = &compiled->moves[i];
+        if (!move->along)
+            continue;
+        wf_pass_request request = request_for(compiled, i, &direct, planes_spill);
+        WF_TRY(wf_pass_is_long(move->along) ? wf_long_pass_make(&request, &move->long_pass)
+                                            : wf_host_pass_make(&request, &move->pass));
+        move->scratch_offset = compiled->worker_bytes;
+        compiled->worker_bytes +=
+            wf_round_up(move->long_pass ? wf_long_pass_scratch_bytes(move->long_pass)
+                                        : move->pass.scratch_bytes,
+                        WF_CACHE_LINE);
+        if (move->long_pass)
+            compiled->threads =
+                (int)wf_min(compiled->threads, wf_region_volume(&direct.source.region) /
+                                                   direct.source.region.count[move->along->axis]);
     }
     return WEFFT_OK;
 }
@@ -179,11 +170,11 @@ wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result
     /* Cached stores to lines that other cores have read are slow, so an exchange streams sooner. */
     compiled->streams =
         bytes_per_thread(compiled) > host->cache_bytes / (sweep->piece_count > 1 ? 4 : 1);
-    wefft_status status = wf_choose_kernel(wf_is_single(sweep->source_type), &compiled->kernel);
+    wefft_status status = wf_choose_kernel(sweep->is_single, &compiled->kernel);
     if (status == WEFFT_OK)
         status = wf_sweep_views_make(sweep, &compiled->views);
-    if (status == WEFFT_OK && sweep->pass_count > 0)
-        status = make_passes(compiled, host);
+    if (status == WEFFT_OK)
+        status = make_moves(compiled, host);
     if (status != WEFFT_OK) {
         wf_host_discard(compiled);
         return status;
@@ -195,14 +186,19 @@ wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result
 
 void wf_host_discard(void *sweep) {
     wf_compiled_sweep *compiled = sweep;
-    wf_host_pass_free(&compiled->passes[0]);
-    wf_host_pass_free(&compiled->passes[1]);
-    wf_long_pass_free(compiled->long_pass);
+    for (int i = 0; i < compiled->move_count; i++) {
+        wf_host_pass_free(&compiled->moves[i].pass);
+        wf_long_pass_free(compiled->moves[i].long_pass);
+    }
     wf_sweep_views_free(&compiled->views);
     free(compiled);
 }
 
 size_t wf_host_table_bytes(const void *sweep) {
     const wf_compiled_sweep *compiled = sweep;
-    return compiled->long_pass ? (size_t)wf_long_pass_table_bytes(compiled->long_pass) : 0;
+    size_t bytes = 0;
+    for (const wf_move *move = compiled->moves; move < compiled->moves + compiled->move_count;
+         move++)
+        bytes += move->long_pass ? (size_t)wf_long_pass_table_bytes(move->long_pass) : 0;
+    return bytes;
 }

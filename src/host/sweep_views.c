@@ -55,7 +55,8 @@ wefft_status wf_sweep_views_make(const wf_sweep *sweep, wf_sweep_views *views) {
         views->pieces[i] = sweep->pieces[i].view;
     for (int i = 0; i < sweep->chunk_count; i++)
         views->chunks[i] = sweep->chunks[i].source;
-    merge_axes(sweep, views);
+    if (!sweep->turn.happens) /* its factor and its callback know the axes as they are */
+        merge_axes(sweep, views);
     return WEFFT_OK;
 }
 

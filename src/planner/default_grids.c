@@ -109,9 +109,12 @@ wefft_status wf_default_layouts(const wf_problem *problem, const wf_options *opt
         layouts[WEFFT_IN] = layouts[WEFFT_OUT] = wf_layout_of_grid(&undivided, ranks);
         return WEFFT_OK;
     }
-    /* Every axis counts as transformed, so that a transpose has the boxes of a transform. */
+    /* Every axis counts as transformed, by a kind that suits any data, so that a transpose has the
+     * boxes of a transform. */
     choice state = {*problem, ranks, options->slab, layouts, INFINITY};
-    state.problem.transformed = (1U << problem->ndim) - 1;
+    for (int d = 0; d < problem->ndim; d++)
+        if (problem->kind[d] == WEFFT_NONE && problem->length[d] > 1)
+            state.problem.kind[d] = WEFFT_DCT2;
     if (!options->slab && problem->ndim > 2)
         consider_all_pencils(&state);
     if (isinf(state.least_cost))

@@ -3,6 +3,7 @@
 #include "planner/exchange.h"
 
 #include "core/error.h"
+#include "core/lists.h"
 #include "core/sizes.h"
 
 #include <stdlib.h>
@@ -34,24 +35,11 @@ typedef struct {
 
 typedef wefft_status (*block_handler)(exchange *state, const block *part);
 
-static int compare_ranks(const void *a, const void *b) {
-    return *(const int *)a - *(const int *)b;
-}
-
-static const int *find_direct(const wf_planner_input *input, int peer) {
-    if (input->direct_count == 0)
-        return NULL;
-    return bsearch(&peer, input->direct_ranks, (size_t)input->direct_count, sizeof peer,
-                   compare_ranks);
-}
-
 /* As the receiver sees it. */
 static wf_route route_with(const exchange *state, int peer) {
     const wf_planner_input *input = state->input;
-    if (peer != input->rank)
-        return find_direct(input, peer) ? WF_ROUTE_DIRECT : WF_ROUTE_MESSAGE;
     bool stores_nothing = state->is_from_source && state->chunks == 1 && input->direct_count == 0;
-    return stores_nothing ? WF_ROUTE_MESSAGE : WF_ROUTE_OWN;
+    return stores_nothing ? WF_ROUTE_MESSAGE : wf_route_to(input, peer);
 }
 
 static wf_view landing_of(const exchange *state, int peer, wf_route route) {
@@ -59,8 +47,10 @@ static wf_view landing_of(const exchange *state, int peer, wf_route route) {
     if (peer == input->rank)
         return state->step->landing_view;
     if (route == WF_ROUTE_DIRECT && state->step->landing == WF_TO) {
-        wefft_side side = state->step->sweep.direction == WEFFT_FORWARD ? WEFFT_OUT : WEFFT_IN;
-        return input->direct_views[find_direct(input, peer) - input->direct_ranks][side];
+        wf_view view = input->direct_views[wf_direct_index(input, peer)]
+                                          [wf_side_after(state->step->sweep.direction)];
+        view.region.count[WF_BATCH_AXIS] = input->fields;
+        return view;
     }
     wf_region theirs = wf_layout_region(state->to, state->shape, peer);
     return wf_landing_view(state->rule, &theirs);
@@ -140,18 +130,10 @@ static wefft_status hand_over(exchange *state, const block *whole, block_handler
     return WEFFT_OK;
 }
 
-/* Returns the array with room for one more item, or NULL, which leaves it as it was. */
-static void *with_room(void *items, int64_t count, int64_t *room, size_t item_bytes) {
-    if (count < *room)
-        return items;
-    *room = wf_max(8, 2 * *room);
-    return realloc(items, (size_t)*room * item_bytes);
-}
-
 static wefft_status add_piece(exchange *state, const block *part) {
     wf_sweep *sweep = &state->step->sweep;
     wf_piece *pieces =
-        with_room(sweep->pieces, sweep->piece_count, &state->piece_room, sizeof *pieces);
+        wf_with_room(sweep->pieces, sweep->piece_count, &state->piece_room, sizeof *pieces);
     if (!pieces)
         return wf_out_of_memory("the schedule");
     sweep->pieces = pieces;
@@ -178,7 +160,7 @@ static wefft_status add_piece(exchange *state, const block *part) {
 static wefft_status add_arrival(exchange *state, const block *part) {
     wf_step *step = state->step;
     wf_arrival *arrivals =
-        with_room(step->arrivals, step->arrival_count, &state->arrival_room, sizeof *arrivals);
+        wf_with_room(step->arrivals, step->arrival_count, &state->arrival_room, sizeof *arrivals);
     if (!arrivals)
         return wf_out_of_memory("the schedule");
     step->arrivals = arrivals;
@@ -306,7 +288,7 @@ static wf_axis_order wire_order(const exchange *state) {
     const wf_outline *outline = state->input->outline;
     wefft_direction direction = state->step->sweep.direction;
     if (state->is_from_source && outline->options.reordering[direction] == WF_REORDER_IN_RECEIVE)
-        return outline->order[direction == WEFFT_FORWARD ? WEFFT_IN : WEFFT_OUT];
+        return outline->order[wf_side_before(direction)];
     return state->rule->order;
 }
 
@@ -316,10 +298,13 @@ wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_leg *write
     exchange state = {.input = input,
                       .from = writer->layout,
                       .to = reader->layout,
-                      .shape = input->outline->problem.shape[writer->target_side],
+                      .shape = writer->target.shape,
                       .rule = rule,
                       .swept = wf_sweep_axes(&step->sweep),
-                      .is_from_source = input->style.sends_from_source && writer->pass_count == 0,
+                      .is_from_source = input->style.sends_from_source && writer->pass_count == 0 &&
+                                        !writer->turns &&
+                                        writer->source.type == writer->target.type &&
+                                        step->sweep.source_buffer == WF_FROM,
                       .step = step};
     state.chunks = wanted_chunks(&state);
     step->wire_order = wire_order(&state);

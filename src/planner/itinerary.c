@@ -22,13 +22,32 @@ typedef struct {
 
 wf_axis_list wf_canonical_order(const wf_problem *problem) {
     wf_axis_list order = {0};
-    if (problem->halved >= 0)
-        order.axis[order.count++] = problem->halved;
-    for (int d = problem->ndim - 1; d >= 0; d--)
-        if (wf_has_axis(problem->transformed, d) && d != problem->halved &&
-            problem->shape[WEFFT_IN][d] > 1)
+    bool is_real = problem->halved >= 0;
+    for (int d = problem->ndim - 1; d >= 0; d--) {
+        bool is_fourier = problem->kind[d] == WEFFT_FFT && problem->length[d] > 1;
+        if (is_real && (is_fourier || d == problem->halved)) {
+            order.axis[order.count++] = problem->halved;
+            is_real = false;
+        }
+        if (is_fourier || wf_is_wall_kind(problem->kind[d]))
             order.axis[order.count++] = d;
+    }
     return order;
+}
+
+/* The shape that weighs on a stage, given the axes that are done by then. Reals count in pairs. */
+static void weighed_shape(const wf_problem *problem, wf_axis_set done, int64_t shape[WF_AXES]) {
+    for (int d = 0; d < WF_AXES; d++)
+        shape[d] = problem->shape[wf_has_axis(done, d) ? WEFFT_OUT : WEFFT_IN][d];
+    if (problem->halved >= 0 && !wf_has_axis(done, problem->halved))
+        shape[problem->halved] = shape[problem->halved] / 2 + 1;
+}
+
+static wf_axis_set set_of(const wf_axis_list *list, int end) {
+    wf_axis_set axes = 0;
+    for (int i = 0; i < end; i++)
+        axes |= 1U << list->axis[i];
+    return axes;
 }
 
 static wf_axis_list slice(const wf_axis_list *list, int begin, int end) {
@@ -40,8 +59,8 @@ static wf_axis_list slice(const wf_axis_list *list, int begin, int end) {
 
 /* Moves each of the grid's cuts that lies on one of `axes` to the free axis that balances best.
  * Returns false if there are too few. */
-static bool move_cuts(wf_grid *grid, wf_axis_set axes, const wf_problem *problem) {
-    const int64_t *shape = problem->shape[WEFFT_OUT];
+static bool move_cuts(wf_grid *grid, wf_axis_set axes, const wf_problem *problem,
+                      const int64_t *shape) {
     for (int from = 0; from < problem->ndim; from++) {
         if (!wf_has_axis(axes, from) || grid->parts[from] == 1)
             continue;
@@ -66,21 +85,19 @@ static bool move_cuts(wf_grid *grid, wf_axis_set axes, const wf_problem *problem
     return true;
 }
 
-/* A layout in which `axes` are whole. */
-static wf_layout layout_between(const ends *way, const wf_layout *previous,
-                                const wf_axis_list *axes) {
+/* A layout in which some axes are whole. */
+static wf_layout layout_between(const ends *way, const wf_layout *previous, wf_axis_set whole,
+                                wf_axis_set done) {
     const wf_problem *problem = way->problem;
-    const int64_t *shape = problem->shape[WEFFT_OUT];
-    wf_axis_set whole = 0;
-    for (int i = 0; i < axes->count; i++)
-        whole |= 1U << axes->axis[i];
+    int64_t shape[WF_AXES];
+    weighed_shape(problem, done, shape);
     int ranks = previous->ranks;
     wf_grid best = wf_balanced_grid(shape, ((1U << problem->ndim) - 1) & ~whole, ranks);
     double least_load = wf_grid_load(&best, shape) * neighbour_advantage;
     const wf_layout *neighbours[] = {previous, way->out};
     for (int i = 0; i < 2; i++) {
         wf_grid moved = neighbours[i]->grid;
-        if (wf_grid_size(&moved) == ranks && move_cuts(&moved, whole, problem) &&
+        if (wf_grid_size(&moved) == ranks && move_cuts(&moved, whole, problem, shape) &&
             wf_grid_load(&moved, shape) < least_load) {
             best = moved;
             least_load = wf_grid_load(&moved, shape);
@@ -92,9 +109,13 @@ static wf_layout layout_between(const ends *way, const wf_layout *previous,
 static double total_cost(const wf_itinerary *itinerary, const wf_problem *problem) {
     double cost = 0;
     double previous_load = 0;
+    wf_axis_set done = 0;
     for (int i = 0; i < itinerary->stage_count; i++) {
         const wf_stage *stage = &itinerary->stages[i];
-        wf_region largest = wf_layout_largest(&stage->layout, problem->shape[WEFFT_OUT]);
+        int64_t shape[WF_AXES];
+        weighed_shape(problem, done, shape);
+        done |= set_of(&stage->axes, stage->axes.count);
+        wf_region largest = wf_layout_largest(&stage->layout, shape);
         double load = (double)wf_region_volume(&largest);
         cost += load * (1 + pass_cost * stage->axes.count);
         cost += i > 0 ? exchange_cost * fmax(load, previous_load) : 0;
@@ -110,7 +131,7 @@ static bool is_whole(const wf_layout *layout, const int64_t *shape, int axis) {
 /* The ends take the axes that are whole there. The others go in groups of up to `group_size`. */
 static wf_itinerary build(const ends *way, const wf_axis_list *order, int group_size) {
     const wf_problem *problem = way->problem;
-    const int64_t *shape = problem->shape[WEFFT_IN];
+    const int64_t *shape = problem->length;
     int begin = 0;
     while (begin < order->count && is_whole(way->in, shape, order->axis[begin]))
         begin++;
@@ -121,7 +142,8 @@ static wf_itinerary build(const ends *way, const wf_axis_list *order, int group_
     for (int first = begin; first < end; first += group_size) {
         wf_stage *stage = &itinerary.stages[itinerary.stage_count++];
         stage->axes = slice(order, first, (int)wf_min(end, first + group_size));
-        stage->layout = layout_between(way, &stage[-1].layout, &stage->axes);
+        stage->layout = layout_between(
+            way, &stage[-1].layout, set_of(&stage->axes, stage->axes.count), set_of(order, first));
     }
     const wf_layout *last = &itinerary.stages[itinerary.stage_count - 1].layout;
     if (end < order->count || !wf_layout_equal(last, way->out, problem->shape[WEFFT_OUT]))
@@ -131,18 +153,24 @@ static wf_itinerary build(const ends *way, const wf_axis_list *order, int group_
     return itinerary;
 }
 
-/* After the halved axis: the axes whole in the input, those whole at neither end, and those whole
- * in the output. */
+/* The axes that are whole in the input, those whole at neither end, and those whole in the output.
+ * The halved axis comes as early as it can, and before all other Fourier axes. */
 static wf_axis_list order_by_ends(const ends *way, const wf_axis_list *canonical) {
-    int halved = way->problem->halved;
-    const int64_t *shape = way->problem->shape[WEFFT_IN];
-    bool starts_in_input = halved < 0 || is_whole(way->in, shape, halved);
-    wf_axis_list order = slice(canonical, 0, halved >= 0);
-    for (int place = 0; place < 3; place++)
-        for (int i = halved >= 0; i < canonical->count; i++) {
+    const wf_problem *problem = way->problem;
+    int halved = problem->halved;
+    bool starts_in_input = halved < 0 || is_whole(way->in, problem->length, halved);
+    wf_axis_list order = {0};
+    for (int place = 0; place < 5; place++)
+        for (int i = 0; i < canonical->count; i++) {
             int d = canonical->axis[i];
-            int later_place = is_whole(way->out, shape, d) ? 2 : 1;
-            if (place == (starts_in_input && is_whole(way->in, shape, d) ? 0 : later_place))
+            int own_place = is_whole(way->out, problem->length, d) ? 4 : 3;
+            if (d == halved)
+                own_place = 1;
+            else if (is_whole(way->in, problem->length, d) && starts_in_input)
+                own_place = 2;
+            else if (is_whole(way->in, problem->length, d) && wf_is_wall_kind(problem->kind[d]))
+                own_place = 0;
+            if (place == own_place)
                 order.axis[order.count++] = d;
         }
     return order;

@@ -24,8 +24,9 @@ typedef struct {
     double cost; /* of the slowest rank, in trips of one element through memory */
 } wf_itinerary;
 
-/* The halved axis, then the other transformed axes from last to first. Axes of length 1 need no
- * work and are left out. Results have the same bits wherever this order is kept. */
+/* The transformed axes from last to first, except that the halved one comes before all other
+ * Fourier axes. Fourier axes of length 1 need no work and are left out. Results have the same bits
+ * wherever this order is kept. */
 wf_axis_list wf_canonical_order(const wf_problem *problem);
 
 /* The cheapest way from `in` to `out`. It keeps the canonical order unless `may_reorder` and

@@ -52,8 +52,7 @@ static wf_axis_order with_axis_at(const wf_axis_order *base, int axis, int place
 
 wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis_order *base,
                                     const wf_leg *writer, const wf_leg *reader) {
-    wf_landing_rule rule = {*base,
-                            wf_element_bytes(input->outline->problem.type[writer->target_side]),
+    wf_landing_rule rule = {*base, wf_element_bytes(writer->target.type),
                             input->traits.pads_landings};
     if (!writer->is_exchange && !rule.is_padded)
         return rule; /* without messages, only the padding gains by another order */

@@ -3,12 +3,25 @@
 
 #include "core/sizes.h"
 
+#include <string.h>
+
 /* A plane without the fastest axis is held this many times over, to fill vectors and cache lines.
  */
 enum { PLANES_PER_VECTOR = 8 };
 
 /* Up to this size a plane is worth its memory, even when a rank has only a few. */
 enum { SMALL_PLANE_BYTES = 1200 * 1024 };
+
+bool wf_form_equal(const wf_form *a, const wf_form *b) {
+    return a->type == b->type && memcmp(a->shape, b->shape, sizeof a->shape) == 0;
+}
+
+wf_form wf_form_of_side(const wf_planner_input *input, wefft_side side) {
+    wf_form form = {.type = input->outline->problem.type[side]};
+    memcpy(form.shape, input->outline->problem.shape[side], sizeof form.shape);
+    form.shape[WF_BATCH_AXIS] = input->fields;
+    return form;
+}
 
 /* Whether the platform transforms the array as a whole, and so holds no planes. */
 static bool is_one_sweep(const wf_planner_input *input, const wf_layout *layout) {
@@ -17,8 +30,10 @@ static bool is_one_sweep(const wf_planner_input *input, const wf_layout *layout)
            wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
 }
 
-static bool needs_own_sweep(const wf_traits *traits, int64_t length) {
-    return (traits->longest_shared_axis > 0 && length > traits->longest_shared_axis) ||
+static bool needs_own_sweep(const wf_traits *traits, const wf_pass *pass) {
+    int64_t length = pass->length;
+    return (traits->shares_only_plain_passes && !wf_pass_is_plain(pass)) ||
+           (traits->longest_shared_axis > 0 && length > traits->longest_shared_axis) ||
            (traits->largest_shared_factor > 0 &&
             !wf_has_small_factors(length, traits->largest_shared_factor));
 }
@@ -42,23 +57,30 @@ static bool two_sweeps_need_buffer(const wf_planner_input *input, const wf_layou
     return false;
 }
 
-/* Whether a worker can hold the whole of `axes` between passes, and there is one for each. */
-static bool plane_fits(const wf_planner_input *input, const wf_layout *layout, wf_axis_set axes) {
+/* Whether a worker can hold the whole of the leg's axes between passes, and there is one for each.
+ */
+static bool plane_fits(const wf_planner_input *input, const wf_leg *leg) {
     const wf_traits *traits = &input->traits;
-    for (int d = 0; d < WF_AXES; d++)
-        if (wf_has_axis(axes, d) &&
-            needs_own_sweep(traits, input->outline->problem.shape[WEFFT_IN][d]))
+    const wf_layout *layout = leg->layout;
+    wf_form held = leg->target;
+    wf_axis_set axes = 0;
+    for (const wf_pass *pass = leg->passes; pass < leg->passes + leg->pass_count; pass++) {
+        if (needs_own_sweep(traits, pass))
             return false;
+        axes |= 1U << pass->axis;
+        if (pass > leg->passes && !wf_pass_halves(pass))
+            held.shape[pass->axis] = leg->source.shape[pass->axis];
+    }
     if (traits->most_plane_bytes == 0 || is_one_sweep(input, layout))
         return true;
-    wf_region largest = wf_layout_largest(layout, input->outline->problem.shape[WEFFT_OUT]);
+    wf_region largest = wf_layout_largest(layout, held.shape);
     int64_t elements = 1;
     for (int d = 0; d < WF_AXES; d++)
         elements *= wf_has_axis(axes, d) ? largest.count[d] : 1;
     int fastest = input->outline->order[WEFFT_IN].axis[WF_AXES - 1];
     if (!wf_has_axis(axes, fastest))
         elements *= wf_min(PLANES_PER_VECTOR, largest.count[fastest]);
-    int64_t bytes = elements * wf_element_bytes(input->outline->problem.type[WEFFT_OUT]);
+    int64_t bytes = elements * wf_element_bytes(held.type);
     int64_t planes_each = wf_region_volume(&largest) / elements / traits->workers;
     if (traits->holds_any_plane && planes_each >= 4 && two_sweeps_need_buffer(input, layout))
         return true;
@@ -66,57 +88,97 @@ static bool plane_fits(const wf_planner_input *input, const wf_layout *layout, w
            planes_each >= (bytes <= SMALL_PLANE_BYTES ? 1 : 12);
 }
 
+static wf_leg with_pass(const wf_problem *problem, const wf_leg *shorter, int axis) {
+    wf_leg leg = *shorter;
+    leg.passes[leg.pass_count++] = wf_problem_pass(problem, axis, !wf_is_complex(leg.target.type));
+    leg.target.shape[axis] = problem->shape[WEFFT_OUT][axis];
+    if (axis == problem->halved)
+        leg.target.type = problem->type[WEFFT_OUT];
+    return leg;
+}
+
+static wf_leg bare_leg(const wf_layout *layout, wefft_direction direction, const wf_form *form) {
+    return (wf_leg){.layout = layout, .direction = direction, .source = *form, .target = *form};
+}
+
 static int outline_forward(const wf_planner_input *input, wf_leg *legs) {
     const wf_problem *problem = &input->outline->problem;
     const wf_itinerary *itinerary = &input->outline->itinerary;
     int most_passes = input->outline->options.slab ? input->traits.most_passes : 1;
-    wefft_side side = WEFFT_IN;
+    wf_form form = wf_form_of_side(input, WEFFT_IN);
     int count = 0;
     for (int i = 0; i < itinerary->stage_count; i++) {
         const wf_stage *stage = &itinerary->stages[i];
-        const wf_leg fresh = {.layout = &stage->layout};
-        wf_axis_set held = 0;
         wf_leg *leg = &legs[count++];
-        *leg = fresh;
-        leg->source_side = leg->target_side = side;
+        *leg = bare_leg(&stage->layout, WEFFT_FORWARD, &form);
         for (int j = 0; j < stage->axes.count; j++) {
-            int axis = stage->axes.axis[j];
-            held |= 1U << axis;
-            if (j > 0 &&
-                (leg->pass_count == most_passes || !plane_fits(input, leg->layout, held))) {
-                held = 1U << axis;
+            wf_leg longer = with_pass(problem, leg, stage->axes.axis[j]);
+            if (j > 0 && (leg->pass_count == most_passes || !plane_fits(input, &longer))) {
                 leg = &legs[count++];
-                *leg = fresh;
-                leg->source_side = side;
+                *leg = bare_leg(&stage->layout, WEFFT_FORWARD, &form);
+                longer = with_pass(problem, leg, stage->axes.axis[j]);
             }
-            leg->passes[leg->pass_count++] =
-                (wf_pass){axis, problem->shape[WEFFT_IN][axis],
-                          axis == problem->halved ? WF_REAL_TO_COMPLEX : WF_COMPLEX_LINES};
-            leg->target_side = side = WEFFT_OUT;
+            *leg = longer;
+            form = leg->target;
         }
     }
     return count;
 }
 
-static wf_leg reversed(const wf_leg *forward) {
-    wf_leg leg = *forward;
-    leg.source_side = forward->target_side;
-    leg.target_side = forward->source_side;
+static wf_leg reversed(const wf_leg *original) {
+    wf_leg leg = *original;
+    leg.direction = wf_opposite(original->direction);
+    leg.source = original->target;
+    leg.target = original->source;
     for (int i = 0; i < leg.pass_count; i++) {
-        leg.passes[i] = forward->passes[leg.pass_count - 1 - i];
-        if (leg.passes[i].kind == WF_REAL_TO_COMPLEX)
-            leg.passes[i].kind = WF_COMPLEX_TO_REAL;
+        wf_pass *pass = &leg.passes[i];
+        *pass = original->passes[leg.pass_count - 1 - i];
+        if (wf_pass_halves(pass))
+            pass->kind = pass->kind == WF_REAL_TO_COMPLEX ? WF_COMPLEX_TO_REAL : WF_REAL_TO_COMPLEX;
     }
     return leg;
 }
 
-int wf_outline_legs(const wf_planner_input *input, wefft_direction direction,
-                    wf_leg legs[WF_MOST_LEGS]) {
+/* The last leg of the way out, the turn, and the first leg of the way back. Returns their number.
+ */
+static int outline_turn(const wf_planner_input *input, wf_job job, bool is_first, wf_leg *legs) {
+    wf_leg out = legs[0];
+    wf_leg back = reversed(&out);
+    wf_axis_set missing = out.pass_count > 0 ? job.whole : 0;
+    for (int i = 0; i < out.pass_count; i++)
+        missing &= ~(1U << out.passes[i].axis);
+    if (input->traits.fuses_turns && !missing) {
+        memcpy(legs->passes + out.pass_count, back.passes,
+               (size_t)out.pass_count * sizeof(wf_pass));
+        legs->turns = true;
+        legs->passes_before_turn = out.pass_count;
+        legs->pass_count *= 2;
+        legs->target = back.target;
+        return 1;
+    }
+    /* The turn works in place, so a copy before it is needed only to leave the source, or to cast.
+     */
+    int count = out.pass_count > 0 || is_first || wf_narrows_wire(input->outline);
+    legs[count] = bare_leg(out.layout, out.direction, &out.target);
+    legs[count++].turns = true;
+    legs[count++] = back;
+    return count;
+}
+
+int wf_outline_legs(const wf_planner_input *input, wf_job job, wf_leg legs[WF_MOST_LEGS]) {
     wf_leg forward[WF_MOST_LEGS];
-    int count = outline_forward(input, forward);
-    for (int i = 0; i < count; i++)
-        legs[i] = direction == WEFFT_FORWARD ? forward[i] : reversed(&forward[count - 1 - i]);
-    for (int i = 0; i + 1 < count; i++)
+    int way = outline_forward(input, forward);
+    for (int i = 0; i < way; i++)
+        legs[i] = job.direction == WEFFT_FORWARD ? forward[i] : reversed(&forward[way - 1 - i]);
+    int count = way;
+    if (job.turns)
+        count += outline_turn(input, job, way == 1, &legs[way - 1]) - 1;
+    for (int i = way - 2; job.turns && i >= 0; i--)
+        legs[count++] = reversed(&legs[i]);
+    for (int i = 0; i + 1 < count; i++) {
         legs[i].is_exchange = legs[i].layout != legs[i + 1].layout;
+        if (legs[i].is_exchange && wf_narrows_wire(input->outline))
+            legs[i].target.type = legs[i + 1].source.type = wf_single_type(legs[i].target.type);
+    }
     return count;
 }

@@ -1,21 +1,35 @@
-/* Legs: the sweeps of one direction in outline, as they are on every rank. */
+/* Legs: the sweeps of one job in outline, as they are on every rank. */
 #ifndef WF_PLANNER_LEGS_H
 #define WF_PLANNER_LEGS_H
 
 #include "planner/planner.h"
 
-enum { WF_MOST_LEGS = WF_MOST_STAGES + 1 };
+/* A job that turns goes through every stage twice. */
+enum { WF_MOST_LEGS = 2 * WF_MOST_STAGES + 2 };
+
+/* What the whole array is at some point on its way. The shape counts a group of fields. */
+typedef struct {
+    int64_t shape[WF_AXES];
+    wefft_type type;
+} wf_form;
 
 typedef struct {
     const wf_layout *layout;
     int pass_count;
     wf_pass passes[WF_AXES];
-    wefft_side source_side, target_side; /* whose shape and type the data has, before and after */
+    wefft_direction direction;
+    wf_form source, target;
     bool is_exchange;
+    bool turns;
+    int passes_before_turn;
 } wf_leg;
 
+bool wf_form_equal(const wf_form *a, const wf_form *b);
+
+/* Of the users' arrays. */
+wf_form wf_form_of_side(const wf_planner_input *input, wefft_side side);
+
 /* Returns the number of legs, which leaves room for one more. */
-int wf_outline_legs(const wf_planner_input *input, wefft_direction direction,
-                    wf_leg legs[WF_MOST_LEGS]);
+int wf_outline_legs(const wf_planner_input *input, wf_job job, wf_leg legs[WF_MOST_LEGS]);
 
 #endif

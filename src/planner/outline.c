@@ -5,10 +5,30 @@
 #include "planner/default_grids.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-wefft_status wf_outline_begin(const wefft_problem *problem, wf_outline *outline) {
-    WF_TRY(wf_problem_check(problem, &outline->problem));
+wefft_status wf_outline_begin(const wefft_problem *problem, const wefft_halo *halo,
+                              wf_outline *outline) {
+    WF_TRY(wf_problem_check(problem, halo, &outline->problem));
     return wf_options_parse(problem->options, getenv("WEFFT_OPTIONS"), &outline->options);
+}
+
+wf_box_context wf_boxes_of(const wf_problem *problem, wefft_side side) {
+    return (wf_box_context){problem->ndim, problem->shape[side],
+                            side == WEFFT_IN ? "input" : "output", problem->batch,
+                            problem->halo.width};
+}
+
+static void keep_halo_side(wf_outline *outline) {
+    wf_problem *problem = &outline->problem;
+    wefft_side side = problem->halo.side;
+    memcpy(problem->shape[!side], problem->shape[side], sizeof problem->shape[side]);
+    problem->type[!side] = problem->type[side];
+    problem->in_place = true;
+    outline->layout[!side] = outline->layout[side];
+    outline->order[!side] = outline->order[side];
+    wf_stage stage = {.layout = outline->layout[side]};
+    outline->itinerary = (wf_itinerary){2, {stage, stage}, 0};
 }
 
 wefft_status wf_outline_complete(wf_outline *outline, int ranks, const wf_given_boxes given[2]) {
@@ -23,6 +43,10 @@ wefft_status wf_outline_complete(wf_outline *outline, int ranks, const wf_given_
             outline->layout[side] =
                 wf_layout_of_list(given[side].regions, ranks, problem->shape[side]);
     }
+    if (problem->halo.is_wanted) {
+        keep_halo_side(outline);
+        return WEFFT_OK;
+    }
     bool may_reorder = given[WEFFT_IN].regions || given[WEFFT_OUT].regions;
     outline->itinerary =
         wf_find_itinerary(problem, &outline->layout[WEFFT_IN], &outline->layout[WEFFT_OUT],
@@ -32,6 +56,6 @@ wefft_status wf_outline_complete(wf_outline *outline, int ranks, const wf_given_
 
 wf_view wf_outline_view(const wf_outline *outline, wefft_side side, int rank) {
     wf_region region = wf_layout_region(&outline->layout[side], outline->problem.shape[side], rank);
-    wf_axis_order order = wf_c_order();
-    return wf_view_dense(&region, &order);
+    wf_box_context array = wf_boxes_of(&outline->problem, side);
+    return wf_dense_view_of(&array, &region);
 }

@@ -3,6 +3,7 @@
 #define WF_PLANNER_OUTLINE_H
 
 #include "core/options.h"
+#include "geometry/boxes.h"
 #include "planner/itinerary.h"
 
 /* The arrays of two entries are indexed by wefft_side. */
@@ -21,12 +22,23 @@ typedef struct {
 } wf_given_boxes;
 
 /* Checks the problem and parses its options, with those of the environment. */
-wefft_status wf_outline_begin(const wefft_problem *problem, wf_outline *outline);
+wefft_status wf_outline_begin(const wefft_problem *problem, const wefft_halo *halo,
+                              wf_outline *outline);
 
-/* Chooses the missing layouts and the itinerary. The outline borrows the regions. */
+/* For the boxes of one side. It borrows from the problem. */
+wf_box_context wf_boxes_of(const wf_problem *problem, wefft_side side);
+
+/* Chooses the missing layouts and the itinerary. The outline borrows the regions. A halo's
+ * problem becomes one that is in place, and has the halo's side on both. */
 wefft_status wf_outline_complete(wf_outline *outline, int ranks, const wf_given_boxes given[2]);
 
-/* A rank's default box. */
+/* Whether exchanges carry single precision in place of double. A transpose keeps its bits. */
+static inline bool wf_narrows_wire(const wf_outline *outline) {
+    return outline->options.has_single_wire && wf_canonical_order(&outline->problem).count > 0 &&
+           !outline->problem.halo.is_wanted;
+}
+
+/* A rank's box, if it is dense. */
 wf_view wf_outline_view(const wf_outline *outline, wefft_side side, int rank);
 
 #endif

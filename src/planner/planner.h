@@ -5,6 +5,13 @@
 #include "planner/outline.h"
 #include "planner/schedule.h"
 
+/* What a run does: one direction, or that and then, after a turn, the other. */
+typedef struct {
+    wefft_direction direction;
+    bool turns;
+    wf_axis_set whole; /* as in wf_turn */
+} wf_job;
+
 /* Whether the last exchange may land in the users' targets, instead of the workspace. */
 typedef enum { WF_REACHES_NO_TARGET, WF_REACHES_TARGET_OF_COPY, WF_REACHES_TARGET } wf_reach;
 
@@ -14,6 +21,8 @@ typedef struct {
     const wf_outline *outline;
     wf_traits traits;
     wf_message_style style;
+    int64_t fields;      /* in a group; wf_plan_schedule chooses it */
+    bool sends_messages; /* some rank does */
     wf_reach reach;
     bool unpacks_into_target; /* a message for the target goes to the inbox, even if it fits */
 
@@ -26,8 +35,13 @@ typedef struct {
 } wf_planner_input;
 
 /* Whatever the status, the schedule is passed to wf_schedule_free. */
-wefft_status wf_plan_schedule(const wf_planner_input *input, wefft_direction direction,
+wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
                               wf_schedule *schedule);
+
+/* Where `peer` stands among the direct ranks, or -1. */
+int wf_direct_index(const wf_planner_input *input, int peer);
+
+wf_route wf_route_to(const wf_planner_input *input, int peer);
 
 /* Prints a step's work, bytes and messages. */
 void wf_step_print(const wf_step *step, int ndim, FILE *file);

@@ -3,7 +3,6 @@
 
 #include "core/error.h"
 #include "core/sizes.h"
-#include "core/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -31,8 +30,17 @@ static wefft_status check_shape(const wefft_problem *given, wf_problem *problem)
                            "the shape is too large: with shape[%d] = %" PRId64
                            " it has more than 2^56 elements",
                            d, length);
-        problem->shape[WEFFT_IN][d] = problem->shape[WEFFT_OUT][d] = length;
+        problem->length[d] = problem->shape[WEFFT_IN][d] = problem->shape[WEFFT_OUT][d] = length;
+        problem->kind[d] = WEFFT_NONE;
     }
+    if (given->batch < 0)
+        return wf_fail(WEFFT_INVALID, "batch is %" PRId64 "; it may not be negative", given->batch);
+    problem->batch = wf_max(1, given->batch);
+    if (wf_capped_product(elements, problem->batch) > WF_MAX_ELEMENTS)
+        return wf_fail(WEFFT_INVALID,
+                       "the batch is too large: its %" PRId64
+                       " fields have more than 2^56 elements",
+                       given->batch);
     return WEFFT_OK;
 }
 
@@ -46,9 +54,9 @@ static wefft_status check_kind(const wefft_problem *given, int d, wf_problem *pr
                        "the kind is set on axis %d but not on axis %d; set it on every axis, with "
                        "WEFFT_NONE for no transform, or on none",
                        kind == WEFFT_UNSET ? 0 : d, kind == WEFFT_UNSET ? d : 0);
-    if (kind > WEFFT_RFFT)
-        return wf_fail(WEFFT_UNSUPPORTED,
-                       "axis %d has a cosine or sine kind, which this version does not support", d);
+    if (kind == WEFFT_DCT1 && given->shape[d] == 1)
+        return wf_fail(WEFFT_INVALID,
+                       "axis %d has kind WEFFT_DCT1 and length 1; DCT-I needs 2 points or more", d);
     if (kind == WEFFT_RFFT && wf_is_complex(given->type))
         return wf_fail(WEFFT_INVALID, "axis %d has kind WEFFT_RFFT, which needs a real type", d);
     if (kind == WEFFT_RFFT && problem->halved >= 0)
@@ -57,43 +65,75 @@ static wefft_status check_kind(const wefft_problem *given, int d, wf_problem *pr
                        problem->halved, d);
     if (kind == WEFFT_RFFT)
         problem->halved = d;
+    problem->kind[d] = kind == WEFFT_UNSET ? WEFFT_FFT : kind;
     problem->transformed |= (wf_axis_set)(kind != WEFFT_NONE) << d;
     return WEFFT_OK;
 }
 
-static wefft_status check_held(const char *field, const int64_t *held, const wefft_problem *given) {
-    for (int d = 0; d < given->ndim; d++) {
-        if (held[d] < 0 || held[d] > given->shape[d])
+static wefft_status check_held(const char *field, const int64_t *held, const wf_problem *problem) {
+    for (int d = 0; d < problem->ndim; d++) {
+        if (held[d] < 0 || held[d] > problem->length[d])
             return wf_fail(WEFFT_INVALID, "%s[%d] is %" PRId64 ", but axis %d has length %" PRId64,
-                           field, d, held[d], d, given->shape[d]);
-        if (held[d] != 0 && held[d] != given->shape[d])
-            return wf_fail(WEFFT_UNSUPPORTED,
-                           "%s[%d] is %" PRId64 "; this version holds all %s of axis %d", field, d,
-                           held[d], field, d);
+                           field, d, held[d], d, problem->length[d]);
+        if (held[d] != 0 && held[d] != problem->length[d] && problem->kind[d] == WEFFT_NONE)
+            return wf_fail(WEFFT_INVALID,
+                           "%s[%d] is %" PRId64 ", but axis %d is not transformed, so it keeps all "
+                           "its %" PRId64 " entries",
+                           field, d, held[d], d, problem->length[d]);
     }
     return WEFFT_OK;
 }
 
-static wefft_status check_other_fields(const wefft_problem *given) {
-    WF_TRY(check_enum("type", (int)given->type, WEFFT_C64));
-    WF_TRY(check_enum("norm", (int)given->norm, WEFFT_NORM_ORTHO));
-    WF_TRY(check_enum("platform", (int)given->platform, WEFFT_CUDA));
-    WF_TRY(check_held("points", given->points, given));
-    WF_TRY(check_held("modes", given->modes, given));
-    if (given->batch < 0)
-        return wf_fail(WEFFT_INVALID, "batch is %" PRId64 "; it may not be negative", given->batch);
-    if (given->batch > 1)
-        return wf_fail(WEFFT_UNSUPPORTED,
-                       "batch is %" PRId64 "; this version transforms one field at a time",
-                       given->batch);
-    for (size_t i = 0; i < sizeof given->reserved / sizeof *given->reserved; i++)
-        if (given->reserved[i] != 0)
-            return wf_fail(WEFFT_INVALID,
-                           "reserved[%zu] is not zero; start from a zeroed wefft_problem", i);
+static wefft_status check_reserved(const char *structure, const int64_t *reserved, size_t bytes) {
+    for (size_t i = 0; i < bytes / sizeof *reserved; i++)
+        if (reserved[i] != 0)
+            return wf_fail(WEFFT_INVALID, "reserved[%zu] is not zero; start from a zeroed %s", i,
+                           structure);
     return WEFFT_OK;
 }
 
-wefft_status wf_problem_check(const wefft_problem *given, wf_problem *problem) {
+static wefft_status check_halo(const wefft_halo *given, wf_problem *problem) {
+    WF_TRY(check_enum("side", (int)given->side, WEFFT_OUT));
+    WF_TRY(check_reserved("wefft_halo", given->reserved, sizeof given->reserved));
+    problem->halo = (wf_halo){.is_wanted = true, .side = given->side};
+    int64_t elements = problem->batch;
+    for (int d = 0; d < problem->ndim; d++) {
+        int64_t width = problem->halo.width[d] = given->width[d];
+        int64_t length = problem->shape[given->side][d];
+        if (width < 0)
+            return wf_fail(WEFFT_INVALID,
+                           "width[%d] is %" PRId64 "; the halo of axis %d needs a "
+                           "width of 0 or more",
+                           d, width, d);
+        elements = wf_capped_product(elements, length + wf_capped_product(2, width));
+        if (elements > WF_MAX_ELEMENTS)
+            return wf_fail(WEFFT_INVALID,
+                           "the halo is too large: with a width of %" PRId64
+                           " on axis %d it has more than 2^56 elements",
+                           width, d);
+        problem->halo.periodic |= (wf_axis_set)given->periodic[d] << d;
+    }
+    return WEFFT_OK;
+}
+
+static void derive_sides(const wefft_problem *given, wf_problem *problem) {
+    for (int d = given->ndim - 1; d >= 0 && problem->halved < 0; d--)
+        if (!wf_is_complex(given->type) && problem->kind[d] == WEFFT_FFT)
+            problem->halved = d;
+    if (problem->halved >= 0) {
+        problem->kind[problem->halved] = WEFFT_RFFT;
+        problem->type[WEFFT_OUT] = wf_complex_type(given->type);
+    }
+    for (int d = 0; d < given->ndim; d++) {
+        int64_t modes = given->modes[d] ? given->modes[d] : problem->length[d];
+        problem->modes[d] = modes < problem->length[d] ? modes : 0;
+        problem->shape[WEFFT_IN][d] = given->points[d] ? given->points[d] : problem->length[d];
+        problem->shape[WEFFT_OUT][d] = d == problem->halved ? modes / 2 + 1 : modes;
+    }
+}
+
+wefft_status wf_problem_check(const wefft_problem *given, const wefft_halo *halo,
+                              wf_problem *problem) {
     if (!given)
         return wf_fail(WEFFT_INVALID, "the problem is NULL");
     *problem = (wf_problem){.ndim = given->ndim,
@@ -103,47 +143,45 @@ wefft_status wf_problem_check(const wefft_problem *given, wf_problem *problem) {
                             .platform = given->platform,
                             .in_place = given->in_place};
     WF_TRY(check_shape(given, problem));
-    WF_TRY(check_other_fields(given));
+    WF_TRY(check_enum("type", (int)given->type, WEFFT_C64));
+    WF_TRY(check_enum("norm", (int)given->norm, WEFFT_NORM_ORTHO));
+    WF_TRY(check_enum("platform", (int)given->platform, WEFFT_CUDA));
+    WF_TRY(check_reserved("wefft_problem", given->reserved, sizeof given->reserved));
     for (int d = 0; d < given->ndim; d++)
         WF_TRY(check_kind(given, d, problem));
-    for (int d = given->ndim - 1; d >= 0 && problem->halved < 0; d--)
-        if (!wf_is_complex(given->type) && wf_has_axis(problem->transformed, d))
-            problem->halved = d;
-    if (problem->halved >= 0) {
-        problem->type[WEFFT_OUT] = wf_complex_type(given->type);
-        problem->shape[WEFFT_OUT][problem->halved] = given->shape[problem->halved] / 2 + 1;
+    WF_TRY(check_held("points", given->points, problem));
+    WF_TRY(check_held("modes", given->modes, problem));
+    derive_sides(given, problem);
+    return halo ? check_halo(halo, problem) : WEFFT_OK;
+}
+
+wf_pass wf_problem_pass(const wf_problem *problem, int axis, bool is_real) {
+    int64_t points = problem->shape[WEFFT_IN][axis];
+    wf_pass pass = {axis, problem->length[axis], is_real ? WF_REAL_LINES : WF_COMPLEX_LINES,
+                    .points = points < problem->length[axis] ? points : 0,
+                    .modes = problem->modes[axis]};
+    if (axis == problem->halved)
+        pass.kind = WF_REAL_TO_COMPLEX;
+    if (wf_is_wall_kind(problem->kind[axis])) {
+        pass.wall_kind = problem->kind[axis];
+        pass.is_orthogonal = problem->norm == WEFFT_NORM_ORTHO;
     }
-    return WEFFT_OK;
+    return pass;
+}
+
+/* What a forward and a backward pass multiply a line by. */
+static int64_t round_trip_gain(wefft_kind kind, int64_t length) {
+    if (!wf_is_wall_kind(kind))
+        return kind == WEFFT_NONE ? 1 : length;
+    return 2 * (length + (kind == WEFFT_DST1) - (kind == WEFFT_DCT1));
 }
 
 double wf_problem_scale(const wf_problem *problem, wefft_direction direction) {
-    long double points = 1;
+    long double gain = 1;
     for (int d = 0; d < problem->ndim; d++)
-        if (wf_has_axis(problem->transformed, d))
-            points *= (long double)problem->shape[WEFFT_IN][d];
+        gain *= (long double)round_trip_gain(problem->kind[d], problem->length[d]);
     if (problem->norm == WEFFT_NORM_ORTHO)
-        return (double)(1 / sqrtl(points));
+        return (double)(1 / sqrtl(gain));
     wefft_norm scaled = direction == WEFFT_FORWARD ? WEFFT_NORM_FORWARD : WEFFT_NORM_BACKWARD;
-    return problem->norm == scaled ? (double)(1 / points) : 1;
-}
-
-static const char *kind_name(const wf_problem *problem, int axis) {
-    if (axis == problem->halved)
-        return "rfft";
-    return wf_has_axis(problem->transformed, axis) ? "fft" : "none";
-}
-
-void wf_problem_format(const wf_problem *problem, char text[WF_PROBLEM_TEXT_SIZE]) {
-    static const char *const types[] = {"f64", "f32", "c128", "c64"};
-    static const char *const norms[] = {"backward", "none", "forward", "ortho"};
-    text[0] = '\0';
-    for (int d = 0; d < problem->ndim; d++)
-        wf_append(text, WF_PROBLEM_TEXT_SIZE, "%s%" PRId64, d ? "x" : "shape ",
-                  problem->shape[WEFFT_IN][d]);
-    wf_append(text, WF_PROBLEM_TEXT_SIZE, "; type %s", types[problem->type[WEFFT_IN]]);
-    for (int d = 0; d < problem->ndim; d++)
-        wf_append(text, WF_PROBLEM_TEXT_SIZE, "%s%s", d ? "," : "; kinds ", kind_name(problem, d));
-    wf_append(text, WF_PROBLEM_TEXT_SIZE, "; norm %s; platform %s; in_place %s",
-              norms[problem->norm], problem->platform == WEFFT_HOST ? "host" : "cuda",
-              problem->in_place ? "true" : "false");
+    return problem->norm == scaled ? (double)(1 / gain) : 1;
 }

@@ -3,27 +3,43 @@
 #define WF_PLANNER_PROBLEM_H
 
 #include "geometry/region.h"
+#include "planner/pass.h"
 
-/* The arrays of two entries are indexed by wefft_side. */
+typedef struct {
+    bool is_wanted; /* the plan is this halo's, and transforms nothing */
+    wefft_side side;
+    int64_t width[WF_AXES];
+    wf_axis_set periodic;
+} wf_halo;
+
+/* The arrays of two entries are indexed by wefft_side. Shapes are those of one field. */
 typedef struct {
     int ndim;
-    int64_t shape[2][WF_AXES];
+    int64_t length[WF_AXES];
+    int64_t modes[WF_AXES];    /* 0: all */
+    wefft_kind kind[WF_AXES];  /* never unset; WEFFT_RFFT on the halved axis */
+    int64_t shape[2][WF_AXES]; /* that each side holds */
+    int64_t batch;
     wefft_type type[2];
     wf_axis_set transformed;
     int halved; /* the axis, or -1 */
     wefft_norm norm;
     wefft_platform platform;
     bool in_place;
+    wf_halo halo;
 } wf_problem;
 
-/* Checks all but the boxes, the options and the stream. */
-wefft_status wf_problem_check(const wefft_problem *given, wf_problem *problem);
+/* Checks all but the boxes, the options and the stream. `halo` may be NULL. */
+wefft_status wf_problem_check(const wefft_problem *given, const wefft_halo *halo,
+                              wf_problem *problem);
+
+static inline bool wf_is_wall_kind(wefft_kind kind) {
+    return kind >= WEFFT_DCT1;
+}
+
+/* The forward pass along a transformed axis, for data that is real or complex by then. */
+wf_pass wf_problem_pass(const wf_problem *problem, int axis, bool is_real);
 
 double wf_problem_scale(const wf_problem *problem, wefft_direction direction);
-
-/* Writes the problem as "name value" fields, separated by semicolons. Two problems are the same
- * if their texts are. */
-enum { WF_PROBLEM_TEXT_SIZE = 384 };
-void wf_problem_format(const wf_problem *problem, char text[WF_PROBLEM_TEXT_SIZE]);
 
 #endif

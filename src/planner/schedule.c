@@ -3,12 +3,13 @@
 
 #include "core/sizes.h"
 #include "core/text.h"
+#include "planner/problem_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 wf_axis_set wf_sweep_axes(const wf_sweep *sweep) {
-    wf_axis_set axes = 0;
+    wf_axis_set axes = sweep->turn.whole;
     for (int i = 0; i < sweep->pass_count; i++)
         axes |= 1U << sweep->passes[i].axis;
     return axes;
@@ -45,17 +46,32 @@ static void print_exchange(const wf_sweep *sweep, FILE *file) {
     (void)fputc('\n', file);
 }
 
+static void print_work(const wf_sweep *sweep, FILE *file) {
+    static const char *const flows[] = {"copy", "fill ghost cells", "add ghost cells"};
+    const wf_turn *turn = &sweep->turn;
+    if (sweep->pass_count == 0)
+        (void)fputs(turn->happens ? "product" : flows[sweep->flow], file);
+    for (int i = 0; i < sweep->pass_count; i++) {
+        const wf_pass *pass = &sweep->passes[i];
+        bool has_turned = turn->happens && i >= turn->passes_before;
+        wefft_kind kind = wf_pass_halves(pass) ? WEFFT_RFFT : WEFFT_FFT;
+        (void)fprintf(file, "%s%s%s%s along axis %d", i ? ", " : "",
+                      has_turned && i == turn->passes_before ? "product, " : "",
+                      (sweep->direction == WEFFT_BACKWARD) != has_turned ? "i" : "",
+                      wf_kind_name(pass->wall_kind ? pass->wall_kind : kind), pass->axis);
+    }
+}
+
 void wf_step_print(const wf_step *step, int ndim, FILE *file) {
-    static const char *const kinds[] = {"fft", "rfft", "irfft"};
     const wf_sweep *sweep = &step->sweep;
     char region[WF_REGION_TEXT_SIZE];
-    (void)fprintf(file, "%s: %s", wf_region_format(&sweep->source.region, ndim, region),
-                  sweep->pass_count ? "" : "copy");
-    for (int i = 0; i < sweep->pass_count; i++)
-        (void)fprintf(file, "%s%s along axis %d", i ? ", " : "", kinds[sweep->passes[i].kind],
-                      sweep->passes[i].axis);
-    int64_t bytes = wf_region_volume(&sweep->source.region) * wf_element_bytes(sweep->source_type);
-    (void)fprintf(file, "\n     reads %s, imbalance %.2f\n", wf_format_bytes((double)bytes).text,
+    (void)fprintf(file, "%s: ", wf_region_format(&sweep->source.region, ndim, region));
+    print_work(sweep, file);
+    int64_t elements = sweep->pass_count ? wf_region_volume(&sweep->source.region) : 0;
+    for (int64_t i = 0; i < sweep->piece_count && sweep->pass_count == 0; i++)
+        elements += wf_region_volume(&sweep->pieces[i].view.region);
+    (void)fprintf(file, "\n     reads %s, imbalance %.2f\n",
+                  wf_format_bytes((double)(elements * wf_element_bytes(sweep->source_type))).text,
                   step->imbalance);
     if (step->is_exchange)
         print_exchange(sweep, file);

@@ -1,4 +1,4 @@
-/* A schedule: what one rank does for one direction of a problem. Plain data, made without MPI.
+/* A schedule: what one rank does for one job of a plan. Plain data, made without MPI.
  *
  * It is a list of steps. A step's sweep reads one local array, transforms it along some axes, and
  * stores the result in pieces. Each piece goes into the array that some rank's next sweep reads,
@@ -7,6 +7,7 @@
 #define WF_PLANNER_SCHEDULE_H
 
 #include "geometry/region.h"
+#include "planner/pass.h"
 
 /* The memory that a schedule speaks of. The first WF_WORKSPACE_BUFFERS lie in the workspace. */
 typedef enum {
@@ -23,16 +24,6 @@ enum { WF_LANDINGS = 2, WF_WORKSPACE_BUFFERS = 4, WF_SCRATCH_ALIGNMENT = 256 };
 
 /* Three slots let one chunk be computed while the two before it travel. */
 enum { WF_MOST_OUTBOX_SLOTS = 3 };
-
-typedef enum { WF_COMPLEX_LINES, WF_REAL_TO_COMPLEX, WF_COMPLEX_TO_REAL } wf_line_kind;
-
-/* Unscaled transforms of all lines along one axis. WF_COMPLEX_TO_REAL ignores the imaginary parts
- * of entry 0 and, for an even length, of entry length/2. */
-typedef struct {
-    int axis;
-    int64_t length; /* for the real kinds, on the real side; the other has length/2 + 1 entries */
-    wf_line_kind kind;
-} wf_pass;
 
 typedef enum {
     WF_ROUTE_OWN,     /* stored into this rank's `buffer` */
@@ -58,16 +49,45 @@ typedef struct {
     int64_t first_piece, piece_count;
 } wf_chunk;
 
-/* Passes run in their order; a sweep without any is a bit-exact copy. A real-to-complex pass comes
- * first, and a complex-to-real pass last.
+/* What a run multiplies by, or hands its data to. */
+typedef struct {
+    const void *factor; /* the first element of the turn's view */
+    wefft_type type;
+    wefft_callback *callback; /* in place of the factor; only on the host */
+    void *context;
+    int ndim;
+    int64_t first_field; /* of the group at hand */
+} wf_operand;
+
+/* Where a job stops going one way, applies its operand, and begins to go the other. */
+typedef struct {
+    bool happens;
+    int passes_before;
+    double scale;              /* like the sweep's, for the passes after it */
+    wf_axis_set whole;         /* axes beside those of the passes that a callback needs whole */
+    wf_view factor;            /* with a stride of zero on the batch's axis */
+    const wf_operand *operand; /* set by the runner, and filled in before each run */
+} wf_turn;
+
+/* Which way a sweep without passes moves its data. In the last two, the pieces are read, and the
+ * source is written; within a chunk, no two pieces share an element. */
+typedef enum { WF_SCATTERS, WF_GATHERS, WF_ADDS } wf_flow;
+
+/* Passes run in their order; a sweep without any, and without a turn, is a bit-exact copy. Under
+ * wire=f32 the source or the target may have a lower precision than the sweep, and is cast. A
+ * halo's pieces lie anywhere in the source, and may overlap.
  *
  * The source must be left as it is, unless `source_is_spare`. Pieces never overlap the source,
- * except when `in_place`: then there is one piece, with the source's address, type and strides. */
+ * except when `in_place`: then there is one piece, with the source's address, type and strides. A
+ * sweep with both passes and a turn must allow that at any time. */
 typedef struct {
     int pass_count;
     wf_pass passes[WF_AXES];
-    wefft_direction direction;
-    double scale; /* multiplies the result of the first pass; 1 in a sweep without passes */
+    wefft_direction direction; /* of the passes, up to any turn */
+    double scale; /* multiplies the result of the first pass; 1 without a pass before any turn */
+    wf_turn turn;
+    wf_flow flow;
+    bool is_single;
     wefft_type source_type, target_type;
     wf_buffer source_buffer;
     wf_view source; /* begins at the buffer's start */
@@ -103,6 +123,7 @@ typedef struct {
  * messages between two ranks have the same order among the pieces and among the arrivals. */
 typedef struct {
     wf_sweep sweep;
+    int number; /* set by the runner; see transport/transport.h */
     bool is_exchange;
     wf_buffer
         landing; /* where the next sweep finds its source; of an exchange, alike on all ranks */
@@ -114,9 +135,12 @@ typedef struct {
     wf_arrival *arrivals; /* by rising chunk */
 } wf_step;
 
+/* The steps serve one group of a batch's fields, and are repeated for the others. */
 typedef struct {
     int step_count;
     wf_step *steps;
+    int64_t groups, fields;       /* in each */
+    int64_t from_bytes, to_bytes; /* between two groups in the user's arrays */
     int64_t buffer_bytes[WF_WORKSPACE_BUFFERS];
 } wf_schedule;
 
@@ -143,8 +167,11 @@ typedef struct {
     int64_t least_chunk_bytes;   /* chunks=auto makes no message smaller than this */
     /* A sweep along one axis of longer lines wants them contiguous; 0: no limit. */
     int64_t longest_strided_line_bytes;
-    bool fuses_whole_array; /* of one rank, if it is complex and keeps its layout */
-    bool borrows_scratch;   /* from the user's target, while that is idle */
+    bool fuses_whole_array;        /* of one rank, if it is complex and keeps its layout */
+    bool shares_only_plain_passes; /* any other has a sweep to itself */
+    bool fuses_turns;     /* if not, a turn is a sweep of its own, in place and without passes */
+    int64_t group_bytes;  /* small fields go together until a rank's part has this size */
+    bool borrows_scratch; /* from the user's target, while that is idle */
 } wf_traits;
 
 static inline bool wf_is_message(wf_route route) {
@@ -158,6 +185,7 @@ static inline int64_t wf_pieces_before(const wf_sweep *sweep, int chunk) {
     return chunk < sweep->chunk_count ? sweep->chunks[chunk].first_piece : sweep->piece_count;
 }
 
+/* Those along which chunks are whole. */
 wf_axis_set wf_sweep_axes(const wf_sweep *sweep);
 
 /* Valid on a zeroed or half-built schedule. */

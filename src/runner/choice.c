@@ -79,6 +79,7 @@ void wf_describe_transports(wf_transport_pair pair, wf_planner_input *input) {
     const wf_transport *direct = pair.of_sort[WF_DIRECT];
     const wf_transport *messages = pair.of_sort[WF_MESSAGES];
     bool is_promised = input->outline->options.has_library_buffers;
+    input->sends_messages = messages;
     input->style = messages ? messages->style : (wf_message_style){0};
     input->reach = messages ? WF_REACHES_TARGET_OF_COPY : WF_REACHES_TARGET;
     bool is_reached = messages && is_promised && messages->reaches_arrays;

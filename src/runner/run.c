@@ -26,14 +26,15 @@ static void begin_handshake(wf_runner *runner, wf_phase phase, wefft_status stat
     run->phase = phase;
     run->status = WEFFT_OK;
     wf_handshake_begin(&run->handshake, team->comm, team->first_tag + WF_TAG_HANDSHAKE, status,
-                       run->direction, flags);
+                       run->call, flags);
 }
 
 void wf_run_begin(wf_runner *runner, const wf_run_request *request) {
     wf_transport_setup *setup = &runner->setup;
-    const wf_binding *bound = &runner->bindings[request->direction];
-    runner->run.direction = request->direction;
-    runner->run.step = 0;
+    runner->run.call = request->call;
+    runner->run.direction = request->call == WF_RUNS_BACKWARD ? WEFFT_BACKWARD : WEFFT_FORWARD;
+    runner->run.group = runner->operand.first_field = runner->run.step = 0;
+    const wf_binding *bound = &runner->bindings[runner->run.direction];
     setup->buffers[WF_FROM] = (char *)request->from;
     setup->buffers[WF_TO] = request->to;
     setup->to_allocation = runner->has_library_buffers ? wf_allocation_at(request->to, 0) : NULL;
@@ -46,7 +47,8 @@ static void bind_arrays(wf_runner *runner, unsigned flags) {
     wf_transport_setup *setup = &runner->setup;
     const wf_transport *messages = runner->transports.of_sort[WF_MESSAGES];
     setup->is_bound = !(flags & ARRAYS_MOVED);
-    if (flags != ARRAYS_MOVED || !messages || !messages->bind)
+    if (flags != ARRAYS_MOVED || !messages || !messages->bind ||
+        runner->schedules[runner->run.direction].groups > 1)
         return;
     /* Where that fails, the transport does without. */
     setup->is_bound =
@@ -97,6 +99,15 @@ static bool call_transports(wf_runner *runner, transport_call call) {
     return all;
 }
 
+static void begin_group(wf_runner *runner, const wf_schedule *schedule) {
+    runner->run.step = 0;
+    runner->operand.first_field += schedule->fields;
+    if (schedule->from_bytes)
+        runner->setup.buffers[WF_FROM] += schedule->from_bytes;
+    if (schedule->to_bytes)
+        runner->setup.buffers[WF_TO] += schedule->to_bytes;
+}
+
 static void begin_step(wf_runner *runner) {
     wf_run *run = &runner->run;
     const wf_schedule *schedule = &runner->schedules[run->direction];
@@ -105,6 +116,8 @@ static void begin_step(wf_runner *runner) {
         run->chunk = 0;
         run->phase = WF_SWEEPING;
         call_transports(runner, EXPECT);
+    } else if (++run->group < schedule->groups) {
+        begin_group(runner, schedule);
     } else if (runner->setup.platform->runs_can_fail) {
         begin_handshake(runner, WF_CLOSING, recall_status(run), 0);
     } else {

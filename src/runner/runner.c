@@ -31,8 +31,16 @@ static wefft_status compile_sweeps(wf_runner *runner, size_t *scratch_bytes) {
 }
 
 static wefft_status plan_schedules(wf_runner *runner, const wf_planner_input *input) {
-    WF_TRY(wf_plan_schedule(input, WEFFT_FORWARD, &runner->schedules[WEFFT_FORWARD]));
-    return wf_plan_schedule(input, WEFFT_BACKWARD, &runner->schedules[WEFFT_BACKWARD]);
+    for (int index = 0; index < (runner->job.turns ? 1 : 2); index++) {
+        wf_schedule *schedule = &runner->schedules[index];
+        WF_TRY(wf_plan_schedule(
+            input, runner->job.turns ? runner->job : (wf_job){.direction = index}, schedule));
+        for (int i = 0; i < schedule->step_count; i++) {
+            schedule->steps[i].number = index * WF_MOST_LEGS + i;
+            schedule->steps[i].sweep.turn.operand = &runner->operand;
+        }
+    }
+    return WEFFT_OK;
 }
 
 /* The buffers, each large enough for both directions, and then the scratch. */
@@ -55,9 +63,10 @@ static wefft_status lay_out_workspace(wf_runner *runner, size_t scratch_bytes) {
 }
 
 wefft_status wf_runner_open(wf_runner *runner, const wf_team *team, const wf_platform *platform,
-                            void *context, const wf_planner_input *input,
+                            void *context, const wf_planner_input *input, wf_job job,
                             wf_transport_pair transports) {
     *runner = (wf_runner){.setup = {team, platform, context, .schedules = runner->schedules},
+                          .job = job,
                           .has_library_buffers = input->outline->options.has_library_buffers,
                           .transports = transports,
                           .run.phase = WF_DONE,
@@ -77,7 +86,7 @@ const wf_transport *wf_memory_owner(wf_transport_pair transports) {
     return NULL;
 }
 
-static void unsettle(wf_runner *runner) {
+void wf_runner_unsettle(wf_runner *runner) {
     for (int sort = WF_MESSAGES; sort >= WF_DIRECT; sort--) {
         if (runner->is_open[sort])
             runner->transports.of_sort[sort]->close(runner->states[sort]);
@@ -95,7 +104,7 @@ wefft_status wf_runner_settle(wf_runner *runner, char *workspace, wf_allocation 
     wf_transport_setup *setup = &runner->setup;
     if (allocation)
         wf_allocation_hold(allocation);
-    unsettle(runner);
+    wf_runner_unsettle(runner);
     setup->allocation = runner->allocation = allocation;
     setup->workspace = workspace;
     for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
@@ -108,12 +117,12 @@ wefft_status wf_runner_settle(wf_runner *runner, char *workspace, wf_allocation 
     }
     runner->is_settled = status == WEFFT_OK;
     if (!runner->is_settled)
-        unsettle(runner);
+        wf_runner_unsettle(runner);
     return status;
 }
 
 void wf_runner_close(wf_runner *runner) {
-    unsettle(runner);
+    wf_runner_unsettle(runner);
     wf_stopwatch_close(&runner->stopwatch);
     for (int direction = 0; direction < 2; direction++) {
         for (int i = 0; i < WF_MOST_LEGS; i++)
@@ -125,8 +134,8 @@ void wf_runner_close(wf_runner *runner) {
     *runner = (wf_runner){0};
 }
 
-size_t wf_runner_bytes(const wf_runner *runner) {
-    size_t bytes = runner->setup.workspace_bytes + runner->table_bytes;
+size_t wf_runner_extra_bytes(const wf_runner *runner) {
+    size_t bytes = runner->table_bytes;
     for (int sort = WF_DIRECT; sort <= WF_MESSAGES; sort++)
         if (runner->is_open[sort] && runner->transports.of_sort[sort]->extra_bytes)
             bytes += runner->transports.of_sort[sort]->extra_bytes(runner->states[sort]);

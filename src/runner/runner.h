@@ -26,6 +26,8 @@ typedef enum {
 typedef struct {
     wf_phase phase;
     wefft_direction direction;
+    int call; /* a wf_call */
+    int64_t group;
     int step, chunk;
     wefft_status status;           /* the first failure */
     char message[WF_MESSAGE_SIZE]; /* and its cause */
@@ -34,7 +36,7 @@ typedef struct {
 
 /* What a rank brings to a run. */
 typedef struct {
-    wefft_direction direction;
+    int call; /* a wf_call */
     const void *from;
     void *to;
     wefft_status status; /* whether these are fit for it */
@@ -48,6 +50,8 @@ typedef struct {
 
 typedef struct {
     wf_transport_setup setup;
+    wf_job job; /* if it turns, it has the first schedule, and there is no second */
+    wf_operand operand;
     wf_schedule schedules[2];
     void *compiled[2][WF_MOST_LEGS]; /* by direction and step; NULL without chunks */
     bool borrows[2][WF_MOST_LEGS];   /* likewise: its scratch lies in the user's target */
@@ -71,7 +75,7 @@ typedef struct {
  * workspace's size, but allocates nothing large. Whatever the status, the runner is passed to
  * wf_runner_close. */
 wefft_status wf_runner_open(wf_runner *runner, const wf_team *team, const wf_platform *platform,
-                            void *context, const wf_planner_input *input,
+                            void *context, const wf_planner_input *input, wf_job job,
                             wf_transport_pair transports);
 
 /* The transport whose allocator the workspace should come from, or NULL. */
@@ -82,11 +86,12 @@ const wf_transport *wf_memory_owner(wf_transport_pair transports);
  * workspace. */
 wefft_status wf_runner_settle(wf_runner *runner, char *workspace, wf_allocation *allocation);
 
-/* Collective while MPI lives. Valid on a zeroed runner. */
+/* Both are collective while MPI lives, and valid on a zeroed runner. */
+void wf_runner_unsettle(wf_runner *runner);
 void wf_runner_close(wf_runner *runner);
 
-/* The workspace, and all else that it holds on the platform. */
-size_t wf_runner_bytes(const wf_runner *runner);
+/* What it holds on the platform beside the workspace. */
+size_t wf_runner_extra_bytes(const wf_runner *runner);
 
 /* Unless the request's status is a failure, the runner is settled. */
 void wf_run_begin(wf_runner *runner, const wf_run_request *request);

@@ -154,7 +154,7 @@ static wefft_status bind_series(const collective *self, series *rounds) {
 /* Collective over the circle. */
 static wefft_status make_series(collective *self, const wf_step *step, const wf_circle *circle,
                                 wf_round_form preferred) {
-    series *rounds = &self->of_step[wf_step_number(self->setup, step)];
+    series *rounds = &self->of_step[step->number];
     size_t size = (size_t)circle->size;
     search state = {.setup = self->setup, step, circle, calloc(size, sizeof(int))};
     wf_block *blocks = calloc(WF_ENDS * size, sizeof *blocks);
@@ -222,7 +222,7 @@ wefft_status wf_collective_bind(void *state, wefft_direction direction) {
 /* ---- Running ---- */
 
 static series *series_of(collective *self, const wf_step *step) {
-    return &self->of_step[wf_step_number(self->setup, step)];
+    return &self->of_step[step->number];
 }
 
 /* Starts what it may, and tests what is started: MPI makes progress only in such calls. A failure

@@ -3,10 +3,10 @@
 
 #include "core/sizes.h"
 
-_Static_assert(WF_AXES <= 8, "each range needs a bit");
+_Static_assert((WF_AXES + 1) * WF_AXES / 2 <= 64, "each range needs a bit");
 
 static uint64_t range_bit(int first, int end) {
-    return (uint64_t)1 << (first * WF_AXES + end - 1);
+    return (uint64_t)1 << (end * (end - 1) / 2 + first);
 }
 
 uint64_t wf_foldable_ranges(const wf_folding *folding, const wf_region *region) {

@@ -29,6 +29,7 @@ static wefft_status prepare(const wf_transport_setup *setup, const wf_step *step
     copy->chunk = (wf_chunk){arrival->view.region, arrival->view.region, 0, 1};
     copy->sweep = (wf_sweep){.direction = step->sweep.direction,
                              .scale = 1,
+                             .is_single = wf_is_single(type),
                              .source_type = type,
                              .target_type = type,
                              .source_buffer = WF_INBOX,
@@ -74,7 +75,7 @@ void wf_inbox_close(wf_inbox *inbox) {
 
 wefft_status wf_inbox_unpack(wf_inbox *inbox, const wf_step *step, int64_t first, int64_t end) {
     const wf_transport_setup *setup = inbox->setup;
-    const unpacking *copies = inbox->of_arrival[wf_step_number(setup, step)];
+    const unpacking *copies = inbox->of_arrival[step->number];
     for (int64_t i = first; copies && i < end; i++) {
         if (!copies[i].compiled)
             continue;

@@ -47,10 +47,9 @@ typedef struct {
 } ipc_state;
 
 /* The two directions share their events. */
-static int event_of(const ipc_state *self, const wf_step *step, signal_id signal) {
+static int event_of(const wf_step *step, signal_id signal) {
     int earlier_exchanges = 0;
-    for (const wf_step *each = self->setup->schedules[step->sweep.direction].steps; each < step;
-         each++)
+    for (const wf_step *each = step - step->number % WF_MOST_LEGS; each < step; each++)
         earlier_exchanges += each->is_exchange;
     return earlier_exchanges * SIGNALS + (int)signal;
 }
@@ -92,14 +91,14 @@ typedef wefft_status peer_action(ipc_state *self, int peer, int event);
 static wefft_status for_each_receiver(ipc_state *self, const wf_step *step, peer_action *action) {
     for (int64_t i = 0; i < step->sweep.piece_count; i++)
         if (step->sweep.pieces[i].route == WF_ROUTE_DIRECT)
-            WF_TRY(action(self, step->sweep.pieces[i].peer, event_of(self, step, EXPECTS)));
+            WF_TRY(action(self, step->sweep.pieces[i].peer, event_of(step, EXPECTS)));
     return WEFFT_OK;
 }
 
 static wefft_status for_each_sender(ipc_state *self, const wf_step *step, peer_action *action) {
     for (int64_t i = 0; i < step->arrival_count; i++)
         if (step->arrivals[i].route == WF_ROUTE_DIRECT)
-            WF_TRY(action(self, step->arrivals[i].peer, event_of(self, step, HAS_STORED)));
+            WF_TRY(action(self, step->arrivals[i].peer, event_of(step, HAS_STORED)));
     return WEFFT_OK;
 }
 
@@ -226,7 +225,7 @@ static char *peer_landing(void *state, int peer) {
 }
 
 static wefft_status record(ipc_state *self, const wf_step *step, signal_id signal) {
-    return WF_DRIVER(cuEventRecord, self->events[event_of(self, step, signal)],
+    return WF_DRIVER(cuEventRecord, self->events[event_of(step, signal)],
                      wf_device_stream(self->device));
 }
 

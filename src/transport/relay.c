@@ -124,7 +124,7 @@ wefft_status wf_relay_stored(void *state, const wf_step *step, int chunk) {
 wefft_status wf_relay_finish(void *state, const wf_step *step, bool *yes) {
     wf_relay *self = state;
     wefft_status status = WEFFT_OK;
-    while (self->begun < self->count[wf_step_number(self->setup, step)])
+    while (self->begun < self->count[step->number])
         note(&status, begin_round(self, step));
     note(&status, end_rounds(self, step, self->begun));
     *yes = true;

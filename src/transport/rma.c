@@ -47,7 +47,9 @@ static wefft_status open_window(rma_state *self) {
                               setup->team->comm, &self->window);
     if (wf_mpi_status(code, "MPI_Win_create") != WEFFT_OK) {
         self->window = MPI_WIN_NULL;
-        return wf_fail(WEFFT_UNSUPPORTED, "transport rma cannot work here: %s",
+        return wf_fail(WEFFT_UNSUPPORTED,
+                       "transport rma cannot work here: this MPI makes no window on ordinary "
+                       "memory (with Open MPI 4, try OMPI_MCA_osc=pt2pt): %s",
                        wefft_error_message());
     }
     MPI_Win_set_errhandler(self->window, MPI_ERRORS_RETURN);
@@ -130,7 +132,7 @@ static wefft_status may_store(void *state, const wf_step *step, int chunk, bool 
 static wefft_status stored(void *state, const wf_step *step, int chunk) {
     rma_state *self = state;
     const wf_sweep *sweep = &step->sweep;
-    const wf_destination *places = self->addresses.of_piece[wf_step_number(self->setup, step)];
+    const wf_destination *places = self->addresses.of_piece[step->number];
     for (int64_t i = wf_pieces_before(sweep, chunk); i < wf_pieces_before(sweep, chunk + 1); i++) {
         const wf_piece *piece = &sweep->pieces[i];
         if (piece->route != WF_ROUTE_MESSAGE)

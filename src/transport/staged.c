@@ -287,7 +287,7 @@ static void advance(staged_state *self, const wf_step *step) {
 static wefft_status expect(void *state, const wf_step *step) {
     staged_state *self = state;
     self->out.begun = self->out.handed = self->in.begun = self->in.handed = self->sent = 0;
-    self->unpack = &self->unpacks[wf_step_number(self->setup, step)];
+    self->unpack = &self->unpacks[step->number];
     self->next_arrival = next_message(step, 0);
     self->next_move = 0;
     self->status = WEFFT_OK;

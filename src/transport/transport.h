@@ -76,13 +76,8 @@ typedef struct {
     wefft_status (*finish)(void *state, const wf_step *step, bool *yes);
 } wf_transport;
 
-/* Where a step stands among the steps of both directions; below WF_MOST_STEPS. */
+/* A step's number says where it stands among the steps of both directions. */
 enum { WF_MOST_STEPS = 2 * WF_MOST_LEGS };
-
-static inline int wf_step_number(const wf_transport_setup *setup, const wf_step *step) {
-    wefft_direction direction = step->sweep.direction;
-    return (int)direction * WF_MOST_LEGS + (int)(step - setup->schedules[direction].steps);
-}
 
 /* The step of that number, if there is one and it is an exchange; or else NULL. */
 static inline const wf_step *wf_exchange_at(const wf_transport_setup *setup, int number) {

@@ -80,7 +80,7 @@ static wefft_status take_notes(const wf_assembly *assembly, wf_candidate *candid
             candidate->has_bare_exchange[direction] |= moves && step->sweep.pass_count == 0;
         }
     }
-    double bytes = (double)wf_runner_bytes(&assembly->runner);
+    double bytes = (double)wf_assembly_holdings(assembly);
     return wf_mpi_status(MPI_Allreduce(&bytes, &candidate->workspace_bytes, 1, MPI_DOUBLE, MPI_MAX,
                                        assembly->team.comm),
                          "MPI_Allreduce");

@@ -40,12 +40,14 @@ double wf_median(double *values, int count) {
 
 /* Unscaled round trips multiply the data by the number of transformed points. */
 static int count_finite_trips(const wf_problem *problem) {
+    if (problem->halo.is_wanted)
+        return 8; /* each multiplies a cell by the number of its images */
     if (problem->norm != WEFFT_NORM_NONE)
         return INT_MAX;
     double bits = 1;
     for (int d = 0; d < problem->ndim; d++)
         if (wf_has_axis(problem->transformed, d))
-            bits += log2((double)problem->shape[WEFFT_IN][d]);
+            bits += log2((double)problem->length[d]) + (wf_is_wall_kind(problem->kind[d]) ? 2 : 0);
     return (int)fmax(1, (wf_is_single(problem->type[WEFFT_IN]) ? 120 : 1000) / bits);
 }
 

@@ -36,6 +36,7 @@ static wefft_status settle_terms(job *self) {
     self->has_wisdom = terms[0];
     self->path = self->has_wisdom && request->team.rank == 0 ? tuning->wisdom : NULL;
     self->moves_boxes = terms[1] && tuning->effort > WF_ESTIMATE && given->grid.length == 0 &&
+                        !self->request->problem.halo.is_wanted &&
                         !(request->given[WEFFT_IN].regions && request->given[WEFFT_OUT].regions);
     bool wants_kernels = tuning->tune_kernels == WF_SWITCH_AUTO
                              ? tuning->effort == WF_PATIENT

@@ -4,6 +4,7 @@
 
 #include "comm/agree.h"
 #include "core/text.h"
+#include "planner/problem_text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -25,7 +26,7 @@ static void describe_boxes(const wf_request *request, wefft_side side, char *fac
     uint64_t digest = empty_digest;
     for (int i = 0; i < WF_AXES; i++) {
         int axis = given->order.axis[i];
-        if (axis < ndim)
+        if (axis < ndim || (axis == WF_BATCH_AXIS && request->problem.batch > 1))
             digest = digest_number(digest, axis);
     }
     for (int rank = 0; rank < request->team.size; rank++) {
@@ -40,16 +41,20 @@ static void describe_boxes(const wf_request *request, wefft_side side, char *fac
 
 /* The norm is left out: it changes one factor, and so no choice. */
 static void describe_problem(const wf_request *request, char facts[][WF_FACT_SIZE]) {
-    static const char *const types[] = {"f64", "f32", "c128", "c64"};
+
     const wf_problem *problem = &request->problem;
     for (int d = 0; d < problem->ndim; d++) {
-        const char *kind = wf_has_axis(problem->transformed, d) ? "fft" : "none";
+
         wf_append(facts[WF_FACT_SHAPE], WF_FACT_SIZE, "%s%" PRId64, d ? "x" : "",
-                  problem->shape[WEFFT_IN][d]);
+                  problem->length[d]);
         wf_append(facts[WF_FACT_KINDS], WF_FACT_SIZE, "%s%s", d ? "," : "",
-                  d == problem->halved ? "rfft" : kind);
+                  wf_kind_name(problem->kind[d]));
     }
-    wf_append(facts[WF_FACT_TYPE], WF_FACT_SIZE, "%s", types[problem->type[WEFFT_IN]]);
+    wf_append(facts[WF_FACT_TYPE], WF_FACT_SIZE, "%s", wf_type_name(problem->type[WEFFT_IN]));
+    wf_append_points(facts[WF_FACT_POINTS], WF_FACT_SIZE, problem);
+    wf_append_modes(facts[WF_FACT_MODES], WF_FACT_SIZE, problem);
+    wf_append_batch(facts[WF_FACT_BATCH], WF_FACT_SIZE, problem);
+    wf_append_halo(facts[WF_FACT_HALO], WF_FACT_SIZE, problem);
     wf_append(facts[WF_FACT_IN_PLACE], WF_FACT_SIZE, "%s", problem->in_place ? "true" : "");
     describe_boxes(request, WEFFT_IN, facts[WF_FACT_IN_BOXES]);
     describe_boxes(request, WEFFT_OUT, facts[WF_FACT_OUT_BOXES]);

@@ -41,7 +41,8 @@ static void draw_example(chance *luck, example *drawn) {
     int first = draw_between(luck, 0, AXES - 1);
     for (int i = 0; i < sweep->pass_count; i++) {
         int axis = (first + AXES - i) % AXES;
-        sweep->passes[i] = (wf_pass){axis, shape[axis], i == 0 ? kind : WF_COMPLEX_LINES};
+        sweep->passes[i] = (wf_pass){
+            .axis = axis, .length = shape[axis], .kind = i == 0 ? kind : WF_COMPLEX_LINES};
     }
     drawn->chunk = (wf_chunk){wf_region_whole(shape), wf_region_whole(shape), 0, 1};
     if (kind != WF_COMPLEX_LINES) {

@@ -37,7 +37,7 @@ static void every_order_and_alignment(void **state) {
     assert_int_equal(wf_choose_kernel(false, &kernel), WEFFT_OK);
     for (int trial = 0; trial < 300; trial++) {
         int64_t bytes = 4 << draw(&seed, 3);
-        wf_region region = {.count = {1, 1, 1, 1, 1, 1, 1, 1}};
+        wf_region region = {.count = {1, 1, 1, 1, 1, 1, 1, 1, 1}};
         for (int d = 0; d < 3; d++)
             region.count[d] += draw(&seed, d == trial % 3 ? 3 : 800 / bytes);
         wf_view views[2] = {draw_view(&seed, &region), draw_view(&seed, &region)};

@@ -9,7 +9,7 @@
 static void parts_put_the_larger_first(void **state) {
     (void)state;
     static const int64_t starts[] = {0, 3, 6, 8, 10};
-    wf_region whole = wf_region_whole((int64_t[WF_AXES]){10, 1, 1, 1, 1, 1, 1, 1});
+    wf_region whole = wf_region_whole((int64_t[WF_AXES]){10, 1, 1, 1, 1, 1, 1, 1, 1});
     for (int i = 0; i < 4; i++) {
         wf_region part = wf_region_part(&whole, 0, 4, i);
         assert_int_equal(part.start[0], starts[i]);
@@ -49,8 +49,8 @@ static void owners_are_those_that_a_search_finds(void **state) {
 
 static void listed_pencils_resemble_their_grid(void **state) {
     (void)state;
-    const int64_t shape[WF_AXES] = {9, 8, 7, 1, 1, 1, 1, 1};
-    const wf_grid grid = {{3, 2, 1, 1, 1, 1, 1, 1}, {1, 3, 1, 1, 1, 1, 1, 1}};
+    const int64_t shape[WF_AXES] = {9, 8, 7, 1, 1, 1, 1, 1, 1};
+    const wf_grid grid = {{3, 2, 1, 1, 1, 1, 1, 1, 1}, {1, 3, 1, 1, 1, 1, 1, 1, 1}};
     wf_layout regular = wf_layout_of_grid(&grid, 6);
     wf_region regions[6];
     for (int rank = 0; rank < 6; rank++)
@@ -63,9 +63,9 @@ static void listed_pencils_resemble_their_grid(void **state) {
 
 static void copies_merge_contiguous_axes(void **state) {
     (void)state;
-    const int64_t count[WF_AXES] = {4, 1, 5, 6, 1, 1, 1, 1};
-    const int64_t dense[WF_AXES] = {30, 30, 6, 1, 1, 1, 1, 1};
-    const int64_t padded[WF_AXES] = {32, 7, 6, 1, 1, 1, 1, 1};
+    const int64_t count[WF_AXES] = {4, 1, 5, 6, 1, 1, 1, 1, 1};
+    const int64_t dense[WF_AXES] = {30, 30, 6, 1, 1, 1, 1, 1, 1};
+    const int64_t padded[WF_AXES] = {32, 7, 6, 1, 1, 1, 1, 1, 1};
     wf_copy_shape shape = wf_copy_shape_of(count, dense, dense);
     assert_int_equal(shape.loops, 1);
     assert_int_equal(shape.count[0], 120);

@@ -13,7 +13,7 @@ static wf_outline outline_of(wefft_problem problem, int ranks, const wf_region *
                              const wf_region *out) {
     wf_outline outline;
     wf_given_boxes given[2] = {{in, wf_c_order()}, {out, wf_c_order()}};
-    assert_int_equal(wf_outline_begin(&problem, &outline), WEFFT_OK);
+    assert_int_equal(wf_outline_begin(&problem, NULL, &outline), WEFFT_OK);
     assert_int_equal(wf_outline_complete(&outline, ranks, given), WEFFT_OK);
     return outline;
 }
@@ -44,7 +44,8 @@ static void default_grids_suit_the_shape(void **state) {
 }
 
 static void list_regions(const int parts[3], const int64_t shape[WF_AXES], wf_region *regions) {
-    wf_grid grid = wf_grid_in_c_order((int[WF_AXES]){parts[0], parts[1], parts[2], 1, 1, 1, 1, 1});
+    wf_grid grid =
+        wf_grid_in_c_order((int[WF_AXES]){parts[0], parts[1], parts[2], 1, 1, 1, 1, 1, 1});
     wf_layout layout = wf_layout_of_grid(&grid, (int)wf_grid_size(&grid));
     for (int rank = 0; rank < layout.ranks; rank++)
         regions[rank] = wf_layout_region(&layout, shape, rank);
@@ -52,7 +53,7 @@ static void list_regions(const int parts[3], const int64_t shape[WF_AXES], wf_re
 
 static void given_boxes_get_the_fewest_exchanges(void **state) {
     (void)state;
-    static const int64_t shape[WF_AXES] = {64, 64, 64, 1, 1, 1, 1, 1};
+    static const int64_t shape[WF_AXES] = {64, 64, 64, 1, 1, 1, 1, 1, 1};
     static const struct {
         int in[3], out[3], exchanges;
     } cases[] = {{{8, 1, 1}, {1, 8, 1}, 1}, {{1, 1, 8}, {8, 1, 1}, 1}, {{8, 1, 1}, {8, 1, 1}, 2},
@@ -80,7 +81,8 @@ static void plan_rank(const wf_outline *outline, int rank, int node_size, wefft_
                  wf_outline_view(outline, WEFFT_OUT, rank)},
         .direct_count = node_size,
         .direct_ranks = node};
-    assert_int_equal(wf_plan_schedule(&input, direction, schedule), WEFFT_OK);
+    assert_int_equal(wf_plan_schedule(&input, (wf_job){.direction = direction}, schedule),
+                     WEFFT_OK);
 }
 
 /* A pencil has only the peers of its row or column, however many ranks there are. */

@@ -5,7 +5,7 @@
 enum {
     WF_BLOCK_THREADS = 256, /* unless a launch shape says otherwise */
     WF_TILE_BYTES = 16384,  /* that one block copies at most, likewise */
-    WF_JOB_LOOPS = 8,
+    WF_JOB_LOOPS = 9,
     WF_LAUNCH_JOBS = 16 /* as many as fit in the 4 KiB of a kernel's arguments */
 };
 

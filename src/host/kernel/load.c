@@ -4,9 +4,8 @@
 
 enum { ROWS_AHEAD = 16 };
 
-/* Pairs of reals count as complex numbers, except in a line of odd length. */
-static int64_t vectors_per_scalar(const wf_lines *lines) {
-    return lines->from_width == 1 && !lines->real_twiddles ? 2 : 1;
+WF_INLINE vector *place_of(vector *tile, const int32_t *input, int64_t scalar_index) {
+    return &tile[input ? input[scalar_index] : scalar_index];
 }
 
 WF_INLINE entry load_some_entry(const char *from, int count) {
@@ -18,63 +17,76 @@ WF_INLINE entry load_some_entry(const char *from, int count) {
 
 static void load_rows(const wf_lines *lines, const tile_source *source, entry *tiles,
                       wf_traffic *traffic) {
-    int64_t spread = vectors_per_scalar(lines);
+    int width = lines->from_width;
     int64_t stride = source->array.element_stride;
-    int64_t tile_bytes = (int64_t)sizeof(vector) * lines->from_width;
+    int64_t tile_bytes = (int64_t)sizeof(vector) * width;
+    int64_t tile_vectors = 2 * lines->tile_entries;
     for (int64_t k = 0; k < lines->from_count; k++) {
         const char *from = source->array.first + k * stride;
-        entry *tile = tiles;
+        vector *first = place_of(&tiles->re, lines->input, k * width);
+        vector *last = place_of(&tiles->re, lines->input, k * width + width - 1);
         for (int64_t left = source->line_count; left > 0; left -= LANES) {
             for (int64_t i = 0; source->prefetches && i < tile_bytes; i += WF_CACHE_LINE)
                 prefetch(from + ROWS_AHEAD * stride + i);
-            if (lines->from_width == 2)
-                tile[k] = left >= LANES ? load_entry(from) : load_some_entry(from, (int)left);
-            else
-                ((vector *)tile)[k * spread] =
-                    left >= LANES ? load(from) : load_some(from, (int)left);
+            if (width == 2) {
+                entry value = left >= LANES ? load_entry(from) : load_some_entry(from, (int)left);
+                *first = value.re;
+                *last = value.im;
+            } else {
+                *first = left >= LANES ? load(from) : load_some(from, (int)left);
+            }
             from += tile_bytes;
-            tile += lines->tile_entries;
+            first += tile_vectors;
+            last += tile_vectors;
             account(traffic, 1);
         }
     }
 }
 
-WF_INLINE void load_block(const char *from, int64_t line_stride, int line_count, int scalars,
-                          vector *to, int64_t spread) {
+/* The scalars from `first` on. */
+WF_INLINE void load_block(const wf_line_array *lines, int line_count, int64_t first, int scalars,
+                          vector *tile, const int32_t *input) {
+    const char *from = lines->first + first * SCALAR_BYTES;
     vector rows[LANES];
     WF_UNROLL
     for (int line = 0; line < LANES; line++) {
         rows[line] = scalars == LANES ? load(from) : load_some(from, scalars);
-        from += line + 1 < line_count ? line_stride : 0;
+        from += line + 1 < line_count ? lines->line_stride : 0;
     }
     transpose(rows);
     WF_UNROLL
     for (int i = 0; i < LANES; i++)
         if (i < scalars)
-            to[i * spread] = rows[i];
+            *place_of(tile, input, first + i) = rows[i];
+}
+
+/* Returns the scalars that it has loaded. */
+WF_INLINE int64_t load_whole_blocks(wf_line_array from, int64_t scalars, vector *tile,
+                                    const int32_t *input, wf_traffic *traffic) {
+    int64_t done = 0;
+    for (; done + LANES <= scalars; done += LANES) {
+        load_block(&from, LANES, done, LANES, tile, input);
+        account(traffic, LANES / 2);
+    }
+    return done;
 }
 
 static void load_contiguous(const wf_lines *lines, const wf_line_array *from, int line_count,
                             vector *tile, wf_traffic *traffic) {
-    int64_t spread = vectors_per_scalar(lines);
+    const int32_t *input = lines->input;
     int64_t scalars = lines->from_count * lines->from_width;
     int64_t done = 0;
-    if (line_count == LANES && spread == 1)
-        for (; done + LANES <= scalars; done += LANES) {
-            load_block(from->first + done * SCALAR_BYTES, from->line_stride, LANES, LANES,
-                       tile + done, 1);
-            account(traffic, LANES / 2);
-        }
+    if (line_count == LANES)
+        done = input ? load_whole_blocks(*from, scalars, tile, input, traffic)
+                     : load_whole_blocks(*from, scalars, tile, NULL, traffic);
     for (; done < scalars; done += LANES) {
-        load_block(from->first + done * SCALAR_BYTES, from->line_stride, line_count,
-                   (int)wf_min(LANES, scalars - done), tile + done * spread, spread);
+        load_block(from, line_count, done, (int)wf_min(LANES, scalars - done), tile, input);
         account(traffic, LANES / 2);
     }
 }
 
 static void load_scattered(const wf_lines *lines, const wf_line_array *from, int line_count,
                            vector *tile) {
-    int64_t spread = vectors_per_scalar(lines);
     int width = lines->from_width;
     for (int64_t k = 0; k < lines->from_count; k++)
         for (int line = 0; line < LANES; line++) {
@@ -82,7 +94,7 @@ static void load_scattered(const wf_lines *lines, const wf_line_array *from, int
                 (const scalar *)(from->first + k * from->element_stride +
                                  wf_min(line, line_count - 1) * from->line_stride);
             for (int part = 0; part < width; part++)
-                ((scalar *)&tile[(k * width + part) * spread])[line] = element[part];
+                ((scalar *)place_of(tile, lines->input, k * width + part))[line] = element[part];
         }
 }
 

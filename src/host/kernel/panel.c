@@ -1,5 +1,5 @@
-/* Transforming a panel, tile by tile: real lines, Bluestein's method and foreign engines around
- * the stages. Exports this build's table. */
+/* Transforming a panel, tile by tile: real lines, mixes, Bluestein's method and foreign engines
+ * around the stages. Exports this build's table. */
 #include "host/kernel/parts.h"
 
 /* Bluestein's method. The second transform runs forward too, so its results are read in reverse. */
@@ -83,8 +83,8 @@ static void apply_twist(const wf_panel *panel, int64_t first_line, entry *tile) 
 }
 
 static bool can_fuse(const wf_lines *lines, int stage) {
-    return lines->kind == WF_COMPLEX_LINES && !lines->chirp && lines->stage_count > 0 &&
-           lines->stages[stage].radix <= WF_LARGEST_UNROLLED_RADIX;
+    return lines->kind == WF_COMPLEX_LINES && !lines->parts && !lines->chirp &&
+           lines->stage_count > 0 && lines->stages[stage].radix <= WF_LARGEST_UNROLLED_RADIX;
 }
 
 static bool fuses_loads(const wf_panel *panel) {
@@ -94,6 +94,28 @@ static bool fuses_loads(const wf_panel *panel) {
 
 static bool fuses_stores(const wf_panel *panel) {
     return panel->to.rows && !panel->twist && can_fuse(panel->lines, panel->lines->stage_count - 1);
+}
+
+static void run_complex_transform(const wf_lines *lines, entry *tile, int stages_done,
+                                  wf_traffic *traffic) {
+    if (lines->foreign_plan)
+        run_foreign_engine(lines, tile);
+    else if (lines->chirp)
+        convolve_with_chirp(lines, tile, traffic);
+    else
+        run_stages(lines, stages_done, tile, NULL, traffic);
+}
+
+static void run_between_mixes(const wf_lines *lines, entry *tile, wf_traffic *traffic) {
+    const wf_mixes *mixes = &lines->mixes;
+    for (int part = 0; part < lines->parts; part++, tile += lines->part_entries) {
+        vector *vectors = &tile->re;
+        for (int64_t i = 0; i < mixes->zero_count; i++)
+            vectors[mixes->zeros[i]] = splat(0);
+        run_mixes(mixes->before, vectors, traffic);
+        run_complex_transform(lines, tile, 0, traffic);
+        run_mixes(mixes->after, vectors, traffic);
+    }
 }
 
 /* Takes a loaded tile, which has been through `stages_done`, all the way to memory. */
@@ -113,12 +135,10 @@ static void finish_tile(const wf_panel *panel, int64_t first_line, int line_coun
         widen_odd_line(lines, tile);
     else if (lines->kind == WF_COMPLEX_TO_REAL)
         begin_from_half_spectrum(lines, tile, traffic);
-    if (lines->foreign_plan)
-        run_foreign_engine(lines, tile);
-    else if (lines->chirp)
-        convolve_with_chirp(lines, tile, traffic);
+    if (lines->parts)
+        run_between_mixes(lines, tile, traffic);
     else
-        run_stages(lines, stages_done, tile, NULL, traffic);
+        run_complex_transform(lines, tile, stages_done, traffic);
     if (lines->kind == WF_REAL_TO_COMPLEX && lines->real_twiddles)
         finish_half_spectrum(lines, tile, traffic);
     if (panel->twist)
@@ -156,10 +176,16 @@ static void transform(const wf_panel *panel, wf_traffic *traffic) {
 static int64_t tile_work(const wf_panel *panel) {
     const wf_lines *lines = panel->lines;
     int64_t work = lines->size * lines->stage_count * (lines->chirp ? 2 : 1);
+    for (int size = 2; size <= WF_MOST_TERMS; size *= 2)
+        work +=
+            (lines->mixes.before[size / 2].count + lines->mixes.after[size / 2].count) * size / 2;
+    if (lines->parts)
+        return work * lines->parts +
+               (lines->from_count * lines->from_width + lines->to_count * lines->to_width) / 2;
     return work +
            lines->points * (!!lines->real_twiddles + !fuses_loads(panel) + !fuses_stores(panel));
 }
 
-const wf_kernel WF_OWN(kernel) = {WF_VECTOR_SET, LANES,      transform,     tile_work,
-                                  drain,         fence,      multiply_line, scale_line,
-                                  mix_real_line, mirror_line};
+const wf_kernel WF_OWN(kernel) = {WF_VECTOR_SET, LANES,       transform,     tile_work,
+                                  drain,         fence,       multiply_line, scale_line,
+                                  mix_real_line, mirror_line, map_line,      combine_runs};

@@ -13,6 +13,9 @@
 #define store_tile WF_OWN(store_tile)
 #define load_through_first_stage WF_OWN(load_through_first_stage)
 #define run_stages WF_OWN(run_stages)
+#define run_mixes WF_OWN(run_mixes)
+#define map_line WF_OWN(map_line)
+#define combine_runs WF_OWN(combine_runs)
 #define multiply_line WF_OWN(multiply_line)
 #define scale_line WF_OWN(scale_line)
 #define mix_real_line WF_OWN(mix_real_line)
@@ -51,7 +54,7 @@ typedef struct {
 
 /* ---- load.c and store.c ---- */
 
-/* Fills as many tiles as the lines need, in natural order. Spare lanes hold copies or zeros. */
+/* Fills as many tiles as the lines need. Spare lanes hold copies or zeros. */
 void load_tiles(const wf_lines *lines, const tile_source *source, entry *tiles,
                 wf_traffic *traffic);
 void store_tile(const wf_lines *lines, const entry *tile, const tile_target *target,
@@ -67,6 +70,12 @@ void load_through_first_stage(const wf_lines *lines, const tile_source *source, 
  * needs an unrolled radix, and a whole tile of complex lines side by side. */
 void run_stages(const wf_lines *lines, int first, entry *tile, const tile_target *target,
                 wf_traffic *traffic);
+
+/* ---- mix.c and runs.c ---- */
+
+void run_mixes(const wf_mix_list lists[WF_MIX_CLASSES], vector *tile, wf_traffic *traffic);
+void map_line(const wf_line_map *map, const void *from, int from_step, void *to, int to_step);
+void combine_runs(const wf_run_pair *runs, const void *from, void *to);
 
 /* ---- long_line.c ---- */
 

@@ -54,7 +54,7 @@ WF_INLINE void give(const legs *at, int64_t q, entry value) {
         WF_FORGET(span);
         at->to[q * span] = q > 0 ? rotate(value, &at->twiddles[2 * (q - 1)]) : value;
     } else {
-        // X
+
         value = (entry){value.re * splat(at->scale), value.im * splat(at->scale)};
         store_entry(at->rows[at->result[q]] + at->offset, value, at->form == STREAMING);
     }

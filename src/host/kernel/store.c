@@ -22,10 +22,10 @@ static void store_rows(const wf_lines *lines, const vector *tile, const tile_tar
         prefetch(to.rows[k] + to.offset + streamed * SCALAR_BYTES);
     vector scale = splat(target->scale);
     for (int64_t k = 0; k < lines->to_count; k++) {
-        const vector *parts = &tile[lines->output[k * width]];
-        vector low = parts[0] * scale, high = low;
+        const int32_t *parts = &lines->output[k * width];
+        vector low = tile[parts[0]] * scale, high = low;
         if (width == 2)
-            zip(low, parts[1] * scale, &low, &high);
+            zip(low, tile[parts[1]] * scale, &low, &high);
         put_row(to.rows[k] + to.offset, low, scalars, streamed);
         put_row(to.rows[k] + to.offset + sizeof low, high, scalars - LANES, streamed - LANES);
         account(traffic, 1);

@@ -1,0 +1,118 @@
+/* Checking the arrays of a run. */
+#include "api/arrays.h"
+
+#include "api/workspace.h"
+#include "core/sizes.h"
+#include "planner/problem_text.h"
+
+typedef struct {
+    const char *address;
+    size_t bytes;
+    const char *role;
+} user_array;
+
+/* The promise is checked on every transport, so a program that breaks it fails on any machine. */
+static wefft_status check_promise(const wf_assembly *assembly, const user_array *array) {
+    const wf_allocation *allocation = wf_allocation_at(array->address, array->bytes);
+    if (!allocation || !allocation->is_users)
+        return wf_fail(WEFFT_INVALID,
+                       "under buffers=library, the %s's %zu bytes must lie in memory from "
+                       "wefft_allocate",
+                       array->role, array->bytes);
+    const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
+    if (owner && !owner->peer_landing && owner->reaches_arrays &&
+        (allocation->allocator != owner->allocator ||
+         allocation->team.shared != assembly->team.shared))
+        return wf_fail(WEFFT_INVALID,
+                       "the %s is not registered with this plan's transport: take it from "
+                       "wefft_allocate, with this plan",
+                       array->role);
+    return wf_check_reachable(assembly, allocation, array->role);
+}
+
+static bool overlaps(const user_array *array, const void *address, size_t bytes) {
+    return bytes > 0 && (uintptr_t)array->address < (uintptr_t)address + bytes &&
+           (uintptr_t)address < (uintptr_t)array->address + array->bytes;
+}
+
+static wefft_status check_memory(const wf_assembly *assembly, const user_array *array) {
+    int64_t alignment = wf_scalar_bytes(assembly->outline.problem.type[WEFFT_IN]);
+    if (array->bytes == 0)
+        return WEFFT_OK;
+    if (!array->address)
+        return wf_fail(WEFFT_INVALID, "the %s pointer is NULL, but the box is not empty",
+                       array->role);
+    if ((uintptr_t)array->address % (uintptr_t)alignment != 0)
+        return wf_fail(WEFFT_INVALID, "the %s pointer is not aligned to its scalars' %d bytes",
+                       array->role, (int)alignment);
+    if (overlaps(array, assembly->runner.setup.workspace, wf_assembly_needs(assembly)))
+        return wf_fail(WEFFT_INVALID, "the %s overlaps the workspace", array->role);
+    if (!assembly->platform->check_array)
+        return WEFFT_OK;
+    return assembly->platform->check_array(assembly->context, array->address, array->bytes,
+                                           array->role);
+}
+
+static wefft_status check_ends(const wf_assembly *assembly, const user_array ends[2]) {
+    for (int i = 0; i < 2; i++) {
+        if (assembly->outline.options.has_library_buffers && ends[i].bytes > 0 && ends[i].address)
+            WF_TRY(check_promise(assembly, &ends[i]));
+        WF_TRY(check_memory(assembly, &ends[i]));
+    }
+    return WEFFT_OK;
+}
+
+wefft_status wf_check_arrays(const wefft_plan *plan, wefft_direction direction, const void *from,
+                             const void *to) {
+    const wf_problem *problem = &plan->assembly.outline.problem;
+    user_array ends[2] = {{from, wefft_plan_bytes(plan, wf_side_before(direction)), "input"},
+                          {to, wefft_plan_bytes(plan, wf_side_after(direction)), "output"}};
+    WF_TRY(check_ends(&plan->assembly, ends));
+    if (ends[0].bytes == 0 || ends[1].bytes == 0)
+        return WEFFT_OK;
+    if (problem->in_place && from != to)
+        return wf_fail(WEFFT_INVALID, "%s, but the input and output pointers differ",
+                       problem->halo.is_wanted ? "a halo's plan works on one array"
+                                               : "the plan is in place (in_place)");
+    if (!problem->in_place && overlaps(&ends[0], to, ends[1].bytes))
+        return wf_fail(WEFFT_INVALID, "the input and the output overlap; to use one buffer for "
+                                      "both, set in_place in the problem");
+    return WEFFT_OK;
+}
+
+static wefft_status check_factor(const wf_assembly *assembly, wefft_side side,
+                                 const wf_operand *operand, const user_array *target) {
+    wefft_type data = assembly->outline.problem.type[side];
+    if ((int)operand->type < 0 || operand->type > WEFFT_C64)
+        return wf_fail(WEFFT_INVALID, "the factor's type is %d, which is no wefft_type",
+                       (int)operand->type);
+    if (wf_is_single(operand->type) != wf_is_single(data) ||
+        (wf_is_complex(operand->type) && !wf_is_complex(data)))
+        return wf_fail(
+            WEFFT_INVALID,
+            "the factor's type is %s, but it multiplies %s: it needs that precision, and "
+            "real data takes a real factor",
+            wf_type_name(operand->type), wf_type_name(data));
+    wf_view field = assembly->view[side];
+    field.region.count[WF_BATCH_AXIS] = 1;
+    user_array factor = {operand->factor,
+                         (size_t)(wf_view_span(&field) * wf_element_bytes(operand->type)),
+                         "factor"};
+    WF_TRY(check_memory(assembly, &factor));
+    if (factor.bytes > 0 && overlaps(&factor, target->address, target->bytes))
+        return wf_fail(WEFFT_INVALID, "the factor and the output overlap");
+    return WEFFT_OK;
+}
+
+wefft_status wf_check_product(const wefft_plan *plan, wefft_direction direction, const void *from,
+                              const wf_operand *operand, const void *to) {
+    size_t bytes = wefft_plan_bytes(plan, wf_side_before(direction));
+    user_array ends[2] = {{from, bytes, "input"}, {to, bytes, "output"}};
+    WF_TRY(check_ends(&plan->assembly, ends));
+    if (from != to && overlaps(&ends[0], to, bytes))
+        return wf_fail(WEFFT_INVALID,
+                       "the input and the output overlap, but are not the same array");
+    return operand->callback
+               ? WEFFT_OK
+               : check_factor(&plan->assembly, wf_side_after(direction), operand, &ends[1]);
+}

@@ -1,0 +1,14 @@
+/* Checking the arrays of a run. All calls are local, and made between enter and leave. */
+#ifndef WF_API_ARRAYS_H
+#define WF_API_ARRAYS_H
+
+#include "api/plan.h"
+
+wefft_status wf_check_arrays(const wefft_plan *plan, wefft_direction direction, const void *from,
+                             const void *to);
+
+/* For a call that begins in `direction` and turns. An operand without a callback has a factor. */
+wefft_status wf_check_product(const wefft_plan *plan, wefft_direction direction, const void *from,
+                              const wf_operand *operand, const void *to);
+
+#endif

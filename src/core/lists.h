@@ -1,0 +1,16 @@
+/* Arrays that grow. */
+#ifndef WF_CORE_LISTS_H
+#define WF_CORE_LISTS_H
+
+#include <stdint.h>
+#include <stdlib.h>
+
+/* Returns the array with room for one more item, or NULL, which leaves it as it was. */
+static inline void *wf_with_room(void *items, int64_t count, int64_t *room, size_t item_bytes) {
+    if (count < *room)
+        return items;
+    *room = *room ? 2 * *room : 8;
+    return realloc(items, (size_t)*room * item_bytes);
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* The schedule of a halo. */
+#ifndef WF_PLANNER_HALO_H
+#define WF_PLANNER_HALO_H
+
+#include "planner/planner.h"
+
+/* Adds two steps to a schedule that has room for them: one sends blocks of cells into the peers'
+ * landing buffers, and one gathers those that have landed. */
+wefft_status wf_plan_halo(const wf_planner_input *input, wefft_direction direction,
+                          wf_schedule *schedule);
+
+#endif

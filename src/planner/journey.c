@@ -1,0 +1,239 @@
+/* From legs to one rank's steps: choosing the memory that holds the data between sweeps. */
+#include "planner/journey.h"
+
+#include "core/error.h"
+#include "core/sizes.h"
+#include "planner/exchange.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Where the data is. */
+typedef struct {
+    wf_buffer buffer;
+    wf_view view;
+} place;
+
+typedef struct {
+    const wf_planner_input *input;
+    wf_job job;
+    wefft_side from_side, to_side;
+    int leg_count;
+    wf_leg legs[WF_MOST_LEGS];
+    bool has_exchanges;
+    int leg_into_target; /* the exchange that lands in the users' targets, or -1 */
+    bool is_in_place;    /* the target is the source, which may be overwritten */
+    bool ends_coincide;  /* and each element ends where it began */
+    bool target_is_free; /* until the last sweep */
+} journey;
+
+static bool keeps_form(const wf_leg *leg) {
+    return wf_form_equal(&leg->source, &leg->target);
+}
+
+static bool has_final_form(const journey *trip, const wf_form *form) {
+    wf_form final = wf_form_of_side(trip->input, trip->to_side);
+    return wf_form_equal(form, &final);
+}
+
+static int64_t place_bytes(const place *array, wefft_type type) {
+    return wf_view_span(&array->view) * wf_element_bytes(type);
+}
+
+static place target_of(const journey *trip) {
+    return (place){WF_TO, trip->input->view[trip->to_side]};
+}
+
+/* The bytes of the user's target that can hold something else: none, if it has gaps. */
+static int64_t free_target_bytes(const journey *trip) {
+    place target = target_of(trip);
+    if (!trip->target_is_free ||
+        wf_view_span(&target.view) != wf_region_volume(&target.view.region))
+        return 0;
+    return place_bytes(&target, trip->input->outline->problem.type[trip->to_side]);
+}
+
+/* Peers must know an exchange's buffer, but where a rank's first sweeps leave the data depends on
+ * its own arrays. So those count back from the first exchange, which lands in WF_LANDING_0. */
+static wf_buffer other_landing(const journey *trip, int leg, wf_buffer current) {
+    int first = 0;
+    while (first < trip->leg_count && !trip->legs[first].is_exchange)
+        first++;
+    if (!trip->has_exchanges || leg > first)
+        return current == WF_LANDING_0 ? WF_LANDING_1 : WF_LANDING_0;
+    int moves = 0;
+    for (int i = leg + 1; i <= first; i++)
+        moves += i == first || !keeps_form(&trip->legs[i]);
+    return moves % 2 ? WF_LANDING_1 : WF_LANDING_0;
+}
+
+/* The user's target spares the first sweep a buffer. */
+static void borrow_target(const journey *trip, const wf_landing_rule *rule, place *next) {
+    const wf_form *form = &trip->legs[0].target;
+    place dense = {WF_TO, wf_view_dense(&next->view.region, &rule->order)};
+    if (!trip->target_is_free ||
+        (trip->leg_into_target >= 0 && trip->input->outline->itinerary.stage_count == 2))
+        return;
+    if (!trip->has_exchanges && has_final_form(trip, form))
+        *next = target_of(trip);
+    else if (trip->has_exchanges && place_bytes(&dense, form->type) <= free_target_bytes(trip))
+        *next = dense;
+}
+
+static bool may_overwrite(const journey *trip, const place *source) {
+    return source->buffer != WF_FROM ||
+           (trip->is_in_place && (trip->has_exchanges || trip->ends_coincide));
+}
+
+/* Where a leg that is not the last leaves its result. */
+static place next_place(const journey *trip, int index, const wf_landing_rule *rule,
+                        const place *source) {
+    const wf_leg *leg = &trip->legs[index];
+    if (!leg->is_exchange && keeps_form(leg) && may_overwrite(trip, source))
+        return *source;
+    wf_region region = wf_layout_region(leg[1].layout, leg->target.shape, trip->input->rank);
+    place next = {other_landing(trip, index, source->buffer), wf_landing_view(rule, &region)};
+    if (index == 0 && !leg->is_exchange)
+        borrow_target(trip, rule, &next);
+    return next;
+}
+
+static wefft_status store_locally(const journey *trip, const place *target, wf_sweep *sweep) {
+    if (wf_region_volume(&sweep->source.region) == 0)
+        return WEFFT_OK;
+    sweep->chunks = malloc(sizeof *sweep->chunks);
+    sweep->pieces = malloc(sizeof *sweep->pieces);
+    if (!sweep->chunks || !sweep->pieces)
+        return wf_out_of_memory("the schedule");
+    sweep->chunk_count = 1;
+    sweep->piece_count = 1;
+    sweep->chunks[0] = (wf_chunk){sweep->source.region, target->view.region, 0, 1};
+    sweep->pieces[0] = (wf_piece){.view = target->view,
+                                  .route = WF_ROUTE_OWN,
+                                  .peer = trip->input->rank,
+                                  .buffer = target->buffer,
+                                  .bytes = place_bytes(target, sweep->target_type)};
+    sweep->in_place =
+        sweep->source_buffer == target->buffer ||
+        (sweep->source_buffer == WF_FROM && target->buffer == WF_TO && trip->is_in_place);
+    return WEFFT_OK;
+}
+
+static wf_sweep begin_sweep(const journey *trip, const wf_leg *leg, const place *source) {
+    wf_sweep sweep = {.pass_count = leg->pass_count,
+                      .direction = leg->direction,
+                      .scale = 1,
+                      .is_single = wf_is_single(trip->input->outline->problem.type[WEFFT_IN]),
+                      .source_type = leg->source.type,
+                      .target_type = leg->target.type,
+                      .source_buffer = source->buffer,
+                      .source = source->view,
+                      .source_is_spare = source->buffer != WF_FROM || trip->is_in_place};
+    memcpy(sweep.passes, leg->passes, sizeof sweep.passes);
+    if (leg->turns) {
+        sweep.turn = (wf_turn){
+            true, leg->passes_before_turn, 1, trip->job.whole, trip->input->view[!trip->from_side],
+            NULL};
+        sweep.turn.factor.stride[WF_BATCH_AXIS] = 0;
+    }
+    return sweep;
+}
+
+/* Adds a leg's step, and moves *data to where it leaves the result. */
+static wefft_status add_step(const journey *trip, int index, place *data, wf_schedule *schedule) {
+    const wf_planner_input *input = trip->input;
+    const wf_leg *leg = &trip->legs[index];
+    wf_step *step = &schedule->steps[schedule->step_count++];
+    step->sweep = begin_sweep(trip, leg, data);
+    step->is_exchange = leg->is_exchange;
+    step->imbalance = wf_layout_imbalance(leg->layout, leg->source.shape);
+    wf_landing_rule rule = {input->outline->order[trip->to_side],
+                            wf_element_bytes(leg->target.type), false};
+    if (index + 1 < trip->leg_count && index != trip->leg_into_target) {
+        rule = wf_landing_rule_for(input, &input->outline->order[trip->from_side], leg, leg + 1);
+        *data = next_place(trip, index, &rule, data);
+    } else {
+        *data = target_of(trip);
+    }
+    step->landing = data->buffer;
+    step->landing_view = data->view;
+    if (input->traits.borrows_scratch && step->sweep.source_buffer != WF_TO &&
+        data->buffer != WF_TO)
+        step->sweep.free_scratch_bytes = wf_max(0, free_target_bytes(trip) - WF_SCRATCH_ALIGNMENT);
+    if ((int)data->buffer < WF_LANDINGS)
+        schedule->buffer_bytes[data->buffer] =
+            wf_max(schedule->buffer_bytes[data->buffer], place_bytes(data, leg->target.type));
+    if (!leg->is_exchange)
+        return store_locally(trip, data, &step->sweep);
+    return wf_plan_exchange(input, leg, leg + 1, &rule, step, schedule->buffer_bytes);
+}
+
+/* The sweeps after such an exchange work in place, and a mere copy is left out. */
+static void land_in_target(journey *trip) {
+    int last = trip->leg_count - 1;
+    while (last >= 0 && !trip->legs[last].is_exchange)
+        last--;
+    if (last < 0 || !trip->target_is_free || !has_final_form(trip, &trip->legs[last].target))
+        return;
+    bool is_copy = trip->legs[last + 1].pass_count == 0;
+    if (trip->input->reach < (is_copy ? WF_REACHES_TARGET_OF_COPY : WF_REACHES_TARGET))
+        return;
+    trip->leg_into_target = last;
+    trip->leg_count -= is_copy;
+}
+
+/* The target of a job that turns may or may not be its source, so it spares both. */
+static void outline_journey(const wf_planner_input *input, wf_job job, journey *trip) {
+    const wf_problem *problem = &input->outline->problem;
+    *trip = (journey){.input = input,
+                      .job = job,
+                      .from_side = wf_side_before(job.direction),
+                      .to_side = (job.turns ? wf_side_before : wf_side_after)(job.direction),
+                      .has_exchanges = input->outline->itinerary.stage_count > 1,
+                      .leg_into_target = -1,
+                      .is_in_place = problem->in_place && !job.turns,
+                      .target_is_free = !problem->in_place && !job.turns};
+    trip->leg_count = wf_outline_legs(input, job, trip->legs);
+    trip->ends_coincide = trip->is_in_place && has_final_form(trip, &trip->legs[0].source) &&
+                          wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
+    land_in_target(trip);
+    if (!trip->is_in_place || trip->leg_count > 1)
+        return;
+    /* A lone sweep in place would overwrite what it has yet to read, unless nothing moves. */
+    const wf_leg *lone = &trip->legs[0];
+    if (!trip->ends_coincide)
+        trip->legs[trip->leg_count++] = (wf_leg){.layout = lone->layout,
+                                                 .direction = lone->direction,
+                                                 .source = lone->target,
+                                                 .target = lone->target};
+    else if (lone->pass_count == 0)
+        trip->leg_count = 0;
+}
+
+/* Each direction's first pass scales, which follows from the problem alone, as the same bits need.
+ */
+static void place_scales(const wf_problem *problem, wf_schedule *schedule) {
+    bool is_placed[2] = {false, false};
+    for (int i = 0; i < schedule->step_count; i++) {
+        wf_sweep *sweep = &schedule->steps[i].sweep;
+        if (sweep->pass_count == 0)
+            continue;
+        if (!is_placed[sweep->direction])
+            sweep->scale = wf_problem_scale(problem, sweep->direction);
+        is_placed[sweep->direction] = true;
+        if (sweep->turn.happens) {
+            sweep->turn.scale = wf_problem_scale(problem, wf_opposite(sweep->direction));
+            return;
+        }
+    }
+}
+
+wefft_status wf_plan_journey(const wf_planner_input *input, wf_job job, wf_schedule *schedule) {
+    journey trip;
+    outline_journey(input, job, &trip);
+    place data = {WF_FROM, input->view[trip.from_side]};
+    for (int i = 0; i < trip.leg_count; i++)
+        WF_TRY(add_step(&trip, i, &data, schedule));
+    place_scales(&input->outline->problem, schedule);
+    return WEFFT_OK;
+}

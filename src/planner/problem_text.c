@@ -1,0 +1,81 @@
+/* Problems in words. */
+#include "planner/problem_text.h"
+
+#include "core/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *wf_kind_name(wefft_kind kind) {
+    static const char *const names[] = {"",     "fft",  "none", "rfft", "dct1", "dct2",
+                                        "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"};
+    return names[kind];
+}
+
+const char *wf_type_name(wefft_type type) {
+    static const char *const names[] = {"f64", "f32", "c128", "c64"};
+    return names[type];
+}
+
+static void append_counts(char *text, size_t size, const int64_t *counts, int ndim) {
+    for (int d = 0; d < ndim; d++)
+        wf_append(text, size, "%s%" PRId64, d ? "x" : "", counts[d]);
+}
+
+static void append_if_short(char *text, size_t size, const int64_t *counts,
+                            const wf_problem *problem) {
+    if (memcmp(counts, problem->length, sizeof problem->length) != 0)
+        append_counts(text, size, counts, problem->ndim);
+}
+
+void wf_append_points(char *text, size_t size, const wf_problem *problem) {
+    append_if_short(text, size, problem->shape[WEFFT_IN], problem);
+}
+
+void wf_append_modes(char *text, size_t size, const wf_problem *problem) {
+    int64_t modes[WF_AXES];
+    for (int d = 0; d < WF_AXES; d++)
+        modes[d] = problem->modes[d] ? problem->modes[d] : problem->length[d];
+    append_if_short(text, size, modes, problem);
+}
+
+void wf_append_batch(char *text, size_t size, const wf_problem *problem) {
+    if (problem->batch > 1)
+        wf_append(text, size, "%" PRId64, problem->batch);
+}
+
+void wf_append_halo(char *text, size_t size, const wf_problem *problem) {
+    const wf_halo *halo = &problem->halo;
+    if (!halo->is_wanted)
+        return;
+    append_counts(text, size, halo->width, problem->ndim);
+    for (int d = 0; d < problem->ndim; d++)
+        wf_append(text, size, ",%s", wf_has_axis(halo->periodic, d) ? "periodic" : "bounded");
+    wf_append(text, size, ",%s", halo->side == WEFFT_IN ? "in" : "out");
+}
+
+static void append_field(char *text, const char *name, const wf_problem *problem,
+                         void (*append_value)(char *, size_t, const wf_problem *),
+                         const char *usual) {
+    char value[WF_PROBLEM_TEXT_SIZE] = "";
+    append_value(value, sizeof value, problem);
+    wf_append(text, WF_PROBLEM_TEXT_SIZE, "; %s %s", name, *value ? value : usual);
+}
+
+void wf_problem_format(const wf_problem *problem, char text[WF_PROBLEM_TEXT_SIZE]) {
+    static const char *const norms[] = {"backward", "none", "forward", "ortho"};
+    text[0] = '\0';
+    wf_append(text, WF_PROBLEM_TEXT_SIZE, "shape ");
+    append_counts(text, WF_PROBLEM_TEXT_SIZE, problem->length, problem->ndim);
+    wf_append(text, WF_PROBLEM_TEXT_SIZE, "; type %s", wf_type_name(problem->type[WEFFT_IN]));
+    for (int d = 0; d < problem->ndim; d++)
+        wf_append(text, WF_PROBLEM_TEXT_SIZE, "%s%s", d ? "," : "; kinds ",
+                  wf_kind_name(problem->kind[d]));
+    append_field(text, "points", problem, wf_append_points, "all");
+    append_field(text, "modes", problem, wf_append_modes, "all");
+    append_field(text, "batch", problem, wf_append_batch, "1");
+    wf_append(text, WF_PROBLEM_TEXT_SIZE, "; norm %s; platform %s; in_place %s",
+              norms[problem->norm], problem->platform == WEFFT_HOST ? "host" : "cuda",
+              problem->in_place ? "true" : "false");
+    append_field(text, "halo", problem, wf_append_halo, "none");
+}

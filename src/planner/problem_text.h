@@ -1,0 +1,21 @@
+/* Problems in words. */
+#ifndef WF_PLANNER_PROBLEM_TEXT_H
+#define WF_PLANNER_PROBLEM_TEXT_H
+
+#include "planner/problem.h"
+
+const char *wf_kind_name(wefft_kind kind);
+const char *wf_type_name(wefft_type type);
+
+/* Each appends nothing for a problem that has the default. Wisdom files hold these texts. */
+void wf_append_points(char *text, size_t size, const wf_problem *problem);
+void wf_append_modes(char *text, size_t size, const wf_problem *problem);
+void wf_append_batch(char *text, size_t size, const wf_problem *problem);
+void wf_append_halo(char *text, size_t size, const wf_problem *problem);
+
+/* Writes the problem as "name value" fields, separated by semicolons. Two problems are the same
+ * if their texts are. */
+enum { WF_PROBLEM_TEXT_SIZE = 1024 };
+void wf_problem_format(const wf_problem *problem, char text[WF_PROBLEM_TEXT_SIZE]);
+
+#endif
