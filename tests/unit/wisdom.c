@@ -121,7 +121,7 @@ static void damage_is_named_and_left(void **state) {
         {"given\n", "", "line 6: it begins with \"choice\""},
         {"chunks=4", "chunks=%s", "line 13: option chunks cannot be \"%s\""},
         {"chunks=4", "threads=4", "line 13: threads=4 has no place"},
-        {"in_place=true", "batch=2", "line 16: a problem line has no key \"batch\""},
+        {"in_place=true", "colour=2", "line 16: a problem line has no key \"colour\""},
         {"H200\"", "H200", "line 23: the value of hardware lacks its closing quote"}};
     assert_int_equal(parse(sample), SAMPLE_ENTRIES);
     wf_wisdom_entry entry = entries[0];
