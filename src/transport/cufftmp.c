@@ -83,7 +83,7 @@ typedef struct {
 static wefft_status enqueue(void *state, const wf_relay_round *round) {
     const cufftmp_state *self = state;
     const wf_transport_setup *setup = self->relay.setup;
-    const reshape *which = &self->reshapes[wf_step_number(setup, round->step)][round->number];
+    const reshape *which = &self->reshapes[round->step->number][round->number];
     wf_nvshmem.nvshmemx_sync_all_on_stream(wf_nvshmem.stream);
     wefft_status status =
         CUFFTMP(cufftMpExecReshapeAsync, which->handle, setup->buffers[round->step->landing],

@@ -30,7 +30,7 @@ static char *symmetric_address(const nvshmem_state *self, wf_destination destina
 static wefft_status enqueue(void *state, const wf_relay_round *round) {
     const nvshmem_state *self = state;
     const wf_transport_setup *setup = self->relay.setup;
-    int number = wf_step_number(setup, round->step);
+    int number = round->step->number;
     const wf_destination *destinations = self->addresses.of_piece[number];
     for (const wf_piece *piece = round->pieces; piece != round->pieces_end; piece++)
         if (piece->route == WF_ROUTE_MESSAGE)
