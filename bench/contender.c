@@ -1,6 +1,9 @@
 /* The table of contenders, and what several of them need. */
 #include "contender.h"
 
+#include "failure.h"
+#include "fftw_common.h"
+
 #include <stdarg.h>
 
 const contender_row contenders[CONTENDER_COUNT] = {
@@ -22,6 +25,17 @@ const contender_row contenders[CONTENDER_COUNT] = {
 #endif
     {"copies", {true, true}, &copies_contender},
 };
+
+wefft_status tend_fftw(const char *wisdom, bool start) {
+    const char *fault = NULL;
+#ifdef HAVE_FFTW
+    if (start || wisdom)
+        fault = start ? start_fftw(wisdom) : save_fftw_wisdom(wisdom);
+#else
+    (void)start;
+#endif
+    return agree(fault ? FAIL(WEFFT_INVALID, "the wisdom file %s: %s", wisdom, fault) : WEFFT_OK);
+}
 
 void set_remark(entry *self, entry_status status, const char *format, ...) {
     va_list arguments;

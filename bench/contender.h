@@ -56,6 +56,9 @@ extern const contender_row contenders[CONTENDER_COUNT];
 extern const contender wefft_contender, fftw_mpi_contender, fftw_threads_contender, cufft_contender,
     copies_contender;
 
+/* Collective. Starts FFTW, or saves its wisdom; `wisdom` may be NULL. */
+wefft_status tend_fftw(const char *wisdom, bool start);
+
 void set_remark(entry *self, entry_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

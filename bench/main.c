@@ -1,5 +1,4 @@
 /* wefft_compare: times Wefft beside its peers, for each shape and type on the command line. */
-#include "fftw_common.h"
 #include "race.h"
 #include "ranks.h"
 #include "report.h"
@@ -88,18 +87,6 @@ static wefft_status read_case(const char *shape, wefft_problem *problem) {
     return from_library(wefft_problem_output(problem, NULL, NULL));
 }
 
-/* Collective. Starts FFTW, or saves its wisdom. */
-static wefft_status tend_fftw(const char *wisdom, bool start) {
-    const char *fault = NULL;
-#ifdef HAVE_FFTW
-    if (start || wisdom)
-        fault = start ? start_fftw(wisdom) : save_fftw_wisdom(wisdom);
-#else
-    (void)start;
-#endif
-    return agree(fault ? FAIL(WEFFT_INVALID, "the wisdom file %s: %s", wisdom, fault) : WEFFT_OK);
-}
-
 /* A missing peer is only reported. Any failure, and a missing Wefft, fail the case. */
 static wefft_status run_case(const request *wanted, const wefft_problem *problem) {
     static race results;
@@ -151,7 +138,6 @@ static wefft_status run_command(int argc, char **argv) {
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
     request wanted = {.rules.repeats = 11, .types[WEFFT_C128] = true};
-    opterr = world_rank() == 0;
     int flag = 0;
     while ((flag = getopt_long(argc, argv, "o:h", flags, NULL)) != -1 && flag != 'h')
         if (read_flag(flag, optarg, &wanted) != WEFFT_OK)
@@ -164,12 +150,5 @@ static wefft_status run_command(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    int level = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
-    survey_ranks();
-    wefft_status status = run_command(argc, argv);
-    if (status != WEFFT_OK && world_rank() == 0)
-        (void)fprintf(stderr, "wefft_compare: %s\n", failure_message());
-    MPI_Finalize();
-    return (int)status;
+    return run_with_peers(run_command, argc, argv);
 }

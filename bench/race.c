@@ -5,6 +5,8 @@
 #include "known_field.h"
 #include "ranks.h"
 
+#include <errno.h>
+#include <getopt.h>
 #include <stdlib.h>
 
 static void enter(race *all, const contender_row *row, const char *options, bool in_place) {
@@ -136,19 +138,38 @@ static void finish(entry *self, int repeats) {
         self->maker->destroy(self);
 }
 
+void prepare_entry(entry *self) {
+    take_turn(self, plan, 0);
+    take_turn(self, verify, 0);
+}
+
+void time_entry(entry *self, int repeat) {
+    take_turn(self, time_round_trip, repeat);
+}
+
 void run_race(const race_rules *rules, const wefft_problem *problem, race *results) {
     results->problem = *problem;
     results->repeats = rules->repeats;
     results->count = 0;
     enter_all(results, rules);
-    for (int i = 0; i < results->count; i++) {
-        take_turn(&results->entries[i], plan, 0);
-        take_turn(&results->entries[i], verify, 0);
-    }
+    for (int i = 0; i < results->count; i++)
+        prepare_entry(&results->entries[i]);
     for (int repeat = 0; repeat < rules->repeats; repeat++)
         for (int i = 0; i < results->count; i++)
-            take_turn(&results->entries[i], time_round_trip, repeat);
+            time_entry(&results->entries[i], repeat);
     for (int i = 0; i < results->count; i++)
         finish(&results->entries[i], rules->repeats);
     free_arrays();
+}
+
+int run_with_peers(wefft_status (*run)(int, char **), int argc, char **argv) {
+    int level = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+    survey_ranks();
+    opterr = world_rank() == 0;
+    wefft_status status = run(argc, argv);
+    if (status != WEFFT_OK && world_rank() == 0)
+        (void)fprintf(stderr, "%s: %s\n", program_invocation_short_name, failure_message());
+    MPI_Finalize();
+    return (int)status;
 }

@@ -19,7 +19,15 @@ typedef struct {
     entry entries[MOST_ENTRIES];
 } race;
 
+/* Collective, and the steps of a race. The first plans and verifies; the second sets one of the
+ * entry's seconds, if it is ready. */
+void prepare_entry(entry *self);
+void time_entry(entry *self, int repeat);
+
 /* Collective. The results are complete on rank 0. */
 void run_race(const race_rules *rules, const wefft_problem *problem, race *results);
+
+/* All of main, for a program that reads its own flags with getopt. */
+int run_with_peers(wefft_status (*run)(int, char **), int argc, char **argv);
 
 #endif

@@ -3,6 +3,11 @@
 
 #include <fftw3-mpi.h>
 
+/* The one real-to-real problem here has DCT-II on every axis. */
+static bool has_cosines(const entry *self) {
+    return self->problem.kind[0] == WEFFT_DCT2;
+}
+
 static void lay_out_slabs(entry *self) {
     int ndim = self->problem.ndim;
     lay_out_whole_arrays(self);
@@ -15,13 +20,14 @@ static void lay_out_slabs(entry *self) {
         ndim, modes, self->comm, &counts[0], &starts[0], &counts[1], &starts[1]);
     in->start[0] = starts[0];
     in->count[0] = counts[0];
-    lay_out_rows(in, ndim, has_real_input(self) ? 2 * modes[ndim - 1] : modes[ndim - 1]);
+    bool is_padded = has_real_input(self) && !has_cosines(self);
+    lay_out_rows(in, ndim, is_padded ? 2 * modes[ndim - 1] : modes[ndim - 1]);
     out->start[1] = starts[1];
     out->count[1] = counts[1];
     out->stride[0] = out->stride[1];
     out->stride[1] *= modes[0];
     self->bytes[WEFFT_IN] = self->bytes[WEFFT_OUT] =
-        (size_t)elements * bytes_per_element(self, WEFFT_OUT);
+        (size_t)elements * bytes_per_element(self, has_cosines(self) ? WEFFT_IN : WEFFT_OUT);
 }
 
 static void create(entry *self) {
@@ -33,13 +39,20 @@ static void create(entry *self) {
     lay_out_slabs(self);
     take_arrays(self, MEMORY_ALIGNED);
     ptrdiff_t shape[WEFFT_MAX_DIMS];
-    for (int d = 0; d < ndim; d++)
+    fftw_r2r_kind there[WEFFT_MAX_DIMS], back[WEFFT_MAX_DIMS];
+    for (int d = 0; d < ndim; d++) {
         shape[d] = self->problem.shape[d];
+        there[d] = FFTW_REDFT10;
+        back[d] = FFTW_REDFT01;
+    }
     void *in = self->arrays[WEFFT_IN], *out = self->arrays[WEFFT_OUT], **plans = self->plans;
     unsigned forward = PLANNER_FLAGS | FFTW_MPI_TRANSPOSED_OUT;
     unsigned backward = PLANNER_FLAGS | FFTW_MPI_TRANSPOSED_IN;
     MPI_Comm comm = self->comm;
-    if (has_real_input(self)) {
+    if (has_cosines(self)) {
+        plans[0] = PLAN_WITH(self, mpi_plan_r2r, ndim, shape, in, out, comm, there, forward);
+        plans[1] = PLAN_WITH(self, mpi_plan_r2r, ndim, shape, out, in, comm, back, backward);
+    } else if (has_real_input(self)) {
         plans[0] = PLAN_WITH(self, mpi_plan_dft_r2c, ndim, shape, in, out, comm, forward);
         plans[1] = PLAN_WITH(self, mpi_plan_dft_c2r, ndim, shape, out, in, comm, backward);
     } else {

@@ -14,8 +14,14 @@ foreach(platform host cuda)
                      ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:wefft_compare>)
     set_tests_properties(compare.${platform} PROPERTIES ENVIRONMENT "${WEFFT_TEST_ENVIRONMENT}"
                          SKIP_RETURN_CODE 77 TIMEOUT 300)
+    add_test(NAME bench.solvers.${platform}
+             COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/solvers.py ${platform}
+                     "$<JOIN:$<TARGET_PROPERTY:wefft_compare,PEERS>,$<COMMA>>"
+                     ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:wefft_solvers>)
+    set_tests_properties(bench.solvers.${platform} PROPERTIES
+                         ENVIRONMENT "${WEFFT_TEST_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 300)
 endforeach()
-set_tests_properties(compare.cuda PROPERTIES LABELS gpu)
+set_tests_properties(compare.cuda bench.solvers.cuda PROPERTIES LABELS gpu)
 
 add_test(NAME bench.sweep_and_cycle
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/sweep_and_cycle.py

@@ -1,0 +1,36 @@
+/* The ways in which wefft_solvers does a row's work. */
+#ifndef BENCH_SOLVER_WAYS_H
+#define BENCH_SOLVER_WAYS_H
+
+#include "contender.h"
+#include "transform.h"
+
+typedef enum {
+    ROUND_TRIP,
+    CALL_PER_FIELD, /* round trips of a batch's fields, by a plan for one */
+    CONVOLVE,
+    THREE_STEPS, /* forward, a plain multiplication, backward */
+    FFTW_MPI
+} method;
+
+typedef struct {
+    const char *name;
+    method how;
+    wefft_problem problem;
+    wefft_type factor_type;
+
+    transform made;
+    wefft_plan *field_plan;
+    void *factor;
+    double error; /* the largest that verification found */
+    entry peer;   /* FFTW's alone; not ready if FFTW-MPI is missing */
+} way;
+
+/* All are collective. A way is destroyed even if its creation failed. Creation verifies. */
+wefft_status way_create(way *self);
+void way_destroy(way *self);
+
+/* The seconds that the slowest rank needs for one of `trips` in a row, after one untimed. */
+double way_time(way *self, int trips);
+
+#endif
