@@ -22,7 +22,7 @@ endif()
 message(STATUS "Wefft: CUDA platform with the headers in ${WEFFT_CUDA_INCLUDE_DIR}")
 
 # Each kernel file becomes a C array named after it, and an edit to one configures again.
-foreach(name arguments.h bluestein.cu copy.cu hermitian.cu)
+foreach(name arguments.h bluestein.cu copy.cu hermitian.cu map.cu)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${name})
     file(READ kernels/${name} digits HEX)
     string(MAKE_C_IDENTIFIER ${name} identifier)
@@ -38,12 +38,15 @@ target_sources(wefft_objects PRIVATE
     device.c
     launch_model.c
     libraries.c
+    line_engine.c
+    mapper.c
     modules.c
     platform.c
     ranges.c
     slicing.c
     tiles.c
     transform.c
+    turn_engine.c
     ../transport/ipc.c
     ../transport/staged.c
     ${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.c)

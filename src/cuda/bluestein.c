@@ -45,29 +45,16 @@ int64_t wf_padded_bytes(const wf_transform_shape *shape) {
     return shape->batch * padded_length(shape->length[0]) * wf_element_bytes(WEFFT_C128);
 }
 
-/* The copy has a stream of its own, so that planning does not wait for the user's. */
-static wefft_status upload(wf_device *device, const void *table, int64_t count, wf_memory *memory) {
-    WF_TRY(wf_device_allocate(device, (size_t)(count * wf_element_bytes(WEFFT_C128)), memory));
-    device->table_bytes += memory->bytes;
-    CUstream stream = NULL;
-    WF_TRY(WF_DRIVER(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
-    wefft_status status = WF_DRIVER(cuMemcpyAsync, wf_device_pointer(memory->address),
-                                    wf_device_pointer(table), memory->bytes, stream);
-    if (status == WEFFT_OK)
-        status = WF_DRIVER(cuStreamSynchronize, stream);
-    wf_cuda.cuStreamDestroy(stream);
-    return status;
-}
-
 static wefft_status make_tables(wf_bluestein *method, wf_device *device) {
     int64_t padded = padded_length(method->length);
+    int64_t entry_bytes = wf_element_bytes(WEFFT_C128);
     void *chirp = NULL;
     void *spectrum = NULL;
     wefft_status status = wf_make_chirp(method->length, padded, false, &chirp, &spectrum);
     if (status == WEFFT_OK)
-        status = upload(device, chirp, method->length, &method->chirp);
+        status = wf_device_add_table(device, chirp, method->length * entry_bytes, &method->chirp);
     if (status == WEFFT_OK)
-        status = upload(device, spectrum, padded, &method->spectrum);
+        status = wf_device_add_table(device, spectrum, padded * entry_bytes, &method->spectrum);
     free(chirp);
     free(spectrum);
     return status;
@@ -99,9 +86,8 @@ void wf_bluestein_release(wf_device *device, wf_bluestein *method) {
     while (*link != method)
         link = &(*link)->next;
     *link = method->next;
-    device->table_bytes -= method->chirp.bytes + method->spectrum.bytes;
-    wf_device_release(&method->chirp);
-    wf_device_release(&method->spectrum);
+    wf_device_drop_table(device, &method->chirp);
+    wf_device_drop_table(device, &method->spectrum);
     wf_module_release(method->module);
     free(method);
 }

@@ -2,7 +2,6 @@
 #include "cuda/copier.h"
 
 #include "core/sizes.h"
-#include "cuda/kernels/arguments.h"
 #include "geometry/copy_shape.h"
 
 #include <limits.h>
@@ -44,17 +43,20 @@ wefft_status wf_copier_add(wf_copier *copier, const wf_view *from, const wf_view
     return WEFFT_OK;
 }
 
-wefft_status wf_copier_add_pieces(wf_copier *copier, const wf_view *from, const wf_sweep *sweep,
+wefft_status wf_copier_add_pieces(wf_copier *copier, const wf_view *source, const wf_sweep *sweep,
                                   const wf_chunk *chunk) {
-    for (int64_t i = 0; i < chunk->piece_count; i++)
-        WF_TRY(wf_copier_add(copier, from, &sweep->pieces[chunk->first_piece + i].view, i));
+    for (int64_t i = 0; i < chunk->piece_count; i++) {
+        const wf_view *piece = &sweep->pieces[chunk->first_piece + i].view;
+        WF_TRY(copier->collects ? wf_copier_add(copier, piece, source, i)
+                                : wf_copier_add(copier, source, piece, i));
+    }
     return WEFFT_OK;
 }
 
 static int fastest_source_loop(const wf_copy_shape *shape) {
     int fastest = 0;
     for (int loop = 1; loop < shape->loops; loop++)
-        if (shape->from_stride[loop] < shape->from_stride[fastest])
+        if (shape->from_stride[loop] > 0 && shape->from_stride[loop] < shape->from_stride[fastest])
             fastest = loop;
     return fastest;
 }
@@ -69,11 +71,15 @@ static bool has_units_of(const wf_copy_shape *shape, int elements) {
     return true;
 }
 
-static wf_copy_form choose_form(const wf_copier *copier, wefft_type type, double scale) {
-    wf_copy_form form = {.type = type,
-                         .unit_elements = WIDEST_ACCESS / (int)wf_element_bytes(type),
-                         .loops = LEAST_LOOPS,
-                         .scales = scale != 1};
+/* Units and tiles are measured on the wider side. */
+static int element_bytes_of(const wf_copy_task *task) {
+    return (int)wf_max(wf_element_bytes(task->from_type), wf_element_bytes(task->to_type));
+}
+
+static wf_copy_form choose_form(const wf_copier *copier, const wf_copy_task *task) {
+    wf_copy_form form = {.task = *task,
+                         .unit_elements = WIDEST_ACCESS / element_bytes_of(task),
+                         .loops = LEAST_LOOPS};
     for (int64_t i = 0; i < copier->count; i++) {
         const wf_copy_shape *shape = &copier->moves[i].shape;
         while (form.unit_elements > 1 && !has_units_of(shape, form.unit_elements))
@@ -87,7 +93,7 @@ static wf_copy_form choose_form(const wf_copier *copier, wefft_type type, double
 }
 
 static int unit_bytes_of(const wf_copy_form *form) {
-    return form->unit_elements * (int)wf_element_bytes(form->type);
+    return form->unit_elements * element_bytes_of(&form->task);
 }
 
 static int tile_units_of(const wf_copy_form *form) {
@@ -95,17 +101,22 @@ static int tile_units_of(const wf_copy_form *form) {
 }
 
 wf_kernel wf_copy_kernel(const wf_copy_form *form) {
+    const wf_copy_task *task = &form->task;
     wf_kernel kernel = {.source = &wf_copy_source, .threads = form->shape.threads};
     snprintf(kernel.definitions, sizeof kernel.definitions,
-             "-DSCALAR=%s -DLANES=%d -DTILE_UNITS=%d -DTHREADS=%d -DLOOPS=%d -DTRANSPOSES=%d "
-             "-DSCALES=%d",
-             wf_scalar_name(form->type), form->unit_elements * (wf_is_complex(form->type) ? 2 : 1),
-             tile_units_of(form), form->shape.threads, form->loops, form->transposes, form->scales);
+             "-DFROM=%s -DTO=%s -DFROM_LANES=%d -DTO_LANES=%d -DCOMPLEX_FACTOR=%d -DEFFECT=%d "
+             "-DTILE_UNITS=%d -DTHREADS=%d -DLOOPS=%d -DTRANSPOSES=%d -DSCALES=%d",
+             wf_scalar_name(task->from_type), wf_scalar_name(task->to_type),
+             form->unit_elements << wf_is_complex(task->from_type),
+             form->unit_elements << wf_is_complex(task->to_type),
+             task->effect == WF_MULTIPLY && wf_is_complex(task->from_type), (int)task->effect,
+             tile_units_of(form), form->shape.threads, form->loops, form->transposes,
+             task->scale != 1);
     return kernel;
 }
 
 static wf_copy_face face_of(const wf_copy_job *job, const wf_copy_form *form) {
-    return (wf_copy_face){.element_bytes = (int)wf_element_bytes(form->type),
+    return (wf_copy_face){.element_bytes = element_bytes_of(&form->task),
                           .unit_bytes = unit_bytes_of(form),
                           .transposes = form->transposes,
                           .count = {job->count[0], job->count[1]}};
@@ -156,16 +167,14 @@ static wf_copy_load load_of(const wf_copy_job *job, const wf_copy_form *form) {
     return load;
 }
 
-wefft_status wf_copier_prepare(wf_copier *copier, wf_device *device, wefft_type type,
-                               double scale) {
+wefft_status wf_copier_prepare(wf_copier *copier, wf_device *device, wf_copy_task task) {
     if (copier->count == 0)
         return WEFFT_OK;
-    copier->form = choose_form(copier, type, scale);
+    copier->form = choose_form(copier, &task);
     wf_copy_job first = make_job(&copier->moves[0].shape, &copier->form);
     wf_copy_face face = face_of(&first, &copier->form);
     copier->form.shape =
         device->launch_shape.threads ? device->launch_shape : wf_default_launch_shape(&face);
-    copier->scale = scale;
     /* The moves of one slice go in one launch. */
     int64_t targets = 1;
     for (int64_t i = 0; i < copier->count; i++)
@@ -196,17 +205,19 @@ static wefft_status launch(const wf_copier *copier, CUstream stream, wf_copy_arg
 
 wefft_status wf_copier_run(const wf_copier *copier, CUstream stream, int64_t first, int64_t end,
                            const void *source, void *const *targets) {
-    int64_t element_bytes = wf_element_bytes(copier->form.type);
+    const wf_copy_task *task = &copier->form.task;
     for (; first < end; first += WF_LAUNCH_JOBS) {
-        wf_copy_arguments arguments = {.scale = copier->scale,
+        wf_copy_arguments arguments = {.scale = task->scale,
                                        .job_count = (unsigned)wf_min(end - first, WF_LAUNCH_JOBS)};
         for (unsigned i = 0; i < arguments.job_count; i++) {
             const wf_move *move = &copier->moves[first + i];
             wf_copy_job *job = &arguments.jobs[i];
             *job = make_job(&move->shape, &copier->form);
             choose_tile(job, &copier->form);
-            job->from = (const char *)source + move->from_element * element_bytes;
-            job->to = (char *)targets[move->target] + move->to_element * element_bytes;
+            const char *from = copier->collects ? targets[move->target] : source;
+            char *to = copier->collects ? (void *)source : targets[move->target];
+            job->from = from + move->from_element * wf_element_bytes(task->from_type);
+            job->to = to + move->to_element * wf_element_bytes(task->to_type);
         }
         WF_TRY(launch(copier, stream, &arguments));
     }

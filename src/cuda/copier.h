@@ -2,16 +2,25 @@
 #ifndef WF_CUDA_COPIER_H
 #define WF_CUDA_COPIER_H
 
+#include "cuda/kernels/arguments.h"
 #include "cuda/modules.h"
 
 typedef struct wf_move wf_move;
 
-/* What the copy kernel is specialised by. */
+/* What happens to each element. The types may differ in precision, and a factor may be real where
+ * the target is complex. */
 typedef struct {
-    wefft_type type;
+    wefft_type from_type, to_type;
+    double scale;
+    wf_effect effect;
+} wf_copy_task;
+
+/* What the copy kernel is specialised by. Of the scale it knows only whether it is 1. */
+typedef struct {
+    wf_copy_task task;
     int unit_elements; /* that a thread moves at once */
     int loops;
-    bool transposes, scales;
+    bool transposes;
     wf_launch_shape shape; /* never auto */
 } wf_copy_form;
 
@@ -20,21 +29,22 @@ typedef struct {
     wf_move *moves;
     int64_t count, capacity;
     wf_copy_form form;
-    double scale;
+    bool collects; /* set first: moves go from a run's targets into its source */
     wf_module *module;
 } wf_copier;
 
 /* Adds the copy of what two views have in common, if anything. `from` begins at a run's source, and
- * `to` at its targets[target]. */
+ * `to` at its targets[target]; or the other way round, if the copier collects. The strides of
+ * `from` may be zero. */
 wefft_status wf_copier_add(wf_copier *copier, const wf_view *from, const wf_view *to,
                            int64_t target);
 
-/* Adds the copies from a view at the run's source into all of a chunk's pieces. */
-wefft_status wf_copier_add_pieces(wf_copier *copier, const wf_view *from, const wf_sweep *sweep,
+/* Adds the copies between a view at the run's source and all of a chunk's pieces. */
+wefft_status wf_copier_add_pieces(wf_copier *copier, const wf_view *source, const wf_sweep *sweep,
                                   const wf_chunk *chunk);
 
 /* Takes the device's launch shape, and adds the moves to its workload. */
-wefft_status wf_copier_prepare(wf_copier *copier, wf_device *device, wefft_type type, double scale);
+wefft_status wf_copier_prepare(wf_copier *copier, wf_device *device, wf_copy_task task);
 
 /* Enqueues the moves from `first` up to `end`. Addresses need be aligned only to the scalar. */
 wefft_status wf_copier_run(const wf_copier *copier, CUstream stream, int64_t first, int64_t end,

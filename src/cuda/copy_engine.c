@@ -1,12 +1,18 @@
-/* Sweeps that transform nothing: one kernel copies from the source into all pieces. */
+/* Sweeps that transform nothing: one kernel copies between the source and all pieces. */
 #include "cuda/copier.h"
 #include "cuda/engine.h"
 
 static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *sweep,
                             const wf_chunk *chunk, size_t *scratch_bytes) {
+    wf_copier *copier = compiled;
     *scratch_bytes = 0;
-    WF_TRY(wf_copier_add_pieces(compiled, &sweep->source, sweep, chunk));
-    return wf_copier_prepare(compiled, device, sweep->target_type, sweep->scale);
+    copier->collects = sweep->flow != WF_SCATTERS;
+    WF_TRY(wf_copier_add_pieces(copier, &sweep->source, sweep, chunk));
+    return wf_copier_prepare(
+        copier, device,
+        (wf_copy_task){copier->collects ? sweep->target_type : sweep->source_type,
+                       copier->collects ? sweep->source_type : sweep->target_type, sweep->scale,
+                       sweep->flow == WF_ADDS ? WF_ADD : WF_STORE});
 }
 
 static void discard(void *compiled) {

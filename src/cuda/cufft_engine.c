@@ -9,10 +9,6 @@
 
 #include <stdlib.h>
 
-/* The scratch area gets this share of the local array, but need not be so small that launches
- * outweigh the work. */
-enum { SCRATCH_SHARE = 11, LEAST_SCRATCH_BYTES = 2 << 20 };
-
 typedef struct {
     wf_transform *transform;
     int64_t source_offset, target_offset; /* in bytes, for the sides that cuFFT touches */
@@ -81,20 +77,19 @@ static wefft_status build_route(route *way, wf_device *device) {
         return wf_out_of_memory("the slices of a sweep");
     for (int64_t i = 0; i < way->slicing.count; i++)
         WF_TRY(add_slice(way, device, i));
-    WF_TRY(wf_copier_prepare(&way->gathers, device, sweep->source_type, 1));
-    return wf_copier_prepare(&way->packs, device, sweep->target_type, sweep->scale);
-}
-
-static int64_t scratch_allowance(const wf_sweep *sweep) {
-    int64_t bytes = wf_region_volume(&sweep->source.region) * wf_element_bytes(sweep->source_type);
-    return wf_max(wf_max(bytes / SCRATCH_SHARE, LEAST_SCRATCH_BYTES), sweep->free_scratch_bytes);
+    wefft_type source = sweep->source_type;
+    wefft_type target = sweep->target_type;
+    wf_copy_task gather = {source, wf_working_type(sweep, source), 1, WF_STORE};
+    wf_copy_task pack = {wf_working_type(sweep, target), target, sweep->scale, WF_STORE};
+    WF_TRY(wf_copier_prepare(&way->gathers, device, gather));
+    return wf_copier_prepare(&way->packs, device, pack);
 }
 
 /* Cuts the slices down if they need more than the allowance, given cuFFT's work area for one of
  * them. Says whether they became smaller. */
 static bool shrink(wf_slicing *slicing, int64_t work_bytes) {
     int64_t needed = wf_slicing_buffer_bytes(slicing) + work_bytes;
-    int64_t allowed = scratch_allowance(slicing->sweep);
+    int64_t allowed = wf_scratch_allowance(slicing->sweep);
     if (needed <= allowed)
         return false;
     int64_t bytes = wf_slicing_slice_bytes(slicing);
@@ -107,13 +102,10 @@ static bool shrink(wf_slicing *slicing, int64_t work_bytes) {
     return true;
 }
 
-/* Only a finished cuFFT plan tells its work area. The last trial keeps its tables for this one. */
+/* Only a finished cuFFT plan tells its work area. */
 static wefft_status try_slices(const wf_slicing *slicing, wf_device *device, wf_transform **trial) {
-    wf_transform *last = *trial;
     wf_slice slice = wf_slicing_slice(slicing, 0);
-    wefft_status status = wf_transform_acquire(device, &slice.shape, trial);
-    wf_transform_release(device, last);
-    return status;
+    return wf_transform_replace(device, &slice.shape, trial);
 }
 
 /* The part of the work area that is known without a plan. */
@@ -158,7 +150,7 @@ static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *s
     self->scratch_bytes = self->usual.buffer_bytes + self->usual.work_bytes;
     int64_t reserve = wf_slicing_buffer_bytes(&self->misaligned.slicing) +
                       padded_bytes(&self->misaligned.slicing);
-    if (reserve <= scratch_allowance(sweep))
+    if (reserve <= wf_scratch_allowance(sweep))
         self->scratch_bytes = wf_max(self->scratch_bytes, reserve);
     *scratch_bytes = (size_t)self->scratch_bytes;
     return status;
@@ -204,7 +196,7 @@ static wefft_status build_misaligned_route(cufft_chunk *self) {
 }
 
 static bool suits_arrays(const wf_slicing *slicing, const void *source, const void *target) {
-    uintptr_t alignment = 2 * (uintptr_t)wf_scalar_bytes(slicing->sweep->source_type);
+    uintptr_t alignment = (uintptr_t)wf_element_bytes(wf_working_type(slicing->sweep, WEFFT_C128));
     return (slicing->gathers || (uintptr_t)source % alignment == 0) &&
            (slicing->packs || (uintptr_t)target % alignment == 0);
 }

@@ -90,6 +90,26 @@ void wf_device_release(wf_memory *memory) {
     *memory = (wf_memory){0};
 }
 
+/* The copy has a stream of its own, so that planning does not wait for the user's. */
+wefft_status wf_device_add_table(wf_device *device, const void *table, int64_t bytes,
+                                 wf_memory *memory) {
+    WF_TRY(wf_device_allocate(device, (size_t)bytes, memory));
+    device->table_bytes += memory->bytes;
+    CUstream stream = NULL;
+    WF_TRY(WF_DRIVER(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+    wefft_status status = WF_DRIVER(cuMemcpyAsync, wf_device_pointer(memory->address),
+                                    wf_device_pointer(table), memory->bytes, stream);
+    if (status == WEFFT_OK)
+        status = WF_DRIVER(cuStreamSynchronize, stream);
+    wf_cuda.cuStreamDestroy(stream);
+    return status;
+}
+
+void wf_device_drop_table(wf_device *device, wf_memory *memory) {
+    device->table_bytes -= memory->bytes;
+    wf_device_release(memory);
+}
+
 wefft_status wf_device_check_array(const wf_device *device, const void *array, size_t bytes,
                                    const char *role) {
     unsigned type = 0;

@@ -8,6 +8,7 @@
 
 typedef struct wf_bluestein wf_bluestein;
 typedef struct wf_cuda_engine wf_cuda_engine;
+typedef struct wf_map_tables wf_map_tables;
 typedef struct wf_transform wf_transform;
 
 typedef struct {
@@ -20,8 +21,9 @@ typedef struct {
     CUevent last_work;
     bool has_unmarked_work;
     const wf_cuda_engine *engine;
-    wf_transform *transforms; /* the cuFFT plans that its sweeps share */
-    wf_bluestein *bluesteins; /* the tables that those share */
+    wf_transform *transforms;  /* the cuFFT plans that its sweeps share */
+    wf_bluestein *bluesteins;  /* the tables that those share */
+    wf_map_tables *map_tables; /* those of the passes that are not plain */
     size_t table_bytes;
     wf_launch_shape launch_shape;
     wf_workload copies; /* all that have been prepared */
@@ -45,6 +47,12 @@ void wf_device_drain(wf_device *device);
 wefft_status wf_device_allocate(const wf_device *device, size_t bytes, wf_memory *memory);
 /* Waits for the GPU. Valid on zeroed memory, and with any context current. */
 void wf_device_release(wf_memory *memory);
+
+/* Copies a table to the GPU, and counts it in table_bytes until it is dropped, as it is whatever
+ * the status. */
+wefft_status wf_device_add_table(wf_device *device, const void *table, int64_t bytes,
+                                 wf_memory *memory);
+void wf_device_drop_table(wf_device *device, wf_memory *memory);
 
 wefft_status wf_device_check_array(const wf_device *device, const void *array, size_t bytes,
                                    const char *role);

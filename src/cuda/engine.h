@@ -17,8 +17,9 @@ struct wf_cuda_engine {
                         void *scratch);
 };
 
-/* Serves the sweeps that transform nothing, whichever engine the plan has. */
-extern const wf_cuda_engine wf_copy_engine;
+/* Whichever engine the plan has, these serve the sweeps that transform nothing, those that
+ * multiply, and those whose one pass is not plain. */
+extern const wf_cuda_engine wf_copy_engine, wf_turn_engine, wf_line_engine;
 extern const wf_cuda_engine wf_cufft_engine;
 
 #endif

@@ -10,9 +10,9 @@ typedef struct {
 } wf_kernel_source;
 
 extern const wf_kernel_source wf_arguments_source, wf_bluestein_source, wf_copy_source,
-    wf_hermitian_source;
+    wf_hermitian_source, wf_map_source;
 
-enum { WF_DEFINITIONS_SIZE = 128 };
+enum { WF_DEFINITIONS_SIZE = 192 };
 
 /* A source, and the "-DNAME=VALUE" words, separated by spaces, that specialise it. */
 typedef struct {

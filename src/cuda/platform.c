@@ -188,6 +188,14 @@ static wefft_status compile_chunks(compiled_sweep *self, const wf_sweep *sweep,
     return WEFFT_OK;
 }
 
+static const wf_cuda_engine *engine_for(const wf_device *device, const wf_sweep *sweep) {
+    if (sweep->turn.happens)
+        return &wf_turn_engine;
+    if (sweep->pass_count > 0 && !wf_pass_is_plain(&sweep->passes[0]))
+        return &wf_line_engine;
+    return wf_sweep_transforms(sweep) ? device->engine : &wf_copy_engine;
+}
+
 static wefft_status compile(void *context, const wf_sweep *sweep, void **compiled,
                             size_t *scratch_bytes) {
     wf_device *device = context;
@@ -202,7 +210,7 @@ static wefft_status compile(void *context, const wf_sweep *sweep, void **compile
         return wf_out_of_memory("a sweep");
     *self = (compiled_sweep){
         .device = device,
-        .engine = wf_sweep_transforms(sweep) ? device->engine : &wf_copy_engine,
+        .engine = engine_for(device, sweep),
         .chunk_count = sweep->chunk_count,
     };
     size_t earlier_bytes = device->table_bytes;

@@ -4,12 +4,24 @@
 #include "core/sizes.h"
 
 enum {
-    BUFFER_ALIGNMENT = 256,
     /* With less than this to a call, launches cost more than a trip through a buffer. */
     LEAST_CALL_BYTES = 2 << 20,
     /* Slices whose thickness is a multiple of this are transposed in whole cache lines. */
     THICKNESS_UNIT = 8
 };
+
+/* The scratch area gets this share of the local array, but need not be so small that launches
+ * outweigh the work. */
+enum { SCRATCH_SHARE = 11, LEAST_SCRATCH_BYTES = 2 << 20 };
+
+int64_t wf_scratch_allowance(const wf_sweep *sweep) {
+    int64_t bytes = wf_region_volume(&sweep->source.region) * wf_element_bytes(sweep->source_type);
+    return wf_max(wf_max(bytes / SCRATCH_SHARE, LEAST_SCRATCH_BYTES), sweep->free_scratch_bytes);
+}
+
+wefft_type wf_working_type(const wf_sweep *sweep, wefft_type type) {
+    return wf_type_of(sweep->is_single, wf_is_complex(type));
+}
 
 /* The pass that halves or restores an axis, or NULL. */
 static const wf_pass *real_pass(const wf_sweep *sweep) {
@@ -61,12 +73,13 @@ static void order_axes(wf_slicing *slicing, const wf_view *guide) {
                                 order.axis[WF_AXES - 1] != slicing->axis[WF_AXES - 1];
 }
 
-/* Whether cuFFT can describe the view's transformed axes. It reads real lines as pairs. */
+/* Whether cuFFT can describe the view's transformed axes. It reads real lines as pairs, and cannot
+ * cast. */
 static bool is_nested(const wf_slicing *slicing, const wf_view *view, wefft_type type) {
     int last = slicing->axis[WF_AXES - 1];
     bool may_stride = slicing->access == WF_ANY_LINES && wf_is_complex(type);
-    if (slicing->access == WF_BUFFERS_ONLY || view->region.count[last] == 1 ||
-        (!may_stride && view->stride[last] != 1))
+    if (slicing->access == WF_BUFFERS_ONLY || type != wf_working_type(slicing->sweep, type) ||
+        view->region.count[last] == 1 || (!may_stride && view->stride[last] != 1))
         return false;
     for (int i = slicing->batch_axes + 1; i < WF_AXES; i++) {
         int64_t outer = view->stride[slicing->axis[i - 1]];
@@ -81,7 +94,7 @@ int64_t wf_slicing_slice_bytes(const wf_slicing *slicing) {
     const wf_chunk *chunk = slicing->chunk;
     const wf_region *spectrum =
         slicing->kind == WF_REAL_TO_COMPLEX ? &chunk->target : &chunk->source;
-    int64_t bytes = wf_element_bytes(wf_complex_type(slicing->sweep->source_type));
+    int64_t bytes = wf_element_bytes(wf_working_type(slicing->sweep, WEFFT_C128));
     for (int i = 0; i < WF_AXES; i++) {
         int axis = slicing->axis[i];
         bytes *= i < slicing->batch_axes ? slicing->extent[axis] : spectrum->count[axis];
@@ -91,13 +104,13 @@ int64_t wf_slicing_slice_bytes(const wf_slicing *slicing) {
 
 /* Takes the batch's inner axes whole, cuts one into near-equal parts, and steps through the rest.
  * Even parts keep the slices of a real array aligned. */
-static void cut(wf_slicing *slicing, int64_t slice_bytes) {
+static void cut(wf_slicing *slicing, int64_t most_transforms) {
     for (int axis = 0; axis < WF_AXES; axis++)
         slicing->extent[axis] = 1;
     for (int i = slicing->batch_axes - 1; i >= 0; i--) {
         int axis = slicing->axis[i];
         int64_t count = slicing->chunk->source.count[axis];
-        int64_t room = wf_max(1, slice_bytes / wf_slicing_slice_bytes(slicing));
+        int64_t room = wf_max(1, most_transforms);
         if (room < count) {
             int64_t unit = room >= THICKNESS_UNIT ? THICKNESS_UNIT : wf_min(room, 2);
             int64_t parts = wf_divide_up(count, room - room % unit);
@@ -105,7 +118,17 @@ static void cut(wf_slicing *slicing, int64_t slice_bytes) {
             return;
         }
         slicing->extent[axis] = count;
+        most_transforms /= count;
     }
+}
+
+static int64_t count_slices(const wf_slicing *slicing) {
+    int64_t count = 1;
+    for (int i = 0; i < slicing->batch_axes; i++) {
+        int axis = slicing->axis[i];
+        count *= wf_divide_up(slicing->chunk->source.count[axis], slicing->extent[axis]);
+    }
+    return count;
 }
 
 /* Narrows the slice to the axes that merge into one batch in `view`. */
@@ -160,7 +183,7 @@ static const wf_view *whole_target(const wf_sweep *sweep, const wf_chunk *chunk)
 
 wf_slicing wf_slicing_choose(const wf_sweep *sweep, const wf_chunk *chunk, wf_access access,
                              int64_t slice_bytes) {
-    wf_slicing slicing = {.sweep = sweep, .chunk = chunk, .access = access, .count = 1};
+    wf_slicing slicing = {.sweep = sweep, .chunk = chunk, .access = access};
     const wf_view *source = &sweep->source;
     const wf_view *target = whole_target(sweep, chunk);
     order_axes(&slicing, source);
@@ -170,7 +193,8 @@ wf_slicing wf_slicing_choose(const wf_sweep *sweep, const wf_chunk *chunk, wf_ac
         order_axes(&slicing, target);
     bool writes = target && is_nested(&slicing, target, sweep->target_type);
 
-    cut(&slicing, slice_bytes);
+    cut(&slicing, 1);
+    cut(&slicing, slice_bytes / wf_slicing_slice_bytes(&slicing));
     reads = reads && fit_slices(&slicing, source);
     writes = writes && fit_slices(&slicing, target);
     slicing.gathers = !reads || (slicing.kind == WF_REAL_TO_COMPLEX &&
@@ -179,14 +203,23 @@ wf_slicing wf_slicing_choose(const wf_sweep *sweep, const wf_chunk *chunk, wf_ac
                                 !starts_on_pairs(&slicing, target, &chunk->target));
     slicing.packs_source = slicing.packs && !slicing.gathers && slicing.kind == WF_COMPLEX_LINES &&
                            sweep->source_is_spare;
-    for (int i = 0; i < slicing.batch_axes; i++) {
-        int axis = slicing.axis[i];
-        slicing.count *= wf_divide_up(chunk->source.count[axis], slicing.extent[axis]);
-    }
+    slicing.count = count_slices(&slicing);
     return slicing;
 }
 
-static wf_region slice_region(const wf_slicing *slicing, const wf_region *whole, int64_t index) {
+wf_slicing wf_slicing_of_lines(const wf_sweep *sweep, const wf_chunk *chunk, int64_t most_lines) {
+    wf_slicing slicing = {.sweep = sweep, .chunk = chunk};
+    wf_axis_order order = wf_view_order(&sweep->source);
+    for (int i = 0; i < WF_AXES; i++)
+        if (order.axis[i] != sweep->passes[0].axis)
+            slicing.axis[slicing.batch_axes++] = order.axis[i];
+    slicing.axis[WF_AXES - 1] = sweep->passes[0].axis;
+    cut(&slicing, most_lines);
+    slicing.count = count_slices(&slicing);
+    return slicing;
+}
+
+wf_region wf_slicing_region(const wf_slicing *slicing, const wf_region *whole, int64_t index) {
     wf_region region = *whole;
     for (int i = slicing->batch_axes - 1; i >= 0; i--) {
         int axis = slicing->axis[i];
@@ -227,14 +260,14 @@ static wf_transform_side describe_side(const wf_slicing *slicing, const wf_view 
 
 wf_slice wf_slicing_slice(const wf_slicing *slicing, int64_t index) {
     const wf_sweep *sweep = slicing->sweep;
-    wf_region from = slice_region(slicing, &slicing->chunk->source, index);
-    wf_region to = slice_region(slicing, &slicing->chunk->target, index);
+    wf_region from = wf_slicing_region(slicing, &slicing->chunk->source, index);
+    wf_region to = wf_slicing_region(slicing, &slicing->chunk->target, index);
     const wf_view *target = &sweep->pieces[slicing->chunk->first_piece].view;
     wf_slice slice = {
         .from =
             slicing->gathers ? buffer_view(slicing, &from) : wf_view_narrow(&sweep->source, &from),
         .to = slicing->packs ? buffer_view(slicing, &to) : wf_view_narrow(target, &to),
-        .shape = {.kind = slicing->kind, .type = wf_complex_type(sweep->source_type), .batch = 1},
+        .shape = {.kind = slicing->kind, .type = wf_working_type(sweep, WEFFT_C128), .batch = 1},
     };
     for (int i = 0; i < WF_AXES; i++) {
         int axis = slicing->axis[i];
@@ -251,8 +284,9 @@ wf_slice wf_slicing_slice(const wf_slicing *slicing, int64_t index) {
 }
 
 static int64_t buffer_bytes(const wf_slicing *slicing, const wf_region *whole, wefft_type type) {
-    wf_region region = slice_region(slicing, whole, 0);
-    return wf_round_up(wf_region_volume(&region) * wf_element_bytes(type), BUFFER_ALIGNMENT);
+    wf_region region = wf_slicing_region(slicing, whole, 0);
+    int64_t element_bytes = wf_element_bytes(wf_working_type(slicing->sweep, type));
+    return wf_round_up(wf_region_volume(&region) * element_bytes, WF_SCRATCH_ALIGNMENT);
 }
 
 /* A complex transform runs in place, in one buffer. */

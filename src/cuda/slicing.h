@@ -31,7 +31,20 @@ typedef struct {
     wf_transform_shape shape;
 } wf_slice;
 
-/* Whether the sweep has a pass that does more than copy. The others are for such sweeps only. */
+/* The bytes of scratch that a sweep should keep to. */
+int64_t wf_scratch_allowance(const wf_sweep *sweep);
+
+/* The type in which a sweep computes on elements of `type`. */
+wefft_type wf_working_type(const wf_sweep *sweep, wefft_type type);
+
+/* Slices of at most so many lines, but at least one, for a sweep of one pass of any kind. Only
+ * their axes, extents, count and regions have a meaning. */
+wf_slicing wf_slicing_of_lines(const wf_sweep *sweep, const wf_chunk *chunk, int64_t most_lines);
+
+/* A slice's part of `whole`, which is the chunk's source or target. */
+wf_region wf_slicing_region(const wf_slicing *slicing, const wf_region *whole, int64_t index);
+
+/* Whether a sweep of plain passes does more than copy. Those below are for such sweeps only. */
 bool wf_sweep_transforms(const wf_sweep *sweep);
 
 /* A slice holds at most `slice_bytes` on its complex side, unless one transform alone is larger. */

@@ -12,7 +12,7 @@ static bool is_power_of_two(int count) {
     return count > 0 && (count & (count - 1)) == 0;
 }
 
-static int log2_up(int64_t count) {
+int wf_log2_up(int64_t count) {
     int log2 = 0;
     while (((int64_t)1 << log2) < count)
         log2++;
@@ -56,9 +56,9 @@ wf_launch_shape wf_default_launch_shape(const wf_copy_face *face) {
 }
 
 wf_tile wf_choose_tile(wf_launch_shape shape, const wf_copy_face *face) {
-    int area_log2 = log2_up(shape.width * shape.height * face->element_bytes / face->unit_bytes);
-    int height_log2 = face->transposes ? log2_up(wf_min(shape.height, face->count[1])) : 0;
-    int width_log2 = (int)wf_min(area_log2 - height_log2, log2_up(face->count[0]));
+    int area_log2 = wf_log2_up(shape.width * shape.height * face->element_bytes / face->unit_bytes);
+    int height_log2 = face->transposes ? wf_log2_up(wf_min(shape.height, face->count[1])) : 0;
+    int width_log2 = (int)wf_min(area_log2 - height_log2, wf_log2_up(face->count[0]));
     return (wf_tile){width_log2, area_log2 - width_log2};
 }
 

@@ -20,6 +20,9 @@ typedef struct {
     int width_log2, height_log2;
 } wf_tile;
 
+/* Of the least power of two from `count` on. */
+int wf_log2_up(int64_t count);
+
 /* WEFFT_INVALID, and the reason, unless the shape is auto or serves elements of that size. */
 wefft_status wf_check_launch_shape(wf_launch_shape shape, int element_bytes);
 

@@ -100,6 +100,14 @@ void wf_transform_release(wf_device *device, wf_transform *transform) {
     free(transform);
 }
 
+wefft_status wf_transform_replace(wf_device *device, const wf_transform_shape *shape,
+                                  wf_transform **transform) {
+    wf_transform *last = *transform;
+    wefft_status status = wf_transform_acquire(device, shape, transform);
+    wf_transform_release(device, last);
+    return status;
+}
+
 /* The padded lines, if any, and then cuFFT's own area. */
 size_t wf_transform_work_bytes(const wf_transform *transform) {
     return (size_t)wf_padded_bytes(&transform->shape) + transform->work_bytes;

@@ -32,6 +32,10 @@ wefft_status wf_transform_acquire(wf_device *device, const wf_transform_shape *s
 /* Takes NULL. */
 void wf_transform_release(wf_device *device, wf_transform *transform);
 
+/* Acquires one transform in the place of another, or of NULL. Tables that both need are kept. */
+wefft_status wf_transform_replace(wf_device *device, const wf_transform_shape *shape,
+                                  wf_transform **transform);
+
 size_t wf_transform_work_bytes(const wf_transform *transform);
 
 /* Both addresses are aligned to the complex type, even on a real side. A complex transform may be

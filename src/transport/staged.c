@@ -91,7 +91,8 @@ static wefft_status prepare_arrivals(staged_state *self, const wf_step *step, wf
         }
         make_room(&self->in, bytes, end - first);
     }
-    return wf_copier_prepare(unpack, self->device, step->sweep.target_type, 1);
+    wefft_type type = step->sweep.target_type;
+    return wf_copier_prepare(unpack, self->device, (wf_copy_task){type, type, 1, WF_STORE});
 }
 
 static wefft_status open_lane(lane *way) {

@@ -17,12 +17,13 @@ typedef struct {
 static wf_view draw_view(chance *luck, const wf_region *region) {
     wf_axis_order order = wf_c_order();
     if (one_in(luck, 2))
-        draw_permutation(luck, AXES, order.axis);
+        draw_permutation(luck, WF_AXES, order.axis);
     wf_view view = {.region = *region};
     int64_t stride = 1;
     for (int i = WF_AXES - 1; i >= 0; i--) {
         view.stride[order.axis[i]] = stride;
-        stride = stride * region->count[order.axis[i]] + (i < AXES && one_in(luck, 4));
+        stride = stride * region->count[order.axis[i]] +
+                 (region->count[order.axis[i]] > 1 && one_in(luck, 4));
     }
     return view;
 }
@@ -31,6 +32,7 @@ static void draw_example(chance *luck, example *drawn) {
     int64_t shape[WF_AXES];
     for (int axis = 0; axis < WF_AXES; axis++)
         shape[axis] = axis < AXES ? draw_between(luck, 1, LONGEST) : 1;
+    shape[WF_BATCH_AXIS] = one_in(luck, 4) ? 3 : 1;
     wf_line_kind kind = (wf_line_kind)draw_between(luck, WF_COMPLEX_LINES, WF_COMPLEX_TO_REAL);
     wf_sweep *sweep = &drawn->sweep;
     *sweep = (wf_sweep){.pass_count = draw_between(luck, 1, WF_TRANSFORM_AXES),
@@ -38,6 +40,10 @@ static void draw_example(chance *luck, example *drawn) {
                         .target_type = kind == WF_COMPLEX_TO_REAL ? WEFFT_F64 : WEFFT_C128,
                         .source_is_spare = !one_in(luck, 4),
                         .pieces = &drawn->piece};
+    if (one_in(luck, 8))
+        sweep->source_type = wf_single_type(sweep->source_type);
+    if (one_in(luck, 8))
+        sweep->target_type = wf_single_type(sweep->target_type);
     int first = draw_between(luck, 0, AXES - 1);
     for (int i = 0; i < sweep->pass_count; i++) {
         int axis = (first + AXES - i) % AXES;
@@ -75,8 +81,9 @@ static void check_side(const wf_slicing *slicing, const wf_view *view,
 
 static void check_place(const wf_view *part, const wf_view *array, wefft_type type,
                         bool is_buffered, int64_t room) {
+    CHECK(is_buffered || !wf_is_single(type));
     if (is_buffered)
-        CHECK(wf_view_span(part) * wf_element_bytes(type) <= room);
+        CHECK(wf_view_span(part) * (wf_is_complex(type) ? 16 : 8) <= room);
     else
         CHECK(wf_view_offset(array, &part->region) * wf_element_bytes(type) % 16 == 0);
 }
@@ -109,12 +116,46 @@ static void check_slices(const example *drawn, const wf_slicing *slicing, int64_
     CHECK(volume == wf_region_volume(&drawn->chunk.target));
 }
 
+/* The slices of a pass that is not plain: whole lines, few enough, and each of them once. */
+static void check_slices_of_lines(const example *drawn, int64_t most_lines) {
+    const wf_region *whole = &drawn->chunk.source;
+    int axis = drawn->sweep.passes[0].axis;
+    wf_slicing slicing = wf_slicing_of_lines(&drawn->sweep, &drawn->chunk, most_lines);
+    int64_t volume = 0;
+    for (int64_t i = 0; i < slicing.count; i++) {
+        wf_region slice = wf_slicing_region(&slicing, whole, i);
+        CHECK(slice.count[axis] == whole->count[axis]);
+        CHECK(wf_region_volume(&slice) <= most_lines * whole->count[axis]);
+        volume += wf_region_volume(&slice);
+    }
+    CHECK(volume == wf_region_volume(whole));
+}
+
+static void check_that_a_dense_batch_is_one_call(int passes) {
+    int64_t shape[WF_AXES] = {32, 32, 32, 1, 1, 1, 1, 1, [WF_BATCH_AXIS] = 8};
+    wf_chunk chunk = {wf_region_whole(shape), wf_region_whole(shape), 0, 1};
+    wf_axis_order order = wf_c_order();
+    wf_piece piece = {.view = wf_view_dense(&chunk.source, &order)};
+    wf_sweep sweep = {.pass_count = passes,
+                      .source_type = WEFFT_C128,
+                      .target_type = WEFFT_C128,
+                      .source = piece.view,
+                      .pieces = &piece};
+    for (int i = 0; i < passes; i++)
+        sweep.passes[i] = (wf_pass){.axis = 2 - i, .length = 32};
+    wf_slicing slicing = wf_slicing_choose(&sweep, &chunk, WF_ANY_LINES, INT64_MAX);
+    CHECK(slicing.count == 1 && !slicing.gathers && !slicing.packs);
+}
+
 int main(void) {
+    for (int passes = 1; passes <= WF_TRANSFORM_AXES; passes++)
+        check_that_a_dense_batch_is_one_call(passes);
     chance luck = {1};
     int ways[2][2] = {{0}};
     for (int i = 0; i < SWEEPS; i++) {
         example drawn;
         draw_example(&luck, &drawn);
+        check_slices_of_lines(&drawn, draw_between(&luck, 1, 100));
         if (!wf_sweep_transforms(&drawn.sweep))
             continue;
         wf_access access =

@@ -6,8 +6,13 @@ enum {
     WF_BLOCK_THREADS = 256, /* unless a launch shape says otherwise */
     WF_TILE_BYTES = 16384,  /* that one block copies at most, likewise */
     WF_JOB_LOOPS = 9,
-    WF_LAUNCH_JOBS = 16 /* as many as fit in the 4 KiB of a kernel's arguments */
+    WF_LAUNCH_JOBS = 16,     /* as many as fit in the 4 KiB of a kernel's arguments */
+    WF_LAUNCH_MAP_JOBS = 12, /* likewise */
+    WF_THREAD_LINES = 8      /* to which one thread applies its rows of a map */
 };
+
+/* What a copy does to its target. */
+typedef enum { WF_STORE, WF_ADD, WF_MULTIPLY } wf_effect;
 
 /* A strided copy. Counts and strides are in the kernel's units. Loops 0 and 1 are cut into tiles of
  * 2^width_log2 by 2^height_log2 units. */
@@ -25,6 +30,28 @@ typedef struct {
     double scale;
     unsigned job_count;
 } wf_copy_arguments;
+
+/* Some elements of the mapped lines, for all lines of a nest of loops. Steps, which go along a
+ * line, and strides count scalars. From its lowest bits up, a thread's number picks one of
+ * 2^neighbours_log2 lines, one of 2^elements_log2 elements, and a further group of lines. */
+typedef struct {
+    const void *from; /* element 0 of the first line */
+    void *to;         /* its element `first_element` */
+    long long from_step, to_step, lines;
+    long long count[WF_JOB_LOOPS], from_stride[WF_JOB_LOOPS], to_stride[WF_JOB_LOOPS];
+    unsigned first_element, elements;
+    unsigned tiles, line_tiles; /* in all, and along one line */
+    int loops, neighbours_log2, elements_log2;
+} wf_map_job;
+
+typedef struct {
+    wf_map_job jobs[WF_LAUNCH_MAP_JOBS];
+    const int *column; /* these two are those of a wf_line_map */
+    const double *factor;
+    double scale;
+    int from_width_log2; /* of the scalars in a source element */
+    unsigned job_count;
+} wf_map_arguments;
 
 /* A batch of half spectra, in complex elements. `length` and `stride` are those of the transformed
  * axes other than the halved one; an absent axis has length 1. */

@@ -1,17 +1,25 @@
-/* Strided copies, one tile to a block: the gathers, packs and unpacks. The definitions are
+/* Strided copies, one tile to a block: gathers, packs, unpacks, halos and products. A unit is what
+ * a thread moves at once. The definitions are
  *
- *     SCALAR      float or double
- *     LANES       scalars in a unit, which is what a thread moves at once
- *     TILE_UNITS  units in a tile
- *     THREADS     in a block
- *     LOOPS       the most that any job has
- *     TRANSPOSES  1: the source is read along loop 1, through shared memory
- *     SCALES      1: multiplies by the scale; 0: the copy is exact to the bit */
+ *     FROM, TO              float or double
+ *     FROM_LANES, TO_LANES  scalars in a unit; they differ if a real factor meets complex data
+ *     EFFECT                a wf_effect
+ *     COMPLEX_FACTOR        1: that is a product of two complex numbers
+ *     TILE_UNITS            units in a tile
+ *     THREADS               in a block
+ *     LOOPS                 the most that any job has
+ *     TRANSPOSES            1: the source is read along loop 1, through shared memory
+ *     SCALES                1: multiplies by the scale; 0: a store without a cast keeps every bit
+ */
 #include "arguments.h"
 
-struct alignas(LANES * sizeof(SCALAR)) Unit {
-    SCALAR lane[LANES];
+template <typename Scalar, int lanes> struct alignas(lanes * sizeof(Scalar)) Unit {
+    Scalar lane[lanes];
 };
+
+using FromUnit = Unit<FROM, FROM_LANES>;
+using ToUnit = Unit<TO, TO_LANES>;
+using Wider = decltype(FROM() + TO());
 
 constexpr __device__ int log2_of(int power) {
     return power > 1 ? 1 + log2_of(power / 2) : 0;
@@ -21,15 +29,16 @@ constexpr int threads_log2 = log2_of(THREADS);
 constexpr int thread_units = (TILE_UNITS + THREADS - 1) / THREADS;
 
 /* One side of a tile. A user's array need not be aligned to the unit. */
-struct Side {
-    SCALAR *first;
+template <typename Scalar, int lanes> struct Side {
+    Scalar *first;
     long long x_stride, y_stride;
 
     __device__ long long offset(int x, int y) const {
-        return (x * x_stride + y * y_stride) * LANES;
+        return (x * x_stride + y * y_stride) * lanes;
     }
     __device__ bool is_aligned() const {
-        return reinterpret_cast<unsigned long long>(first) % sizeof(Unit) == 0;
+        return lanes == 1 ||
+               reinterpret_cast<unsigned long long>(first) % sizeof(Unit<Scalar, lanes>) == 0;
     }
 };
 
@@ -51,7 +60,8 @@ static __device__ Walk walk_rows(int width, int height, int width_log2, int heig
 }
 
 struct Tile {
-    Side from, to;
+    Side<FROM, FROM_LANES> from;
+    Side<TO, TO_LANES> to;
     int width, height; /* less than the job's at the array's edges */
     int width_log2, height_log2;
 
@@ -88,8 +98,8 @@ static __device__ Tile find_tile(const wf_copy_job &job, unsigned long long inde
             extent[loop] = left < (1 << shift) ? left : 1 << shift;
         }
     }
-    return {{(SCALAR *)job.from + from * LANES, job.from_stride[0], job.from_stride[1]},
-            {(SCALAR *)job.to + to * LANES, job.to_stride[0], job.to_stride[1]},
+    return {{(FROM *)job.from + from * FROM_LANES, job.from_stride[0], job.from_stride[1]},
+            {(TO *)job.to + to * TO_LANES, job.to_stride[0], job.to_stride[1]},
             extent[0],
             extent[1],
             job.width_log2,
@@ -97,48 +107,66 @@ static __device__ Tile find_tile(const wf_copy_job &job, unsigned long long inde
 }
 
 /* All of a thread's loads are issued before any is used. */
-template <bool aligned>
-static __device__ void load(const Side &side, const Walk &walk, Unit *held) {
-    const SCALAR *at = side.first + side.offset(walk.x, walk.y);
+template <bool aligned, typename Scalar, int lanes>
+static __device__ void load(const Side<Scalar, lanes> &side, const Walk &walk,
+                            Unit<Scalar, lanes> *held) {
+    const Scalar *at = side.first + side.offset(walk.x, walk.y);
     long long step = side.offset(walk.x_step, walk.y_step);
 #pragma unroll
     for (int i = 0; i < thread_units; i++, at += step) {
         if (i >= walk.count)
             continue;
         if (aligned)
-            held[i] = *reinterpret_cast<const Unit *>(at);
+            held[i] = *reinterpret_cast<const Unit<Scalar, lanes> *>(at);
         else
-            for (int lane = 0; lane < LANES; lane++)
+            for (int lane = 0; lane < lanes; lane++)
                 held[i].lane[lane] = at[lane];
     }
 }
 
 template <bool aligned>
-static __device__ void store(const Side &side, const Walk &walk, Unit *held, SCALAR scale) {
-    SCALAR *at = side.first + side.offset(walk.x, walk.y);
+static __device__ void store(const Side<TO, TO_LANES> &side, const Walk &walk, const ToUnit *held) {
+    TO *at = side.first + side.offset(walk.x, walk.y);
     long long step = side.offset(walk.x_step, walk.y_step);
 #pragma unroll
     for (int i = 0; i < thread_units; i++, at += step) {
         if (i >= walk.count)
             continue;
-        if (SCALES)
-            for (int lane = 0; lane < LANES; lane++)
-                held[i].lane[lane] *= scale;
         if (aligned)
-            *reinterpret_cast<Unit *>(at) = held[i];
+            *reinterpret_cast<ToUnit *>(at) = held[i];
         else
-            for (int lane = 0; lane < LANES; lane++)
+            for (int lane = 0; lane < TO_LANES; lane++)
                 at[lane] = held[i].lane[lane];
     }
 }
 
-template <bool aligned> static __device__ void copy_tile(const Tile &tile, SCALAR scale) {
-    Unit held[thread_units] = {};
+static __device__ ToUnit combine(const FromUnit &from, const ToUnit &old, Wider scale) {
+    ToUnit result;
+#pragma unroll
+    for (int lane = 0; lane < TO_LANES; lane++) {
+        Wider value = from.lane[lane * FROM_LANES / TO_LANES];
+        if constexpr (EFFECT == WF_ADD)
+            value += old.lane[lane];
+        else if constexpr (COMPLEX_FACTOR)
+            value = old.lane[lane] * from.lane[lane & ~1] +
+                    (lane % 2 ? old.lane[lane & ~1] : -old.lane[lane | 1]) * from.lane[lane | 1];
+        else if constexpr (EFFECT == WF_MULTIPLY)
+            value *= old.lane[lane];
+        result.lane[lane] = SCALES ? value * scale : value;
+    }
+    return result;
+}
+
+template <bool aligned> static __device__ void copy_tile(const Tile &tile, Wider scale) {
+    ToUnit results[thread_units] = {};
+    FromUnit held[thread_units] = {};
     Walk out = tile.along_x(), in = TRANSPOSES ? tile.along_y() : out;
     load<aligned>(tile.from, in, held);
+    if (EFFECT != WF_STORE)
+        load<aligned>(tile.to, out, results);
 #if TRANSPOSES
     /* The walks cover exactly the tile, so units beyond the array's edge need no test here. */
-    extern __shared__ Unit turned[];
+    extern __shared__ FromUnit turned[];
 #pragma unroll
     for (int i = 0; i < thread_units; i++)
         turned[tile.slot(in.x, in.y) + i * tile.slot(in.x_step, in.y_step)] = held[i];
@@ -147,7 +175,10 @@ template <bool aligned> static __device__ void copy_tile(const Tile &tile, SCALA
     for (int i = 0; i < thread_units; i++)
         held[i] = turned[tile.slot(out.x, out.y) + i * tile.slot(out.x_step, out.y_step)];
 #endif
-    store<aligned>(tile.to, out, held, scale);
+#pragma unroll
+    for (int i = 0; i < thread_units; i++)
+        results[i] = combine(held[i], results[i], scale);
+    store<aligned>(tile.to, out, results);
 }
 
 /* Blocks take the jobs in turn, so that the links to all peers are busy at once. */
@@ -157,7 +188,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) wf_kernel(const wf_copy_ar
     if (index >= job.tiles)
         return;
     Tile tile = find_tile(job, index);
-    if (LANES == 1 || (tile.from.is_aligned() && tile.to.is_aligned()))
+    if (tile.from.is_aligned() && tile.to.is_aligned())
         copy_tile<true>(tile, arguments.scale);
     else
         copy_tile<false>(tile, arguments.scale);
