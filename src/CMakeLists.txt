@@ -24,8 +24,8 @@ wefft_add_objects(wefft_objects
     api/arrays.c api/consensus.c api/create.c api/memory.c api/queries.c api/report.c
     api/run.c api/spectrum.c api/workspace.c
     comm/agree.c comm/handshake.c comm/team.c
-    runner/assembly.c runner/backends.c runner/choice.c runner/flights.c runner/run.c
-    runner/runner.c runner/stopwatch.c
+    runner/assembly.c runner/backends.c runner/choice.c runner/flights.c
+    runner/products.c runner/run.c runner/runner.c runner/runners.c runner/stopwatch.c
     transport/addresses.c transport/allocation.c transport/alltoall.c transport/board.c
     transport/circle.c transport/collective.c transport/datatype.c transport/gate.c
     transport/inbox.c transport/p2p.c transport/rma.c transport/round.c transport/segments.c

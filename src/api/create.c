@@ -22,10 +22,21 @@ static wefft_status build(wefft_plan *plan, const order *wanted) {
     return WEFFT_OK;
 }
 
+static void dismantle(wefft_plan *plan) {
+    wf_forget_sharer(plan);
+    wf_disassemble(&plan->assembly);
+    wf_team_leave(&plan->request.team);
+    free((void *)plan->request.given[WEFFT_IN].regions);
+    free((void *)plan->request.given[WEFFT_OUT].regions);
+    free(plan);
+}
+
 static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan) {
     if (plan)
         *plan = NULL;
-    double start = wf_mpi_is_alive() ? MPI_Wtime() : 0;
+    WF_TRY(wf_check_comm(comm));
+    double start = MPI_Wtime();
+    WF_TRY(wf_flights_meet(comm));
     wf_team team;
     WF_TRY(wf_team_join(comm, &team));
     wf_flights_make_way(&team);
@@ -44,7 +55,7 @@ static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan
     if (status == WEFFT_OK)
         status = build(made, wanted);
     if (status != WEFFT_OK) {
-        wefft_plan_destroy(made);
+        dismantle(made);
         return status;
     }
     const wf_allocation *workspace = made->assembly.runner.allocation;
@@ -77,11 +88,8 @@ void wefft_plan_destroy(wefft_plan *plan) {
         wefft_wait(plan);
     else if (plan->flight.runner)
         wf_flight_end(&plan->flight);
+    if (wf_mpi_is_alive() && wf_disassembly_waits(&plan->assembly))
+        (void)wf_flights_meet(plan->request.team.comm);
     wf_flights_make_way(&plan->request.team);
-    wf_forget_sharer(plan);
-    wf_disassemble(&plan->assembly);
-    wf_team_leave(&plan->request.team);
-    free((void *)plan->request.given[WEFFT_IN].regions);
-    free((void *)plan->request.given[WEFFT_OUT].regions);
-    free(plan);
+    dismantle(plan);
 }

@@ -9,6 +9,7 @@ wefft_status wefft_allocate(wefft_plan *plan, size_t bytes, void **memory) {
     WF_REQUIRE_PLAN(plan);
     if (!wf_mpi_is_alive())
         return wf_fail(WEFFT_INVALID, "a plan cannot allocate after MPI_Finalize");
+    WF_TRY(wf_flights_meet(plan->request.team.comm));
     wf_flights_make_way(&plan->request.team);
     WF_TRY(wf_agree(
         plan->request.team.comm,
@@ -25,6 +26,9 @@ void wefft_free(void *memory) {
     wf_allocation *allocation = wf_allocation_at(memory, 0);
     if (!allocation || allocation->memory.address != memory || !allocation->is_users)
         return;
+    /* Only a GPU's allocators wait for other ranks. */
+    if (allocation->allocator && !allocation->platform->uses_host_memory && wf_mpi_is_alive())
+        (void)wf_flights_meet(allocation->team.comm);
     wf_flights_make_way(&allocation->team);
     allocation->is_users = false;
     wf_allocation_drop(allocation);

@@ -2,8 +2,9 @@
 #ifndef WF_API_PLAN_H
 #define WF_API_PLAN_H
 
-#include "runner/assembly.h"
 #include "runner/flights.h"
+#include "runner/products.h"
+#include "runner/runners.h"
 
 struct wefft_plan {
     wf_request request; /* the plan owns its team and its given regions */

@@ -131,6 +131,7 @@ static wefft_status check_symmetry(const wefft_plan *plan, const offer *memory) 
 static wefft_status take_offer(wefft_plan *plan, const offer *memory, wefft_status status) {
     if (!wf_mpi_is_alive())
         return wf_fail(WEFFT_INVALID, "a plan cannot take a workspace after MPI_Finalize");
+    WF_TRY(wf_flights_meet(plan->request.team.comm));
     wf_flights_make_way(&plan->request.team);
     wf_enter(plan);
     status =
@@ -170,7 +171,6 @@ static wefft_status find_offer(const wefft_plan *plan, const wefft_plan *other, 
     if (!other || !other->assembly.runner.is_settled)
         return wf_fail(WEFFT_INVALID, "the other plan %s", other ? "has no workspace" : "is NULL");
     const wf_runner *runner = &other->assembly.runner;
-
     *memory = (offer){runner->setup.workspace, other->assembly.workspace_bytes, runner->allocation};
     size_t needed = wf_assembly_needs(&plan->assembly);
     if (other->assembly.platform != plan->assembly.platform)
@@ -186,7 +186,6 @@ wefft_status wefft_plan_share_workspace(wefft_plan *plan, const wefft_plan *othe
     WF_REQUIRE_PLAN(plan);
     offer shared = {0};
     WF_TRY(take_offer(plan, &shared, find_offer(plan, other, &shared)));
-
     add_sharer((wefft_plan *)other);
     return WEFFT_OK;
 }

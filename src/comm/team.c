@@ -105,7 +105,7 @@ static wefft_status make_shared(MPI_Comm user_comm, wf_shared_comms **made) {
     return WEFFT_OK;
 }
 
-static wefft_status check_comm(MPI_Comm comm) {
+wefft_status wf_check_comm(MPI_Comm comm) {
     if (!wf_mpi_is_alive())
         return wf_fail(WEFFT_INVALID, "a plan is made after MPI_Init and before MPI_Finalize");
     if (comm == MPI_COMM_NULL)
@@ -118,7 +118,6 @@ static wefft_status check_comm(MPI_Comm comm) {
 wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team) {
     static pthread_once_t key_once = PTHREAD_ONCE_INIT;
     *team = (wf_team){0};
-    WF_TRY(check_comm(user_comm));
     pthread_once(&key_once, create_attribute_key);
     wf_shared_comms *shared = NULL;
     int is_found = 0;

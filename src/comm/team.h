@@ -21,7 +21,10 @@ typedef struct {
     wf_shared_comms *shared;
 } wf_team;
 
-/* Collective. `team` is zeroed on failure. */
+/* Local: whether a team can be made of this communicator. */
+wefft_status wf_check_comm(MPI_Comm comm);
+
+/* Collective, over a communicator that has been checked. `team` is zeroed on failure. */
 wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team);
 
 /* Local. A copy that keeps the communicators alive until it is left too. It has no tags. */

@@ -5,9 +5,9 @@
 #include "core/sizes.h"
 #include "runner/choice.h"
 #include "runner/flights.h"
+#include "runner/runners.h"
 
 #include <omp.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 /* Under threads=auto: the cores that this rank may use, but no more than its share of the machine.
@@ -77,122 +77,6 @@ static wefft_status choose_array_allocator(wf_assembly *assembly, wf_transport_p
     return WEFFT_OK;
 }
 
-static wefft_status open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair pair,
-                                wf_runner *runner) {
-    const wf_team *team = &assembly->team;
-    bool is_direct = pair.of_sort[WF_DIRECT];
-    wf_planner_input input = {.outline = &assembly->outline,
-                              .traits =
-                                  assembly->platform->traits(assembly->outline.options.threads),
-                              .rank = team->rank,
-                              .view = {assembly->view[WEFFT_IN], assembly->view[WEFFT_OUT]},
-                              .direct_count = is_direct ? team->node_size : 0,
-                              .direct_ranks = team->node_ranks};
-    wf_describe_transports(pair, &input);
-    wf_view(*views)[2] = NULL;
-    wefft_status status = WEFFT_OK;
-    if (is_direct && input.reach != WF_REACHES_NO_TARGET) {
-        views = calloc((size_t)team->node_size, sizeof *views);
-        status = wf_agree(team->comm, views ? WEFFT_OK : wf_out_of_memory("a plan"));
-        if (status == WEFFT_OK)
-            status = wf_team_gather_node(team, assembly->view, sizeof *views, views);
-    }
-    input.direct_views = (const wf_view(*)[2])views;
-    if (status == WEFFT_OK)
-        status =
-            wf_runner_open(runner, team, assembly->platform, assembly->context, &input, job, pair);
-    free(views);
-    return status;
-}
-
-/* Runner 0 is the assembly's own, and the others those of the products. */
-static wf_runner *runner_at(const wf_assembly *assembly, int index) {
-    return index > 0 ? assembly->products[index - 1] : (wf_runner *)&assembly->runner;
-}
-
-size_t wf_assembly_needs(const wf_assembly *assembly) {
-    size_t bytes = 0;
-    for (int i = 0; i <= WF_PRODUCTS; i++)
-        if (runner_at(assembly, i) && runner_at(assembly, i)->setup.workspace_bytes > bytes)
-            bytes = runner_at(assembly, i)->setup.workspace_bytes;
-    return bytes;
-}
-
-size_t wf_assembly_holdings(const wf_assembly *assembly) {
-    size_t bytes = wf_assembly_needs(assembly);
-    for (int i = 0; i <= WF_PRODUCTS; i++)
-        bytes += runner_at(assembly, i) ? wf_runner_extra_bytes(runner_at(assembly, i)) : 0;
-    return bytes;
-}
-
-wefft_status wf_assembly_settle(wf_assembly *assembly, char *workspace, size_t bytes,
-                                wf_allocation *allocation) {
-    wefft_status status = WEFFT_OK;
-    assembly->platform->drain(assembly->context);
-    assembly->workspace_bytes = bytes;
-    for (int i = 0; i <= WF_PRODUCTS && status == WEFFT_OK; i++)
-        if (runner_at(assembly, i))
-            status = wf_runner_settle(runner_at(assembly, i), workspace, allocation);
-    for (int i = 0; i <= WF_PRODUCTS && status != WEFFT_OK; i++)
-        if (runner_at(assembly, i))
-            wf_runner_unsettle(runner_at(assembly, i));
-    return status;
-}
-
-static wefft_status settle_in_own_workspace(wf_assembly *assembly) {
-    const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
-    size_t bytes = wf_assembly_needs(assembly);
-    wf_allocation *workspace = NULL;
-    WF_TRY(allocate(assembly, owner ? owner->allocator : NULL, bytes, "the workspace", &workspace));
-    wefft_status status = wf_assembly_settle(assembly, workspace->memory.address, bytes, workspace);
-    wf_allocation_drop(workspace);
-    return status;
-}
-
-static void close_product(wf_runner **product) {
-    if (*product)
-        wf_runner_close(*product);
-    free(*product);
-    *product = NULL;
-}
-
-static void close_runners(wf_assembly *assembly) {
-    for (int i = 0; i < WF_PRODUCTS; i++)
-        close_product(&assembly->products[i]);
-    wf_runner_close(&assembly->runner);
-}
-
-static wefft_status open_product(wf_assembly *assembly, int call) {
-    wf_runner **product = &assembly->products[call - WF_CONVOLVES];
-    int axis = call - WF_CALLS_BACK - 1;
-    wf_job job = {call == WF_MODULATES ? WEFFT_BACKWARD : WEFFT_FORWARD, true,
-                  axis >= 0 ? 1U << axis : 0};
-    *product = calloc(1, sizeof **product);
-    WF_TRY(wf_agree(assembly->team.comm, *product ? WEFFT_OK : wf_out_of_memory("a plan")));
-    return open_runner(assembly, job, assembly->runner.transports, *product);
-}
-
-/* The old workspace is kept until the new one is there, so a lack of memory leaves a working plan.
- */
-static wefft_status add_product(wf_assembly *assembly, int call) {
-    WF_TRY(open_product(assembly, call));
-    size_t needed = wf_assembly_needs(assembly);
-    wefft_status status =
-        needed <= assembly->workspace_bytes
-            ? WEFFT_OK
-            : wf_fail(
-                  WEFFT_INVALID,
-                  "this call needs a workspace of %zu bytes, but the given one has %zu; with the "
-                  "option products=now, wefft_plan_workspace_bytes includes it",
-                  needed + WF_SCRATCH_ALIGNMENT, assembly->workspace_bytes);
-    status = wf_agree(assembly->team.comm, status);
-    if (status == WEFFT_OK)
-        return wf_runner_settle(assembly->products[call - WF_CONVOLVES],
-                                assembly->runner.setup.workspace, assembly->runner.allocation);
-    return assembly->outline.options.has_given_workspace ? status
-                                                         : settle_in_own_workspace(assembly);
-}
-
 static bool has_exchanges(const wf_assembly *assembly) {
     return assembly->outline.itinerary.stage_count > 1 && assembly->team.size > 1;
 }
@@ -205,15 +89,15 @@ static wefft_status open_with(wf_assembly *assembly, const wf_choice *choice) {
     wf_options *options = &assembly->outline.options;
     if (lends_memory(options))
         WF_TRY(choose_array_allocator(assembly, choice->pair));
-    WF_TRY(open_runner(assembly, (wf_job){0},
-                       has_exchanges(assembly) ? choice->pair : (wf_transport_pair){0},
-                       &assembly->runner));
+    WF_TRY(wf_open_runner(assembly, (wf_job){0},
+                          has_exchanges(assembly) ? choice->pair : (wf_transport_pair){0},
+                          &assembly->runner));
     for (int call = WF_CONVOLVES; call <= WF_MODULATES; call++)
         if (options->prepares_products && !assembly->outline.problem.halo.is_wanted)
-            WF_TRY(open_product(assembly, call));
+            WF_TRY(wf_open_product(assembly, call));
     if (has_exchanges(assembly))
         options->transport = (wf_transport_set){.named = choice->ids};
-    return options->has_given_workspace ? WEFFT_OK : settle_in_own_workspace(assembly);
+    return options->has_given_workspace ? WEFFT_OK : wf_settle_in_own_workspace(assembly);
 }
 
 /* Only the attempt shows whether a node's ranks can map each other's memory. */
@@ -236,7 +120,7 @@ static wefft_status open_transports(wf_assembly *assembly) {
     if (request.logs)
         (void)fprintf(stderr, "wefft: transport %s cannot work here: %s\n",
                       wf_transport_name(__builtin_ctz((unsigned)first)), wefft_error_message());
-    close_runners(assembly);
+    wf_close_runners(assembly);
     request.allowed &= ~first;
     WF_TRY(wf_choose_transports(&request, &choice));
     return open_with(assembly, &choice);
@@ -264,11 +148,16 @@ wefft_status wf_assemble(const wf_request *request, const wf_options *options,
 void wf_disassemble(wf_assembly *assembly) {
     if (assembly->context) {
         assembly->platform->enter(assembly->context);
-        close_runners(assembly);
+        wf_close_runners(assembly);
         assembly->platform->leave(assembly->context);
         assembly->platform->close(assembly->context);
     }
     *assembly = (wf_assembly){0};
+}
+
+bool wf_disassembly_waits(const wf_assembly *assembly) {
+    const wf_transport *messages = assembly->runner.transports.of_sort[WF_MESSAGES];
+    return !assembly->platform->uses_host_memory || (messages && messages->waits_to_close);
 }
 
 size_t wf_assembly_bytes(const wf_assembly *assembly, wefft_side side) {
@@ -285,49 +174,11 @@ wefft_status wf_assembly_allocate(const wf_assembly *assembly, size_t bytes,
     return status;
 }
 
-/* The run is not listed among the flights, so other threads leave its work to this one. */
-static wefft_status run_to_end(wf_runner *runner, wf_run_request request) {
-    request.may_wait = wf_flights_are_over();
-    wf_run_begin(runner, &request);
-    for (int polls = 0; wf_flights_precede(runner) || !wf_run_advance(runner); wf_idle(&polls))
-        wf_flights_advance();
-    return wf_run_status(runner);
-}
-
 wefft_status wf_assembly_run(wf_assembly *assembly, wefft_direction direction, const void *from,
                              void *to, wefft_status status) {
     assembly->platform->enter(assembly->context);
     status =
-        run_to_end(&assembly->runner, (wf_run_request){(int)direction, from, to, status, false});
-    assembly->platform->leave(assembly->context);
-    return status;
-}
-
-/* It begins like a run, so a rank that was called for something else meets the same error. */
-static wefft_status prepare_product(wf_assembly *assembly, int call, wefft_status status) {
-    const wf_team *team = &assembly->team;
-    wf_handshake handshake;
-    wf_handshake_begin(&handshake, team->comm, team->first_tag + WF_TAG_HANDSHAKE, status, call, 0);
-    for (int polls = 0; !wf_handshake_test(&handshake); wf_idle(&polls))
-        wf_flights_advance();
-    WF_TRY(wf_handshake_result(&handshake));
-    wf_flights_make_way(team);
-    status = add_product(assembly, call);
-    if (status != WEFFT_OK)
-        close_product(&assembly->products[call - WF_CONVOLVES]);
-    return status;
-}
-
-wefft_status wf_assembly_run_product(wf_assembly *assembly, int call, const wf_operand *operand,
-                                     const void *from, void *to, wefft_status status) {
-    wf_runner **product = &assembly->products[call - WF_CONVOLVES];
-    assembly->platform->enter(assembly->context);
-    if (!*product)
-        status = prepare_product(assembly, call, status);
-    if (*product) {
-        (*product)->operand = *operand;
-        status = run_to_end(*product, (wf_run_request){call, from, to, status, false});
-    }
+        wf_run_to_end(&assembly->runner, (wf_run_request){(int)direction, from, to, status, false});
     assembly->platform->leave(assembly->context);
     return status;
 }

@@ -26,9 +26,8 @@ typedef struct {
     void *context;
     const wf_allocator *array_allocator; /* for the arrays and workspaces of users */
     wf_runner runner;
-    wf_runner
-        *products[WF_PRODUCTS]; /* by wf_call, from WF_CONVOLVES on; NULL until it is wanted */
-    size_t workspace_bytes;     /* that the runners' common workspace has */
+    wf_runner *products[WF_PRODUCTS]; /* by wf_call from WF_CONVOLVES on; NULL until wanted */
+    size_t workspace_bytes;           /* that the runners' common workspace has */
 } wf_assembly;
 
 /* Collective, with an agreed status. The options are the same on all ranks, and the request
@@ -39,27 +38,15 @@ wefft_status wf_assemble(const wf_request *request, const wf_options *options,
 /* Collective while MPI lives. Valid on a zeroed assembly, and leaves it zeroed. */
 void wf_disassemble(wf_assembly *assembly);
 
+/* Whether that may wait for other ranks. */
+bool wf_disassembly_waits(const wf_assembly *assembly);
+
 /* The bytes that this rank's box spans. */
 size_t wf_assembly_bytes(const wf_assembly *assembly, wefft_side side);
 
 /* Collective, with an agreed status: memory for an array, as wefft_allocate gives it. */
 wefft_status wf_assembly_allocate(const wf_assembly *assembly, size_t bytes,
                                   wf_allocation **allocation);
-
-/* The workspace that the runners which exist need. */
-size_t wf_assembly_needs(const wf_assembly *assembly);
-
-/* All that it holds on the platform. */
-size_t wf_assembly_holdings(const wf_assembly *assembly);
-
-/* Between enter and leave: wf_runner_settle for all runners. After a failure none has a workspace.
- */
-wefft_status wf_assembly_settle(wf_assembly *assembly, char *workspace, size_t bytes,
-                                wf_allocation *allocation);
-
-/* Collective: like wf_assembly_run, for a call that turns. */
-wefft_status wf_assembly_run_product(wf_assembly *assembly, int call, const wf_operand *operand,
-                                     const void *from, void *to, wefft_status status);
 
 /* Collective: one whole run, which advances the runs in flight while it waits. `status` says
  * whether this rank's arrays are fit for it. It enters and leaves the platform itself. */

@@ -1,6 +1,8 @@
 /* The runs in flight. The lock guards the list and the claims, and is never held during work. */
 #include "runner/flights.h"
 
+#include "comm/agree.h"
+
 #include <pthread.h>
 
 static wf_flight *flights;
@@ -43,14 +45,14 @@ static bool is_held_back(const wf_runner *runner, const wf_flight *end) {
     return false;
 }
 
-bool wf_flights_precede(const wf_runner *runner) {
+static bool must_wait_for_flights(const wf_runner *runner) {
     pthread_mutex_lock(&lock);
     bool is_held = is_held_back(runner, NULL);
     pthread_mutex_unlock(&lock);
     return is_held;
 }
 
-bool wf_flights_are_over(void) {
+static bool are_all_over(void) {
     pthread_mutex_lock(&lock);
     const wf_flight *each = flights;
     while (each && each->is_over)
@@ -74,11 +76,32 @@ void wf_flights_advance(void) {
     pthread_mutex_unlock(&lock);
 }
 
+/* The run is not listed among the flights, so other threads leave its work to this one. */
+wefft_status wf_run_to_end(wf_runner *runner, wf_run_request request) {
+    request.may_wait = are_all_over();
+    wf_run_begin(runner, &request);
+    for (int polls = 0; must_wait_for_flights(runner) || !wf_run_advance(runner); wf_idle(&polls))
+        wf_flights_advance();
+    return wf_run_status(runner);
+}
+
+wefft_status wf_flights_meet(MPI_Comm comm) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    WF_TRY(wf_mpi_status(MPI_Ibarrier(comm, &request), "MPI_Ibarrier"));
+    for (int polls = 0;; wf_idle(&polls)) {
+        int have_met = 0;
+        WF_TRY(wf_mpi_status(MPI_Test(&request, &have_met, MPI_STATUS_IGNORE), "MPI_Test"));
+        if (have_met)
+            return WEFFT_OK;
+        wf_flights_advance();
+    }
+}
+
 static bool is_in_the_way(const wf_team *team) {
     pthread_mutex_lock(&lock);
     const wf_flight *each = flights;
     while (each && (each->is_over || !(keeps_start_order(each->runner) ||
-                                       (team && team->shared == each->runner->setup.team->shared))))
+                                       team->shared == each->runner->setup.team->shared)))
         each = each->next;
     pthread_mutex_unlock(&lock);
     return each;

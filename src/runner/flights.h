@@ -20,16 +20,16 @@ void wf_flight_begin(wf_flight *flight, wf_runner *runner);
 /* Advances every listed run that no other thread is advancing. */
 void wf_flights_advance(void);
 
-/* Comes before any other collective call of `team`, which may be NULL. It takes to their end the
- * runs that such a call could otherwise block for ever: those over the team's communicator, which a
- * peer may be waiting for, and those whose kernels wait for a peer's. All ranks have started them.
- */
+/* Collective: a whole run, which advances the listed ones while it waits. */
+wefft_status wf_run_to_end(wf_runner *runner, wf_run_request request);
+
+/* Collective. Advances the listed runs until all ranks are here. It opens a call that would block
+ * without advancing them, since a peer may first wait for a run over some other communicator. */
+wefft_status wf_flights_meet(MPI_Comm comm);
+
+/* Comes before any other collective call of `team`. It takes to their end the runs over the team's
+ * communicator, and those whose kernels wait for a peer's. All ranks have started them. */
 void wf_flights_make_way(const wf_team *team);
-
-bool wf_flights_are_over(void);
-
-/* Whether a listed run has to be over before an unlisted one of this runner may go on. */
-bool wf_flights_precede(const wf_runner *runner);
 
 /* Returns the run's status. One that is not over is abandoned. */
 wefft_status wf_flight_end(wf_flight *flight);

@@ -3,7 +3,6 @@
 #include "runner/runner.h"
 
 #include "comm/agree.h"
-
 #include "core/sizes.h"
 
 #include <stdlib.h>

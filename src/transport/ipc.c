@@ -3,7 +3,9 @@
  * For each exchange of a run, a rank has two interprocess events: its landing array may be written,
  * and its pieces are stored. A wait sees only the records that were issued before it, so the hosts
  * tell each other on the board when they have issued theirs. No host ever waits for a GPU. The
- * handshake that closes a run keeps a wait from catching the next run's record. */
+ * handshake that closes a run keeps a wait from catching the next run's record. The next group of
+ * fields needs none: it has the same pairs of ranks, and neither gets to its next record of an
+ * event before the other has waited for the last. */
 #include "comm/agree.h"
 #include "core/sizes.h"
 #include "cuda/device.h"
@@ -21,14 +23,11 @@ enum { EXPORT_UNIT = 2 << 20 };
 
 /* What a rank tells its node. */
 typedef struct {
-
     CUipcEventHandle events[EVENTS];
-
 } calling_card;
 
 /* A rank of the node. Only what the schedules need of it is opened. */
 typedef struct {
-
     CUevent events[EVENTS];
     int64_t awaited_in[SIGNALS]; /* the last exchange in which the stream waited for each */
 } neighbour;

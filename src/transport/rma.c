@@ -168,6 +168,7 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
 
 const wf_transport wf_rma_transport = {
     .style.uses_inbox = true,
+    .waits_to_close = true,
     .open = open_rma,
     .close = close_rma,
     .expect = expect,

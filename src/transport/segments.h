@@ -21,7 +21,7 @@ typedef struct {
 } wf_segments;
 
 /* Collective over the team, with an agreed status: WEFFT_UNSUPPORTED where the ranks of a node
- * cannot map each other's memory.  Segments start as zeros. Whatever the
+ * cannot map each other's memory. Segments start as zeros. Whatever the
  * status, they are passed to wf_segments_close. */
 wefft_status wf_segments_open(const wf_team *team, size_t bytes, wf_segments *segments);
 

@@ -44,6 +44,8 @@ typedef struct {
     bool reaches_arrays;
     /* All ranks must put the exchanges of all plans with such a transport in one order. */
     bool keeps_start_order;
+    /* Closing it waits for other ranks. On a GPU that is taken for granted. */
+    bool waits_to_close;
 
     /* Local: why this transport cannot work on this machine, if it cannot. May be NULL. */
     wefft_status (*probe)(wefft_platform platform);

@@ -4,6 +4,7 @@
 #include "comm/agree.h"
 #include "core/sizes.h"
 #include "core/text.h"
+#include "runner/runners.h"
 #include "tuner/account.h"
 
 #include <math.h>

@@ -41,10 +41,8 @@ static void describe_boxes(const wf_request *request, wefft_side side, char *fac
 
 /* The norm is left out: it changes one factor, and so no choice. */
 static void describe_problem(const wf_request *request, char facts[][WF_FACT_SIZE]) {
-
     const wf_problem *problem = &request->problem;
     for (int d = 0; d < problem->ndim; d++) {
-
         wf_append(facts[WF_FACT_SHAPE], WF_FACT_SIZE, "%s%" PRId64, d ? "x" : "",
                   problem->length[d]);
         wf_append(facts[WF_FACT_KINDS], WF_FACT_SIZE, "%s%s", d ? "," : "",

@@ -139,9 +139,55 @@ static void idle_plans_advance_others(void) {
     destroy_job(&idle);
 }
 
+/* Rank 1 comes to the next call only once its run is over, which takes rank 0's part. */
+static void start_ahead_of_call(const job *running) {
+    expect_ok(wefft_wait(running->plan), "waiting");
+    if (rank_in(running->comm) == 0)
+        expect_ok(start_job(running), "starting");
+    MPI_Barrier(running->comm);
+    if (rank_in(running->comm) == 1) {
+        expect_ok(start_job(running), "starting");
+        expect_ok(wefft_wait(running->plan), "waiting");
+    }
+}
+
+static void make_calls_beside(const job *running, MPI_Comm other, const char *transport) {
+    text options = formatted("workspace=given transport=%s", transport);
+    trial wanted = numbered_trial(options.characters, 1);
+    void *memory = NULL;
+    start_ahead_of_call(running);
+    wefft_plan *plan = plan_trial(other, &wanted);
+    if (!plan)
+        return;
+    size_t bytes = wefft_plan_workspace_bytes(plan);
+    start_ahead_of_call(running);
+    expect_ok(wefft_allocate(plan, bytes, &memory), "allocating");
+    start_ahead_of_call(running);
+    expect_ok(wefft_plan_set_workspace(plan, memory, bytes), "giving a workspace");
+    start_ahead_of_call(running);
+    wefft_plan_destroy(plan);
+    /* Where those two wait for nobody, they leave the run to this wait. */
+    start_ahead_of_call(running);
+    wefft_free(memory);
+    expect_ok(wefft_wait(running->plan), "waiting");
+}
+
+static void calls_on_other_communicators(void) {
+    MPI_Comm comm, other;
+    job running;
+    if (!join_first_ranks(2, &comm) || !open_numbered_job(comm, "", 0, &running))
+        return;
+    MPI_Comm_dup(comm, &other);
+    for (const char *const *name = transport_names(); *name; name++)
+        make_calls_beside(&running, other, *name);
+    MPI_Comm_free(&other);
+    check_and_destroy_job(&running);
+}
+
 const test flight_tests[] = {{"several_plans_at_once", several_plans_at_once},
                              {"start_waits_for_no_rank", start_waits_for_no_rank},
                              {"faults_and_second_starts", faults_and_second_starts},
                              {"destroy_ends_the_run", destroy_ends_the_run},
                              {"idle_plans_advance_others", idle_plans_advance_others},
+                             {"calls_on_other_communicators", calls_on_other_communicators},
                              {0}};

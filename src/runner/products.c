@@ -1,0 +1,56 @@
+/* Running a product, whose runner is made at its first call. */
+#include "runner/products.h"
+
+#include "comm/agree.h"
+#include "runner/flights.h"
+#include "runner/runners.h"
+
+/* The old workspace is kept until the new one is there, so a lack of memory leaves a working plan.
+ */
+static wefft_status add_product(wf_assembly *assembly, int call) {
+    WF_TRY(wf_open_product(assembly, call));
+    size_t needed = wf_assembly_needs(assembly);
+    wefft_status status =
+        needed <= assembly->workspace_bytes
+            ? WEFFT_OK
+            : wf_fail(
+                  WEFFT_INVALID,
+                  "this call needs a workspace of %zu bytes, but the given one has %zu; with the "
+                  "option products=now, wefft_plan_workspace_bytes includes it",
+                  needed + WF_SCRATCH_ALIGNMENT, assembly->workspace_bytes);
+    status = wf_agree(assembly->team.comm, status);
+    if (status == WEFFT_OK)
+        return wf_runner_settle(assembly->products[call - WF_CONVOLVES],
+                                assembly->runner.setup.workspace, assembly->runner.allocation);
+    return assembly->outline.options.has_given_workspace ? status
+                                                         : wf_settle_in_own_workspace(assembly);
+}
+
+/* It begins like a run, so a rank that was called for something else meets the same error. */
+static wefft_status prepare_product(wf_assembly *assembly, int call, wefft_status status) {
+    const wf_team *team = &assembly->team;
+    wf_handshake handshake;
+    wf_handshake_begin(&handshake, team->comm, team->first_tag + WF_TAG_HANDSHAKE, status, call, 0);
+    for (int polls = 0; !wf_handshake_test(&handshake); wf_idle(&polls))
+        wf_flights_advance();
+    WF_TRY(wf_handshake_result(&handshake));
+    wf_flights_make_way(team);
+    status = add_product(assembly, call);
+    if (status != WEFFT_OK)
+        wf_close_product(&assembly->products[call - WF_CONVOLVES]);
+    return status;
+}
+
+wefft_status wf_assembly_run_product(wf_assembly *assembly, int call, const wf_operand *operand,
+                                     const void *from, void *to, wefft_status status) {
+    wf_runner **product = &assembly->products[call - WF_CONVOLVES];
+    assembly->platform->enter(assembly->context);
+    if (!*product)
+        status = prepare_product(assembly, call, status);
+    if (*product) {
+        (*product)->operand = *operand;
+        status = wf_run_to_end(*product, (wf_run_request){call, from, to, status, false});
+    }
+    assembly->platform->leave(assembly->context);
+    return status;
+}

@@ -1,0 +1,11 @@
+/* Products: the calls that go one way, apply an operand, and come back. */
+#ifndef WF_RUNNER_PRODUCTS_H
+#define WF_RUNNER_PRODUCTS_H
+
+#include "runner/assembly.h"
+
+/* Collective: like wf_assembly_run, for a call that turns. */
+wefft_status wf_assembly_run_product(wf_assembly *assembly, int call, const wf_operand *operand,
+                                     const void *from, void *to, wefft_status status);
+
+#endif

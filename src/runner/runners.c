@@ -1,0 +1,103 @@
+/* An assembly's runners, and the workspace that they have in common. */
+#include "runner/runners.h"
+
+#include "comm/agree.h"
+#include "runner/choice.h"
+
+#include <stdlib.h>
+
+wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair pair,
+                            wf_runner *runner) {
+    const wf_team *team = &assembly->team;
+    bool is_direct = pair.of_sort[WF_DIRECT];
+    wf_planner_input input = {.outline = &assembly->outline,
+                              .traits =
+                                  assembly->platform->traits(assembly->outline.options.threads),
+                              .rank = team->rank,
+                              .view = {assembly->view[WEFFT_IN], assembly->view[WEFFT_OUT]},
+                              .direct_count = is_direct ? team->node_size : 0,
+                              .direct_ranks = team->node_ranks};
+    wf_describe_transports(pair, &input);
+    wf_view(*views)[2] = NULL;
+    wefft_status status = WEFFT_OK;
+    if (is_direct && input.reach != WF_REACHES_NO_TARGET) {
+        views = calloc((size_t)team->node_size, sizeof *views);
+        status = wf_agree(team->comm, views ? WEFFT_OK : wf_out_of_memory("a plan"));
+        if (status == WEFFT_OK)
+            status = wf_team_gather_node(team, assembly->view, sizeof *views, views);
+    }
+    input.direct_views = (const wf_view(*)[2])views;
+    if (status == WEFFT_OK)
+        status =
+            wf_runner_open(runner, team, assembly->platform, assembly->context, &input, job, pair);
+    free(views);
+    return status;
+}
+
+/* Runner 0 is the assembly's own, and the others those of the products. */
+static wf_runner *runner_at(const wf_assembly *assembly, int index) {
+    return index > 0 ? assembly->products[index - 1] : (wf_runner *)&assembly->runner;
+}
+
+size_t wf_assembly_needs(const wf_assembly *assembly) {
+    size_t bytes = 0;
+    for (int i = 0; i <= WF_PRODUCTS; i++)
+        if (runner_at(assembly, i) && runner_at(assembly, i)->setup.workspace_bytes > bytes)
+            bytes = runner_at(assembly, i)->setup.workspace_bytes;
+    return bytes;
+}
+
+size_t wf_assembly_holdings(const wf_assembly *assembly) {
+    size_t bytes = wf_assembly_needs(assembly);
+    for (int i = 0; i <= WF_PRODUCTS; i++)
+        bytes += runner_at(assembly, i) ? wf_runner_extra_bytes(runner_at(assembly, i)) : 0;
+    return bytes;
+}
+
+wefft_status wf_assembly_settle(wf_assembly *assembly, char *workspace, size_t bytes,
+                                wf_allocation *allocation) {
+    wefft_status status = WEFFT_OK;
+    assembly->platform->drain(assembly->context);
+    assembly->workspace_bytes = bytes;
+    for (int i = 0; i <= WF_PRODUCTS && status == WEFFT_OK; i++)
+        if (runner_at(assembly, i))
+            status = wf_runner_settle(runner_at(assembly, i), workspace, allocation);
+    for (int i = 0; i <= WF_PRODUCTS && status != WEFFT_OK; i++)
+        if (runner_at(assembly, i))
+            wf_runner_unsettle(runner_at(assembly, i));
+    return status;
+}
+
+wefft_status wf_settle_in_own_workspace(wf_assembly *assembly) {
+    const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
+    size_t bytes = wf_assembly_needs(assembly);
+    wf_allocation *workspace = NULL;
+    WF_TRY(wf_allocate(&assembly->team, assembly->platform, assembly->context,
+                       owner ? owner->allocator : NULL, bytes, "the workspace", &workspace));
+    wefft_status status = wf_assembly_settle(assembly, workspace->memory.address, bytes, workspace);
+    wf_allocation_drop(workspace);
+    return status;
+}
+
+void wf_close_product(wf_runner **product) {
+    if (*product)
+        wf_runner_close(*product);
+    free(*product);
+    *product = NULL;
+}
+
+void wf_close_runners(wf_assembly *assembly) {
+    for (int i = 0; i < WF_PRODUCTS; i++)
+        wf_close_product(&assembly->products[i]);
+    wf_runner_close(&assembly->runner);
+}
+
+wefft_status wf_open_product(wf_assembly *assembly, int call) {
+    wf_runner **product = &assembly->products[call - WF_CONVOLVES];
+    int axis = call - WF_CALLS_BACK - 1;
+    wf_job job = {call == WF_MODULATES ? WEFFT_BACKWARD : WEFFT_FORWARD, true,
+                  axis >= 0 ? 1U << axis : 0};
+    *product = calloc(1, sizeof **product);
+    WF_TRY(wf_agree(assembly->team.comm, *product ? WEFFT_OK : wf_out_of_memory("a plan")));
+    return wf_open_runner(assembly, job, assembly->runner.transports, *product);
+}

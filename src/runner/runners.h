@@ -1,0 +1,30 @@
+/* An assembly has a runner for its two directions, and one for each product that has been wanted.
+ * Only one runs at a time, so they have one workspace. What changes them is collective, has an
+ * agreed status, and is called between the platform's enter and leave. */
+#ifndef WF_RUNNER_RUNNERS_H
+#define WF_RUNNER_RUNNERS_H
+
+#include "runner/assembly.h"
+
+/* Whatever the status, what these two open is closed by one of the next two. */
+wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair pair,
+                            wf_runner *runner);
+wefft_status wf_open_product(wf_assembly *assembly, int call);
+
+void wf_close_product(wf_runner **product);
+void wf_close_runners(wf_assembly *assembly);
+
+/* The workspace that the runners which exist need. */
+size_t wf_assembly_needs(const wf_assembly *assembly);
+
+/* All that it holds on the platform. */
+size_t wf_assembly_holdings(const wf_assembly *assembly);
+
+/* wf_runner_settle for all runners. After a failure none has a workspace. */
+wefft_status wf_assembly_settle(wf_assembly *assembly, char *workspace, size_t bytes,
+                                wf_allocation *allocation);
+
+/* The same on a new allocation. If that cannot be had, they keep the workspace that they have. */
+wefft_status wf_settle_in_own_workspace(wf_assembly *assembly);
+
+#endif
