@@ -2,7 +2,7 @@
  * move through a transposition in registers, and any others scalar by scalar. */
 #include "host/kernel/parts.h"
 
-enum { ROWS_AHEAD = 16 };
+
 
 WF_INLINE vector *place_of(vector *tile, const int32_t *input, int64_t scalar_index) {
     return &tile[input ? input[scalar_index] : scalar_index];
@@ -15,32 +15,52 @@ WF_INLINE entry load_some_entry(const char *from, int count) {
     return value;
 }
 
-static void load_rows(const wf_lines *lines, const tile_source *source, entry *tiles,
-                      wf_traffic *traffic) {
-    int width = lines->from_width;
-    int64_t stride = source->array.element_stride;
+WF_INLINE void load_element(const char *from, int width, int line_count, vector *tile,
+                            const int32_t *input, int64_t k) {
+    if (width == 2) {
+        entry value = line_count == LANES ? load_entry(from) : load_some_entry(from, line_count);
+        *place_of(tile, input, 2 * k) = value.re;
+        *place_of(tile, input, 2 * k + 1) = value.im;
+    } else {
+        *place_of(tile, input, k) = line_count == LANES ? load(from) : load_some(from, line_count);
+    }
+}
+
+/* A few rows at a time for each tile, so that both the source and the tiles are met in runs. */
+WF_INLINE void load_rows_of(const wf_lines *lines, tile_source source, int width, vector *tiles,
+                            wf_traffic *traffic) {
+    const int32_t *input = lines->input;
+    int64_t count = lines->from_count;
+    int64_t stride = source.array.element_stride;
     int64_t tile_bytes = (int64_t)sizeof(vector) * width;
     int64_t tile_vectors = 2 * lines->tile_entries;
-    for (int64_t k = 0; k < lines->from_count; k++) {
-        const char *from = source->array.first + k * stride;
-        vector *first = place_of(&tiles->re, lines->input, k * width);
-        vector *last = place_of(&tiles->re, lines->input, k * width + width - 1);
-        for (int64_t left = source->line_count; left > 0; left -= LANES) {
-            for (int64_t i = 0; source->prefetches && i < tile_bytes; i += WF_CACHE_LINE)
-                prefetch(from + ROWS_AHEAD * stride + i);
-            if (width == 2) {
-                entry value = left >= LANES ? load_entry(from) : load_some_entry(from, (int)left);
-                *first = value.re;
-                *last = value.im;
-            } else {
-                *first = left >= LANES ? load(from) : load_some(from, (int)left);
+    for (int64_t first = 0; first < count; first += ROWS_TOGETHER) {
+        int64_t end = wf_min(count, first + ROWS_TOGETHER);
+        const char *corner = source.array.first + first * stride;
+        vector *tile = tiles;
+        for (int64_t left = source.line_count; left > 0; left -= LANES) {
+            const char *from = corner;
+            for (int64_t k = first; k < end; k++, from += stride) {
+                for (int64_t i = 0; source.prefetches && i < tile_bytes; i += WF_CACHE_LINE)
+                    prefetch(from + ROWS_TOGETHER * stride + i);
+                if (left >= LANES)
+                    load_element(from, width, LANES, tile, input, k);
+                else
+                    load_element(from, width, (int)left, tile, input, k);
             }
-            from += tile_bytes;
-            first += tile_vectors;
-            last += tile_vectors;
-            account(traffic, 1);
+            corner += tile_bytes;
+            tile += tile_vectors;
+            account(traffic, (end - first) * width / 2);
         }
     }
+}
+
+static void load_rows(const wf_lines *lines, const tile_source *source, entry *tiles,
+                      wf_traffic *traffic) {
+    if (lines->from_width == 2)
+        load_rows_of(lines, *source, 2, &tiles->re, traffic);
+    else
+        load_rows_of(lines, *source, 1, &tiles->re, traffic);
 }
 
 /* The scalars from `first` on. */

@@ -179,11 +179,9 @@ static int64_t tile_work(const wf_panel *panel) {
     for (int size = 2; size <= WF_MOST_TERMS; size *= 2)
         work +=
             (lines->mixes.before[size / 2].count + lines->mixes.after[size / 2].count) * size / 2;
-    if (lines->parts)
-        return work * lines->parts +
-               (lines->from_count * lines->from_width + lines->to_count * lines->to_width) / 2;
-    return work +
-           lines->points * (!!lines->real_twiddles + !fuses_loads(panel) + !fuses_stores(panel));
+    work = work * wf_max(1, lines->parts) + (lines->real_twiddles ? lines->points : 0);
+    work += fuses_loads(panel) ? 0 : lines->from_count * lines->from_width / 2;
+    return work + (fuses_stores(panel) ? 0 : lines->to_count * lines->to_width / 2);
 }
 
 const wf_kernel WF_OWN(kernel) = {WF_VECTOR_SET, LANES,       transform,     tile_work,

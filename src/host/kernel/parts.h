@@ -21,6 +21,9 @@
 #define mix_real_line WF_OWN(mix_real_line)
 #define mirror_line WF_OWN(mirror_line)
 
+/* Rows are moved in groups of so many, with the traffic in between. */
+enum { ROWS_TOGETHER = 16 };
+
 enum { SCALAR_BYTES = sizeof(scalar), SCALARS_PER_LINE = WF_CACHE_LINE / SCALAR_BYTES };
 
 /* ---- stream.c ---- */

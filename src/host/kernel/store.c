@@ -11,25 +11,50 @@ WF_INLINE void put_row(char *to, vector value, int64_t count, int64_t streamed) 
         store_some(to, value, (int)count);
 }
 
+/* Of each row's `scalars`, the first `streamed` go past the cache. */
+WF_INLINE void put_rows(const wf_lines *lines, const vector *tile, const tile_target *target,
+                        int64_t width, int64_t scalars, int64_t streamed, wf_traffic *traffic) {
+    const wf_line_target to = target->to;
+    const int32_t *output = lines->output;
+    int64_t count = lines->to_count;
+    vector scale = splat(target->scale);
+    for (int64_t first = 0; first < count; first += ROWS_TOGETHER) {
+        int64_t end = wf_min(count, first + ROWS_TOGETHER);
+        for (int64_t k = first; k < end; k++) {
+            char *row = to.rows[k] + to.offset;
+            vector low = tile[output[k * width]] * scale, high = low;
+            if (width == 2)
+                zip(low, tile[output[k * width + 1]] * scale, &low, &high);
+            put_row(row, low, scalars, streamed);
+            put_row(row + sizeof low, high, scalars - LANES, streamed - LANES);
+        }
+        account(traffic, (end - first) * width / 2);
+    }
+}
+
+WF_INLINE void store_rows_of(const wf_lines *lines, const vector *tile, const tile_target *target,
+                             int64_t width, wf_traffic *traffic) {
+    const wf_line_target *to = &target->to;
+    int64_t whole = width * LANES;
+    int64_t scalars = width * target->line_count;
+    bool is_aligned = (uintptr_t)(to->rows[0] + to->offset) % WF_CACHE_LINE == 0;
+    int64_t streamed = to->streams && is_aligned ? scalars - scalars % SCALARS_PER_LINE : 0;
+    for (int64_t k = 0; k < lines->to_count && to->streams && streamed < scalars; k++)
+        prefetch(to->rows[k] + to->offset + streamed * SCALAR_BYTES);
+    if (streamed == whole)
+        put_rows(lines, tile, target, width, whole, whole, traffic);
+    else if (scalars == whole && streamed == 0)
+        put_rows(lines, tile, target, width, whole, 0, traffic);
+    else
+        put_rows(lines, tile, target, width, scalars, streamed, traffic);
+}
+
 static void store_rows(const wf_lines *lines, const vector *tile, const tile_target *target,
                        wf_traffic *traffic) {
-    const wf_line_target to = target->to;
-    int64_t width = lines->to_width;
-    int64_t scalars = width * target->line_count;
-    bool is_aligned = (uintptr_t)(to.rows[0] + to.offset) % WF_CACHE_LINE == 0;
-    int64_t streamed = to.streams && is_aligned ? scalars - scalars % SCALARS_PER_LINE : 0;
-    for (int64_t k = 0; k < lines->to_count && to.streams && streamed < scalars; k++)
-        prefetch(to.rows[k] + to.offset + streamed * SCALAR_BYTES);
-    vector scale = splat(target->scale);
-    for (int64_t k = 0; k < lines->to_count; k++) {
-        const int32_t *parts = &lines->output[k * width];
-        vector low = tile[parts[0]] * scale, high = low;
-        if (width == 2)
-            zip(low, tile[parts[1]] * scale, &low, &high);
-        put_row(to.rows[k] + to.offset, low, scalars, streamed);
-        put_row(to.rows[k] + to.offset + sizeof low, high, scalars - LANES, streamed - LANES);
-        account(traffic, 1);
-    }
+    if (lines->to_width == 2)
+        store_rows_of(lines, tile, target, 2, traffic);
+    else
+        store_rows_of(lines, tile, target, 1, traffic);
 }
 
 /* Scalars `output` of all lanes, one line to a vector. */
