@@ -40,6 +40,7 @@ static void describe(FILE *file) {
 static wf_traits traits(int threads) {
     return (wf_traits){.most_passes = 2,
                        .most_plane_bytes = 5 << 20,
+                       .resident_bytes = 1 << 20,
                        .holds_any_plane = true,
                        .longest_shared_axis = WF_LONGEST_TILE,
                        .workers = threads,

@@ -57,6 +57,12 @@ static bool two_sweeps_need_buffer(const wf_planner_input *input, const wf_layou
     return false;
 }
 
+static bool is_resident(const wf_planner_input *input, int64_t bytes) {
+    int64_t cache_bytes = input->outline->options.cache_size;
+    return bytes / input->traits.workers <
+           wf_min(input->traits.resident_bytes, cache_bytes ? cache_bytes / 2 : INT64_MAX);
+}
+
 /* Whether a worker can hold the whole of the leg's axes between passes, and there is one for each.
  */
 static bool plane_fits(const wf_planner_input *input, const wf_leg *leg) {
@@ -74,6 +80,8 @@ static bool plane_fits(const wf_planner_input *input, const wf_leg *leg) {
     if (traits->most_plane_bytes == 0 || is_one_sweep(input, layout))
         return true;
     wf_region largest = wf_layout_largest(layout, held.shape);
+    if (is_resident(input, wf_region_volume(&largest) * wf_element_bytes(held.type)))
+        return false;
     int64_t elements = 1;
     for (int d = 0; d < WF_AXES; d++)
         elements *= wf_has_axis(axes, d) ? largest.count[d] : 1;

@@ -157,9 +157,11 @@ typedef struct {
 
 /* What the planner has to know of a platform. The same on all ranks. */
 typedef struct {
-    int most_passes;             /* in one sweep */
-    int64_t most_plane_bytes;    /* that a sweep holds between its passes; 0: no limit */
-    bool holds_any_plane;        /* beyond that limit, where it spares a buffer */
+    int most_passes;          /* in one sweep */
+    int64_t most_plane_bytes; /* that a sweep holds between its passes; 0: no limit */
+    int64_t
+        resident_bytes;   /* a worker's share that stays in cache, and so gains nothing by planes */
+    bool holds_any_plane; /* beyond that limit, where it spares a buffer */
     int64_t longest_shared_axis; /* a longer one has a sweep to itself; 0: no limit */
     int largest_shared_factor;   /* so has an axis with a larger prime factor; 0: no limit */
     int workers;                 /* that share a sweep, each with a plane of its own */

@@ -2,8 +2,6 @@
  * move through a transposition in registers, and any others scalar by scalar. */
 #include "host/kernel/parts.h"
 
-
-
 WF_INLINE vector *place_of(vector *tile, const int32_t *input, int64_t scalar_index) {
     return &tile[input ? input[scalar_index] : scalar_index];
 }
