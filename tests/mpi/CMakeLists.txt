@@ -2,6 +2,7 @@
 
 add_executable(wefft_suite
     main.c harness.c process.c reference.c field.c buffer.c boxes.c trial.c job.c
+    callback.c halo_trial.c
     accuracy.c bad_problems.c bad_runs.c communicators.c flights.c given_workspace.c huge.c
     lengths.c library_buffers.c memory.c mpi_calls.c options.c
     random_problems.c report.c same_bits.c shapes.c streams.c threads.c transports.c workspace.c
@@ -81,7 +82,9 @@ add_gpu_test(memory 4 memory.gaps_stay_out_of_results memory.backward_keeps_its_
              communicators.plans_on_other_grids flights streams workspace.size --every 5)
 add_gpu_test(users_memory 4 library_buffers given_workspace --every 7)
 add_gpu_test(bad_input 4 bad_problems bad_runs options report lifetime --every 100)
-add_gpu_test(tuning 4 tuning wisdom --every 4)
+add_gpu_test(tuning 4 tuning.effort tuning.kernels tuning.across_nodes tuning.users_boxes_and_memory
+             tuning.guards_in_place wisdom.is_followed_within_the_boxes
+             wisdom.of_another_machine_is_passed_over --every 4)
 add_gpu_test(accuracy 2 accuracy)
 add_gpu_test(lengths 4 lengths threads --every 13)
 

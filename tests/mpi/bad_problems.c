@@ -86,12 +86,22 @@ static void wrong_kinds(void) {
     check_faults(faults, LENGTH(faults));
 }
 
-static void unsupported_features(void) {
+static void impossible_requests(void) {
     static const fault faults[] = {
-        {{.kind = {WEFFT_FFT, WEFFT_FFT, WEFFT_DCT2}}, WEFFT_UNSUPPORTED, "axis 2"},
-        {{.modes = {6}}, WEFFT_UNSUPPORTED, "modes"},
-        {{.points = {0, 4}}, WEFFT_UNSUPPORTED, "points"},
-        {{.batch = 3}, WEFFT_UNSUPPORTED, "batch"},
+        {{.modes = {0, 0, 9}}, WEFFT_INVALID, "modes|axis 2|9"},
+        {{.modes = {-6}}, WEFFT_INVALID, "modes|axis 0|-6"},
+        {{.points = {0, 9}}, WEFFT_INVALID, "points|axis 1|9"},
+        {{.kind = {WEFFT_DST2, WEFFT_FFT, WEFFT_FFT}, .modes = {9}}, WEFFT_INVALID, "modes|axis 0"},
+        {{.kind = {WEFFT_FFT, WEFFT_NONE, WEFFT_FFT}, .modes = {0, 4}},
+         WEFFT_INVALID,
+         "modes|axis 1"},
+        {{.kind = {WEFFT_FFT, WEFFT_FFT, WEFFT_NONE}, .points = {0, 0, 4}},
+         WEFFT_INVALID,
+         "points|axis 2"},
+        {{.ndim = 3, .shape = {8, 1, 8}, .kind = {WEFFT_FFT, WEFFT_DCT1, WEFFT_FFT}},
+         WEFFT_INVALID,
+         "DCT1|axis 1"},
+        {{.batch = INT64_MAX / 4}, WEFFT_INVALID, "large"},
     };
     check_faults(faults, LENGTH(faults));
 }
@@ -293,7 +303,7 @@ static void no_gpu(void) {
 
 const test bad_problem_tests[] = {{"wrong_fields", wrong_fields},
                                   {"wrong_kinds", wrong_kinds},
-                                  {"unsupported_features", unsupported_features},
+                                  {"impossible_requests", impossible_requests},
                                   {"wrong_options", wrong_options},
                                   {"impossible_options", impossible_options},
                                   {"impossible_transports", impossible_transports},

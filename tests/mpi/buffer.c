@@ -5,7 +5,6 @@
 #include "chance.h"
 #include "harness.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -18,6 +17,7 @@ static const double ROUNDINGS_ALLOWED = 12;
 
 /* A walk over a box, in pieces of its rows. */
 typedef struct {
+    int64_t number;                /* of the field */
     int64_t index[WEFFT_MAX_DIMS]; /* global, of the piece's first element */
     int64_t count, stride;         /* in elements; a count of zero starts the walk */
     char *first;
@@ -32,12 +32,17 @@ static bool next_piece(piece *at, const buffer *array, const wefft_box *box, con
     }
     at->index[last] += at->count;
     for (int d = last; at->index[d] == box->start[d] + box->count[d]; d--) {
-        if (d == 0)
-            return false;
         at->index[d] = box->start[d];
+        if (d == 0) {
+            at->number++;
+            break;
+        }
         at->index[d - 1]++;
     }
-    int64_t left = box->start[last] + box->count[last] - at->index[last], offset = 0;
+    if (at->number == whole->fields)
+        return false;
+    int64_t left = box->start[last] + box->count[last] - at->index[last];
+    int64_t offset = at->number * box->field_stride;
     for (int d = 0; d <= last; d++)
         offset += (at->index[d] - box->start[d]) * box->stride[d];
     at->count = left < LONGEST_ROW ? left : LONGEST_ROW;
@@ -100,7 +105,7 @@ void download(const buffer *array) {
 
 void fill_box(const buffer *array, const wefft_box *box, const field *whole) {
     for (piece at = {0}; next_piece(&at, array, box, whole);)
-        store_row(whole, at.index, at.count, at.first, at.stride);
+        store_row(whole, at.number, at.index, at.count, at.first, at.stride);
 }
 
 void wipe_box(const buffer *array, const wefft_box *box, const field *whole) {
@@ -139,17 +144,9 @@ uint64_t digest_of_buffer(const buffer *array) {
 typedef struct {
     double sums[2]; /* of the errors, and of the right values */
     double largest, worst;
-    int64_t worst_position;
+    int64_t worst_field, worst_position;
     double complex found, wanted; /* there */
 } tally;
-
-static double complex read_element(const char *address, wefft_type type) {
-    const float *narrow = (const float *)address;
-    const double *wide = (const double *)address;
-    if (is_real(type))
-        return is_single(type) ? narrow[0] : wide[0];
-    return is_single(type) ? *(const float complex *)narrow : *(const double complex *)wide;
-}
 
 static double squared(double complex value) {
     return creal(value) * creal(value) + cimag(value) * cimag(value);
@@ -157,7 +154,7 @@ static double squared(double complex value) {
 
 static void tally_values(tally *total, const piece *at, const field *whole) {
     exact row[LONGEST_ROW];
-    exact_row(whole, at->index, at->count, row);
+    exact_row(whole, at->number, at->index, at->count, row);
     for (int64_t i = 0; i < at->count; i++) {
         double complex found = read_element(element_of(at, i, whole->type), whole->type);
         double error = squared((double complex)(found - row[i]));
@@ -168,6 +165,7 @@ static void tally_values(tally *total, const piece *at, const field *whole) {
         total->largest = size > total->largest ? size : total->largest;
         if (error > total->worst) {
             total->worst = error;
+            total->worst_field = at->number;
             total->worst_position = position_in(whole, at->index) + i;
             total->found = found;
             total->wanted = (double complex)row[i];
@@ -178,12 +176,13 @@ static void tally_values(tally *total, const piece *at, const field *whole) {
 static void tally_bits(tally *total, const piece *at, const field *whole) {
     double complex row[LONGEST_ROW];
     size_t bytes = element_bytes(whole->type);
-    store_row(whole, at->index, at->count, (char *)row, 1);
+    store_row(whole, at->number, at->index, at->count, (char *)row, 1);
     for (int64_t i = 0; i < at->count && total->worst == 0; i++) {
         const char *found = element_of(at, i, whole->type);
         const char *wanted = (const char *)row + (size_t)i * bytes;
         if (memcmp(found, wanted, bytes) != 0)
             *total = (tally){.worst = INFINITY,
+                             .worst_field = at->number,
                              .worst_position = position_in(whole, at->index) + i,
                              .found = read_element(found, whole->type),
                              .wanted = read_element(wanted, whole->type)};
@@ -208,19 +207,21 @@ comparison compare_box(MPI_Comm comm, const buffer *array, const wefft_box *box,
     comparison result = {0};
     for (piece at = {0}; next_piece(&at, array, box, whole);) {
         (whole->form == FIELD_BITS ? tally_bits : tally_values)(&total, &at, whole);
+        uint64_t name = scramble(whole->seed + (uint64_t)at.number);
         for (int64_t i = 0, first = position_in(whole, at.index); i < at.count; i++)
-            result.digest += digest_of((uint64_t)(first + i) << 32, element_of(&at, i, whole->type),
-                                       element_bytes(whole->type));
+            result.digest += digest_of(name + ((uint64_t)(first + i) << 32),
+                                       element_of(&at, i, whole->type), element_bytes(whole->type));
     }
     MPI_Allreduce(MPI_IN_PLACE, total.sums, 2, MPI_DOUBLE, MPI_SUM, comm);
     MPI_Allreduce(MPI_IN_PLACE, &total.largest, 1, MPI_DOUBLE, MPI_MAX, comm);
     MPI_Allreduce(MPI_IN_PLACE, &result.digest, 1, MPI_UINT64_T, MPI_SUM, comm);
-    double limit = ROUNDINGS_ALLOWED * (is_single(whole->type) ? FLT_EPSILON : DBL_EPSILON) *
-                   sqrt(total.largest);
+    double limit = ROUNDINGS_ALLOWED * whole->rounding * sqrt(total.largest);
     expect(sqrt(total.worst) <= limit,
-           "element %s is %.17g%+.17gi, not %.17g%+.17gi (off by %.2g; the limit is %.2g)",
-           index_as_text(whole, total.worst_position).characters, creal(total.found),
-           cimag(total.found), creal(total.wanted), cimag(total.wanted), sqrt(total.worst), limit);
+           "field %" PRId64
+           ", element %s is %.17g%+.17gi, not %.17g%+.17gi (off by %.2g; the limit is %.2g)",
+           total.worst_field, index_as_text(whole, total.worst_position).characters,
+           creal(total.found), cimag(total.found), creal(total.wanted), cimag(total.wanted),
+           sqrt(total.worst), limit);
     result.error = total.sums[1] > 0 ? sqrt(total.sums[0] / total.sums[1]) : 0;
     return result;
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     double error;    /* relative, in the L2 norm over all ranks */
-    uint64_t digest; /* of every element's bits and global index, so whatever the split */
+    uint64_t digest; /* a sum over the elements' bits, indices and seeds, so whatever the split */
 } comparison;
 
 /* Collective. The array starts `shift` bytes after a well aligned address. */

@@ -15,8 +15,11 @@ typedef struct {
     wefft_type type;
     int ndim;
     int64_t shape[WEFFT_MAX_DIMS];
-    uint64_t seed;
+    int64_t fields;
+    int terms;           /* of a separable one */
+    uint64_t seed;       /* field f is the first field of seed + f */
     long double typical; /* the size of an element, unless it is small by chance */
+    double rounding;     /* the unit in which errors are judged */
     exact *values;
 } field;
 
@@ -25,17 +28,32 @@ typedef struct {
 void make_fields(MPI_Comm comm, const wefft_problem *problem, wefft_direction direction,
                  uint64_t seed, field *source, field *result);
 
+/* A random factor on one side; it follows from the problem, and not from its batch. */
+field make_factor(const wefft_problem *problem, wefft_side side, wefft_type type, int64_t fields);
+
+/* Collective. Like make_fields, but after `direction` the array is multiplied and taken back. The
+ * factor has one field, or one for each. */
+void make_product_fields(MPI_Comm comm, const wefft_problem *problem, wefft_direction direction,
+                         uint64_t seed, const field *factor, field *source, field *result);
+
 void free_field(field *whole);
 
 /* The place of an element in C order. */
 int64_t position_in(const field *whole, const int64_t *index);
 
-/* The `count` elements from `index` on along the last axis; not for FIELD_BITS. */
-void exact_row(const field *whole, const int64_t *index, int64_t count, exact *row);
+/* The `count` elements of field `number` from `index` on along the last axis; not for FIELD_BITS.
+ */
+void exact_row(const field *whole, int64_t number, const int64_t *index, int64_t count, exact *row);
 
 /* The same elements in the field's type, written `stride` elements apart. */
-void store_row(const field *whole, const int64_t *index, int64_t count, char *to, int64_t stride);
+void store_row(const field *whole, int64_t number, const int64_t *index, int64_t count, char *to,
+               int64_t stride);
 
 enum { LONGEST_ROW = 256 }; /* the largest `count` for either */
+
+double complex read_element(const char *address, wefft_type type);
+
+/* A real type takes the real part. */
+void write_element(char *address, wefft_type type, exact value);
 
 #endif

@@ -33,12 +33,12 @@ static int draw_length(chance *source, int64_t room) {
 }
 
 /* The axes take their lengths in a random order, each leaving room for the rest to have two. */
-static void draw_shape(chance *source, wefft_problem *problem) {
+static void draw_shape(chance *source, int shares, wefft_problem *problem) {
     static const int axis_counts[] = {1, 2, 2, 2, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 6, 7, 8};
     problem->ndim = axis_counts[draw_between(source, 0, LENGTH(axis_counts) - 1)];
     int order[WEFFT_MAX_DIMS];
     draw_permutation(source, problem->ndim, order);
-    int64_t room = one_in(source, 12) ? 400000 : 8000;
+    int64_t room = (one_in(source, 12) ? 400000 : 8000) / shares;
     for (int place = 0; place < problem->ndim; place++) {
         int length = draw_length(source, room >> (problem->ndim - 1 - place));
         problem->shape[order[place]] = length;
@@ -47,13 +47,65 @@ static void draw_shape(chance *source, wefft_problem *problem) {
 }
 
 static void draw_kinds(chance *source, wefft_problem *problem) {
-    if (one_in(source, 3))
+    if (one_in(source, 4))
         return;
-    bool transpose = one_in(source, 5);
-    for (int d = 0; d < problem->ndim; d++)
-        problem->kind[d] = transpose || one_in(source, 4) ? WEFFT_NONE : WEFFT_FFT;
-    if (!transpose && is_real(problem->type) && one_in(source, 2))
+    bool transpose = one_in(source, 6), walls = !one_in(source, 3);
+    for (int d = 0; d < problem->ndim; d++) {
+        problem->kind[d] = transpose || one_in(source, 5) ? WEFFT_NONE : WEFFT_FFT;
+        if (!transpose && walls && one_in(source, 2))
+            problem->kind[d] = (wefft_kind)draw_between(
+                source, problem->shape[d] > 1 ? WEFFT_DCT1 : WEFFT_DCT2, WEFFT_DST4);
+    }
+    if (!transpose && is_real(problem->type) && one_in(source, 3))
         problem->kind[draw_between(source, 0, problem->ndim - 1)] = WEFFT_RFFT;
+}
+
+/* Half of the cuts keep at least half of the axis, as dealiasing and zero padding do. */
+static void draw_kept(chance *source, const wefft_problem *problem, int64_t *kept) {
+    for (int d = 0; d < problem->ndim; d++) {
+        int64_t length = problem->shape[d], least = one_in(source, 2) ? (length + 1) / 2 : 1;
+        if (problem->kind[d] != WEFFT_NONE && !one_in(source, 3))
+            kept[d] = draw_between(source, least, length);
+    }
+}
+
+static int64_t volume_of(const wefft_problem *problem, const int64_t *margins) {
+    int64_t volume = fields_of(problem);
+    for (int d = 0; d < problem->ndim; d++)
+        volume *= problem->shape[d] + 2 * margins[d];
+    return volume;
+}
+
+static void draw_problem(chance *source, wefft_problem *problem) {
+    static const int batches[] = {1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 12, 16};
+    int batch = one_in(source, 3) ? batches[draw_between(source, 0, LENGTH(batches) - 1)] : 0;
+    draw_shape(source, batch ? (batch + 1) / 2 : 1, problem);
+    problem->batch = batch;
+    problem->type = (wefft_type)draw_between(source, WEFFT_F64, WEFFT_C64);
+    problem->norm = (wefft_norm)draw_between(source, WEFFT_NORM_BACKWARD, WEFFT_NORM_ORTHO);
+    problem->in_place = one_in(source, 3);
+    draw_kinds(source, problem);
+    if (one_in(source, 3))
+        draw_kept(source, problem, problem->modes);
+    if (one_in(source, 4))
+        draw_kept(source, problem, problem->points);
+}
+
+/* A width is dropped where the ghosted array would grow too large. */
+static wefft_halo draw_halo(chance *source, const wefft_problem *problem) {
+    static const int widths[] = {0, 1, 1, 1, 2, 2, 3, 5, 9};
+    wefft_halo halo = {.side = one_in(source, 3) ? WEFFT_OUT : WEFFT_IN};
+    int order[WEFFT_MAX_DIMS];
+    draw_permutation(source, problem->ndim, order);
+    int64_t room = 2 * volume_of(problem, halo.width) + 30000;
+    for (int place = 0; place < problem->ndim; place++) {
+        int d = order[place];
+        halo.periodic[d] = !one_in(source, 3);
+        halo.width[d] = widths[draw_between(source, 0, LENGTH(widths) - 1)];
+        if (volume_of(problem, halo.width) > room)
+            halo.width[d] = 0;
+    }
+    return halo;
 }
 
 static int count_names(const char *const *names) {
@@ -117,17 +169,18 @@ static void draw_process_grid(chance *source, trial *drawn, text *options) {
 }
 
 /* `engines` has a bit for each of engine_names() that the build holds. */
-static trial draw_trial(uint64_t seed, int ranks, unsigned engines, text *options) {
+static trial draw_trial(uint64_t seed, int ranks, unsigned engines, text *options,
+                        wefft_halo *halo) {
     chance source = chance_for(seed, 'T');
     trial drawn = {.ranks = ranks, .seed = seed, .problem.options = options->characters};
-    draw_shape(&source, &drawn.problem);
-    drawn.problem.type = (wefft_type)draw_between(&source, WEFFT_F64, WEFFT_C64);
-    drawn.problem.norm = (wefft_norm)draw_between(&source, WEFFT_NORM_BACKWARD, WEFFT_NORM_ORTHO);
-    drawn.problem.in_place = one_in(&source, 3);
-    draw_kinds(&source, &drawn.problem);
+    draw_problem(&source, &drawn.problem);
+    *halo = draw_halo(&source, &drawn.problem);
+    drawn.halo = one_in(&source, 7) ? halo : NULL;
+    drawn.products = !drawn.halo && one_in(&source, 3);
     if (!one_in(&source, 3))
         for (int side = 0; side < 2; side++)
-            drawn.boxes[side] = (box_style)draw_between(&source, BOXES_DEFAULT, BOXES_CUTS);
+            drawn.boxes[side] = (box_style)draw_between(
+                &source, BOXES_DEFAULT, drawn.problem.batch > 1 ? BOXES_INTERLEAVED : BOXES_CUTS);
     drawn.unaligned = one_in(&source, 2);
     drawn.repeats = one_in(&source, 6);
     draw_process_grid(&source, &drawn, options);
@@ -139,8 +192,13 @@ static trial draw_trial(uint64_t seed, int ranks, unsigned engines, text *option
         append(options, "engine=%s ", engine_names()[engine]);
     if (one_in(&source, 3))
         append(options, "buffers=library ");
-    if (one_in(&source, 4))
+    bool is_given = one_in(&source, 4);
+    if (is_given)
         append(options, "workspace=given ");
+    if (one_in(&source, 6))
+        append(options, "wire=f32 ");
+    if (drawn.products && (is_given || one_in(&source, 4)))
+        append(options, "products=now ");
     return drawn;
 }
 
@@ -168,7 +226,8 @@ static void problems(void) {
             if (seed % (uint64_t)world != (uint64_t)ranks - 1)
                 continue;
             text options = {0};
-            trial drawn = draw_trial(seed, ranks, engines, &options);
+            wefft_halo halo;
+            trial drawn = draw_trial(seed, ranks, engines, &options, &halo);
             check_trial(&drawn);
         }
 }

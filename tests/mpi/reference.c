@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { LONGEST_DIRECT_SUM = 1024 };
 
@@ -21,18 +22,30 @@ static wefft_kind kind_of_axis(const wefft_problem *problem, int axis) {
     return problem->kind[axis] == WEFFT_UNSET ? WEFFT_FFT : problem->kind[axis];
 }
 
+static int64_t period_of(wefft_kind kind, int64_t length) {
+    return has_walls(kind) ? 2 * (length - (kind == WEFFT_DCT1) + (kind == WEFFT_DST1)) : length;
+}
+
 axis_map map_of_axis(const wefft_problem *problem, int axis, wefft_direction direction) {
-    wefft_kind kind = kind_of_axis(problem, axis);
     int64_t length = problem->shape[axis];
-    int64_t modes = kind == WEFFT_RFFT ? length / 2 + 1 : length;
+    axis_map map = {.kind = kind_of_axis(problem, axis),
+                    .direction = direction,
+                    .length = length,
+                    .modes = problem->modes[axis] ? problem->modes[axis] : length,
+                    .scale = 1,
+                    .is_orthogonal = problem->norm == WEFFT_NORM_ORTHO};
+    map.period = period_of(map.kind, length);
+    int64_t points = problem->points[axis] ? problem->points[axis] : length;
+    int64_t entries = map.kind == WEFFT_RFFT ? map.modes / 2 + 1 : map.modes;
     bool forward = direction == WEFFT_FORWARD;
-    axis_map map = {kind, direction, length, forward ? length : modes, forward ? modes : length, 1};
-    if (kind == WEFFT_NONE)
+    map.from_count = forward ? points : entries;
+    map.to_count = forward ? entries : points;
+    if (map.kind == WEFFT_NONE)
         return map;
-    if (problem->norm == WEFFT_NORM_ORTHO)
-        map.scale = 1 / sqrtl((long double)length);
+    if (map.is_orthogonal)
+        map.scale = 1 / sqrtl((long double)map.period);
     if (problem->norm == (forward ? WEFFT_NORM_FORWARD : WEFFT_NORM_BACKWARD))
-        map.scale = 1 / (long double)length;
+        map.scale = 1 / (long double)map.period;
     return map;
 }
 
@@ -68,13 +81,19 @@ static exact *roots_of_unity(int64_t order, int64_t count, int sign) {
     return roots;
 }
 
-static exact direct_sum(const exact *line, int64_t count, const exact *roots, int64_t order,
-                        int64_t frequency) {
+/* The sums of line[j] exp(sign 2 pi i j k / period), over j and for k below the two counts. */
+typedef struct {
+    int64_t period, from_count, to_count;
+    int sign;
+    const exact *roots; /* of that period and sign */
+} series;
+
+static exact direct_sum(const series *wanted, const exact *line, int64_t frequency) {
     exact sum = 0;
-    for (int64_t j = 0, power = 0; j < count; j++) {
-        sum += line[j] * roots[power];
+    for (int64_t j = 0, power = 0; j < wanted->from_count; j++) {
+        sum += line[j] * wanted->roots[power];
         power += frequency;
-        power -= power >= order ? order : 0;
+        power -= power >= wanted->period ? wanted->period : 0;
     }
     return sum;
 }
@@ -104,11 +123,11 @@ static void merge_up(exact *values, int64_t count, const exact *roots, int64_t s
 }
 
 /* The sums as a convolution, by 2jk = j^2 + k^2 - (k - j)^2. */
-static void chirp_sums(const axis_map *map, int sign, const exact *line, exact *sums) {
-    int64_t order = 2 * map->length, size = 2;
+static void chirp_sums(const series *map, const exact *line, exact *sums) {
+    int64_t order = 2 * map->period, size = 2;
     while (size < map->from_count + map->to_count - 1)
         size *= 2;
-    exact *chirp = roots_of_unity(order, order, sign);
+    exact *chirp = roots_of_unity(order, order, map->sign);
     exact *roots = roots_of_unity(size, size / 2, -1);
     exact *signal = allocate((size_t)size, sizeof *signal);
     exact *filter = allocate((size_t)size, sizeof *filter);
@@ -129,45 +148,121 @@ static void chirp_sums(const axis_map *map, int sign, const exact *line, exact *
     free(filter);
 }
 
-static void fourier_sums(const axis_map *map, int sign, const exact *roots, const exact *line,
-                         exact *sums) {
-    if (map->length <= LONGEST_DIRECT_SUM) {
-        for (int64_t k = 0; k < map->to_count; k++)
-            sums[k] = direct_sum(line, map->from_count, roots, map->length, k);
+static void fourier_sums(const series *wanted, const exact *line, exact *sums) {
+    if (wanted->period <= LONGEST_DIRECT_SUM) {
+        for (int64_t k = 0; k < wanted->to_count; k++)
+            sums[k] = direct_sum(wanted, line, k);
         return;
     }
-    chirp_sums(map, sign, line, sums);
-    for (int64_t k = 1; k < map->to_count; k += map->to_count / 3 + 1) {
-        exact sum = direct_sum(line, map->from_count, roots, map->length, k);
-        expect(cabsl(sum - sums[k]) <= 1e-18L * (long double)map->length,
+    chirp_sums(wanted, line, sums);
+    for (int64_t k = 1; k < wanted->to_count; k += wanted->to_count / 3 + 1) {
+        exact sum = direct_sum(wanted, line, k);
+        expect(cabsl(sum - sums[k]) <= 1e-18L * (long double)wanted->period,
                "the reference's two methods differ by %Lg", cabsl(sum - sums[k]));
     }
+}
+
+/* Where a spectrum's entry lies in the full one; -1 for the unpaired mode of a pruned axis. */
+static int64_t frequency_of(const axis_map *map, int64_t entry) {
+    if (2 * entry == map->modes && map->modes < map->length)
+        return -1;
+    return 2 * entry > map->modes ? entry - map->modes + map->length : entry;
 }
 
 /* A half spectrum's entry stands for its mirror image too, unless it is its own. The real part,
  * taken at the end, then drops what no real field could have made, as scipy.fft.irfftn does. */
 static long double weight_of_entry(const axis_map *map, int64_t entry) {
-    bool mirrored = map->kind == WEFFT_RFFT && map->direction == WEFFT_BACKWARD && entry != 0 &&
-                    2 * entry != map->length;
-    return mirrored ? 2 : 1;
+    return map->kind == WEFFT_RFFT && entry != 0 && 2 * entry != map->length ? 2 : 1;
+}
+
+/* Replaces a line, which like `spare` has room for the axis's length. */
+static void fourier_line(const axis_map *map, const exact *roots, exact *line, exact *spare) {
+    int64_t full = map->kind == WEFFT_RFFT ? map->modes / 2 + 1 : map->length;
+    if (map->direction == WEFFT_FORWARD) {
+        fourier_sums(&(series){map->period, map->from_count, full, -1, roots}, line, spare);
+        for (int64_t k = 0; k < map->to_count; k++)
+            line[k] = frequency_of(map, k) < 0 ? 0 : spare[frequency_of(map, k)];
+        return;
+    }
+    memset(spare, 0, (size_t)full * sizeof *spare);
+    for (int64_t k = 0; k < map->from_count; k++)
+        if (frequency_of(map, k) >= 0)
+            spare[frequency_of(map, k)] = line[k] * weight_of_entry(map, k);
+    fourier_sums(&(series){map->period, full, map->to_count, 1, roots}, spare, line);
+}
+
+/* Every cosine and sine kind is 2 sum_j x[j] cos or sin(2 pi (j + a/2) (k + b/2) / period), where a
+ * point on a wall counts half. These are a and b; the backward direction swaps them. */
+static const int half_steps[][2] = {
+    [WEFFT_DCT1] = {0, 0}, [WEFFT_DCT2] = {1, 0}, [WEFFT_DCT3] = {0, 1}, [WEFFT_DCT4] = {1, 1},
+    [WEFFT_DST1] = {2, 2}, [WEFFT_DST2] = {1, 2}, [WEFFT_DST3] = {2, 1}, [WEFFT_DST4] = {1, 1}};
+
+static bool is_on_wall(const axis_map *map, int64_t index, int64_t shift) {
+    return (2 * index + shift) % map->period == 0;
+}
+
+static exact turned(exact value, exact root, int sign) {
+    return value * (sign > 0 ? root : conjl(root));
+}
+
+/* Adds a long line's cosine or sine sums, as two Fourier series. */
+static void long_wall_sums(const axis_map *map, const exact *roots, int64_t a, int64_t b,
+                           const exact *line, exact *sums) {
+    exact *shifted = allocate((size_t)map->length, sizeof *shifted);
+    exact *part = allocate((size_t)map->length, sizeof *part);
+    for (int sign = -1; sign <= 1; sign += 2) {
+        exact *own_roots = roots_of_unity(map->period, map->period, sign);
+        for (int64_t j = 0; j < map->from_count; j++)
+            shifted[j] = turned(line[j], roots[2 * j * b], sign);
+        fourier_sums(&(series){map->period, map->from_count, map->to_count, sign, own_roots},
+                     shifted, part);
+        exact share = map->kind >= WEFFT_DST1 ? -I * (0.5L * sign) : 0.5L;
+        for (int64_t k = 0; k < map->to_count; k++)
+            sums[k] += share * turned(part[k], roots[a * (2 * k + b)], sign);
+        free(own_roots);
+    }
+    free(shifted);
+    free(part);
+}
+
+/* The roots are of four times the period. */
+static void wall_line(const axis_map *map, const exact *roots, exact *line, exact *spare) {
+    bool forward = map->direction == WEFFT_FORWARD;
+    int64_t a = half_steps[map->kind][!forward], b = half_steps[map->kind][forward];
+    int64_t order = 4 * map->period;
+    long double on_wall = map->is_orthogonal ? sqrtl(2) : 1;
+    for (int64_t j = 0; j < map->from_count; j++)
+        line[j] *= is_on_wall(map, j, a) ? on_wall : 2;
+    memset(spare, 0, (size_t)map->to_count * sizeof *spare);
+    bool is_long = map->period > LONGEST_DIRECT_SUM;
+    if (is_long)
+        long_wall_sums(map, roots, a, b, line, spare);
+    for (int64_t k = 0; k < map->to_count && !is_long; k++)
+        for (int64_t j = 0; j < map->from_count; j++) {
+            exact root = roots[(2 * j + a) * (2 * k + b) % order];
+            spare[k] += line[j] * (map->kind >= WEFFT_DST1 ? cimagl(root) : creall(root));
+        }
+    for (int64_t k = 0; k < map->to_count; k++)
+        line[k] = spare[k] / (is_on_wall(map, k, b) ? on_wall : 1);
 }
 
 void apply_map(const axis_map *map, int64_t outer, int64_t inner, const exact *from, exact *to) {
-    int sign = map->direction == WEFFT_FORWARD ? -1 : 1;
-    exact *roots = roots_of_unity(map->length, map->length, sign);
-    exact *line = allocate((size_t)map->from_count, sizeof *line);
-    exact *sums = allocate((size_t)map->to_count, sizeof *sums);
+    bool walls = has_walls(map->kind);
+    int64_t order = walls ? 4 * map->period : map->period;
+    exact *roots = roots_of_unity(order, order, !walls && map->direction == WEFFT_FORWARD ? -1 : 1);
+    exact *line = allocate((size_t)map->length, sizeof *line);
+    exact *spare = allocate((size_t)map->length, sizeof *spare);
     for (int64_t number = 0; number < outer * inner; number++) {
         const exact *source = from + number / inner * map->from_count * inner + number % inner;
         exact *target = to + number / inner * map->to_count * inner + number % inner;
         for (int64_t j = 0; j < map->from_count; j++)
-            line[j] = source[j * inner] * weight_of_entry(map, j);
+            line[j] = source[j * inner];
         if (map->kind != WEFFT_NONE)
-            fourier_sums(map, sign, roots, line, sums);
+            (walls ? wall_line : fourier_line)(map, roots, line, spare);
         for (int64_t k = 0; k < map->to_count; k++)
-            target[k * inner] = map->scale * (map->kind == WEFFT_NONE ? line[k] : sums[k]);
+            target[k * inner] = map->scale * line[k];
     }
     free(roots);
     free(line);
-    free(sums);
+    free(spare);
 }

@@ -1,7 +1,7 @@
 /* The right answer along one axis, in long double, from the definitions alone.
  *
  * Every problem is a product of such maps, one for each axis and each linear over the complex
- * numbers, and then the real part if the result is real. A new kind is one more case here. */
+ * numbers, and then the real part if the result is real. */
 #ifndef TESTS_REFERENCE_H
 #define TESTS_REFERENCE_H
 
@@ -13,9 +13,11 @@ typedef long double complex exact;
 typedef struct {
     wefft_kind kind; /* WEFFT_RFFT on the halved axis; never WEFFT_UNSET */
     wefft_direction direction;
-    int64_t length;
+    int64_t length, modes;
+    int64_t period;               /* of the basis functions, in points */
     int64_t from_count, to_count; /* entries of a line before and after */
     long double scale;
+    bool is_orthogonal;
 } axis_map;
 
 static inline bool is_real(wefft_type type) {
@@ -34,6 +36,14 @@ static inline size_t element_bytes(wefft_type type) {
     return scalar_bytes(type) * (is_real(type) ? 1 : 2);
 }
 
+static inline bool has_walls(wefft_kind kind) {
+    return kind >= WEFFT_DCT1;
+}
+
+static inline int64_t fields_of(const wefft_problem *problem) {
+    return problem->batch ? problem->batch : 1;
+}
+
 axis_map map_of_axis(const wefft_problem *problem, int axis, wefft_direction direction);
 
 /* The type of the array on one side, and its shape. */
@@ -41,7 +51,7 @@ wefft_type describe_side(const wefft_problem *problem, wefft_side side, int64_t 
 
 bool is_bare_transpose(const wefft_problem *problem);
 
-/* Maps from[outer][from_count][inner] to to[outer][to_count][inner]. Lines of up to 1024 entries
+/* Maps from[outer][from_count][inner] to to[outer][to_count][inner]. Periods of up to 1024 points
  * take direct sums. Longer ones take a chirp convolution, some entries of which are checked against
  * direct sums. */
 void apply_map(const axis_map *map, int64_t outer, int64_t inner, const exact *from, exact *to);

@@ -1,8 +1,19 @@
 /* Runs one problem in both directions, and checks all that the library promises of a run. */
 #include "trial.h"
 
+#include "callback.h"
+#include "halo_trial.h"
+
 #include <inttypes.h>
 #include <string.h>
+
+static void append_counts(text *to, const char *name, const int64_t *counts, int ndim) {
+    bool any = false;
+    for (int d = 0; d < ndim; d++)
+        any |= counts[d] != 0;
+    for (int d = 0; any && d < ndim; d++)
+        append(to, "%s%" PRId64, d ? "x" : name, counts[d]);
+}
 
 text problem_as_text(const wefft_problem *problem) {
     static const char *const types[] = {"f64", "f32", "c128", "c64"};
@@ -10,11 +21,13 @@ text problem_as_text(const wefft_problem *problem) {
                                         "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"};
     static const char *const norms[] = {"backward", "none", "forward", "ortho"};
     text result = {0};
-    for (int d = 0; d < problem->ndim; d++)
-        append(&result, "%s%" PRId64, d ? "x" : "", problem->shape[d]);
+    append_counts(&result, "", problem->shape, problem->ndim);
     append(&result, " %s", types[problem->type]);
     for (int d = 0; d < problem->ndim && problem->kind[d] != WEFFT_UNSET; d++)
         append(&result, "%s%s", d ? "," : " ", kinds[problem->kind[d]]);
+    append_counts(&result, " points=", problem->points, problem->ndim);
+    append_counts(&result, " modes=", problem->modes, problem->ndim);
+    append_counts(&result, " batch=", &problem->batch, 1);
     if (problem->norm != WEFFT_NORM_BACKWARD)
         append(&result, " norm=%s", norms[problem->norm]);
     if (problem->in_place)
@@ -23,7 +36,7 @@ text problem_as_text(const wefft_problem *problem) {
 }
 
 static void begin_trial(MPI_Comm comm, const trial *wanted, const char *stage) {
-    static const char *const styles[] = {"default", "bricks", "cuts"};
+    static const char *const styles[] = {"default", "bricks", "cuts", "interleaved"};
     const wefft_problem *problem = &wanted->problem;
     text line = problem_as_text(problem);
     append(&line, " on %d ranks", size_of(comm));
@@ -36,7 +49,12 @@ static void begin_trial(MPI_Comm comm, const trial *wanted, const char *stage) {
         for (int d = 0; box && d < problem->ndim; d++)
             append(&line, " %" PRId64 "+%" PRId64 "*%" PRId64, box->start[d], box->count[d],
                    box->stride[d]);
+        append_counts(&line, " fields*", box ? &box->field_stride : NULL, box ? 1 : 0);
     }
+    for (int d = 0; wanted->halo && d < problem->ndim; d++)
+        append(&line, "%s%" PRId64 "%s",
+               d ? "x" : (wanted->halo->side == WEFFT_IN ? ", halo in " : ", halo out "),
+               wanted->halo->width[d], wanted->halo->periodic[d] ? "p" : "");
     begin_case(wanted->seed, "%s%s, options '%s': %s", line.characters,
                wanted->unaligned ? ", unaligned" : "", problem->options ? problem->options : "",
                stage);
@@ -57,65 +75,131 @@ typedef struct {
     buffer array; /* in place, the source's serves both */
 } end;
 
-static wefft_status open_ends(MPI_Comm comm, wefft_plan *plan, const trial *wanted, int run,
-                              end *from, end *to) {
-    chance source = chance_for(wanted->seed + (uint64_t)rank_in(comm), 'P' + (uint64_t)run);
-    size_t shifts[2];
-    for (int i = 0; i < 2; i++) {
-        size_t scalars = wanted->unaligned ? (size_t)draw_between(&source, 0, 7) * 2 + 1 : 0;
-        shifts[i] = 256 * (size_t)run + scalars * scalar_bytes(wanted->problem.type);
-    }
-    if (wanted->problem.in_place)
-        return open_buffer(&from->array, plan, from->bytes > to->bytes ? from->bytes : to->bytes,
-                           shifts[0]);
-    wefft_status status = open_buffer(&from->array, plan, from->bytes, shifts[0]);
-    return status == WEFFT_OK ? open_buffer(&to->array, plan, to->bytes, shifts[1]) : status;
+/* One run, with all that it needs. */
+typedef struct {
+    MPI_Comm comm;
+    wefft_plan *plan;
+    const trial *wanted;
+    run_kind kind;
+    int turn; /* counts the plan's runs */
+    bool has_one_array;
+    end from, to, factor;
+} run;
+
+static bool takes_factor(const run *at) {
+    return at->kind == RUN_CONVOLVE || at->kind == RUN_MODULATE;
 }
 
-static comparison run_and_compare(MPI_Comm comm, wefft_plan *plan, wefft_direction direction,
-                                  const end *from, const end *to) {
-    bool in_place = !to->array.memory;
-    const buffer *source = &from->array, *target = in_place ? source : &to->array;
-    fill_box(source, &from->box, &from->whole);
-    uint64_t source_digest = in_place ? 0 : digest_of_buffer(source);
-    upload(source);
-    if (!in_place)
+static size_t draw_shift(MPI_Comm comm, const trial *wanted, int turn, int array) {
+    chance source =
+        chance_for(wanted->seed + (uint64_t)rank_in(comm), 'P' + (uint64_t)(3 * turn + array));
+    size_t scalars = wanted->unaligned ? (size_t)draw_between(&source, 0, 7) * 2 + 1 : 0;
+    return 256 * (size_t)turn + scalars * scalar_bytes(wanted->problem.type);
+}
+
+static wefft_status open_ends(run *at) {
+    end *ends[] = {&at->from, &at->to, &at->factor};
+    bool is_needed[] = {true, !at->has_one_array, takes_factor(at)};
+    if (at->has_one_array && at->to.bytes > at->from.bytes)
+        at->from.bytes = at->to.bytes;
+    wefft_status status = WEFFT_OK;
+    for (int i = 0; i < LENGTH(ends) && status == WEFFT_OK; i++)
+        if (is_needed[i])
+            status = open_buffer(&ends[i]->array, at->plan, ends[i]->bytes,
+                                 draw_shift(at->comm, at->wanted, at->turn, i));
+    return status;
+}
+
+static wefft_status call_library(const run *at, const void *from, void *to) {
+    if (at->kind == RUN_CALLBACK)
+        return convolve_by_callback(at->comm, at->plan, from, &at->factor.whole,
+                                    at->wanted->seed + (uint64_t)at->turn, to);
+    if (takes_factor(at))
+        return (at->kind == RUN_CONVOLVE ? wefft_convolve : wefft_modulate)(
+            at->plan, from, at->factor.array.pointer, at->factor.whole.type, to);
+    return (at->kind == RUN_FORWARD ? wefft_forward : wefft_backward)(at->plan, from, to);
+}
+
+/* Returns the digest of the array, unless that is not to be kept. */
+static uint64_t load(const end *which, bool is_kept) {
+    fill_box(&which->array, &which->box, &which->whole);
+    upload(&which->array);
+    return is_kept ? digest_of_buffer(&which->array) : 0;
+}
+
+static void expect_kept(const end *which, uint64_t digest, const char *name) {
+    download(&which->array);
+    expect(digest_of_buffer(&which->array) == digest, "the %s was changed", name);
+}
+
+static comparison run_and_compare(const run *at) {
+    const buffer *source = &at->from.array, *target = at->has_one_array ? source : &at->to.array;
+    uint64_t source_digest = load(&at->from, !at->has_one_array);
+    uint64_t factor_digest = takes_factor(at) ? load(&at->factor, true) : 0;
+    if (!at->has_one_array)
         upload(target);
-    wefft_status status = (direction == WEFFT_FORWARD ? wefft_forward : wefft_backward)(
-        plan, source->pointer, target->pointer);
-    if (!expect_ok(status, "the run"))
+    if (!expect_ok(call_library(at, source->pointer, target->pointer), "the run"))
         return (comparison){0};
     download(target);
-    comparison result = compare_box(comm, target, &to->box, &to->whole);
-    wipe_box(target, &to->box, &to->whole);
-    if (in_place) {
-        wipe_box(target, &from->box, &from->whole);
-    } else {
-        download(source);
-        expect(digest_of_buffer(source) == source_digest, "the source was changed");
-    }
+    comparison result = compare_box(at->comm, target, &at->to.box, &at->to.whole);
+    wipe_box(target, &at->to.box, &at->to.whole);
+    if (at->has_one_array)
+        wipe_box(target, &at->from.box, &at->from.whole);
+    else
+        expect_kept(&at->from, source_digest, "source");
+    if (takes_factor(at))
+        expect_kept(&at->factor, factor_digest, "factor");
     expect_only_filler(target);
     return result;
 }
 
-/* Even runs go forward, odd ones backward. */
-static comparison check_run(MPI_Comm comm, wefft_plan *plan, const trial *wanted, int run) {
-    wefft_direction direction = run % 2 ? WEFFT_BACKWARD : WEFFT_FORWARD;
-    begin_trial(comm, wanted, direction == WEFFT_FORWARD ? "forward" : "backward");
-    end ends[2];
-    for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++)
-        ends[side] =
-            (end){.box = wefft_plan_box(plan, side), .bytes = wefft_plan_bytes(plan, side)};
-    end *from = &ends[direction == WEFFT_FORWARD ? WEFFT_IN : WEFFT_OUT];
-    end *to = &ends[direction == WEFFT_FORWARD ? WEFFT_OUT : WEFFT_IN];
-    make_fields(comm, &wanted->problem, direction, wanted->seed + ((uint64_t)run << 32),
-                &from->whole, &to->whole);
+static end end_on(const wefft_plan *plan, wefft_side side) {
+    return (end){.box = wefft_plan_box(plan, side), .bytes = wefft_plan_bytes(plan, side)};
+}
+
+/* The factor has the data's type or is real, by turns, and whatever the seed. The callback has a
+ * factor for each field. */
+static void make_product(run *at, wefft_side side, uint64_t seed) {
+    const wefft_problem *problem = &at->wanted->problem;
+    int64_t shape[WEFFT_MAX_DIMS];
+    wefft_type type = describe_side(problem, !side, shape);
+    if (takes_factor(at) && (problem->shape[0] + at->turn) % 2)
+        type = is_single(type) ? WEFFT_F32 : WEFFT_F64;
+    chance source = chance_for(seed, 'A');
+    at->has_one_array = one_in(&source, 2);
+    at->factor = end_on(at->plan, !side);
+    at->factor.bytes = (size_t)box_span(&at->factor.box, problem->ndim) * element_bytes(type);
+    at->factor.whole = make_factor(problem, !side, type, takes_factor(at) ? 1 : fields_of(problem));
+    make_product_fields(at->comm, problem, side == WEFFT_IN ? WEFFT_FORWARD : WEFFT_BACKWARD, seed,
+                        &at->factor.whole, &at->from.whole, &at->to.whole);
+}
+
+static comparison check_run(MPI_Comm comm, wefft_plan *plan, const trial *wanted, int turn) {
+    static const char *const names[] = {"forward", "backward", "convolve", "modulate", "callback"};
+    run at = {.comm = comm,
+              .plan = plan,
+              .wanted = wanted,
+              .kind = (run_kind)(turn % RUN_KINDS),
+              .turn = turn,
+              .has_one_array = wanted->problem.in_place};
+    begin_trial(comm, wanted, names[at.kind]);
+    bool is_product = at.kind >= RUN_CONVOLVE;
+    wefft_side side = at.kind == RUN_BACKWARD || at.kind == RUN_MODULATE ? WEFFT_OUT : WEFFT_IN;
+    at.from = end_on(plan, side);
+    at.to = end_on(plan, is_product ? side : !side);
+    uint64_t seed = wanted->seed + ((uint64_t)turn << 32);
+    if (is_product)
+        make_product(&at, side, seed);
+    else
+        make_fields(comm, &wanted->problem, (wefft_direction)at.kind, seed, &at.from.whole,
+                    &at.to.whole);
     comparison result = {0};
-    if (succeeded(open_ends(comm, plan, wanted, run, from, to), wanted, "allocating"))
-        result = run_and_compare(comm, plan, direction, from, to);
-    for (int side = 0; side < 2; side++) {
-        close_buffer(&ends[side].array);
-        free_field(&ends[side].whole);
+    if (succeeded(open_ends(&at), wanted, "allocating"))
+        result = run_and_compare(&at);
+    end *ends[] = {&at.from, &at.to, &at.factor};
+    for (int i = 0; i < LENGTH(ends); i++) {
+        close_buffer(&ends[i]->array);
+        free_field(&ends[i]->whole);
     }
     return result;
 }
@@ -128,15 +212,30 @@ static void check_output_query(const wefft_problem *problem) {
                "wefft_problem_output gives the wrong type or shape");
 }
 
+static bool wants_workspace(const wefft_plan *plan) {
+    return strstr(wefft_plan_options(plan), "workspace=given");
+}
+
 outcome check_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted) {
+    outcome result = {0};
+    if (wanted->halo) {
+        begin_trial(comm, wanted, "the halo");
+        for (int turn = 0; turn <= wanted->repeats; turn++)
+            check_halo(comm, plan, wanted, turn, draw_shift(comm, wanted, turn, 0));
+        return result;
+    }
     check_output_query(&wanted->problem);
     check_boxes(comm, plan, &wanted->problem, WEFFT_IN);
     check_boxes(comm, plan, &wanted->problem, WEFFT_OUT);
-    outcome result = {0};
-    for (int run = 0; run < 2 * (1 + wanted->repeats); run++) {
-        comparison found = check_run(comm, plan, wanted, run);
-        if (run < 2)
-            result.results[run] = found;
+    /* The size of a given workspace does not provide for callbacks. */
+    bool calls_back = settings.platform == WEFFT_HOST && !wants_workspace(plan);
+    int with_products = calls_back ? RUN_KINDS : RUN_CALLBACK;
+    for (int turn = 0; turn < RUN_KINDS * (1 + wanted->repeats); turn++) {
+        if (turn % RUN_KINDS >= (wanted->products ? with_products : RUN_CONVOLVE))
+            continue;
+        comparison found = check_run(comm, plan, wanted, turn);
+        if (turn < RUN_KINDS)
+            result.results[turn] = found;
     }
     return result;
 }
@@ -157,8 +256,7 @@ static bool supply_workspace(MPI_Comm comm, wefft_plan *plan, const trial *wante
 outcome check_and_destroy_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted) {
     outcome result = {0};
     buffer space = {0};
-    bool is_given = plan && strstr(wefft_plan_options(plan), "workspace=given");
-    if (plan && (!is_given || supply_workspace(comm, plan, wanted, &space)))
+    if (plan && (!wants_workspace(plan) || supply_workspace(comm, plan, wanted, &space)))
         result = check_plan(comm, plan, wanted);
     if (space.memory) {
         download(&space);
@@ -183,7 +281,9 @@ wefft_plan *plan_trial(MPI_Comm comm, const trial *wanted) {
                                              : merged_options(problem.options, settings.options);
     problem.options = options.characters;
     problem.platform = settings.platform;
-    succeeded(wefft_plan_create(comm, &problem, &plan), wanted, "planning");
+    succeeded(wanted->halo ? wefft_halo_create(comm, &problem, wanted->halo, &plan)
+                           : wefft_plan_create(comm, &problem, &plan),
+              wanted, "planning");
     if (grid_length)
         MPI_Comm_free(&comm);
     return plan;
@@ -195,7 +295,9 @@ outcome check_trial_on(MPI_Comm comm, const trial *wanted) {
     for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
         if (wanted->boxes[side] == BOXES_DEFAULT)
             continue;
-        boxes[side] = draw_box(comm, &wanted->problem, side, wanted->boxes[side], wanted->seed);
+        wefft_halo margins = wanted->halo ? *wanted->halo : (wefft_halo){0};
+        boxes[side] = draw_interior(comm, &wanted->problem, side, wanted->boxes[side], wanted->seed,
+                                    margins.width);
         *(side == WEFFT_IN ? &complete.problem.in : &complete.problem.out) = &boxes[side];
     }
     return check_and_destroy_plan(comm, plan_trial(comm, &complete), &complete);

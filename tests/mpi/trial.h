@@ -6,20 +6,32 @@
 #include "buffer.h"
 #include "harness.h"
 
+/* The first two are the directions. */
+typedef enum {
+    RUN_FORWARD,
+    RUN_BACKWARD,
+    RUN_CONVOLVE,
+    RUN_MODULATE,
+    RUN_CALLBACK,
+    RUN_KINDS
+} run_kind;
+
 typedef struct {
-    wefft_problem problem; /* the platform and further options come from the command line */
+    wefft_problem problem;  /* the platform and further options come from the command line */
+    const wefft_halo *halo; /* if given, the plan is this halo's */
     uint64_t seed;
     int ranks;
     box_style boxes[2];            /* by side */
     int cartesian[WEFFT_MAX_DIMS]; /* the communicator's grid; all zero: it has none */
     int repeats;                   /* further runs each way, with new data at new addresses */
+    bool products;                 /* it also convolves, modulates and, on the host, calls back */
     bool unaligned;                /* pointers are aligned to their scalar type and no more */
     bool may_lack_memory;          /* WEFFT_NO_MEMORY is a right answer too */
     bool keeps_its_options;        /* they win over the command line's */
 } trial;
 
 typedef struct {
-    comparison results[2]; /* by direction, of the first run; zero on ranks that took no part */
+    comparison results[RUN_KINDS]; /* of the first of each kind; zero on ranks that took no part */
 } outcome;
 
 /* Collective over the world's first `ranks` ranks; the others may call it too. */
