@@ -1,2 +1,8 @@
-add_executable(nas_ft nas_ft.c)
-target_link_libraries(nas_ft PRIVATE wefft::wefft m)
+foreach(name nas_ft channel_cosine channel_tridiagonal ewald taylor_green)
+    add_executable(${name} ${name}.c)
+    target_link_libraries(${name} PRIVATE wefft::wefft m)
+endforeach()
+
+add_executable(taylor_green_single taylor_green.c)
+target_compile_definitions(taylor_green_single PRIVATE SINGLE_PRECISION)
+target_link_libraries(taylor_green_single PRIVATE wefft::wefft m)

@@ -3,11 +3,11 @@
  *     mpiexec -n 4 nas_ft [S|W|A] [host|cuda]
  *
  * The exit code is a wefft_status, and 0 only if all checksums match the published ones. */
+#include "example.h"
+
 #include <complex.h>
 #include <math.h>
-#include <stdlib.h>
 #include <strings.h>
-#include <wefft.h>
 
 enum { Z, Y, X }; /* x runs fastest */
 enum { STEPS = 6 };
@@ -35,28 +35,6 @@ static const problem_class classes[] = {
       506.9376896287 + 509.8144042213 * I, 507.7892868474 + 510.1336130759 * I,
       508.5233095391 + 510.4914655194 * I, 509.1487099959 + 510.7917842803 * I}},
 };
-
-static int rank;
-
-/* A collective call fails on all ranks alike, so they can leave together. */
-static void check_collective(wefft_status status) {
-    if (status == WEFFT_OK)
-        return;
-    if (rank == 0)
-        fprintf(stderr, "nas_ft: %s\n", wefft_error_message());
-    MPI_Finalize();
-    exit((int)status);
-}
-
-/* Any other call may fail on one rank alone. */
-static void check_local(wefft_status status) {
-    if (status == WEFFT_OK)
-        return;
-    fprintf(stderr, "nas_ft, rank %d: %s\n", rank,
-            status == WEFFT_NO_MEMORY ? "out of memory" : wefft_error_message());
-    MPI_Abort(MPI_COMM_WORLD, (int)status);
-    exit((int)status);
-}
 
 /* The benchmark's generator multiplies by 5^13 modulo 2^46, so a rank jumps ahead by a power. */
 static double skip_random(uint64_t *state, uint64_t steps) {
@@ -86,7 +64,7 @@ static void diffuse(const int64_t *shape, wefft_box box, double complex *spectru
         for (int64_t i = 0; i < box.count[axis]; i++) {
             int64_t index = box.start[axis] + i;
             double k = (double)(index < shape[axis] / 2 ? index : index - shape[axis]);
-            damping[axis][i] = exp(-4e-6 * M_PI * M_PI * k * k);
+            damping[axis][i] = exp(-4e-6 * pi * pi * k * k);
         }
     for (int64_t z = 0; z < box.count[Z]; z++)
         for (int64_t y = 0; y < box.count[Y]; y++)
@@ -156,12 +134,12 @@ static bool run(const problem_class *class, wefft_platform platform) {
         double complex sum = checksum(plan, shape, field);
         double error = cabs(sum / class->checksums[step] - 1);
         verified = verified && error <= 1e-12;
-        if (rank == 0)
+        if (my_rank() == 0)
             printf("step %d  checksum %.10f + %.10f i  error %.1e\n", step + 1, creal(sum),
                    cimag(sum), error);
     }
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    if (rank == 0)
+    if (my_rank() == 0)
         printf("%s: %.3f s in %d transforms, %.3f s in all\n", verified ? "Verified" : "WRONG",
                seconds, STEPS + 1, MPI_Wtime() - start);
 
@@ -175,7 +153,6 @@ static bool run(const problem_class *class, wefft_platform platform) {
 int main(int argc, char **argv) {
     int ranks, thread_level;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_level);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
     const char *platform = argc > 2 ? argv[2] : "host";
@@ -187,12 +164,12 @@ int main(int argc, char **argv) {
 
     wefft_status status = WEFFT_INVALID;
     if (class && argc <= 3 && (cuda || strcasecmp(platform, "host") == 0)) {
-        if (rank == 0)
+        if (my_rank() == 0)
             printf("NAS FT class %s: %dx%dx%d, %s, %d rank%s\n", class->name, (int)class->shape[X],
                    (int)class->shape[Y], (int)class->shape[Z], platform, ranks,
                    ranks == 1 ? "" : "s");
         status = run(class, cuda ? WEFFT_CUDA : WEFFT_HOST) ? WEFFT_OK : WEFFT_FAILED;
-    } else if (rank == 0) {
+    } else if (my_rank() == 0) {
         fprintf(stderr, "usage: nas_ft [S|W|A] [host|cuda]\n");
     }
     MPI_Finalize();

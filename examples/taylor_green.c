@@ -4,10 +4,10 @@
  *     mpiexec -n 4 taylor_green [MODES [END_TIME]]        such as: 64 1, or 17x19x23 0.1
  *
  * Every 0.1 it prints the time, the energy, the enstrophy and the dissipation. */
+#include "example.h"
+
 #include <complex.h>
 #include <math.h>
-#include <stdlib.h>
-#include <wefft.h>
 
 #ifdef SINGLE_PRECISION
 typedef float real;
@@ -18,7 +18,6 @@ typedef double complex amplitude;
 #endif
 
 static const real viscosity = 1.0 / 1600, time_step = 0.01;
-static const double pi = 3.14159265358979323846;
 
 /* Each array holds the three components of a vector field, one after another: a batch. */
 typedef struct {
@@ -30,20 +29,6 @@ typedef struct {
     amplitude *state, *stage, *sum, *slope;
 } flow;
 
-static void check(wefft_status status) {
-    if (status == WEFFT_OK)
-        return;
-    fprintf(stderr, "taylor_green: %s\n", wefft_error_message());
-    MPI_Abort(MPI_COMM_WORLD, (int)status);
-    exit((int)status);
-}
-
-static void *allocate(const flow *f, size_t bytes) {
-    void *memory = NULL;
-    check(wefft_allocate(f->plan, bytes, &memory));
-    return memory;
-}
-
 /* The transform pads and truncates, and this norm makes the spectrum independent of the padding. */
 static void set_up(flow *f, wefft_problem *problem) {
     problem->type = sizeof(real) == sizeof(float) ? WEFFT_F32 : WEFFT_F64;
@@ -51,22 +36,22 @@ static void set_up(flow *f, wefft_problem *problem) {
     problem->norm = WEFFT_NORM_FORWARD;
     for (int d = 0; d < 3; d++)
         problem->shape[d] = wefft_next_fast_size((3 * problem->modes[d] + 1) / 2, WEFFT_RFFT);
-    check(wefft_plan_create(MPI_COMM_WORLD, problem, &f->plan));
+    check_collective(wefft_plan_create(MPI_COMM_WORLD, problem, &f->plan));
     f->grid = wefft_plan_box(f->plan, WEFFT_IN);
     f->spectrum = wefft_plan_box(f->plan, WEFFT_OUT);
     f->points = f->grid.field_stride;
     f->modes = f->spectrum.field_stride;
     for (int d = 0; d < 3; d++) {
-        f->k[d] = allocate(f, (size_t)f->spectrum.count[d] * sizeof(double));
-        check(wefft_plan_wavenumbers(f->plan, d, 2 * pi, f->k[d]));
+        f->k[d] = allocate(f->plan, (size_t)f->spectrum.count[d] * sizeof(double));
+        check_local(wefft_plan_wavenumbers(f->plan, d, 2 * pi, f->k[d]));
     }
-    f->weight = allocate(f, (size_t)f->spectrum.count[2] * sizeof(double));
-    check(wefft_plan_weights(f->plan, 2, f->weight));
-    f->velocity = allocate(f, wefft_plan_bytes(f->plan, WEFFT_IN));
-    f->vorticity = allocate(f, wefft_plan_bytes(f->plan, WEFFT_IN));
+    f->weight = allocate(f->plan, (size_t)f->spectrum.count[2] * sizeof(double));
+    check_local(wefft_plan_weights(f->plan, 2, f->weight));
+    f->velocity = allocate(f->plan, wefft_plan_bytes(f->plan, WEFFT_IN));
+    f->vorticity = allocate(f->plan, wefft_plan_bytes(f->plan, WEFFT_IN));
     amplitude **spectra[] = {&f->state, &f->stage, &f->sum, &f->slope};
     for (int i = 0; i < 4; i++)
-        *spectra[i] = allocate(f, wefft_plan_bytes(f->plan, WEFFT_OUT));
+        *spectra[i] = allocate(f->plan, wefft_plan_bytes(f->plan, WEFFT_OUT));
 }
 
 static void tear_down(flow *f) {
@@ -88,7 +73,7 @@ static void start_vortex(flow *f, const int64_t shape[3]) {
         f->velocity[f->points + p] = -cos(x[0]) * sin(x[1]) * cos(x[2]);
         f->velocity[2 * f->points + p] = 0;
     }
-    check(wefft_forward(f->plan, f->velocity, f->state));
+    check_collective(wefft_forward(f->plan, f->velocity, f->state));
 }
 
 static void take_curl(const flow *f, const amplitude *u, amplitude *curl) {
@@ -117,11 +102,11 @@ static void cross_into(int64_t n, const real *restrict v, real *restrict x, real
 /* Leaves the spectrum of velocity x vorticity in f->slope. */
 static void advect(flow *f, const amplitude *u) {
     take_curl(f, u, f->slope);
-    check(wefft_backward(f->plan, f->slope, f->vorticity));
-    check(wefft_backward(f->plan, u, f->velocity));
+    check_collective(wefft_backward(f->plan, f->slope, f->vorticity));
+    check_collective(wefft_backward(f->plan, u, f->velocity));
     real *w = f->vorticity;
     cross_into(f->points, f->velocity, w, w + f->points, w + 2 * f->points);
-    check(wefft_forward(f->plan, w, f->slope));
+    check_collective(wefft_forward(f->plan, w, f->slope));
 }
 
 /* Takes the pressure's part out of the advection, adds the friction, and uses that slope. */
@@ -160,11 +145,9 @@ static double energy_of(const flow *f, const amplitude *u) {
 }
 
 static void report(flow *f, double time) {
-    int rank = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     take_curl(f, f->state, f->slope);
     double energy = energy_of(f, f->state), enstrophy = energy_of(f, f->slope);
-    if (rank == 0)
+    if (my_rank() == 0)
         printf("%5.2f %.12f %.12f %.8f\n", time, energy, enstrophy, 2 * viscosity * enstrophy);
     fflush(stdout);
 }
@@ -172,17 +155,11 @@ static void report(flow *f, double time) {
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     wefft_problem problem = {.ndim = 3};
-    char *text = argc > 1 ? argv[1] : "32", *rest = "";
-    for (int d = 0; d < 3; d++)
-        problem.modes[d] =
-            d == 0 || *text == 'x' ? strtol(text + (d > 0), &text, 10) : problem.modes[0];
+    char *rest = "";
     double end_time = argc > 2 ? strtod(argv[2], &rest) : 0.1;
-    if (argc > 3 || *text || *rest || !(end_time >= 0 && end_time < 1e6) || problem.modes[0] < 3 ||
-        problem.modes[1] < 3 || problem.modes[2] < 3) {
-        fprintf(stderr, "usage: taylor_green [MODES [END_TIME]], with 3 modes or more\n");
-        MPI_Finalize();
-        return WEFFT_INVALID;
-    }
+    if (argc > 3 || !read_lengths(argc > 1 ? argv[1] : "32", 3, problem.modes) || *rest ||
+        !(end_time >= 0 && end_time < 1e6))
+        stop(WEFFT_INVALID, "usage: taylor_green [MODES [END_TIME]], with 3 modes or more");
     flow f;
     set_up(&f, &problem);
     start_vortex(&f, problem.shape);
