@@ -15,14 +15,19 @@ static const struct {
     const char *name, *value, *help;
 } flag_table[] = {
     {FLAG_TYPE, "type", "TYPE", "of the untransformed array: f64, f32, c128 or c64"},
-    {FLAG_KINDS, "kinds", "K,K,...", "one per axis: fft (default), rfft (the halved one) or none"},
+    {FLAG_KINDS, "kinds", "K,K,...",
+     "one per axis: fft (default), rfft (halved), dct1..dct4, dst1..dst4 or none"},
+    {FLAG_MODES, "modes", "SHAPE", "the spectrum is that of only so many points"},
+    {FLAG_POINTS, "points", "SHAPE", "the untransformed array holds only the first so many points"},
+    {FLAG_BATCH, "batch", "N", "transform N fields at once"},
     {FLAG_NORM, "norm", "NORM", "what is scaled: backward (default), forward, ortho or none"},
     {FLAG_PLATFORM, "platform", "NAME", "host (default) or cuda"},
     {FLAG_IN_PLACE, "in-place", NULL, "use one buffer for input and output"},
     {FLAG_OPTIONS, "options", "WORDS", "the library's key=value words; may be repeated"},
     {FLAG_WISDOM, "wisdom", "FILE", "keeps tuning's results; the same as -o wisdom=FILE"},
     {FLAG_BACKWARD, "backward", NULL, "the input is a spectrum; invert it"},
-    {FLAG_SHAPE, "shape", "SHAPE", "with --backward: the result is real, and has this shape"},
+    {FLAG_SHAPE, "shape", "SHAPE",
+     "the transforms' lengths: pads the input; with --backward, a real result's"},
     {FLAG_RANKS, "ranks", "N", "plan for N ranks (default: as many as are running)"},
     {FLAG_RUNS, "runs", "N", "time N round trips (default: 10)"},
     {FLAG_JSON, "json", NULL, "print one JSON object"},
@@ -64,6 +69,14 @@ static wefft_status read_flag(flag bit, const char *text, request *asked) {
         return read_type(text, &problem->type);
     case FLAG_KINDS:
         return read_kinds(text, &asked->kind_count, problem->kind);
+    case FLAG_MODES:
+        return read_shape(text, &asked->mode_count, problem->modes);
+    case FLAG_POINTS:
+        return read_shape(text, &asked->point_count, problem->points);
+    case FLAG_BATCH:
+        status = read_count("--batch", text, INT_MAX, &value);
+        problem->batch = value;
+        return status;
     case FLAG_NORM:
         status = read_name("norm", text, norm_names, &value);
         problem->norm = (wefft_norm)value;
@@ -131,19 +144,27 @@ wefft_status read_arguments(const command *chosen, int count, char **words, requ
     return WEFFT_OK;
 }
 
-wefft_status check_kind_count(const request *asked) {
-    if (asked->kind_count == 0 || asked->kind_count == asked->problem.ndim)
+static wefft_status check_axis_count(const wefft_problem *problem, const char *demand, int count) {
+    if (count == 0 || count == problem->ndim)
         return WEFFT_OK;
-    return FAIL(WEFFT_INVALID, "--kinds needs one kind per axis: %d for shape %s, not %d",
-                asked->problem.ndim,
-                spell_shape(asked->problem.ndim, asked->problem.shape, "x").text,
-                asked->kind_count);
+    return FAIL(WEFFT_INVALID, "%s per axis: %d for shape %s, not %d", demand, problem->ndim,
+                spell_shape(problem->ndim, problem->shape, "x").text, count);
+}
+
+wefft_status check_axis_counts(const request *asked) {
+    const wefft_problem *problem = &asked->problem;
+    wefft_status status = check_axis_count(problem, "--kinds needs one kind", asked->kind_count);
+    if (!status)
+        status = check_axis_count(problem, "--modes needs one length", asked->mode_count);
+    if (!status)
+        status = check_axis_count(problem, "--points needs one length", asked->point_count);
+    return status;
 }
 
 wefft_status read_problem_shape(request *asked) {
     wefft_status status =
         read_shape(asked->operands[0], &asked->problem.ndim, asked->problem.shape);
-    return status ? status : check_kind_count(asked);
+    return status ? status : check_axis_counts(asked);
 }
 
 void print_flags(int flags) {

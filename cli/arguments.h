@@ -18,15 +18,19 @@ typedef enum {
     FLAG_RUNS = 1 << 9,
     FLAG_JSON = 1 << 10,
     FLAG_WISDOM = 1 << 11,
-    PROBLEM_FLAGS = FLAG_TYPE | FLAG_KINDS | FLAG_NORM | FLAG_PLATFORM | FLAG_IN_PLACE |
-                    FLAG_OPTIONS | FLAG_WISDOM
+    FLAG_MODES = 1 << 12,
+    FLAG_POINTS = 1 << 13,
+    FLAG_BATCH = 1 << 14,
+    PROBLEM_FLAGS = FLAG_TYPE | FLAG_KINDS | FLAG_MODES | FLAG_POINTS | FLAG_BATCH | FLAG_NORM |
+                    FLAG_PLATFORM | FLAG_IN_PLACE | FLAG_OPTIONS | FLAG_WISDOM
 } flag;
 
 typedef struct {
-    int given;             /* the set of flags */
-    char *const *operands; /* as many as the command takes */
-    wefft_problem problem; /* what the flags say of it */
-    int kind_count, ranks, runs;
+    int given;                               /* the set of flags */
+    char *const *operands;                   /* as many as the command takes */
+    wefft_problem problem;                   /* what the flags say of it */
+    int kind_count, mode_count, point_count; /* the axes that each of these flags names */
+    int ranks, runs;
     char options[16000]; /* the words of every -o and --wisdom; the problem points here */
 } request;
 
@@ -43,8 +47,8 @@ wefft_status read_arguments(const command *chosen, int count, char **words, requ
 /* Adds the word wisdom=PATH to the options, whatever letters the path has. */
 wefft_status add_wisdom(const char *path, request *asked);
 
-/* Refuses --kinds of another length than the problem's shape. */
-wefft_status check_kind_count(const request *asked);
+/* Refuses --kinds, --modes or --points with other axes than the problem's shape has. */
+wefft_status check_axis_counts(const request *asked);
 
 /* Completes the problem of a command whose first operand is its shape. */
 wefft_status read_problem_shape(request *asked);

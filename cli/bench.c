@@ -37,16 +37,17 @@ static double largest(double mine) {
     return mine;
 }
 
-static wefft_status fill_host(const bench *job) {
-    wefft_box box = wefft_plan_box(job->made.plan, WEFFT_IN);
-    bool filled = known_field_fill(job->problem, &box, job->host);
+static wefft_status fill_host(const bench *job, wefft_side side) {
+    wefft_box box = wefft_plan_box(job->made.plan, side);
+    bool filled = (side == WEFFT_IN ? known_field_fill
+                                    : known_field_fill_spectrum)(job->problem, &box, job->host);
     return agree(filled ? WEFFT_OK : FAIL(WEFFT_NO_MEMORY, "out of memory for the test field"));
 }
 
-static wefft_status load_input(const bench *job) {
+static wefft_status load(const bench *job, wefft_side side) {
     wefft_plan *plan = job->made.plan;
     return agree(from_library(
-        wefft_copy(plan, job->made.array[WEFFT_IN], job->host, wefft_plan_bytes(plan, WEFFT_IN))));
+        wefft_copy(plan, job->made.array[side], job->host, wefft_plan_bytes(plan, side))));
 }
 
 static wefft_status verify(const bench *job, wefft_direction direction, findings *found) {
@@ -61,7 +62,7 @@ static wefft_status verify(const bench *job, wefft_direction direction, findings
         return status;
     wefft_box box = wefft_plan_box(plan, side);
     double error = known_field_error(MPI_COMM_WORLD, job->problem, side, &box, job->host);
-    double tolerance = known_field_tolerance(job->problem);
+    double tolerance = known_field_plan_tolerance(job->problem, plan);
     found->error[direction] = error;
     if (isnan(error) || error > tolerance)
         status = FAIL(WEFFT_FAILED, "the %s result is wrong: its relative error is %.2g, above %g",
@@ -74,7 +75,12 @@ static wefft_status clear_input(const bench *job) {
     if (job->problem->in_place)
         return WEFFT_OK;
     memset(job->host, 0, job->made.larger_bytes);
-    return load_input(job);
+    return load(job, WEFFT_IN);
+}
+
+static wefft_status load_known(const bench *job, wefft_side side) {
+    wefft_status status = fill_host(job, side);
+    return status ? status : load(job, side);
 }
 
 static int compare_doubles(const void *left, const void *right) {
@@ -94,9 +100,9 @@ static wefft_status time_runs(const bench *job, findings *found) {
         samples[i] = job->samples + i * (size_t)job->runs;
     /* Unscaled round trips would soon overflow, so each starts from the field again. */
     bool grows = job->problem->norm == WEFFT_NORM_NONE;
-    wefft_status status = grows ? fill_host(job) : WEFFT_OK;
+    wefft_status status = grows ? fill_host(job, WEFFT_IN) : WEFFT_OK;
     for (int run = 0; run < job->runs && !status; run++) {
-        status = grows ? load_input(job) : WEFFT_OK;
+        status = grows ? load(job, WEFFT_IN) : WEFFT_OK;
         for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD && !status; direction++) {
             MPI_Barrier(MPI_COMM_WORLD);
             double start = MPI_Wtime();
@@ -129,11 +135,11 @@ static wefft_status measure(bench *job, findings *found) {
         agree(job->host && job->samples ? WEFFT_OK
                                         : FAIL(WEFFT_NO_MEMORY, "out of memory for the field"));
     if (!status)
-        status = fill_host(job);
-    if (!status)
-        status = load_input(job);
+        status = load_known(job, WEFFT_IN);
     if (!status)
         status = verify(job, WEFFT_FORWARD, found);
+    if (!status && known_field_drops_modes(job->problem))
+        status = load_known(job, WEFFT_OUT);
     if (!status)
         status = clear_input(job);
     if (!status)
@@ -148,10 +154,17 @@ static void print_table(const bench *job, const findings *found) {
            spell_shape(problem->ndim, problem->shape, "x").text, type_names[problem->type],
            spell_kinds(problem, ",").text, norm_names[problem->norm],
            problem->in_place ? "in place" : "out of place");
+    if (problem->points[0])
+        printf("points      %s\n", spell_shape(problem->ndim, problem->points, "x").text);
+    if (problem->modes[0])
+        printf("modes       %s\n", spell_shape(problem->ndim, problem->modes, "x").text);
+    if (problem->batch)
+        printf("batch       %d\n", (int)problem->batch);
     printf("ranks       %d, %s\n", world_size(), platform_names[problem->platform]);
     printf("options     %s\n", wefft_plan_options(job->made.plan));
-    printf("verified    relative error %.1e forward, %.1e round trip\n",
-           found->error[WEFFT_FORWARD], found->error[WEFFT_BACKWARD]);
+    printf("verified    relative error %.1e forward, %.1e %s\n", found->error[WEFFT_FORWARD],
+           found->error[WEFFT_BACKWARD],
+           known_field_drops_modes(problem) ? "backward" : "round trip");
     printf("planning    %.3f ms, and %.3f ms of page faults\n", 1e3 * found->plan_seconds,
            1e3 * found->paging_seconds);
     printf("workspace   %.1f MiB per rank, %.2f local arrays\n\n", found->workspace_bytes / 0x1p20,
@@ -183,6 +196,10 @@ static void print_json(const bench *job, const findings *found) {
            norm_names[problem->norm], problem->in_place ? "true" : "false",
            platform_names[problem->platform], world_size());
     print_json_string(wefft_plan_options(job->made.plan));
+    printf(", \"points\": [%s], \"modes\": [%s], \"batch\": %d",
+           spell_shape(problem->ndim, held_lengths(problem, problem->points), ", ").text,
+           spell_shape(problem->ndim, held_lengths(problem, problem->modes), ", ").text,
+           problem->batch ? (int)problem->batch : 1);
     printf(", \"forward_error\": %.3g, \"round_trip_error\": %.3g, \"plan_seconds\": %.6g, "
            "\"paging_seconds\": %.6g, \"workspace_bytes\": %.0f, \"array_bytes\": %.0f, "
            "\"runs\": %d",

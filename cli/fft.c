@@ -39,16 +39,35 @@ static wefft_type default_type(const request *asked, npy_element element) {
     return npy_working_type(element, as_complex);
 }
 
+/* Forward, the file holds the points, and --shape pads them. */
+static wefft_status take_points(request *asked, const npy_header *header) {
+    wefft_problem *problem = &asked->problem;
+    if (asked->given & FLAG_POINTS)
+        return FAIL(WEFFT_INVALID, "--points goes with --backward; forward, the input holds the "
+                                   "points, and --shape pads them");
+    bool fits = problem->ndim == header->ndim;
+    for (int axis = 0; axis < header->ndim; axis++)
+        fits = fits && header->shape[axis] <= problem->shape[axis];
+    if (!fits)
+        return FAIL(WEFFT_INVALID, "%s has shape %s, which cannot be padded to --shape %s",
+                    asked->operands[0], spell_shape(header->ndim, header->shape, "x").text,
+                    spell_shape(problem->ndim, problem->shape, "x").text);
+    memcpy(problem->points, header->shape, sizeof problem->points);
+    return WEFFT_OK;
+}
+
 static wefft_status complete_problem(request *asked, const npy_header *header) {
     wefft_problem *problem = &asked->problem;
     bool backward = asked->given & FLAG_BACKWARD, shaped = asked->given & FLAG_SHAPE;
-    if (shaped && !backward)
-        return FAIL(WEFFT_INVALID, "--shape goes with --backward; the input has its own shape");
+    if (backward && !shaped && asked->given & FLAG_MODES)
+        return FAIL(WEFFT_INVALID, "--backward --modes needs --shape, the lengths to pad them to");
     if (!shaped) {
         problem->ndim = header->ndim;
         memcpy(problem->shape, header->shape, sizeof problem->shape);
     }
-    wefft_status status = check_kind_count(asked);
+    wefft_status status = backward ? WEFFT_OK : take_points(asked, header);
+    if (!status)
+        status = check_axis_counts(asked);
     if (status)
         return status;
     if (!(asked->given & FLAG_TYPE))
@@ -66,7 +85,7 @@ static wefft_status find_sides(const request *asked, const npy_header *header, j
     *sides = (job_sides){.source = backward ? WEFFT_OUT : WEFFT_IN,
                          .result = backward ? WEFFT_IN : WEFFT_OUT,
                          .type[WEFFT_IN] = problem->type};
-    memcpy(sides->shape[WEFFT_IN], problem->shape, sizeof problem->shape);
+    memcpy(sides->shape[WEFFT_IN], held_lengths(problem, problem->points), sizeof problem->shape);
     wefft_status status = from_library(
         wefft_problem_output(problem, &sides->type[WEFFT_OUT], sides->shape[WEFFT_OUT]));
     if (status)
@@ -74,11 +93,13 @@ static wefft_status find_sides(const request *asked, const npy_header *header, j
     const int64_t *wanted = sides->shape[sides->source];
     if (problem->ndim != header->ndim ||
         memcmp(wanted, header->shape, (size_t)header->ndim * sizeof *wanted) != 0)
-        return FAIL(WEFFT_INVALID, "%s has shape %s, but the spectrum of a %s array of %s has %s",
-                    name, spell_shape(header->ndim, header->shape, "x").text,
-                    is_complex(problem->type) ? "complex" : "real",
-                    spell_shape(problem->ndim, problem->shape, "x").text,
-                    spell_shape(problem->ndim, wanted, "x").text);
+        return FAIL(
+            WEFFT_INVALID,
+            "%s has shape %s, but the spectrum of a %s array of %s has %s; see --modes and --type",
+            name, spell_shape(header->ndim, header->shape, "x").text,
+            is_complex(problem->type) ? "complex" : "real",
+            spell_shape(problem->ndim, problem->shape, "x").text,
+            spell_shape(problem->ndim, wanted, "x").text);
     if (header->element.family == 'c' && !is_complex(sides->type[sides->source]))
         return FAIL(WEFFT_INVALID, "%s is complex, and --type %s would drop its imaginary parts",
                     name, type_names[problem->type]);

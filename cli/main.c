@@ -25,7 +25,7 @@ static const command commands[] = {
     {"bench", "SHAPE", "verify a transform, such as 256x256x256, then time it", 1,
      PROBLEM_FLAGS | FLAG_RUNS | FLAG_JSON, run_bench},
     {"fft", "IN.npy OUT.npy", "transform a NumPy file", 2,
-     PROBLEM_FLAGS | FLAG_BACKWARD | FLAG_SHAPE, run_fft},
+     (PROBLEM_FLAGS & ~FLAG_BATCH) | FLAG_BACKWARD | FLAG_SHAPE, run_fft},
     {"plan", "SHAPE", "show the steps, messages and memory for any number of ranks", 1,
      PROBLEM_FLAGS | FLAG_RANKS, run_plan},
     {"tune", "SHAPE", "rank the ways to run a transform, and keep the best in wefft.wisdom", 1,

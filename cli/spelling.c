@@ -139,3 +139,7 @@ axis_list spell_kinds(const wefft_problem *problem, const char *separator) {
         append(&list, separator, kind_names[problem->kind[axis] ? problem->kind[axis] : WEFFT_FFT]);
     return list;
 }
+
+const int64_t *held_lengths(const wefft_problem *problem, const int64_t *held) {
+    return held[0] ? held : problem->shape;
+}

@@ -22,4 +22,7 @@ typedef struct {
 axis_list spell_shape(int ndim, const int64_t *shape, const char *separator);
 axis_list spell_kinds(const wefft_problem *problem, const char *separator);
 
+/* The problem's `modes` or `points` if a flag gave them, and otherwise its shape. */
+const int64_t *held_lengths(const wefft_problem *problem, const int64_t *held);
+
 #endif

@@ -1,13 +1,19 @@
 """The command line itself, and wefft bench, plan and info."""
 
 import json
+import random
 import subprocess
 
 from harness import UNSUPPORTED, WEFFT, CommandTest
+from walls import WALL_KINDS
 
 
 def printed(*words):
     return subprocess.run([WEFFT, *words], capture_output=True, text=True, check=True).stdout
+
+
+def spelled(value):
+    return ",".join(map(str, value)) if isinstance(value, list) else value
 
 
 class Commands(CommandTest):
@@ -52,6 +58,38 @@ class Commands(CommandTest):
                 trip = report["round_trip_seconds"]
                 self.assertTrue(0 < trip["fastest"] <= trip["median"] <= trip["slowest"], trip)
 
+    def test_bench_verifies_every_kind_with_modes_points_and_batches(self):
+        draw = random.Random(1)
+        for case, kind in enumerate(2 * ["fft", *WALL_KINDS]):
+            shape = [draw.randint(2, 24) for _ in range(3)]
+            wanted = {
+                "kinds": draw.sample([kind, "fft", draw.choice(WALL_KINDS)], 3),
+                "modes": [draw.choice([n, draw.randint(1, n)]) for n in shape],
+                "points": [draw.choice([n, draw.randint(1, n)]) for n in shape],
+                "batch": draw.randint(1, 3),
+                "type": draw.choice(["f64", "f32", "c128", "c64"]),
+                "norm": draw.choice(["backward", "forward", "none"]) if case % 2 else "ortho",
+            }
+            with self.subTest(shape=shape, **wanted):
+                words = [f"--{key}={spelled(value)}" for key, value in wanted.items()]
+                words += ["--json", "--runs=1", *(["--in-place"] if case % 4 == 0 else [])]
+                text = self.succeed("bench", spelled(shape), *words, ranks=case % 3 + 1)
+                report = json.loads(text)
+                self.assertEqual({key: report[key] for key in wanted}, wanted)
+
+    def test_bench_allows_for_single_precision_on_the_wire(self):
+        text = self.succeed("bench", "16x16x16", "-o", "wire=f32", "--json", ranks=2)
+        self.assertTrue(1e-9 < json.loads(text)["forward_error"] < 5e-7, text)
+
+    def test_problems_are_spelled_alike(self):
+        flags = ["--kinds=dst1,fft,fft", "--modes=9x8x8", "--points=9x12x6", "--batch=3"]
+        table = self.succeed("bench", "9x12x12", *flags)
+        self.assertIn("points      9x12x6\nmodes       9x8x8\nbatch       3\n", table)
+        plans = {self.succeed("plan", "9x12x12", "--ranks=4", *flags[:n]) for n in range(5)}
+        self.assertEqual(len(plans), 5)
+        quick = "wisdom=none effort=measure repeats=1"
+        self.assertIn("options: ", self.succeed("tune", "9x12x12", *flags, "-o", quick, ranks=2))
+
     def test_spellings(self):
         for shape, kinds in [("(4, 6)", "FFT, None"), (" 4 \u00d7 6", "fft none"), ("4X6\r", "")]:
             with self.subTest(shape=shape):
@@ -74,6 +112,11 @@ class Commands(CommandTest):
             ("unknown type 'f16'; choose from f64, f32, c128, c64", "bench 8x8 --type f16"),
             ("unknown kind ''", "bench 8x8 --kinds fft,,fft"),
             ("one kind per axis", "bench 8x8 --kinds fft"),
+            ("--modes needs one length per axis: 2 for shape 8x8, not 1", "bench 8x8 --modes 4"),
+            ("--points needs one length per axis", "plan 8x8 --points 4x4x4"),
+            ("axis 1 has length 8", "tune 8x8 --modes 8x9"),
+            ("DCT-I needs 2 points", "bench 1x8 --kinds dct1,fft"),
+            ("--batch takes a whole number", "bench 8x8 --batch 0"),
             ("shape '8x0'", "bench 8x0"),
             ("shape '1,024'", "bench 1,024"),
             ("shape '9223372036854775808'", "plan 9223372036854775808"),

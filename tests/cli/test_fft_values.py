@@ -2,6 +2,7 @@
 
 import numpy as np
 from harness import CommandTest, random_array
+from walls import WALL_KINDS, wall_transform
 
 RESULT_TYPES = {
     "c8": "f2 f4 c8",
@@ -76,3 +77,40 @@ class Values(CommandTest):
     def test_backward_from_a_real_spectrum(self):
         spectrum = random_array((4, 5))
         self.assert_matches(self.fft(spectrum, "--backward"), np.fft.ifftn(spectrum))
+
+    def test_cosine_and_sine_kinds_in_both_directions(self):
+        for case, kind in enumerate(WALL_KINDS):
+            other = WALL_KINDS[(case + 3) % 8]
+            dtype, norm = ("f8", "c16")[case % 2], ("backward", "ortho", "forward")[case % 3]
+            field = random_array((7, 3, 10), dtype)
+            for flags in ([], ["--backward"]):
+                with self.subTest(kind=kind, flags=flags):
+                    wanted = wall_transform(field, 0, kind, norm, inverse=bool(flags))
+                    wanted = wall_transform(wanted, 2, other, norm, inverse=bool(flags))
+                    words = ["--kinds", f"{kind},none,{other}", "--norm", norm, *flags]
+                    self.assert_matches(self.fft(field, *words, ranks=2), wanted, dtype)
+
+    def test_padding_and_modes(self):
+        field = random_array((5, 6, 7))
+        padded = np.pad(field, [(0, 3), (0, 6), (0, 2)])
+        whole = np.fft.rfftn(wall_transform(padded, 0, "dct2"), axes=(1, 2))
+        words = ["--kinds", "dct2,fft,fft", "--shape", "8x12x9"]
+        self.assert_matches(self.fft(field, *words, ranks=3), whole)
+
+        kept = np.ix_(range(6), [0, 1, 2, 3, -4, -3, -2, -1], range(3))
+        whole[:, -4] = 0
+        words += ["--modes", "6x8x5"]
+        self.assert_matches(self.fft(field, *words, ranks=3), whole[kept])
+
+        filtered = np.zeros_like(whole)
+        filtered[kept] = whole[kept]
+        wanted = np.fft.irfftn(filtered, (12, 9), axes=(1, 2))
+        wanted = wall_transform(wanted, 0, "dct2", inverse=True)
+        self.assert_matches(self.fft(whole[kept], *words, "--backward", ranks=2), wanted, "f8")
+        found = self.fft(whole[kept], *words, "--backward", "--points", "5x6x7", ranks=4)
+        self.assert_matches(found, wanted[:5, :6, :7], "f8")
+
+    def test_backward_from_modes_to_a_complex_result(self):
+        modes = random_array((5,), "c16")
+        found = self.fft(modes, "--backward", "--modes", "5", "--shape", "9", "--type", "c128")
+        self.assert_matches(found, np.fft.ifft(np.insert(modes, 3, np.zeros(4))))

@@ -30,3 +30,8 @@ class Gpu(CommandTest):
         report = json.loads(self.succeed(*words, ranks=2))
         self.assertEqual(report["platform"], "cuda")
         self.assertLess(report["forward_error"], 1e-15)
+
+    def test_bench_with_walls_modes_points_and_a_batch(self):
+        words = ["--kinds=dct2,fft,fft", "--modes=20x16x15", "--points=30x24x12", "--batch=3"]
+        report = json.loads(self.succeed("bench", "30x24x25", *words, "--json", *CUDA, ranks=2))
+        self.assertLess(max(report["forward_error"], report["round_trip_error"]), 2e-15)
