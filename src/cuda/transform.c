@@ -90,7 +90,7 @@ void wf_transform_release(wf_device *device, wf_transform *transform) {
     if (!transform || --transform->users > 0)
         return;
     wf_transform **link = &device->transforms;
-    while (*link != transform)
+    while (*link && *link != transform)
         link = &(*link)->next;
     *link = transform->next;
     if (transform->has_handle)
