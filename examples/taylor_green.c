@@ -17,7 +17,7 @@ typedef double real;
 typedef double complex amplitude;
 #endif
 
-static const real viscosity = 1.0 / 1600, time_step = 0.01;
+static const real viscosity = (real)1 / 1600, time_step = (real)0.01;
 
 /* Each array holds the three components of a vector field, one after another: a batch. */
 typedef struct {
@@ -69,8 +69,8 @@ static void start_vortex(flow *f, const int64_t shape[3]) {
             int64_t index = f->grid.start[d] + p / f->grid.stride[d] % f->grid.count[d];
             x[d] = 2 * pi * (double)index / (double)shape[d];
         }
-        f->velocity[p] = sin(x[0]) * cos(x[1]) * cos(x[2]);
-        f->velocity[f->points + p] = -cos(x[0]) * sin(x[1]) * cos(x[2]);
+        f->velocity[p] = (real)(sin(x[0]) * cos(x[1]) * cos(x[2]));
+        f->velocity[f->points + p] = (real)(-cos(x[0]) * sin(x[1]) * cos(x[2]));
         f->velocity[2 * f->points + p] = 0;
     }
     check_collective(wefft_forward(f->plan, f->velocity, f->state));
@@ -111,7 +111,8 @@ static void advect(flow *f, const amplitude *u) {
 
 /* Takes the pressure's part out of the advection, adds the friction, and uses that slope. */
 static void run_stage(flow *f, int stage) {
-    static const real shares[4] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}, reaches[3] = {0.5, 0.5, 1};
+    static const real shares[4] = {(real)1 / 6, (real)1 / 3, (real)1 / 3, (real)1 / 6};
+    static const real reaches[3] = {0.5F, 0.5F, 1};
     const amplitude *u = stage == 0 ? f->state : f->stage;
     advect(f, u);
     int64_t n = f->modes, m = 0;

@@ -93,7 +93,8 @@ int main(int argc, char **argv) {
             continue;
         bool right = holds(&r, 2) && holds(&r, 8) && holds(&r, MOST_POINTS);
         printf("%s %s", right ? "right" : "WRONG", line);
-        verified |= right << (4 * r.is_staggered + 2 * r.is_neumann[0] + r.is_neumann[1]);
+        if (right)
+            verified |= 1 << (4 * r.is_staggered + 2 * r.is_neumann[0] + r.is_neumann[1]);
     }
     fclose(manual);
     MPI_Finalize();
