@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_FILE = 64 << 20, LONGEST_NAME_SHOWN = 400 };
+enum { LARGEST_FILE = 64 << 20, LONGEST_NAME_SHOWN = 400, MOST_LINKS = 40 };
 
 typedef struct {
     FILE *stream; /* holds the lock, if there is one */
@@ -104,12 +104,28 @@ wefft_status wf_wisdom_find(const char *path, const wf_wisdom_key *key, const wf
     return name_file(status, path);
 }
 
-/* The folder that holds the file, or would. A symbolic link is followed. */
+/* The folder that holds the file, or would. Symbolic links are followed, even to no file. */
 static void find_folder(const char *path, char folder[PATH_MAX]) {
-    char real[PATH_MAX] = "";
-    if (!realpath(path, real))
-        (void)snprintf(real, sizeof real, "%s", path);
-    (void)snprintf(folder, PATH_MAX, "%s", dirname(real));
+    char target[PATH_MAX] = "";
+    wf_append(target, sizeof target, "%s", path);
+    for (int links = 0; links <= MOST_LINKS; links++) {
+        char link[PATH_MAX] = "";
+        bool is_link = readlink(target, link, sizeof link - 1) > 0;
+        (void)snprintf(folder, PATH_MAX, "%s", dirname(target));
+        if (!is_link)
+            return;
+        target[0] = '\0';
+        wf_append(target, sizeof target, "%s/%s", *link == '/' ? "" : folder, link);
+    }
+}
+
+/* In a sticky folder, such as /tmp, only its owner or the file's may replace a file. */
+static bool is_kept_by_sticky_folder(const char *path, const char *folder) {
+    struct stat file;
+    struct stat home;
+    uid_t user = geteuid();
+    return user != 0 && stat(path, &file) == 0 && stat(folder, &home) == 0 &&
+           home.st_mode & S_ISVTX && file.st_uid != user && home.st_uid != user;
 }
 
 wefft_status wf_wisdom_check_writable(const char *path) {
@@ -119,6 +135,10 @@ wefft_status wf_wisdom_check_writable(const char *path) {
         return name_file(system_failure("write it"), path);
     if (access(folder, W_OK | X_OK) != 0)
         return name_file(system_failure("write in its folder"), path);
+    if (is_kept_by_sticky_folder(path, folder))
+        return name_file(
+            wf_fail(WEFFT_INVALID, "cannot replace it: it is another user's, in a sticky folder"),
+            path);
     return WEFFT_OK;
 }
 
@@ -186,6 +206,7 @@ static wefft_status fill_draft(int descriptor, const old_file *old, const wf_wis
     /* Those who shared the old file share the new, where the file system allows that. */
     (void)!fchown(descriptor, (uid_t)-1, old->facts.st_gid);
     (void)fchmod(descriptor, old->facts.st_mode & ACCESSPERMS);
+    (void)!fchown(descriptor, old->facts.st_uid, (gid_t)-1);
     wefft_status status = merge(old, entries, count, file);
     if (status == WEFFT_OK && (fflush(file) != 0 || ferror(file) || fsync(descriptor) != 0))
         status = system_failure("write it");

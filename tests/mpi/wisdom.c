@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { RANKS = 4, FILE_SIZE = 1 << 14 };
@@ -216,6 +218,56 @@ static void faults_are_named_and_nothing_is_lost(void) {
     close_wisdom(&file);
 }
 
+static void expect_early_refusal(MPI_Comm comm, const wisdom_file *file, const char *causes) {
+    const tuned_plan *made =
+        try_tuning(comm, small_cube("effort=patient"), FROM_PROGRAM, file->word.characters);
+    expect_refusal(comm, made->status, WEFFT_INVALID, causes);
+    expect(count_trials(made, "") == 0, "the fault showed only after the search");
+}
+
+static void a_link_may_lead_to_no_file(void) {
+    wisdom_file file;
+    if (!open_wisdom(&file))
+        return;
+    bool is_first = rank_in(file.comm) == 0;
+    text folder = formatted("%s/later", file.folder), real = formatted("%s/later/w", file.folder);
+    expect(!is_first || symlink("later/w", file.path.characters) == 0, "cannot make a link");
+    expect_early_refusal(file.comm, &file, "Our runs|folder");
+    expect(!is_first || mkdir(folder.characters, 0700) == 0, "cannot make a folder");
+    searches(&file, small_cube("effort=measure"), FROM_PROGRAM);
+    expect(!is_first || (unlink(real.characters) == 0 && rmdir(folder.characters) == 0),
+           "the file is not where the link leads");
+    close_wisdom(&file);
+}
+
+static void check_owners(const wisdom_file *file) {
+    enum { OWNER = 1, STRANGER = 2 };
+    const char *path = file->path.characters;
+    struct stat facts;
+    expect(chown(path, OWNER, OWNER) == 0 && chmod(path, 0666) == 0 &&
+               chmod(file->folder, S_ISVTX | ACCESSPERMS) == 0,
+           "cannot give the file away");
+    tune(MPI_COMM_SELF, small_cube("effort=measure"), FROM_PROGRAM, file->word.characters);
+    expect(stat(path, &facts) == 0 && facts.st_uid == OWNER, "root has taken the file");
+    if (expect(seteuid(STRANGER) == 0, "cannot be another user"))
+        expect_early_refusal(MPI_COMM_SELF, file, "another user|sticky");
+    /* A change of user closes the process to its peers. */
+    if (seteuid(0) != 0 || prctl(PR_SET_DUMPABLE, 1) != 0)
+        abort();
+}
+
+static void files_of_other_users(void) {
+    wisdom_file file;
+    if (geteuid() != 0 || settings.platform != WEFFT_HOST) {
+        skip_test("it needs root, and the host");
+    } else if (open_wisdom(&file)) {
+        searches(&file, small_cube("effort=measure"), FROM_PROGRAM);
+        if (rank_in(file.comm) == 0)
+            check_owners(&file);
+        close_wisdom(&file);
+    }
+}
+
 static void only_the_first_rank_names_it(void) {
     wisdom_file file;
     if (!open_wisdom(&file))
@@ -252,6 +304,8 @@ const test wisdom_tests[] = {
     {"of_another_machine_is_passed_over", of_another_machine_is_passed_over},
     {"of_a_short_search_serves_no_longer_one", of_a_short_search_serves_no_longer_one},
     {"faults_are_named_and_nothing_is_lost", faults_are_named_and_nothing_is_lost},
+    {"a_link_may_lead_to_no_file", a_link_may_lead_to_no_file},
+    {"files_of_other_users", files_of_other_users},
     {"only_the_first_rank_names_it", only_the_first_rank_names_it},
     {"jobs_write_at_once", jobs_write_at_once},
     {0}};
