@@ -220,6 +220,39 @@ static void sharing(void) {
     check_sharing(comm, "auto", true);
 }
 
+/* The owner's first product moves it to a larger workspace, and the sharer stays in the old one. */
+static void outgrow(const job *owner, const job *sharer) {
+    size_t before = wefft_plan_workspace_bytes(owner->plan);
+    expect_refusal(sharer->comm,
+                   wefft_convolve(sharer->plan, sharer->from.pointer, sharer->to.pointer,
+                                  WEFFT_C128, sharer->from.pointer),
+                   WEFFT_INVALID, "workspace|products=now");
+    run_in_turn(owner, sharer);
+    trial wanted = block(16, "");
+    wanted.products = true;
+    check_plan(owner->comm, owner->plan, &wanted);
+    expect(wefft_plan_workspace_bytes(owner->plan) > before, "the workspace has not grown");
+    run_in_turn(owner, sharer);
+    if (expect_ok(wefft_plan_share_workspace(sharer->plan, owner->plan), "sharing again"))
+        check_plan(sharer->comm, sharer->plan, &wanted);
+}
+
+static void products_outgrow_a_shared_one(void) {
+    MPI_Comm comm;
+    for (const char *const *name = transport_names(); *name && join_first_ranks(RANKS, &comm);
+         name++) {
+        text own = formatted("transport=%s", *name);
+        text given = formatted("transport=%s workspace=given", *name);
+        job owner = {0}, sharer = {0};
+        if (open_block(comm, 16, own.characters, &owner) &&
+            open_block(comm, 16, given.characters, &sharer) &&
+            expect_ok(wefft_plan_share_workspace(sharer.plan, owner.plan), "sharing"))
+            outgrow(&owner, &sharer);
+        destroy_job(&owner);
+        destroy_job(&sharer);
+    }
+}
+
 static void bad_sharing_is_refused(void) {
     MPI_Comm comm;
     if (!join_first_ranks(RANKS, &comm))
@@ -248,5 +281,6 @@ const test given_workspace_tests[] = {
     {"messages_take_any_memory", messages_take_any_memory},
     {"replacing", replacing},
     {"sharing", sharing},
+    {"products_outgrow_a_shared_one", products_outgrow_a_shared_one},
     {"bad_sharing_is_refused", bad_sharing_is_refused},
     {0}};

@@ -4,6 +4,7 @@
 #include "groups.h"
 #include "job.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_TRANSPORTS = 8, AXES = 3 };
@@ -180,6 +181,52 @@ static void transposes(void) {
             check_example(&examples[i], WEFFT_NONE);
 }
 
+/* A product has no backward schedule and shares its plan's workspace, and a halo's pieces overlap.
+ * cufftmp leaves a halo to nvshmem. */
+static void products_and_halos(void) {
+    static const example small = {WEFFT_C128, .options = "chunks=2 slab=off"};
+    static const wefft_halo ghosts = {.width = {1, 2, 1}, .periodic = {true, false, true}};
+    const transport_list *list = chosen_transports();
+    for (const text *name = list->names; name < list->names + list->count; name++) {
+        text options = options_of(&small, name->characters);
+        trial wanted = trial_of(&small, WEFFT_FFT, (wefft_box[2]){0});
+        wanted.products = true;
+        check_and_destroy_plan(MPI_COMM_WORLD, plan_with(&wanted, &options, name->characters),
+                               &wanted);
+        wanted.halo = &ghosts;
+        check_and_destroy_plan(MPI_COMM_WORLD, plan_trial(MPI_COMM_WORLD, &wanted), &wanted);
+    }
+}
+
+static void expect_two_groups(const wefft_plan *plan) {
+    char *report = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&report, &size);
+    expect_ok(wefft_plan_report(plan, file), "the report");
+    if (file && fclose(file) == 0)
+        expect(strstr(report, "each of 2 groups"), "the batch is not in two groups");
+    free(report);
+}
+
+/* The steps are repeated within a run, while the pointers move. Fields of a quarter of a group's
+ * bytes go in threes. */
+static void groups_of_fields(void) {
+    static const example batch = {WEFFT_C128, .options = "buffers=library"};
+    const transport_list *list = chosen_transports();
+    int64_t ranks = size_of(MPI_COMM_WORLD), row = settings.platform == WEFFT_HOST ? 1024 : 16384;
+    for (const text *name = list->names; name < list->names + list->count; name++) {
+        text options = options_of(&batch, name->characters);
+        trial wanted = trial_of(&batch, WEFFT_NONE, (wefft_box[2]){0});
+        memcpy(wanted.problem.shape, (int64_t[]){2 * ranks, 2 * ranks, 4 * row / ranks},
+               AXES * sizeof(int64_t));
+        wanted.problem.batch = 6;
+        wefft_plan *plan = plan_with(&wanted, &options, name->characters);
+        if (plan)
+            expect_two_groups(plan);
+        check_and_destroy_plan(MPI_COMM_WORLD, plan, &wanted);
+    }
+}
+
 static void swap(buffer *one, buffer *other) {
     buffer kept = *one;
     *one = *other;
@@ -284,6 +331,8 @@ static void plans_in_flight(void) {
 
 const test transport_tests[] = {{"transforms", transforms},
                                 {"transposes", transposes},
+                                {"products_and_halos", products_and_halos},
+                                {"groups_of_fields", groups_of_fields},
                                 {"new_pointers", new_pointers},
                                 {"plans_in_flight", plans_in_flight},
                                 {0}};

@@ -85,6 +85,7 @@ static void kernels(void) {
         int shapes;
     } cases[] = {{"tune_kernels=on kernel_candidates=2", 2},
                  {"tune_kernels=on kernel_candidates=3", 3},
+                 {"tune_kernels=on launch_shape=32x32x256", 0},
                  {"tune_kernels=auto effort=measure", 0},
                  {"tune_kernels=off effort=patient transport=ipc+shared", 0}};
     MPI_Comm comm;
@@ -194,16 +195,16 @@ static void users_boxes_and_memory(void) {
     }
 }
 
-/* Five interleaved fields are a last axis that is not transformed. */
 static void guards_in_place(void) {
     for (int ranks = 1; ranks <= 14; ranks++)
         if (case_is_due())
             check_trial(
-                &(trial){.problem = {.ndim = 3,
-                                     .shape = {28, 22, 5},
-                                     .kind = {WEFFT_FFT, WEFFT_FFT, WEFFT_NONE},
+                &(trial){.problem = {.ndim = 2,
+                                     .shape = {28, 22},
+                                     .batch = 5,
                                      .in_place = true,
                                      .options = "effort=patient warmup=0 repeats=1 time_limit=2"},
+                         .boxes = {BOXES_INTERLEAVED, BOXES_INTERLEAVED},
                          .ranks = ranks});
 }
 
