@@ -34,37 +34,46 @@ wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair
     return status;
 }
 
-/* Runner 0 is the assembly's own, and the others those of the products. */
-static wf_runner *runner_at(const wf_assembly *assembly, int index) {
-    return index > 0 ? assembly->products[index - 1] : (wf_runner *)&assembly->runner;
+typedef struct {
+    int count;
+    wf_runner *at[1 + WF_PRODUCTS];
+} runner_list;
+
+static runner_list list_runners(const wf_assembly *assembly) {
+    runner_list list = {1, {(wf_runner *)&assembly->runner}};
+    for (int i = 0; i < WF_PRODUCTS; i++)
+        if (assembly->products[i])
+            list.at[list.count++] = assembly->products[i];
+    return list;
 }
 
 size_t wf_assembly_needs(const wf_assembly *assembly) {
+    runner_list runners = list_runners(assembly);
     size_t bytes = 0;
-    for (int i = 0; i <= WF_PRODUCTS; i++)
-        if (runner_at(assembly, i) && runner_at(assembly, i)->setup.workspace_bytes > bytes)
-            bytes = runner_at(assembly, i)->setup.workspace_bytes;
+    for (int i = 0; i < runners.count; i++)
+        if (runners.at[i]->setup.workspace_bytes > bytes)
+            bytes = runners.at[i]->setup.workspace_bytes;
     return bytes;
 }
 
 size_t wf_assembly_holdings(const wf_assembly *assembly) {
+    runner_list runners = list_runners(assembly);
     size_t bytes = wf_assembly_needs(assembly);
-    for (int i = 0; i <= WF_PRODUCTS; i++)
-        bytes += runner_at(assembly, i) ? wf_runner_extra_bytes(runner_at(assembly, i)) : 0;
+    for (int i = 0; i < runners.count; i++)
+        bytes += wf_runner_extra_bytes(runners.at[i]);
     return bytes;
 }
 
 wefft_status wf_assembly_settle(wf_assembly *assembly, char *workspace, size_t bytes,
                                 wf_allocation *allocation) {
+    runner_list runners = list_runners(assembly);
     wefft_status status = WEFFT_OK;
     assembly->platform->drain(assembly->context);
     assembly->workspace_bytes = bytes;
-    for (int i = 0; i <= WF_PRODUCTS && status == WEFFT_OK; i++)
-        if (runner_at(assembly, i))
-            status = wf_runner_settle(runner_at(assembly, i), workspace, allocation);
-    for (int i = 0; i <= WF_PRODUCTS && status != WEFFT_OK; i++)
-        if (runner_at(assembly, i))
-            wf_runner_unsettle(runner_at(assembly, i));
+    for (int i = 0; i < runners.count && status == WEFFT_OK; i++)
+        status = wf_runner_settle(runners.at[i], workspace, allocation);
+    for (int i = 0; i < runners.count && status != WEFFT_OK; i++)
+        wf_runner_unsettle(runners.at[i]);
     return status;
 }
 

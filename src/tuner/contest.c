@@ -37,7 +37,8 @@ const wf_candidate *wf_leader(const wf_contest *contest, bool must_keep_boxes) {
     return best;
 }
 
-const wf_candidate *wf_rival(const wf_contest *contest, bool keeps_boxes) {
+/* The leader that a candidate has to beat for any prize. */
+static const wf_candidate *rival_of(const wf_contest *contest, bool keeps_boxes) {
     return wf_leader(contest, keeps_boxes && contest->has_two_prizes);
 }
 
@@ -153,7 +154,7 @@ wefft_status wf_enter_candidate(wf_contest *contest, const wf_options *options, 
             return WEFFT_OK;
     if (contest->count == WF_MOST_CANDIDATES || !wf_has_time(contest))
         return WEFFT_OK;
-    const wf_candidate *rival = wf_rival(contest, keeps_boxes);
+    const wf_candidate *rival = rival_of(contest, keeps_boxes);
     wf_candidate *added = &contest->candidates[contest->count++];
     *added = (wf_candidate){.options = *options, .keeps_boxes = keeps_boxes};
     memcpy(added->name, name, sizeof name);
@@ -217,7 +218,7 @@ static bool thin_out(wf_contest *contest, int rounds_held) {
     bool is_contested = false;
     for (int i = 0; i < contest->count; i++) {
         wf_candidate *each = &contest->candidates[i];
-        const wf_candidate *rival = wf_rival(contest, each->keeps_boxes);
+        const wf_candidate *rival = rival_of(contest, each->keeps_boxes);
         if (!each->is_in || each == rival)
             continue;
         bool is_behind = rounds_held >= 2 &&

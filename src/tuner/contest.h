@@ -50,9 +50,6 @@ bool wf_has_time(wf_contest *contest);
 /* The best that is still in, of all or of those that keep the boxes; NULL if there is none. */
 const wf_candidate *wf_leader(const wf_contest *contest, bool must_keep_boxes);
 
-/* The leader that a candidate has to beat for any prize. */
-const wf_candidate *wf_rival(const wf_contest *contest, bool keeps_boxes);
-
 /* Lists the candidates: the leader, then the others by their times, and last the skipped. */
 void wf_rank_candidates(const wf_contest *contest, const wf_candidate *ranked[WF_MOST_CANDIDATES]);
 
