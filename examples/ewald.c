@@ -31,7 +31,6 @@ static void set_up(mesh *m) {
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     MPI_Dims_create(ranks, 3, grid);
     wefft_box brick = wefft_split(3, m->shape, grid, my_rank());
-    memset(brick.stride, 0, sizeof brick.stride); /* so that the halo chooses them */
     wefft_problem problem = {.ndim = 3,
                              .shape = {m->shape[0], m->shape[1], m->shape[2]},
                              .in = &brick,

@@ -136,8 +136,9 @@ wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, weff
 
 /* Collective. A plan that transforms nothing, but fills the ghost cells of an array forward, and
  * backward adds them to the cells that they mirror. The array is the halo's side of the problem,
- * and that side's box is its interior; strides that it brings must have room for the ghost cells.
- * Both of the plan's boxes are the ghosted one, and both pointers of a run point at that. */
+ * and that side's box is its interior. If that is dense, so is the ghosted box; any other strides
+ * must have room for the ghost cells. Both of the plan's boxes are the ghosted one, and both
+ * pointers of a run point at that. */
 wefft_status wefft_halo_create(MPI_Comm comm, const wefft_problem *problem, const wefft_halo *halo,
                                wefft_plan **plan);
 

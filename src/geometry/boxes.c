@@ -6,6 +6,7 @@
 #include "core/text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { MOST_BOXES_NAMED = 4 };
 
@@ -66,6 +67,16 @@ wf_view wf_dense_view_of(const wf_box_context *array, const wf_region *region) {
     return wf_view_dense(&held, &order);
 }
 
+/* As the library's own boxes are. Such strides say no more than zeros, so they make room for a
+ * margin. */
+static bool is_spelled_dense(const wf_box_context *array, const wefft_box *box,
+                             const wf_region *region) {
+    wf_axis_order order = wf_c_order();
+    wf_view dense = wf_view_dense(region, &order);
+    return memcmp(box->stride, dense.stride, (size_t)array->ndim * sizeof *box->stride) == 0 &&
+           (box->field_stride == 0 || box->field_stride == dense.stride[WF_BATCH_AXIS]);
+}
+
 wefft_status wf_view_of_box(const wf_box_context *array, const wefft_box *box, wf_region *region,
                             wf_view *view) {
     bool has_strides = false;
@@ -77,6 +88,8 @@ wefft_status wf_view_of_box(const wf_box_context *array, const wefft_box *box, w
         has_strides |= box->stride[d] != 0;
     }
     *view = wf_dense_view_of(array, region);
+    if (wf_region_volume(region) > 0 && is_spelled_dense(array, box, region))
+        return WEFFT_OK;
     for (int d = 0; d < array->ndim && has_strides; d++)
         view->stride[d] = box->stride[d];
     if (wf_region_volume(region) == 0)

@@ -30,9 +30,10 @@ static int family_of(const wf_pass *pass) {
 
 /* Of the sequence whose Fourier transform is taken. */
 static int64_t extended_length(const wf_pass *pass) {
-    if (family_of(pass) != 1)
-        return pass->length;
-    return 2 * (pass->wall_kind == WEFFT_DCT1 ? pass->length - 1 : pass->length + 1);
+    int64_t length = pass->length;
+    if (family_of(pass) == 1)
+        length = 2 * (pass->wall_kind == WEFFT_DCT1 ? length - 1 : length + 1);
+    return length > 1 ? length : 1;
 }
 
 int64_t wf_pass_points(const wf_pass *pass) {
