@@ -113,8 +113,7 @@ static wefft_status check_callback(const wf_outline *outline, int axis, wefft_ca
         return wf_fail(WEFFT_INVALID, "the callback is NULL");
     if (axis < -1 || axis >= problem->ndim)
         return wf_fail(WEFFT_INVALID, "there is no axis %d; the plan has %d", axis, problem->ndim);
-    if (axis >= 0 && !wf_has_axis(outline->layout[WEFFT_OUT].whole, axis) &&
-        problem->shape[WEFFT_OUT][axis] > 1)
+    if (axis >= 0 && !wf_output_holds_whole(outline, axis))
         return wf_fail(
             WEFFT_INVALID,
             "the callback wants whole lines along axis %d, but the output's boxes cut it; "

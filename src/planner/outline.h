@@ -38,6 +38,11 @@ static inline bool wf_narrows_wire(const wf_outline *outline) {
            !outline->problem.halo.is_wanted;
 }
 
+static inline bool wf_output_holds_whole(const wf_outline *outline, int axis) {
+    return wf_has_axis(outline->layout[WEFFT_OUT].whole, axis) ||
+           outline->problem.shape[WEFFT_OUT][axis] == 1;
+}
+
 /* A rank's box, if it is dense. */
 wf_view wf_outline_view(const wf_outline *outline, wefft_side side, int rank);
 

@@ -92,9 +92,8 @@ static wefft_status open_with(wf_assembly *assembly, const wf_choice *choice) {
     WF_TRY(wf_open_runner(assembly, (wf_job){0},
                           has_exchanges(assembly) ? choice->pair : (wf_transport_pair){0},
                           &assembly->runner));
-    for (int call = WF_CONVOLVES; call <= WF_MODULATES; call++)
-        if (options->prepares_products && !assembly->outline.problem.halo.is_wanted)
-            WF_TRY(wf_open_product(assembly, call));
+    if (options->prepares_products && !assembly->outline.problem.halo.is_wanted)
+        WF_TRY(wf_open_all_products(assembly));
     if (has_exchanges(assembly))
         options->transport = (wf_transport_set){.named = choice->ids};
     return options->has_given_workspace ? WEFFT_OK : wf_settle_in_own_workspace(assembly);

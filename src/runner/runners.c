@@ -110,3 +110,14 @@ wefft_status wf_open_product(wf_assembly *assembly, int call) {
     WF_TRY(wf_agree(assembly->team.comm, *product ? WEFFT_OK : wf_out_of_memory("a plan")));
     return wf_open_runner(assembly, job, assembly->runner.transports, *product);
 }
+
+wefft_status wf_open_all_products(wf_assembly *assembly) {
+    const wf_outline *outline = &assembly->outline;
+    WF_TRY(wf_open_product(assembly, WF_CONVOLVES));
+    WF_TRY(wf_open_product(assembly, WF_MODULATES));
+    for (int axis = -1; outline->problem.platform == WEFFT_HOST && axis < outline->problem.ndim;
+         axis++)
+        if (axis < 0 || wf_output_holds_whole(outline, axis))
+            WF_TRY(wf_open_product(assembly, WF_CALLS_BACK + 1 + axis));
+    return WEFFT_OK;
+}

@@ -6,10 +6,11 @@
 
 #include "runner/assembly.h"
 
-/* Whatever the status, what these two open is closed by one of the next two. */
+/* Whatever the status, what these three open is closed by one of the next two. */
 wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair pair,
                             wf_runner *runner);
 wefft_status wf_open_product(wf_assembly *assembly, int call);
+wefft_status wf_open_all_products(wf_assembly *assembly);
 
 void wf_close_product(wf_runner **product);
 void wf_close_runners(wf_assembly *assembly);
