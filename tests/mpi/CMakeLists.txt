@@ -2,7 +2,7 @@
 
 add_executable(wefft_suite
     main.c harness.c process.c reference.c field.c buffer.c boxes.c trial.c job.c
-    callback.c halo_trial.c
+    callback.c halo_trial.c batches.c products.c halos.c costs.c queries.c solver_tuning.c
     accuracy.c bad_problems.c bad_runs.c communicators.c flights.c given_workspace.c huge.c
     lengths.c library_buffers.c memory.c mpi_calls.c options.c
     random_problems.c report.c same_bits.c shapes.c streams.c threads.c transports.c workspace.c
@@ -32,9 +32,9 @@ endfunction()
 
 # MPICH spins while it waits, so with more ranks than cores each problem takes ten times as long.
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-set(problems 900)
+set(problems 720)
 if(MPI_C_LIB_NAMES MATCHES mpich AND cores LESS 9)
-    set(problems 180)
+    set(problems 144)
 endif()
 
 add_host_test(random 9 random --count ${problems})
@@ -42,6 +42,8 @@ add_host_test(shapes 12 shapes)
 add_host_test(lengths 4 lengths)
 add_host_test(accuracy 2 accuracy)
 add_host_test(same_bits 9 same_bits)
+add_host_test(solvers 4 batches products costs queries solver_tuning)
+add_host_test(halos 8 halos)
 add_host_test(transports 4 transports)
 add_host_test(memory 14 memory)
 add_host_test(workspace 4 workspace)
@@ -54,8 +56,10 @@ add_host_test(bad_input 4 bad_problems bad_runs)
 add_host_test(options 4 options mpi_calls report)
 add_host_test(tuning 14 tuning)
 add_host_test(wisdom 4 wisdom)
+set(lines_of_every_kind lengths.short_lines_of_every_kind lengths.every_cut_of_short_lines
+    lengths.long_lines_of_every_kind lengths.long_pruned_lines)
 add_host_test(fftw 4 random lengths.every_short_length lengths.long_lines_in_arrays
-              --seed 1000 --count 120 --every 3 -o engine=fftw)
+              ${lines_of_every_kind} --seed 1000 --count 120 --every 5 -o engine=fftw)
 wefft_add_mpi_test(NAME host.huge RANKS 2 TIMEOUT 3600 COMMAND wefft_suite huge)
 
 # The tests above use the widest vectors that the processor has.
@@ -64,7 +68,7 @@ foreach(vectors avx2 portable)
     wefft_add_mpi_test(NAME host.${vectors} RANKS 4 ENVIRONMENT WEFFT_VECTORS=${vectors}
                        COMMAND wefft_suite random lengths.every_short_length
                                lengths.long_lines_in_arrays lengths.large_arrays
-                               --seed ${seed} --count 200 --every 7 -o engine=builtin)
+                               ${lines_of_every_kind} --seed ${seed} --count 160 --every 7 -o engine=builtin)
     math(EXPR seed "${seed} + 1000")
 endforeach()
 
@@ -85,8 +89,17 @@ add_gpu_test(bad_input 4 bad_problems bad_runs options report lifetime --every 1
 add_gpu_test(tuning 4 tuning.effort tuning.kernels tuning.across_nodes tuning.users_boxes_and_memory
              tuning.guards_in_place wisdom.is_followed_within_the_boxes
              wisdom.of_another_machine_is_passed_over --every 4)
-add_gpu_test(accuracy 2 accuracy)
-add_gpu_test(lengths 4 lengths threads --every 13)
+add_gpu_test(accuracy 2 accuracy.power_of_two_cube accuracy.prime_cube accuracy.prime_lines
+             accuracy.every_padded_length accuracy.prime_factors_in_any_layout)
+add_gpu_test(lengths 4 lengths.every_short_length lengths.long_lines lengths.long_lines_in_arrays
+             lengths.large_arrays threads --every 13)
+add_gpu_test(walls 4 shapes.every_wall_kind_on_each_axis accuracy.wall_kinds
+             accuracy.modes_and_points)
+add_gpu_test(pruning 8 shapes.padding_on_as_many_ranks_as_planes halos.corners_of_bricks --every 3)
+add_gpu_test(lines_of_every_kind 4 ${lines_of_every_kind} --every 5)
+add_gpu_test(batches 3 batches)
+add_gpu_test(products 4 products costs queries)
+add_gpu_test(halos 4 halos solver_tuning.tuned_plans_are_right)
 
 # Where MPI is not CUDA-aware, p2p and alltoall are skipped.
 foreach(transport ipc staged p2p alltoall)

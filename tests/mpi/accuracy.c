@@ -3,21 +3,23 @@
 #include "groups.h"
 #include "trial.h"
 
+static void check_error(wefft_problem problem) {
+    if (!case_is_due())
+        return;
+    int ranks = problem.ndim > 1 ? size_of(MPI_COMM_WORLD) : 1;
+    outcome found = check_trial(&(trial){.problem = problem, .ranks = ranks});
+    double forward = found.results[RUN_FORWARD].error;
+    double backward = found.results[RUN_BACKWARD].error;
+    double limit = is_single(problem.type) ? 5e-7 : 1e-15;
+    note("  %-18s forward %.2e, backward %.2e", problem_as_text(&problem).characters, forward,
+         backward);
+    if (rank_in(MPI_COMM_WORLD) == 0)
+        expect(forward < limit && backward < limit, "the error is not under %g", limit);
+}
+
 static void check_accuracy(int ndim, int64_t length) {
-    for (wefft_type type = WEFFT_F64; type <= WEFFT_C64; type++) {
-        trial cube = {.problem = {.ndim = ndim, .shape = {length, length, length}, .type = type},
-                      .ranks = ndim > 1 ? size_of(MPI_COMM_WORLD) : 1};
-        if (!case_is_due())
-            continue;
-        outcome found = check_trial(&cube);
-        double forward = found.results[WEFFT_FORWARD].error;
-        double backward = found.results[WEFFT_BACKWARD].error;
-        double limit = is_single(type) ? 5e-7 : 1e-15;
-        note("  %-18s forward %.2e, backward %.2e", problem_as_text(&cube.problem).characters,
-             forward, backward);
-        if (rank_in(MPI_COMM_WORLD) == 0)
-            expect(forward < limit && backward < limit, "the error is not under %g", limit);
-    }
+    for (wefft_type type = WEFFT_F64; type <= WEFFT_C64; type++)
+        check_error((wefft_problem){.ndim = ndim, .shape = {length, length, length}, .type = type});
 }
 
 static void power_of_two_cube(void) {
@@ -70,9 +72,30 @@ static void prime_factors_in_any_layout(void) {
     }
 }
 
+/* A method that sums its way along the line would lose digits on the long ones. */
+static void wall_kinds(void) {
+    for (wefft_kind kind = WEFFT_DCT1; kind <= WEFFT_DST4; kind++) {
+        wefft_type type = kind % 2 ? WEFFT_F32 : WEFFT_F64;
+        check_error((wefft_problem){.ndim = 3, .shape = {64, 61, 63}, .kind = {kind, kind, kind}});
+        check_error((wefft_problem){.ndim = 1, .shape = {16384}, .type = type, .kind = {kind}});
+        check_error((wefft_problem){.ndim = 1, .shape = {10007}, .type = !type, .kind = {kind}});
+    }
+}
+
+static void modes_and_points(void) {
+    for (wefft_type type = WEFFT_F64; type <= WEFFT_C64; type++) {
+        check_error(
+            (wefft_problem){.ndim = 3, .shape = {96, 96, 96}, .type = type, .modes = {64, 64, 64}});
+        check_error((wefft_problem){
+            .ndim = 1, .shape = {10007}, .type = type, .points = {5000}, .modes = {6000}});
+    }
+}
+
 const test accuracy_tests[] = {{"power_of_two_cube", power_of_two_cube},
                                {"prime_cube", prime_cube},
                                {"prime_lines", prime_lines},
                                {"every_padded_length", every_padded_length},
                                {"prime_factors_in_any_layout", prime_factors_in_any_layout},
+                               {"wall_kinds", wall_kinds},
+                               {"modes_and_points", modes_and_points},
                                {0}};

@@ -209,6 +209,11 @@ static void ranks_disagree(void) {
         {{.type = WEFFT_C64}, WEFFT_INVALID, "type"},
         {{.kind = {WEFFT_NONE, WEFFT_FFT, WEFFT_FFT}}, WEFFT_INVALID, "kind"},
         {{.norm = WEFFT_NORM_ORTHO}, WEFFT_INVALID, "norm"},
+        {{.modes = {0, 6}}, WEFFT_INVALID, "modes"},
+        {{.points = {4}}, WEFFT_INVALID, "points"},
+        {{.batch = 2}, WEFFT_INVALID, "batch"},
+        {{.options = "wire=f32"}, WEFFT_INVALID, "wire"},
+        {{.options = "products=now"}, WEFFT_INVALID, "products"},
         {{.in_place = true}, WEFFT_INVALID, "place"},
         {{.options = "grid=1x3"}, WEFFT_INVALID, "grid"},
         {{.options = "transport=mpi"}, WEFFT_INVALID, "transport"},
@@ -268,6 +273,20 @@ static void wrong_boxes(void) {
     expect_no_plan(comm, &not_halved, WEFFT_INVALID, "output|axis 2|5");
 }
 
+static void wrong_field_strides(void) {
+    static const wefft_box boxes[] = {
+        {.count = {8, 8, 8}, .field_stride = -512},
+        {.count = {8, 8, 8}, .field_stride = 511},
+        {.count = {8, 8, 8}, .stride = {128, 16, 2}, .field_stride = 1}, /* room for two */
+        {.count = {8, 8, 8}, .field_stride = INT64_MAX / 2}};
+    MPI_Comm comm;
+    for (int i = 0; i < LENGTH(boxes) && join_first_ranks(2, &comm); i++) {
+        wefft_problem problem = completed((wefft_problem){.batch = 3});
+        problem.in = rank_in(comm) ? &boxes[i] : &(wefft_box){0};
+        expect_no_plan(comm, &problem, WEFFT_INVALID, "rank 1|input|stride");
+    }
+}
+
 static void null_arguments(void) {
     MPI_Comm comm;
     if (!join_first_ranks(2, &comm))
@@ -309,6 +328,7 @@ const test bad_problem_tests[] = {{"wrong_fields", wrong_fields},
                                   {"impossible_transports", impossible_transports},
                                   {"ranks_disagree", ranks_disagree},
                                   {"wrong_boxes", wrong_boxes},
+                                  {"wrong_field_strides", wrong_field_strides},
                                   {"null_arguments", null_arguments},
                                   {"no_gpu", no_gpu},
                                   {0}};

@@ -47,7 +47,7 @@ static bool next_piece(piece *at, const buffer *array, const wefft_box *box, con
         offset += (at->index[d] - box->start[d]) * box->stride[d];
     at->count = left < LONGEST_ROW ? left : LONGEST_ROW;
     at->stride = box->stride[last];
-    at->first = array->image + array->offset + offset * (int64_t)element_bytes(whole->type);
+    at->first = element_at(array, offset, whole->type);
     return true;
 }
 

@@ -28,6 +28,11 @@ void close_buffer(buffer *array);
 void upload(const buffer *array);
 void download(const buffer *array);
 
+/* The element so many from the pointer. */
+static inline char *element_at(const buffer *array, int64_t offset, wefft_type type) {
+    return array->image + array->offset + offset * (int64_t)element_bytes(type);
+}
+
 void fill_box(const buffer *array, const wefft_box *box, const field *whole);
 
 /* Collective. Expects each element to be right to rounding; those of FIELD_BITS, bit for bit. */

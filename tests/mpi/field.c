@@ -46,7 +46,8 @@ static void make_room(field *whole) {
 
 /* It has no values yet. */
 static field blank_field(const wefft_problem *problem, wefft_side side, uint64_t seed) {
-    bool large = problem->ndim > 1 && product(problem->shape, 0, problem->ndim) > MOST_LISTED;
+    int64_t elements = fields_of(problem) * product(problem->shape, 0, problem->ndim);
+    bool large = problem->ndim > 1 && elements > MOST_LISTED;
     field whole = {.form = large ? FIELD_SEPARABLE : FIELD_LISTED,
                    .ndim = problem->ndim,
                    .fields = fields_of(problem),

@@ -28,7 +28,7 @@ typedef struct {
 void make_fields(MPI_Comm comm, const wefft_problem *problem, wefft_direction direction,
                  uint64_t seed, field *source, field *result);
 
-/* A random factor on one side; it follows from the problem, and not from its batch. */
+/* A random factor on one side, the same for every seed. */
 field make_factor(const wefft_problem *problem, wefft_side side, wefft_type type, int64_t fields);
 
 /* Collective. Like make_fields, but after `direction` the array is multiplied and taken back. The

@@ -8,6 +8,8 @@ extern const test random_tests[], shape_tests[], huge_tests[], length_tests[], a
     same_bits_tests[], memory_tests[], workspace_tests[], communicator_tests[], lifetime_tests[],
     thread_tests[], stream_tests[], bad_problem_tests[], bad_run_tests[], option_tests[],
     flight_tests[], transport_tests[], gpu_library_tests[], library_buffer_tests[],
-    given_workspace_tests[], mpi_call_tests[], report_tests[], tuning_tests[], wisdom_tests[];
+    given_workspace_tests[], mpi_call_tests[], report_tests[], tuning_tests[], wisdom_tests[],
+    batch_tests[], product_tests[], halo_tests[], cost_tests[], query_tests[],
+    solver_tuning_tests[];
 
 #endif

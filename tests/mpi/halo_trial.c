@@ -39,8 +39,7 @@ static bool is_interior(const ghosted_array *all, const cell *at) {
 }
 
 static char *address_of(const ghosted_array *all, const cell *at) {
-    return all->array.image + all->array.offset +
-           at->offset * (int64_t)element_bytes(all->whole.type);
+    return element_at(&all->array, at->offset, all->whole.type);
 }
 
 /* Sums of them stay exact, and those for doubles do not fit a float. */

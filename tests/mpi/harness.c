@@ -231,6 +231,16 @@ wefft_status create_plan(MPI_Comm comm, wefft_problem problem, wefft_plan **plan
     return wefft_plan_create(comm, &problem, plan);
 }
 
+const char *report_of(const wefft_plan *plan) {
+    static char report[8192];
+    FILE *file = fmemopen(report, sizeof report, "w");
+    if (!file)
+        abort();
+    expect_ok(wefft_plan_report(plan, file), "reporting");
+    (void)fclose(file);
+    return report;
+}
+
 static const char *host_transports[] = {"shared", "p2p", "alltoall", "datatype", "rma", NULL};
 
 void leave_out_missing_transports(void) {

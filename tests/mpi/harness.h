@@ -76,6 +76,9 @@ text merged_options(const char *weak, const char *strong);
 /* wefft_plan_create on the command line's platform and with its options. */
 wefft_status create_plan(MPI_Comm comm, wefft_problem problem, wefft_plan **plan);
 
+/* What wefft_plan_report prints. The text stays until the next call. */
+const char *report_of(const wefft_plan *plan);
+
 /* Each list ends with NULL. The transports are those that the platform has by itself: the first
  * reaches only the ranks of one node, and the others reach all. The optional ones need more. */
 const char *const *transport_names(void);

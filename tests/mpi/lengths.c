@@ -65,6 +65,71 @@ static void long_lines_in_arrays(void) {
     }
 }
 
+/* Kinds that are not plain Fourier transforms: WEFFT_FFT stands for a pruned one. */
+static const wefft_kind solver_kinds[] = {WEFFT_FFT,  WEFFT_DCT1, WEFFT_DCT2,
+                                          WEFFT_DCT3, WEFFT_DCT4, WEFFT_DST1,
+                                          WEFFT_DST2, WEFFT_DST3, WEFFT_DST4};
+
+/* Lines of one kind, with all else drawn from the seed. */
+static trial solver_lines(int64_t length, int64_t lines, wefft_kind kind, uint64_t seed) {
+    chance source = chance_for(seed, 'L');
+    int axis = draw_between(&source, 0, 1), cuts = draw_between(&source, kind == WEFFT_FFT, 3);
+    trial drawn = lines_of(length, lines, axis, (wefft_type)draw_between(&source, 0, 3));
+    drawn.seed = seed;
+    drawn.problem.kind[axis] = kind;
+    drawn.problem.norm = (wefft_norm)draw_between(&source, 0, 3);
+    drawn.problem.modes[axis] = cuts & 1 ? draw_between(&source, (length + 2) / 3, length) : 0;
+    drawn.problem.points[axis] = cuts & 2 ? draw_between(&source, (length + 2) / 3, length) : 0;
+    drawn.problem.in_place = one_in(&source, 4);
+    drawn.unaligned = one_in(&source, 2);
+    drawn.products = one_in(&source, 4);
+    return drawn;
+}
+
+static void short_lines_of_every_kind(void) {
+    for (int number = 0; number < 80 * LENGTH(solver_kinds); number++) {
+        int length = 1 + number / LENGTH(solver_kinds);
+        wefft_kind kind = solver_kinds[number % LENGTH(solver_kinds)];
+        trial several = solver_lines(length, number % 2 ? 19 : 1, kind, (uint64_t)number);
+        if (length > 1 || kind != WEFFT_DCT1)
+            check_alone(&several);
+    }
+}
+
+static void every_cut_of_short_lines(void) {
+    for (int length = 5; length <= 8; length++)
+        for (int number = 0; number < 2 * length * length; number++)
+            check_alone(&(trial){.problem = {.ndim = 1,
+                                             .shape = {length},
+                                             .type = number % 2 ? WEFFT_C128 : WEFFT_F64,
+                                             .points = {1 + number / 2 % length},
+                                             .modes = {1 + number / 2 / length}}});
+}
+
+/* Lengths for Bluestein's method, and long ones, both smooth and not. Kinds I have their transforms
+ * one point off. */
+static void long_lines_of_every_kind(void) {
+    static const int lengths[] = {131, 2 * 137, 1021, 8192, 8209, 8505, 16418};
+    for (int number = 0; number < LENGTH(lengths) * LENGTH(solver_kinds); number++) {
+        wefft_kind kind = solver_kinds[number % LENGTH(solver_kinds)];
+        int length = lengths[number / LENGTH(solver_kinds)];
+        length += (kind == WEFFT_DCT1) - (kind == WEFFT_DST1);
+        trial several =
+            solver_lines(length, length < 1000 ? 11 : 1 + number % 2, kind, (uint64_t)number);
+        check_alone(&several);
+    }
+}
+
+/* Pruned Fourier lines have the most cases: real or complex, odd or even, and either cut. */
+static void long_pruned_lines(void) {
+    static const int lengths[] = {12288, 16418, 19683, 8209};
+    for (int number = 0; number < 6 * LENGTH(lengths); number++) {
+        trial several = solver_lines(lengths[number % LENGTH(lengths)], 1 + number % 3, WEFFT_FFT,
+                                     (uint64_t)number);
+        check_alone(&several);
+    }
+}
+
 /* Each holds tens of megabytes, where stores stream past the cache and planes no longer fit in. */
 static void large_arrays(void) {
     const trial trials[] = {
@@ -94,6 +159,13 @@ static void large_arrays(void) {
                      .kind = {WEFFT_NONE, WEFFT_NONE, WEFFT_NONE}},
          .ranks = 2,
          .boxes = {BOXES_DEFAULT, BOXES_BRICKS}},
+        {.problem = {.ndim = 3, .shape = {192, 192, 192}, .modes = {128, 128, 128}},
+         .ranks = 2,
+         .products = true},
+        {.problem = {.ndim = 3,
+                     .shape = {129, 160, 150},
+                     .kind = {WEFFT_DCT1, WEFFT_DST2, WEFFT_DCT3}},
+         .ranks = 2},
     };
     for (int i = 0; i < LENGTH(trials); i++)
         if (case_is_due())
@@ -103,5 +175,9 @@ static void large_arrays(void) {
 const test length_tests[] = {{"every_short_length", every_short_length},
                              {"long_lines", long_lines},
                              {"long_lines_in_arrays", long_lines_in_arrays},
+                             {"short_lines_of_every_kind", short_lines_of_every_kind},
+                             {"every_cut_of_short_lines", every_cut_of_short_lines},
+                             {"long_lines_of_every_kind", long_lines_of_every_kind},
+                             {"long_pruned_lines", long_pruned_lines},
                              {"large_arrays", large_arrays},
                              {0}};

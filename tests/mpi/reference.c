@@ -155,10 +155,13 @@ static void fourier_sums(const series *wanted, const exact *line, exact *sums) {
         return;
     }
     chirp_sums(wanted, line, sums);
+    long double total = 0;
+    for (int64_t j = 0; j < wanted->from_count; j++)
+        total += fabsl(creall(line[j])) + fabsl(cimagl(line[j]));
     for (int64_t k = 1; k < wanted->to_count; k += wanted->to_count / 3 + 1) {
         exact sum = direct_sum(wanted, line, k);
-        expect(cabsl(sum - sums[k]) <= 1e-18L * (long double)wanted->period,
-               "the reference's two methods differ by %Lg", cabsl(sum - sums[k]));
+        expect(cabsl(sum - sums[k]) <= 2e-18L * total, "the reference's two methods differ by %Lg",
+               cabsl(sum - sums[k]));
     }
 }
 

@@ -7,17 +7,6 @@
 
 enum { RANKS = 4 };
 
-/* The text stays until the next call. */
-static const char *report_of(const wefft_plan *plan) {
-    static char report[8192];
-    FILE *file = fmemopen(report, sizeof report, "w");
-    if (!file)
-        abort();
-    expect_ok(wefft_plan_report(plan, file), "reporting");
-    (void)fclose(file);
-    return report;
-}
-
 /* Ten planes of 1 KiB go to the ranks as 3, 3, 2 and 2, and each keeps a quarter of its own. */
 static trial uneven_slabs(const char *options) {
     return (trial){

@@ -26,32 +26,37 @@ static const setting ways[] = {
     {9, ""},
 };
 
-static void compare_ways(wefft_problem problem, int count) {
+static void compare_ways(wefft_problem problem, int count, bool products) {
     outcome first = {0};
     for (int i = 0; i < count; i++) {
         text options = {0};
         append(&options, "engine=builtin %s", ways[i].options);
         problem.options = options.characters;
-        outcome found = check_trial(&(trial){.problem = problem, .ranks = ways[i].ranks});
+        outcome found =
+            check_trial(&(trial){.problem = problem, .ranks = ways[i].ranks, .products = products});
         if (i == 0)
             first = found;
         if (rank_in(MPI_COMM_WORLD) != 0 || ways[i].ranks > size_of(MPI_COMM_WORLD))
             continue;
-        for (int direction = 0; direction < 2; direction++)
-            expect(found.results[direction].digest == first.results[direction].digest,
-                   "the %s result's bits differ from those on one rank",
-                   direction == WEFFT_FORWARD ? "forward" : "backward");
+        for (run_kind kind = 0; kind < RUN_KINDS; kind++)
+            expect(found.results[kind].digest == first.results[kind].digest,
+                   "the %s result's bits differ from those on one rank", run_names[kind]);
     }
 }
 
-static void compare_all(const wefft_problem *problems, int count, int way_count) {
-    if (settings.platform != WEFFT_HOST && try_options("engine=builtin") != WEFFT_OK) {
-        skip_test(wefft_error_message());
+static bool lacks_the_engine(void) {
+    if (settings.platform == WEFFT_HOST || try_options("engine=builtin") == WEFFT_OK)
+        return false;
+    skip_test(wefft_error_message());
+    return true;
+}
+
+static void compare_all(const wefft_problem *problems, int count, int way_count, bool products) {
+    if (lacks_the_engine())
         return;
-    }
     for (int i = 0; i < count; i++)
         if (case_is_due())
-            compare_ways(problems[i], way_count);
+            compare_ways(problems[i], way_count, products);
 }
 
 static void small_arrays(void) {
@@ -66,7 +71,7 @@ static void small_arrays(void) {
         {.ndim = 2, .shape = {45, 101}, .type = WEFFT_F64},
         {.ndim = 5, .shape = {3, 6, 5, 4, 7}, .type = WEFFT_C128, .norm = WEFFT_NORM_ORTHO},
     };
-    compare_all(problems, LENGTH(problems), LENGTH(ways));
+    compare_all(problems, LENGTH(problems), LENGTH(ways), false);
 }
 
 static void large_arrays(void) {
@@ -75,8 +80,67 @@ static void large_arrays(void) {
         {.ndim = 3, .shape = {4, 600, 1024}, .type = WEFFT_F32},
         {.ndim = 2, .shape = {16384, 10}, .type = WEFFT_F64},
     };
-    compare_all(problems, LENGTH(problems), 4);
+    compare_all(problems, LENGTH(problems), 4, false);
 }
 
-const test same_bits_tests[] = {
-    {"small_arrays", small_arrays}, {"large_arrays", large_arrays}, {0}};
+static const wefft_problem solver_problems[] = {
+    {.ndim = 3,
+     .shape = {12, 18, 15},
+     .modes = {8, 12, 10},
+     .norm = WEFFT_NORM_FORWARD,
+     .batch = 3},
+    {.ndim = 3,
+     .shape = {9, 14, 11},
+     .kind = {WEFFT_DCT2, WEFFT_DST1, WEFFT_DCT4},
+     .norm = WEFFT_NORM_ORTHO,
+     .batch = 2},
+    {.ndim = 3, .shape = {16, 10, 14}, .type = WEFFT_C64, .points = {8, 5, 7}, .batch = 5},
+    {.ndim = 3,
+     .shape = {10, 67, 9},
+     .type = WEFFT_F32,
+     .kind = {WEFFT_RFFT, WEFFT_DST3, WEFFT_FFT},
+     .points = {0, 40},
+     .modes = {7, 0, 6},
+     .batch = 2},
+    {.ndim = 2,
+     .shape = {33, 20},
+     .type = WEFFT_C128,
+     .kind = {WEFFT_DCT1, WEFFT_NONE},
+     .modes = {21},
+     .batch = 4},
+};
+
+static void solver_features(void) {
+    compare_all(solver_problems, LENGTH(solver_problems), LENGTH(ways), true);
+}
+
+/* A batch's digest is the sum of its fields'. The callback is left out, as its factor differs. */
+static void compare_with_single_fields(wefft_problem problem, int ranks) {
+    trial wanted = {.problem = problem, .ranks = ranks, .products = true};
+    wanted.problem.options = "engine=builtin";
+    outcome rest = check_trial(&wanted);
+    wanted.problem.batch = 0;
+    for (; wanted.seed < (uint64_t)problem.batch; wanted.seed++) {
+        outcome alone = check_trial(&wanted);
+        for (run_kind kind = 0; kind < RUN_CALLBACK; kind++)
+            rest.results[kind].digest -= alone.results[kind].digest;
+    }
+    for (run_kind kind = 0; kind < RUN_CALLBACK; kind++)
+        expect(rest.results[kind].digest == 0, "a field's %s result has other bits in a batch",
+               run_names[kind]);
+}
+
+static void alone_or_in_a_batch(void) {
+    if (lacks_the_engine())
+        return;
+    for (int i = 0; i < LENGTH(solver_problems); i++)
+        if (case_is_due())
+            compare_with_single_fields(solver_problems[i], 1 + i % 3);
+    compare_with_single_fields((wefft_problem){.ndim = 3, .shape = {48, 40, 45}, .batch = 4}, 1);
+}
+
+const test same_bits_tests[] = {{"small_arrays", small_arrays},
+                                {"large_arrays", large_arrays},
+                                {"solver_features", solver_features},
+                                {"alone_or_in_a_batch", alone_or_in_a_batch},
+                                {0}};

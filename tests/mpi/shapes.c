@@ -33,7 +33,9 @@ static void empty_ranks(void) {
         halves.problem.out = &out;
         check_trial(&halves);
         append(&options, " grid=4x2");
-        check_trial(&(trial){.problem = block(3, 3, 8, WEFFT_F64, options.characters), .ranks = 8});
+        trial thin = {.problem = block(3, 3, 8, WEFFT_F64, options.characters), .ranks = 8};
+        thin.problem.batch = 3;
+        check_trial(&thin);
     }
 }
 
@@ -120,13 +122,46 @@ static void odd_and_even_real_lengths(void) {
             check_trial(&(trial){.problem = block(6, 6, length, WEFFT_F64, ""), .ranks = ranks});
 }
 
-/* The input's last axis and the output's first are whole, whatever the precision and nodes. */
+static void padding_on_as_many_ranks_as_planes(void) {
+    static const int sizes[][2] = {{8, 12}, {7, 11}};
+    for (int number = 0; number < 8; number++) {
+        int modes = sizes[number % 2][0], points = sizes[number % 2][1];
+        trial padded = {.problem =
+                            block(points, points, points, number / 2 % 2 ? WEFFT_C128 : WEFFT_F64,
+                                  number / 4 ? "grid=8x1" : ""),
+                        .ranks = 8,
+                        .products = true};
+        for (int d = 0; d < 3; d++)
+            padded.problem.modes[d] = modes;
+        if (case_is_due())
+            check_trial(&padded);
+    }
+}
+
+static void every_wall_kind_on_each_axis(void) {
+    for (int number = 0; number < 8 * 3 * 2; number++) {
+        int kind = number % 8, axis = number / 8 % 3;
+        wefft_type type = (wefft_type)((kind + number / 8) % 4);
+        trial channel = {.problem =
+                             number / 24 ? block(7, 9, 11, type, "") : block(5, 6, 7, type, ""),
+                         .ranks = 1 + number % 3};
+        channel.problem.norm = (wefft_norm)((kind / 2 + number / 8) % 4);
+        for (int d = 0; d < 3; d++)
+            channel.problem.kind[d] = d == axis ? (wefft_kind)(WEFFT_DCT1 + kind) : WEFFT_FFT;
+        if (case_is_due())
+            check_trial(&channel);
+    }
+}
+
+/* The input's last axis and the output's first are whole, whatever the precision, batch and nodes.
+ */
 static void default_boxes(void) {
     MPI_Comm comm;
     if (!join_first_ranks(6, &comm))
         return;
-    const trial trials[] = {{.problem = block(24, 18, 22, WEFFT_F64, "")},
-                            {.problem = block(24, 18, 22, WEFFT_F32, "node_size=2 threads=2")}};
+    trial trials[] = {{.problem = block(24, 18, 22, WEFFT_F64, "")},
+                      {.problem = block(24, 18, 22, WEFFT_F32, "node_size=2 threads=2")}};
+    trials[1].problem.batch = 12;
     wefft_box boxes[2][2] = {0};
     for (int i = 0; i < 2; i++) {
         wefft_plan *plan = plan_trial(comm, &trials[i]);
@@ -136,7 +171,9 @@ static void default_boxes(void) {
     }
     expect(boxes[0][WEFFT_IN].count[2] == 22, "the input's last axis is split");
     expect(boxes[0][WEFFT_OUT].count[0] == 24, "the output's first axis is split");
-    expect(memcmp(boxes[0], boxes[1], sizeof boxes[0]) == 0, "the boxes depend on more than shape");
+    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
+        expect(memcmp(&boxes[0][side], &boxes[1][side], offsetof(wefft_box, field_stride)) == 0,
+               "the boxes depend on more than shape");
 }
 
 /* Pins the sign without the tests' own reference: one wave gives 210 at (1, 2, 3), and zeros. */
@@ -163,13 +200,16 @@ static void sign_of_the_exponent(void) {
     wefft_plan_destroy(plan);
 }
 
-const test shape_tests[] = {{"more_ranks_than_planes", more_ranks_than_planes},
-                            {"empty_ranks", empty_ranks},
-                            {"starts_never_decrease", starts_never_decrease},
-                            {"uneven_split", uneven_split},
-                            {"short_axes", short_axes},
-                            {"flat_arrays_are_shared_out", flat_arrays_are_shared_out},
-                            {"odd_and_even_real_lengths", odd_and_even_real_lengths},
-                            {"default_boxes", default_boxes},
-                            {"sign_of_the_exponent", sign_of_the_exponent},
-                            {0}};
+const test shape_tests[] = {
+    {"more_ranks_than_planes", more_ranks_than_planes},
+    {"empty_ranks", empty_ranks},
+    {"starts_never_decrease", starts_never_decrease},
+    {"uneven_split", uneven_split},
+    {"short_axes", short_axes},
+    {"flat_arrays_are_shared_out", flat_arrays_are_shared_out},
+    {"odd_and_even_real_lengths", odd_and_even_real_lengths},
+    {"padding_on_as_many_ranks_as_planes", padding_on_as_many_ranks_as_planes},
+    {"every_wall_kind_on_each_axis", every_wall_kind_on_each_axis},
+    {"default_boxes", default_boxes},
+    {"sign_of_the_exponent", sign_of_the_exponent},
+    {0}};

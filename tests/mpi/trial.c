@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+const char *const run_names[] = {"forward", "backward", "convolve", "modulate", "callback"};
+
 static void append_counts(text *to, const char *name, const int64_t *counts, int ndim) {
     bool any = false;
     for (int d = 0; d < ndim; d++)
@@ -175,14 +177,13 @@ static void make_product(run *at, wefft_side side, uint64_t seed) {
 }
 
 static comparison check_run(MPI_Comm comm, wefft_plan *plan, const trial *wanted, int turn) {
-    static const char *const names[] = {"forward", "backward", "convolve", "modulate", "callback"};
     run at = {.comm = comm,
               .plan = plan,
               .wanted = wanted,
               .kind = (run_kind)(turn % RUN_KINDS),
               .turn = turn,
               .has_one_array = wanted->problem.in_place};
-    begin_trial(comm, wanted, names[at.kind]);
+    begin_trial(comm, wanted, run_names[at.kind]);
     bool is_product = at.kind >= RUN_CONVOLVE;
     wefft_side side = at.kind == RUN_BACKWARD || at.kind == RUN_MODULATE ? WEFFT_OUT : WEFFT_IN;
     at.from = end_on(plan, side);
@@ -212,10 +213,6 @@ static void check_output_query(const wefft_problem *problem) {
                "wefft_problem_output gives the wrong type or shape");
 }
 
-static bool wants_workspace(const wefft_plan *plan) {
-    return strstr(wefft_plan_options(plan), "workspace=given");
-}
-
 outcome check_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted) {
     outcome result = {0};
     if (wanted->halo) {
@@ -227,9 +224,7 @@ outcome check_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted) {
     check_output_query(&wanted->problem);
     check_boxes(comm, plan, &wanted->problem, WEFFT_IN);
     check_boxes(comm, plan, &wanted->problem, WEFFT_OUT);
-    /* The size of a given workspace does not provide for callbacks. */
-    bool calls_back = settings.platform == WEFFT_HOST && !wants_workspace(plan);
-    int with_products = calls_back ? RUN_KINDS : RUN_CALLBACK;
+    int with_products = settings.platform == WEFFT_HOST ? RUN_KINDS : RUN_CALLBACK;
     for (int turn = 0; turn < RUN_KINDS * (1 + wanted->repeats); turn++) {
         if (turn % RUN_KINDS >= (wanted->products ? with_products : RUN_CONVOLVE))
             continue;
@@ -256,7 +251,8 @@ static bool supply_workspace(MPI_Comm comm, wefft_plan *plan, const trial *wante
 outcome check_and_destroy_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted) {
     outcome result = {0};
     buffer space = {0};
-    if (plan && (!wants_workspace(plan) || supply_workspace(comm, plan, wanted, &space)))
+    bool is_given = plan && strstr(wefft_plan_options(plan), "workspace=given");
+    if (plan && (!is_given || supply_workspace(comm, plan, wanted, &space)))
         result = check_plan(comm, plan, wanted);
     if (space.memory) {
         download(&space);

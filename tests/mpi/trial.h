@@ -16,6 +16,8 @@ typedef enum {
     RUN_KINDS
 } run_kind;
 
+extern const char *const run_names[RUN_KINDS];
+
 typedef struct {
     wefft_problem problem;  /* the platform and further options come from the command line */
     const wefft_halo *halo; /* if given, the plan is this halo's */

@@ -10,14 +10,15 @@ trial small_cube(const char *options) {
         .problem = {.ndim = 3, .shape = {12, 8, 16}, .type = WEFFT_C128, .options = options}};
 }
 
-static wefft_status plan_with_log(MPI_Comm comm, wefft_problem problem, wefft_plan **plan,
-                                  tuned_plan *made) {
+static wefft_status plan_with_log(MPI_Comm comm, wefft_problem problem, const wefft_halo *halo,
+                                  wefft_plan **plan, tuned_plan *made) {
     FILE *file = tmpfile();
     int original = dup(STDERR_FILENO);
     if (!file || original < 0 || dup2(fileno(file), STDERR_FILENO) < 0)
         abort();
     problem.platform = settings.platform;
-    wefft_status status = wefft_plan_create(comm, &problem, plan);
+    wefft_status status = halo ? wefft_halo_create(comm, &problem, halo, plan)
+                               : wefft_plan_create(comm, &problem, plan);
     dup2(original, STDERR_FILENO);
     close(original);
     rewind(file);
@@ -38,7 +39,7 @@ const tuned_plan *try_tuning(MPI_Comm comm, trial wanted, option_source source, 
     setenv("WEFFT_OPTIONS", source == FROM_ENVIRONMENT ? words : "", 1);
     begin_case(0, "options '%s', WEFFT_OPTIONS '%s'", program.characters, getenv("WEFFT_OPTIONS"));
     wefft_plan *plan = NULL;
-    made.status = plan_with_log(comm, wanted.problem, &plan, &made);
+    made.status = plan_with_log(comm, wanted.problem, wanted.halo, &plan, &made);
     unsetenv("WEFFT_OPTIONS");
     if (!plan)
         return &made;

@@ -1,0 +1,74 @@
+/* Batches that are large enough to go through a plan in several groups of fields. */
+#include "groups.h"
+#include "trial.h"
+
+#include <string.h>
+
+static void check_groups(MPI_Comm comm, trial wanted, box_style style) {
+    wefft_box boxes[2];
+    for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT && style != BOXES_DEFAULT; side++) {
+        boxes[side] = draw_box(comm, &wanted.problem, side, style, wanted.seed);
+        *(side == WEFFT_IN ? &wanted.problem.in : &wanted.problem.out) = &boxes[side];
+    }
+    wefft_plan *plan = plan_trial(comm, &wanted);
+    if (plan && settings.platform == WEFFT_HOST)
+        expect(strstr(report_of(plan), "groups of fields"), "the batch is only one group");
+    check_and_destroy_plan(comm, plan, &wanted);
+}
+
+/* Between two groups, the peers' workspaces are still in use. */
+static void groups_on_every_transport(void) {
+    static const char *const further[] = {"", "buffers=library", "chunks=3 wire=f32"};
+    int number = 0;
+    MPI_Comm comm;
+    for (const char *const *name = transport_names(); *name; name++)
+        for (int i = 0; i < LENGTH(further); i++, number++) {
+            text options = formatted("transport=%s %s", *name, further[i]);
+            trial wanted = {.problem = {.ndim = 3,
+                                        .shape = {42, 40, 41},
+                                        .type = number % 2 ? WEFFT_F64 : WEFFT_C128,
+                                        .modes = {number % 3 == 1 ? 28 : 0},
+                                        .batch = number % 5 ? 8 : 7,
+                                        .options = options.characters},
+                            .seed = (uint64_t)number,
+                            .products = number % 4 == 0};
+            if (case_is_due() && join_first_ranks(2 + number % 2, &comm))
+                check_groups(comm, wanted, (box_style)((number + number / 4) % 4));
+        }
+}
+
+/* A GPU's groups are larger. */
+static void large_fields(void) {
+    trial wanted = {
+        .problem = {.ndim = 3, .shape = {128, 130, 144}, .type = WEFFT_C128, .batch = 5},
+        .products = true};
+    MPI_Comm comm;
+    if (settings.platform == WEFFT_HOST)
+        skip_test("on the host, smaller fields make groups too");
+    for (int i = 0; i < 3 && settings.platform != WEFFT_HOST; i++) {
+        text options = formatted("transport=%s", transport_names()[i / 2]);
+        wanted.problem.options = options.characters;
+        wanted.products = i == 1;
+        if (case_is_due() && join_first_ranks(i ? 2 : 1, &comm))
+            check_groups(comm, wanted, BOXES_DEFAULT);
+    }
+}
+
+/* In place, fields that grow or change their layout could overwrite those that are still to come.
+ */
+static void in_place(void) {
+    for (int number = 0; number < 8; number++) {
+        trial wanted = {.problem = {.ndim = 3, .shape = {42, 40, 41}, .batch = 6, .in_place = true},
+                        .seed = (uint64_t)number,
+                        .ranks = 1 + number / 4,
+                        .boxes = {number % 2 ? BOXES_INTERLEAVED : BOXES_DEFAULT,
+                                  number / 2 % 2 ? BOXES_INTERLEAVED : BOXES_DEFAULT}};
+        if (case_is_due())
+            check_trial(&wanted);
+    }
+}
+
+const test batch_tests[] = {{"groups_on_every_transport", groups_on_every_transport},
+                            {"large_fields", large_fields},
+                            {"in_place", in_place},
+                            {0}};

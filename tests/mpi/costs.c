@@ -1,0 +1,154 @@
+/* What batches, pruning and wire=f32 do to the workspace, the messages and the error. */
+#include "groups.h"
+#include "tuned_plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { RANKS = 4 };
+
+/* Summed over the ranks. */
+typedef struct {
+    double sent, workspace, input;
+} cost;
+
+static double bytes_sent_forward(const wefft_plan *plan) {
+    const char *rest = report_of(plan), *end = strstr(rest, "backward, ");
+    double bytes = 0;
+    while ((rest = strstr(rest + 1, "sends ")) && rest < end) {
+        char *unit = NULL;
+        double number = strtod(rest + strlen("sends "), &unit);
+        bytes += number * (unit[1] == 'K' ? 0x1p10 : unit[1] == 'M' ? 0x1p20 : 1);
+    }
+    return bytes;
+}
+
+static cost cost_of(MPI_Comm comm, wefft_problem problem, const char *options) {
+    problem.options = options;
+    wefft_plan *plan = plan_trial(comm, &(trial){.problem = problem, .keeps_its_options = true});
+    cost total = {0};
+    if (plan)
+        total = (cost){bytes_sent_forward(plan), (double)wefft_plan_workspace_bytes(plan),
+                       (double)wefft_plan_bytes(plan, WEFFT_IN)};
+    wefft_plan_destroy(plan);
+    MPI_Allreduce(MPI_IN_PLACE, &total, 3, MPI_DOUBLE, MPI_SUM, comm);
+    return total;
+}
+
+static wefft_problem cube(int64_t length, wefft_type type) {
+    return (wefft_problem){.ndim = 3, .shape = {length, length, length}, .type = type};
+}
+
+static text by_messages(const char *further) {
+    return formatted("transport=%s %s", transport_names()[1], further);
+}
+
+/* The report has three digits. */
+static void expect_share(double part, double whole, double wanted) {
+    expect(part > 0.99 * wanted * whole && part < 1.01 * wanted * whole,
+           "%.0f bytes are sent, and not %.3f of %.0f", part, wanted, whole);
+}
+
+static void workspace_of_a_batch(void) {
+    MPI_Comm comm;
+    for (int i = 0; i < 3; i++) {
+        if (!join_first_ranks(i ? 2 : 1, &comm))
+            continue;
+        text options = i == 2 ? by_messages("") : formatted("%s", "");
+        wefft_problem problem = cube(128, WEFFT_C128);
+        problem.batch = 60;
+        cost many = cost_of(comm, problem, options.characters);
+        double fields = many.workspace / many.input * (double)problem.batch;
+        note("  %s on %d ranks %s: %.2f fields", problem_as_text(&problem).characters,
+             size_of(comm), options.characters, fields);
+        expect(fields <= 4.5, "the workspace holds %.2f fields", fields);
+    }
+}
+
+/* Slabs exchange once, after two axes. Pencils exchange after the first axis and after the second.
+ */
+static void zeros_are_not_sent(void) {
+    MPI_Comm comm;
+    for (int pencils = 0; pencils < 2 && join_first_ranks(RANKS, &comm); pencils++) {
+        text options = by_messages(pencils ? "grid=2x2" : "grid=4x1");
+        wefft_problem full = cube(48, WEFFT_C128), pruned = full, padded = full;
+        for (int d = 0; d < 3; d++) {
+            pruned.modes[d] = 32;
+            padded.points[d] = 24;
+        }
+        double all = cost_of(comm, full, options.characters).sent;
+        expect_share(cost_of(comm, pruned, options.characters).sent, all,
+                     pencils ? (2.0 / 3 + 4.0 / 9) / 2 : 4.0 / 9);
+        expect_share(cost_of(comm, padded, options.characters).sent, all,
+                     pencils ? (1.0 / 4 + 1.0 / 2) / 2 : 1.0 / 2);
+    }
+}
+
+static void wire_halves_only_double_transforms(void) {
+    MPI_Comm comm;
+    for (int number = 0; number < 5 && join_first_ranks(RANKS, &comm); number++) {
+        wefft_problem problem = cube(32, (wefft_type)(number % 4));
+        for (int d = 0; d < 3 && number == 4; d++)
+            problem.kind[d] = WEFFT_NONE;
+        expect_share(cost_of(comm, problem, by_messages("grid=2x2 wire=f32").characters).sent,
+                     cost_of(comm, problem, by_messages("grid=2x2").characters).sent,
+                     is_single(problem.type) || is_bare_transpose(&problem) ? 1 : 0.5);
+    }
+}
+
+/* Rounding to single precision has a relative error of 2.5e-8, and those of two exchanges add up
+ * like noise. One rank exchanges nothing. */
+static void error_of_the_wire(void) {
+    static const struct {
+        int ranks;
+        const char *grid;
+        double least, most;
+    } splits[] = {{1, "", 0, 1e-15}, {4, "grid=4x1", 2e-8, 3e-8}, {4, "grid=2x2", 3e-8, 4.2e-8}};
+    for (int number = 0; number < 2 * LENGTH(splits); number++) {
+        text options = formatted("wire=f32 transport=%s %s", transport_names()[number % 2],
+                                 splits[number / 2].grid);
+        trial wanted = {.problem = cube(24, number % 2 ? WEFFT_F64 : WEFFT_C128),
+                        .ranks = splits[number / 2].ranks};
+        wanted.problem.options = options.characters;
+        outcome found = check_trial(&wanted);
+        note("  %d ranks, %s: %.2e", wanted.ranks, options.characters, found.results[0].error);
+        for (int kind = RUN_FORWARD; kind <= RUN_BACKWARD; kind++)
+            expect(rank_in(MPI_COMM_WORLD) > 0 || wanted.ranks > size_of(MPI_COMM_WORLD) ||
+                       (found.results[kind].error > splits[number / 2].least &&
+                        found.results[kind].error < splits[number / 2].most),
+                   "the %s error is %.2e", run_names[kind], found.results[kind].error);
+    }
+}
+
+static void transposes_and_halos_stay_exact(void) {
+    for (const char *const *name = transport_names(); *name; name++) {
+        text options = formatted("wire=f32 transport=%s", *name);
+        trial wanted = {.problem = {.ndim = 2,
+                                    .shape = {14, 9},
+                                    .kind = {WEFFT_NONE, WEFFT_NONE},
+                                    .options = options.characters},
+                        .ranks = 3};
+        check_trial(&wanted);
+        wanted.problem.kind[0] = wanted.problem.kind[1] = WEFFT_FFT;
+        wanted.halo = &(wefft_halo){.width = {2, 1}, .periodic = {true, true}};
+        check_trial(&wanted);
+    }
+}
+
+static void not_from_the_environment(void) {
+    MPI_Comm comm;
+    for (int i = 0; i < 2 && join_first_ranks(2, &comm); i++) {
+        const char *word = i ? "products=now" : "wire=f32";
+        expect_refusal(comm, try_tuning(comm, small_cube(""), FROM_ENVIRONMENT, word)->status,
+                       WEFFT_INVALID, i ? "products|WEFFT_OPTIONS" : "wire|WEFFT_OPTIONS");
+    }
+}
+
+const test cost_tests[] = {
+    {"workspace_of_a_batch", workspace_of_a_batch},
+    {"zeros_are_not_sent", zeros_are_not_sent},
+    {"wire_halves_only_double_transforms", wire_halves_only_double_transforms},
+    {"error_of_the_wire", error_of_the_wire},
+    {"transposes_and_halos_stay_exact", transposes_and_halos_stay_exact},
+    {"not_from_the_environment", not_from_the_environment},
+    {0}};

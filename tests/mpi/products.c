@@ -1,0 +1,226 @@
+/* wefft_convolve, wefft_modulate and the callback: their workspace, and the calls that they refuse.
+ */
+#include "groups.h"
+#include "trial.h"
+
+/* A plan for a real cube, and arrays that hold only filler. Each has room for either side. */
+typedef struct {
+    MPI_Comm comm;
+    trial wanted;
+    wefft_plan *plan;
+    buffer from, to, factor;
+} bench;
+
+static bool open_bench(bench *at, int ranks, int64_t length, const char *options) {
+    *at = (bench){
+        .wanted = {.problem = {.ndim = 3, .shape = {length, length, length}, .options = options},
+                   .products = true,
+                   .keeps_its_options = true}};
+    if (!join_first_ranks(ranks, &at->comm))
+        return false;
+    at->plan = plan_trial(at->comm, &at->wanted);
+    buffer *arrays[] = {&at->from, &at->to, &at->factor};
+    for (int i = 0; at->plan && i < LENGTH(arrays); i++) {
+        size_t bytes = wefft_plan_bytes(at->plan, WEFFT_IN) + wefft_plan_bytes(at->plan, WEFFT_OUT);
+        expect_ok(open_buffer(arrays[i], at->plan, bytes, 0), "allocating");
+        upload(arrays[i]);
+    }
+    return at->plan;
+}
+
+/* The plan must still work. */
+static void close_bench(bench *at) {
+    close_buffer(&at->from);
+    close_buffer(&at->to);
+    close_buffer(&at->factor);
+    check_and_destroy_plan(at->comm, at->plan, &at->wanted);
+}
+
+static wefft_status multiply(const bench *at, bool modulates) {
+    return (modulates ? wefft_modulate : wefft_convolve)(
+        at->plan, at->from.pointer, at->factor.pointer, WEFFT_F64, at->to.pointer);
+}
+
+static void expect_untouched(const bench *at) {
+    download(&at->to);
+    expect_only_filler(&at->to);
+}
+
+/* Returns the workspace after both calls. */
+static size_t grow_workspace(int ranks, const char *options, bool may_grow) {
+    bench at;
+    if (!open_bench(&at, ranks, 64, options))
+        return 0;
+    size_t before = wefft_plan_workspace_bytes(at.plan);
+    expect_ok(multiply(&at, false), "convolving");
+    expect_ok(multiply(&at, true), "modulating");
+    size_t after = wefft_plan_workspace_bytes(at.plan);
+    expect(may_grow ? after >= before : after == before, "the workspace went from %zu to %zu bytes",
+           before, after);
+    double arrays = (double)after / (double)wefft_plan_bytes(at.plan, WEFFT_OUT);
+    note("  on %d ranks %s: from %zu to %zu bytes, %.2f local arrays", ranks, options, before,
+         after, arrays);
+    at.wanted.products = false;
+    close_bench(&at);
+    return after;
+}
+
+static void workspace_now_or_later(void) {
+    static const int ranks[] = {1, 2, 4};
+    static const char *const grids[] = {"", "", "grid=2x2"};
+    for (int i = 0; i < LENGTH(ranks); i++) {
+        size_t later = grow_workspace(ranks[i], grids[i], true);
+        size_t now =
+            grow_workspace(ranks[i], formatted("products=now %s", grids[i]).characters, false);
+        expect(now == later, "products=now takes %zu bytes, and products=later %zu", now, later);
+        /* Small arrays have a thread's tiles on top. */
+        double arrays = (double)now * ranks[i] / (64 * 64 * 33 * sizeof(double complex));
+        expect(arrays < 2.5, "the workspace is %.2f local arrays", arrays);
+    }
+}
+
+static void given_workspace(void) {
+    for (const char *const *name = transport_names(); *name; name++) {
+        text options = formatted("workspace=given products=now transport=%s", *name);
+        check_trial(&(trial){.problem = {.ndim = 3,
+                                         .shape = {18, 12, 15},
+                                         .modes = {12, 8, 10},
+                                         .options = options.characters},
+                             .ranks = 3,
+                             .products = true,
+                             .unaligned = true});
+    }
+}
+
+static void given_workspace_is_too_small(void) {
+    bench at;
+    if (!open_bench(&at, 2, 64, "workspace=given"))
+        return;
+    void *memory = NULL;
+    size_t bytes = wefft_plan_workspace_bytes(at.plan);
+    wefft_plan *roomy = NULL;
+    wefft_problem problem = at.wanted.problem;
+    problem.options = "workspace=given products=now";
+    expect_ok(create_plan(at.comm, problem, &roomy), "planning");
+    expect_ok(wefft_allocate(at.plan, wefft_plan_workspace_bytes(roomy), &memory), "allocating");
+    expect_refusal(at.comm, multiply(&at, false), WEFFT_INVALID, "workspace");
+    expect_ok(wefft_plan_set_workspace(at.plan, memory, bytes), "giving a workspace");
+    if (settings.platform == WEFFT_HOST || wefft_plan_workspace_bytes(roomy) > bytes) {
+        wefft_status status = multiply(&at, false);
+        expect_refusal(at.comm, status == WEFFT_OK ? multiply(&at, true) : status, WEFFT_INVALID,
+                       "workspace|products=now");
+    }
+    expect_ok(wefft_plan_set_workspace(at.plan, memory, wefft_plan_workspace_bytes(roomy)),
+              "giving a larger workspace");
+    expect_ok(multiply(&at, false), "convolving");
+    expect_ok(multiply(&at, true), "modulating");
+    at.wanted.products = false;
+    close_bench(&at);
+    wefft_plan_destroy(roomy);
+    wefft_free(memory);
+}
+
+/* Rank 1 alone is at fault. */
+static void misuse_factors(const bench *at) {
+    char *from = at->from.pointer, *to = at->to.pointer, *factor = at->factor.pointer;
+    const struct {
+        const void *factor;
+        wefft_type type;
+        void *to;
+        const char *causes;
+    } faults[] = {
+        {NULL, WEFFT_F64, to, "factor|NULL"},        {factor + 2, WEFFT_F64, to, "factor|align"},
+        {factor, WEFFT_F32, to, "factor|precision"}, {factor, WEFFT_C64, to, "factor|precision"},
+        {factor, (wefft_type)9, to, "factor|9"},     {to + 8, WEFFT_F64, to, "factor|overlap"},
+        {factor, WEFFT_F64, from + 16, "overlap"},   {factor, WEFFT_F64, NULL, "NULL"}};
+    bool is_odd = rank_in(at->comm) == 1;
+    for (int i = 0; i < 2 * LENGTH(faults); i++) {
+        wefft_status status =
+            is_odd ? (i % 2 ? wefft_modulate : wefft_convolve)(at->plan, from, faults[i / 2].factor,
+                                                               faults[i / 2].type, faults[i / 2].to)
+                   : multiply(at, i % 2);
+        expect_refusal(at->comm, status, WEFFT_INVALID,
+                       formatted("%s|rank 1", faults[i / 2].causes).characters);
+    }
+    expect_refusal(at->comm, wefft_modulate(at->plan, from, factor, WEFFT_C128, to), WEFFT_INVALID,
+                   "factor|real");
+}
+
+static void disagree_on_the_call(const bench *at) {
+    bool is_odd = rank_in(at->comm) == 2;
+    expect_refusal(at->comm, multiply(at, is_odd), WEFFT_INVALID, "convolve|modulate|rank 2");
+    expect_refusal(at->comm,
+                   is_odd ? wefft_forward(at->plan, at->from.pointer, at->to.pointer)
+                          : multiply(at, false),
+                   WEFFT_INVALID, "convolve|forward|rank 2");
+}
+
+static void count_call(const wefft_tile *tile, void *calls) {
+    *(int *)calls += tile->fields > 0;
+}
+
+static void misuse_callbacks(const bench *at) {
+    void *from = at->from.pointer, *to = at->to.pointer;
+    int calls = 0;
+    bool is_odd = rank_in(at->comm) == 1;
+    if (settings.platform != WEFFT_HOST) {
+        expect_refusal(at->comm, wefft_convolve_with(at->plan, from, 0, count_call, &calls, to),
+                       WEFFT_UNSUPPORTED, "callback|host");
+        return;
+    }
+    const struct {
+        int axis;
+        wefft_callback *callback;
+        const char *causes;
+    } faults[] = {{0, is_odd ? NULL : count_call, "callback|NULL|rank 1"},
+                  {is_odd ? 3 : 0, count_call, "axis 3|rank 1"},
+                  {-2, count_call, "axis -2"},
+                  {1, count_call, "axis 1|whole"},
+                  {is_odd ? -1 : 0, count_call, "disagree|rank 1"}};
+    for (int i = 0; i < LENGTH(faults); i++)
+        expect_refusal(
+            at->comm,
+            wefft_convolve_with(at->plan, from, faults[i].axis, faults[i].callback, &calls, to),
+            WEFFT_INVALID, faults[i].causes);
+    expect(calls == 0, "a refused call reached the callback");
+}
+
+/* A call is refused in one place while its product is not prepared, and in another after. */
+static void bad_calls(void) {
+    static const char *const ways[] = {"", "products=now", "transport=mpi"};
+    bench at;
+    for (int i = 0; i < LENGTH(ways) && open_bench(&at, 3, 9, ways[i]); i++) {
+        for (int round = 0; round < 2; round++) {
+            misuse_factors(&at);
+            disagree_on_the_call(&at);
+            misuse_callbacks(&at);
+            expect_untouched(&at);
+            if (round == 0)
+                check_plan(at.comm, at.plan, &at.wanted);
+        }
+        close_bench(&at);
+    }
+}
+
+static void callbacks_on_threads(void) {
+    if (settings.platform != WEFFT_HOST) {
+        skip_test("callbacks run on the host");
+        return;
+    }
+    for (int ranks = 1; ranks <= 2; ranks++)
+        check_trial(&(trial){.problem = {.ndim = 3,
+                                         .shape = {17, 24, 20},
+                                         .kind = {WEFFT_NONE, WEFFT_FFT, WEFFT_FFT},
+                                         .batch = 3,
+                                         .options = "threads=3 cache_size=8192"},
+                             .ranks = ranks,
+                             .repeats = 2,
+                             .products = true});
+}
+
+const test product_tests[] = {{"workspace_now_or_later", workspace_now_or_later},
+                              {"given_workspace", given_workspace},
+                              {"given_workspace_is_too_small", given_workspace_is_too_small},
+                              {"bad_calls", bad_calls},
+                              {"callbacks_on_threads", callbacks_on_threads},
+                              {0}};
