@@ -74,7 +74,7 @@ static void workspace_now_or_later(void) {
             grow_workspace(ranks[i], formatted("products=now %s", grids[i]).characters, false);
         expect(now == later, "products=now takes %zu bytes, and products=later %zu", now, later);
         /* Small arrays have a thread's tiles on top. */
-        double arrays = (double)now * ranks[i] / (64 * 64 * 33 * sizeof(double complex));
+        double arrays = (double)now * ranks[i] / (64.0 * 64 * 33 * sizeof(double complex));
         expect(arrays < 2.5, "the workspace is %.2f local arrays", arrays);
     }
 }
