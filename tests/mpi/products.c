@@ -73,8 +73,10 @@ static void workspace_now_or_later(void) {
         size_t now =
             grow_workspace(ranks[i], formatted("products=now %s", grids[i]).characters, false);
         expect(now == later, "products=now takes %zu bytes, and products=later %zu", now, later);
-        /* Small arrays have a thread's tiles on top. */
-        double arrays = (double)now * ranks[i] / (64.0 * 64 * 33 * sizeof(double complex));
+        /* A GPU's scratch area may take 2 MiB however small the array is. */
+        double scratch = settings.platform == WEFFT_CUDA ? 0x1p21 : 0;
+        double arrays =
+            ((double)now - scratch) * ranks[i] / (64.0 * 64 * 33 * sizeof(double complex));
         expect(arrays < 2.5, "the workspace is %.2f local arrays", arrays);
     }
 }
