@@ -23,6 +23,12 @@ wf_form wf_form_of_side(const wf_planner_input *input, wefft_side side) {
     return form;
 }
 
+void wf_form_transform(const wf_problem *problem, int axis, wf_form *form) {
+    form->shape[axis] = problem->shape[WEFFT_OUT][axis];
+    if (axis == problem->halved)
+        form->type = problem->type[WEFFT_OUT];
+}
+
 /* Whether the platform transforms the array as a whole, and so holds no planes. */
 static bool is_one_sweep(const wf_planner_input *input, const wf_layout *layout) {
     return input->traits.fuses_whole_array && layout->ranks == 1 &&
@@ -99,9 +105,7 @@ static bool plane_fits(const wf_planner_input *input, const wf_leg *leg) {
 static wf_leg with_pass(const wf_problem *problem, const wf_leg *shorter, int axis) {
     wf_leg leg = *shorter;
     leg.passes[leg.pass_count++] = wf_problem_pass(problem, axis, !wf_is_complex(leg.target.type));
-    leg.target.shape[axis] = problem->shape[WEFFT_OUT][axis];
-    if (axis == problem->halved)
-        leg.target.type = problem->type[WEFFT_OUT];
+    wf_form_transform(problem, axis, &leg.target);
     return leg;
 }
 

@@ -29,6 +29,9 @@ bool wf_form_equal(const wf_form *a, const wf_form *b);
 /* Of the users' arrays. */
 wf_form wf_form_of_side(const wf_planner_input *input, wefft_side side);
 
+/* Makes it what the forward pass along `axis` leaves. */
+void wf_form_transform(const wf_problem *problem, int axis, wf_form *form);
+
 /* Returns the number of legs, which leaves room for one more. */
 int wf_outline_legs(const wf_planner_input *input, wf_job job, wf_leg legs[WF_MOST_LEGS]);
 

@@ -3,14 +3,22 @@
 
 #include "core/error.h"
 #include "core/sizes.h"
+#include "core/text.h"
 #include "planner/halo.h"
 #include "planner/journey.h"
 #include "planner/legs.h"
 
 #include <stdlib.h>
 
-/* So many fields go together at any size, where they share messages or cache lines. */
+/* So many fields go together at any size, where they share small messages or cache lines. */
 enum { FEW_FIELDS = 4 };
+
+/* The last group repeats some fields of the one before, where that allows groups this many times
+ * larger than those that divide the batch. */
+enum { OVERLAP_GAIN = 8 };
+
+/* A process's address space. The mere list of a larger part's messages could fill the memory. */
+static const int64_t most_rank_bytes = (int64_t)1 << 47;
 
 static int compare_ranks(const void *a, const void *b) {
     return *(const int *)a - *(const int *)b;
@@ -37,48 +45,79 @@ static bool is_interleaved(const wf_outline *outline, wefft_side side) {
     return false;
 }
 
-/* The same on all ranks, and a divisor of the batch. In place, a group's result could overwrite the
- * fields of a later one, so all go together. */
-static int64_t fields_per_group(const wf_planner_input *input) {
-    const wf_outline *outline = input->outline;
-    const wf_problem *problem = &outline->problem;
-    if (problem->in_place)
-        return problem->batch;
-    int64_t field_bytes = 1;
-    bool wants_few = input->sends_messages;
-    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
-        wf_region largest = wf_layout_largest(&outline->layout[side], problem->shape[side]);
-        field_bytes =
-            wf_max(field_bytes, wf_region_volume(&largest) * wf_element_bytes(problem->type[side]));
-        wants_few |= is_interleaved(outline, side);
-    }
-    int64_t fields = wf_max(wants_few ? FEW_FIELDS : 1, input->traits.group_bytes / field_bytes);
-    for (fields = wf_min(fields, problem->batch); problem->batch % fields != 0;)
-        fields--;
-    return fields;
+static int64_t largest_part_bytes(const wf_problem *problem, const wf_layout *layout,
+                                  const wf_form *form) {
+    wf_region part = wf_layout_largest(layout, form->shape);
+    part = wf_region_widened(&part, problem->halo.width);
+    return wf_region_volume(&part) * wf_element_bytes(form->type);
 }
 
-static int64_t group_bytes(const wf_planner_input *input, wefft_side side) {
+/* The most that any rank holds of one field, anywhere on the way. Where one axis grows before
+ * another shrinks, that is far more than at either end. */
+static int64_t peak_field_bytes(const wf_planner_input *input) {
+    const wf_problem *problem = &input->outline->problem;
+    const wf_itinerary *itinerary = &input->outline->itinerary;
+    wf_form form = wf_form_of_side(input, WEFFT_IN);
+    form.shape[WF_BATCH_AXIS] = 1;
+    int64_t bytes = 1;
+    for (int i = 0; i < itinerary->stage_count; i++) {
+        const wf_stage *stage = &itinerary->stages[i];
+        bytes = wf_max(bytes, largest_part_bytes(problem, &stage->layout, &form));
+        for (int j = 0; j < stage->axes.count; j++) {
+            wf_form_transform(problem, stage->axes.axis[j], &form);
+            bytes = wf_max(bytes, largest_part_bytes(problem, &stage->layout, &form));
+        }
+    }
+    return bytes;
+}
+
+/* The same on all ranks. In place, a group's result could overwrite the fields of a later one, so
+ * all go together. A job that turns must meet each field once, so its groups divide the batch. */
+static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64_t field_bytes) {
+    const wf_outline *outline = input->outline;
+    int64_t batch = outline->problem.batch;
+    if (outline->problem.in_place)
+        return batch;
+    bool has_small_messages =
+        input->sends_messages &&
+        field_bytes / outline->layout[WEFFT_IN].ranks < input->traits.group_bytes;
+    bool wants_few = has_small_messages || is_interleaved(outline, WEFFT_IN) ||
+                     is_interleaved(outline, WEFFT_OUT);
+    int64_t most = wf_max(wants_few ? FEW_FIELDS : 1, input->traits.group_bytes / field_bytes);
+    most = wf_min(most, batch);
+    int64_t divisor = most;
+    while (batch % divisor != 0)
+        divisor--;
+    if (job.turns || divisor * OVERLAP_GAIN > most)
+        return divisor;
+    return wf_divide_up(batch, wf_divide_up(batch, most));
+}
+
+static int64_t field_distance(const wf_planner_input *input, wefft_side side) {
     const wf_view *view = &input->view[side];
     if (wf_region_volume(&view->region) == 0 || input->fields == input->outline->problem.batch)
         return 0;
-    return input->fields * view->stride[WF_BATCH_AXIS] *
-           wf_element_bytes(input->outline->problem.type[side]);
+    return view->stride[WF_BATCH_AXIS] * wf_element_bytes(input->outline->problem.type[side]);
 }
 
 wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
                               wf_schedule *schedule) {
     const wf_problem *problem = &whole_batch->outline->problem;
     wf_planner_input input = *whole_batch;
-    input.fields = fields_per_group(whole_batch);
+    int64_t field_bytes = peak_field_bytes(whole_batch);
+    input.fields = fields_per_group(whole_batch, job, field_bytes);
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
         input.view[side].region.count[WF_BATCH_AXIS] = input.fields;
     wefft_side from = wf_side_before(job.direction);
     *schedule = (wf_schedule){.steps = calloc(WF_MOST_LEGS, sizeof *schedule->steps),
-                              .groups = problem->batch / input.fields,
+                              .batch = problem->batch,
+                              .groups = wf_divide_up(problem->batch, input.fields),
                               .fields = input.fields,
-                              .from_bytes = group_bytes(&input, from),
-                              .to_bytes = group_bytes(&input, job.turns ? from : !from)};
+                              .from_bytes = field_distance(&input, from),
+                              .to_bytes = field_distance(&input, job.turns ? from : !from)};
+    if (input.fields * field_bytes > most_rank_bytes)
+        return wf_fail(WEFFT_NO_MEMORY, "one rank would hold %s at once, which no memory can",
+                       wf_format_bytes((double)(input.fields * field_bytes)).text);
     if (!schedule->steps)
         return wf_out_of_memory("the schedule");
     return problem->halo.is_wanted ? wf_plan_halo(&input, job.direction, schedule)

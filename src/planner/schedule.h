@@ -135,12 +135,14 @@ typedef struct {
     wf_arrival *arrivals; /* by rising chunk */
 } wf_step;
 
-/* The steps serve one group of a batch's fields, and are repeated for the others. */
+/* The steps serve one group of a batch's fields, and are repeated for the others. The last group
+ * ends with the batch, and so may overlap the one before. */
 typedef struct {
     int step_count;
     wf_step *steps;
-    int64_t groups, fields;       /* in each */
-    int64_t from_bytes, to_bytes; /* between two groups in the user's arrays */
+    int64_t batch, groups;
+    int64_t fields;               /* in a group */
+    int64_t from_bytes, to_bytes; /* between two fields in the user's arrays */
     int64_t buffer_bytes[WF_WORKSPACE_BUFFERS];
 } wf_schedule;
 

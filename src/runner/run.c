@@ -2,6 +2,7 @@
  * is waiting. After a failure it stops computing but keeps to the protocol, so no peer hangs. */
 #include "runner/runner.h"
 
+#include "core/sizes.h"
 #include "core/text.h"
 
 static void note(wf_run *run, wefft_status status) {
@@ -101,11 +102,13 @@ static bool call_transports(wf_runner *runner, transport_call call) {
 
 static void begin_group(wf_runner *runner, const wf_schedule *schedule) {
     runner->run.step = 0;
-    runner->operand.first_field += schedule->fields;
+    int64_t left = schedule->batch - schedule->fields - runner->operand.first_field;
+    int64_t fields = wf_min(schedule->fields, left);
+    runner->operand.first_field += fields;
     if (schedule->from_bytes)
-        runner->setup.buffers[WF_FROM] += schedule->from_bytes;
+        runner->setup.buffers[WF_FROM] += fields * schedule->from_bytes;
     if (schedule->to_bytes)
-        runner->setup.buffers[WF_TO] += schedule->to_bytes;
+        runner->setup.buffers[WF_TO] += fields * schedule->to_bytes;
 }
 
 static void begin_step(wf_runner *runner) {

@@ -146,6 +146,16 @@ static void impossible_options(void) {
          WEFFT_UNSUPPORTED,
          on_host ? "cufft" : "fftw"},
         {{.ndim = 3, .shape = {1 << 17, 1 << 17, 1 << 17}}, WEFFT_NO_MEMORY, "memory"},
+        {{.ndim = 3, .shape = {1 << 19, 1 << 19, 1 << 18}, .options = "transport=mpi"},
+         WEFFT_NO_MEMORY,
+         "memory"},
+        {{.ndim = 2,
+          .shape = {8, 8},
+          .batch = (int64_t)1 << 50,
+          .in_place = true,
+          .options = "transport=mpi"},
+         WEFFT_NO_MEMORY,
+         "memory"},
     };
     MPI_Comm comm;
     if (!join_first_ranks(3, &comm))

@@ -37,6 +37,32 @@ static void groups_on_every_transport(void) {
         }
 }
 
+/* A prime number of small fields still goes in a few groups, of which the last two overlap. */
+static void prime_batch(void) {
+    int number = 0;
+    MPI_Comm comm;
+    for (const char *const *name = transport_names(); *name; name++)
+        for (int i = 0; i < 2; i++, number++) {
+            text options = formatted("transport=%s %s", *name, i ? "buffers=library" : "");
+            trial wanted = {.problem = {.ndim = 3,
+                                        .shape = {16, 16, 16},
+                                        .type = number % 3 ? WEFFT_C128 : WEFFT_F64,
+                                        .batch = 67,
+                                        .options = options.characters},
+                            .seed = (uint64_t)number,
+                            .products = number == 0};
+            if (!case_is_due() || !join_first_ranks(2, &comm))
+                continue;
+            wefft_plan *plan = plan_trial(comm, &wanted);
+            if (plan && settings.platform == WEFFT_HOST)
+                expect(strstr(report_of(plan), number % 3 ? "of 3 groups" : "of 2 groups"),
+                       "the groups are not as few as their size allows:\n%s", report_of(plan));
+            check_and_destroy_plan(comm, plan, &wanted);
+            if (i == 0)
+                check_groups(comm, wanted, (box_style)(1 + number / 2 % 3));
+        }
+}
+
 /* A GPU's groups are larger. */
 static void large_fields(void) {
     trial wanted = {
@@ -69,6 +95,7 @@ static void in_place(void) {
 }
 
 const test batch_tests[] = {{"groups_on_every_transport", groups_on_every_transport},
+                            {"prime_batch", prime_batch},
                             {"large_fields", large_fields},
                             {"in_place", in_place},
                             {0}};

@@ -61,8 +61,26 @@ static void workspace_of_a_batch(void) {
         double fields = many.workspace / many.input * (double)problem.batch;
         note("  %s on %d ranks %s: %.2f fields", problem_as_text(&problem).characters,
              size_of(comm), options.characters, fields);
-        expect(fields <= 4.5, "the workspace holds %.2f fields", fields);
+        /* The host's messages are large enough here without being shared. */
+        expect(fields <= (settings.platform == WEFFT_HOST ? 1.5 : 4.5),
+               "the workspace holds %.2f fields", fields);
     }
+}
+
+/* One row goes in and one column comes out, but in between a field is a whole 16 MiB square. */
+static void workspace_of_fields_that_swell(void) {
+    MPI_Comm comm;
+    if (!join_first_ranks(2, &comm))
+        return;
+    wefft_problem problem = {.ndim = 2,
+                             .shape = {1024, 1024},
+                             .type = WEFFT_C128,
+                             .points = {1024, 1},
+                             .modes = {1, 1024}};
+    double one = cost_of(comm, problem, "").workspace;
+    problem.batch = 32;
+    double many = cost_of(comm, problem, "").workspace;
+    expect(many <= 4.5 * one, "a batch takes %.1f times the workspace of one field", many / one);
 }
 
 /* Slabs exchange once, after two axes. Pencils exchange after the first axis and after the second.
@@ -146,6 +164,7 @@ static void not_from_the_environment(void) {
 
 const test cost_tests[] = {
     {"workspace_of_a_batch", workspace_of_a_batch},
+    {"workspace_of_fields_that_swell", workspace_of_fields_that_swell},
     {"zeros_are_not_sent", zeros_are_not_sent},
     {"wire_halves_only_double_transforms", wire_halves_only_double_transforms},
     {"error_of_the_wire", error_of_the_wire},
