@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+enum { MOST_HALO_IMAGES = 100000 };
+
 static wefft_status check_enum(const char *field, int value, int last) {
     if (value < 0 || value > last)
         return wf_fail(WEFFT_INVALID, "%s is %d, which is no wefft_%s", field, value, field);
@@ -92,6 +94,23 @@ static wefft_status check_reserved(const char *structure, const int64_t *reserve
     return WEFFT_OK;
 }
 
+/* A plan lists a block of cells for each periodic image of the array that the halo reaches. */
+static wefft_status check_images(const wf_problem *problem) {
+    const wf_halo *halo = &problem->halo;
+    int64_t images = 1;
+    for (int d = 0; d < problem->ndim; d++) {
+        int64_t length = problem->shape[halo->side][d];
+        if (wf_has_axis(halo->periodic, d))
+            images = wf_capped_product(images, 1 + 2 * wf_divide_up(halo->width[d], length));
+        if (images > MOST_HALO_IMAGES)
+            return wf_fail(WEFFT_UNSUPPORTED,
+                           "with a width of %" PRId64 " on axis %d, of length %" PRId64
+                           ", the halo reaches more than %d periodic images of the array",
+                           halo->width[d], d, length, MOST_HALO_IMAGES);
+    }
+    return WEFFT_OK;
+}
+
 static wefft_status check_halo(const wefft_halo *given, wf_problem *problem) {
     WF_TRY(check_enum("side", (int)given->side, WEFFT_OUT));
     WF_TRY(check_reserved("wefft_halo", given->reserved, sizeof given->reserved));
@@ -113,7 +132,7 @@ static wefft_status check_halo(const wefft_halo *given, wf_problem *problem) {
                            width, d);
         problem->halo.periodic |= (wf_axis_set)given->periodic[d] << d;
     }
-    return WEFFT_OK;
+    return check_images(problem);
 }
 
 static void derive_sides(const wefft_problem *given, wf_problem *problem) {

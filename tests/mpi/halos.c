@@ -147,6 +147,21 @@ static void bad_halos(void) {
     expect_no_halo(comm, &tight, &good, "stride|rank 1");
 }
 
+/* Planning such a halo would itself fill the memory. */
+static void absurd_widths(void) {
+    wefft_problem problem = {.ndim = 2, .shape = {8, 8}, .platform = settings.platform};
+    wefft_halo halo = {.width = {1, (int64_t)1 << 36}, .periodic = {true, true}};
+    wefft_plan *plan = NULL;
+    MPI_Comm comm;
+    if (!join_first_ranks(2, &comm))
+        return;
+    expect_refusal(comm, wefft_halo_create(comm, &problem, &halo, &plan), WEFFT_UNSUPPORTED,
+                   "axis 1|width|periodic");
+    problem.shape[0] = problem.shape[1] = halo.width[0] = halo.width[1] = 1 << 26;
+    expect_refusal(comm, wefft_halo_create(comm, &problem, &halo, &plan), WEFFT_NO_MEMORY,
+                   "memory");
+}
+
 static void bad_calls(void) {
     MPI_Comm comm;
     if (!join_first_ranks(2, &comm))
@@ -174,5 +189,6 @@ const test halo_tests[] = {{"own_neighbour", own_neighbour},
                            {"output_side", output_side},
                            {"interior_as_input", interior_as_input},
                            {"bad_halos", bad_halos},
+                           {"absurd_widths", absurd_widths},
                            {"bad_calls", bad_calls},
                            {0}};
