@@ -95,7 +95,8 @@ add_gpu_test(lengths 4 lengths.every_short_length lengths.long_lines lengths.lon
              lengths.large_arrays threads --every 13)
 add_gpu_test(walls 4 shapes.every_wall_kind_on_each_axis accuracy.wall_kinds
              accuracy.modes_and_points)
-add_gpu_test(pruning 8 shapes.padding_on_as_many_ranks_as_planes halos.corners_of_bricks --every 3)
+add_gpu_test(pruning 8 shapes.padding_on_as_many_ranks_as_planes halos.corners_of_bricks
+             memory.ignored_entries_stay_out_of_results --every 3)
 add_gpu_test(lines_of_every_kind 4 ${lines_of_every_kind} --every 5)
 add_gpu_test(batches 3 batches)
 add_gpu_test(products 4 products costs queries)

@@ -1,6 +1,8 @@
 /* The users' arrays: their gaps, guards, alignment and addresses. */
 #include "groups.h"
-#include "trial.h"
+#include "job.h"
+
+#include <math.h>
 
 static void guards_in_place(void) {
     for (int ranks = 1; ranks <= 14; ranks++) {
@@ -35,6 +37,61 @@ static void gaps_stay_out_of_results(void) {
                                              .out = &out,
                                              .in_place = in_place},
                                  .ranks = ranks});
+    }
+}
+
+/* Sets one part of each element that a 2-D spectrum has at `index` along `axis`. */
+static void spoil(const job *which, int axis, int64_t index, int part, double value) {
+    const wefft_box *box = &which->from_box;
+    int64_t place = index - box->start[axis];
+    for (int64_t i = 0; place >= 0 && place < box->count[axis] && i < box->count[!axis]; i++) {
+        int64_t offset = place * box->stride[axis] + i * box->stride[!axis];
+        ((double *)element_at(&which->from, offset, WEFFT_C128))[part] = value;
+    }
+}
+
+/* The unpaired modes and, where no other axis mixes them into the real parts, the imaginary parts
+ * at the ends of the halved axis. */
+static void spoil_ignored_entries(const job *which, const wefft_problem *problem) {
+    for (int d = 0; d < 2; d++) {
+        int64_t modes = problem->modes[d];
+        for (int part = 0; part < 2 && modes > 0 && modes % 2 == 0; part++)
+            spoil(which, d, modes / 2, part, part ? NAN : INFINITY);
+        if (problem->kind[d] != WEFFT_RFFT || problem->kind[!d] == WEFFT_FFT)
+            continue;
+        spoil(which, d, 0, 1, NAN);
+        if (problem->shape[d] % 2 == 0)
+            spoil(which, d, problem->shape[d] / 2, 1, INFINITY);
+    }
+    upload(&which->from);
+}
+
+/* Short and long lines, even and odd, with and without a large prime factor. */
+static void ignored_entries_stay_out_of_results(void) {
+    static const int64_t lengths[] = {12, 15, 262, 131, 16400, 8211, 8219};
+    static const wefft_kind others[] = {WEFFT_NONE, WEFFT_DCT2, WEFFT_NONE, WEFFT_FFT, WEFFT_FFT};
+    MPI_Comm comm;
+    for (int number = 0; number < LENGTH(lengths) * LENGTH(others); number++) {
+        int64_t length = lengths[number / LENGTH(others)];
+        int way = number % LENGTH(others), axis = number % 2;
+        trial wanted = {.problem = {.ndim = 2, .type = way == 4 ? WEFFT_C128 : WEFFT_F64}};
+        wefft_problem *problem = &wanted.problem;
+        problem->shape[axis] = length;
+        problem->kind[axis] = way == 4 ? WEFFT_FFT : WEFFT_RFFT;
+        problem->points[axis] = way == 1 ? length - 3 : 0;
+        problem->modes[axis] = way >= 2 ? length / 3 * 2 : 0;
+        problem->shape[!axis] = 5;
+        problem->kind[!axis] = others[way];
+        problem->modes[!axis] = way >= 3 ? 4 : 0;
+        job backward;
+        if (!case_is_due() || !join_first_ranks(1 + number / 2 % 2, &comm))
+            continue;
+        if (plan_job(comm, &wanted, WEFFT_BACKWARD, &backward)) {
+            spoil_ignored_entries(&backward, problem);
+            expect_ok(run_job(&backward), "the transform");
+            check_job(&backward);
+        }
+        destroy_job(&backward);
     }
 }
 
@@ -118,10 +175,12 @@ static void runs_back_to_back(void) {
     }
 }
 
-const test memory_tests[] = {{"guards_in_place", guards_in_place},
-                             {"gaps_stay_out_of_results", gaps_stay_out_of_results},
-                             {"backward_keeps_its_input", backward_keeps_its_input},
-                             {"new_pointers_on_each_call", new_pointers_on_each_call},
-                             {"odd_addresses", odd_addresses},
-                             {"runs_back_to_back", runs_back_to_back},
-                             {0}};
+const test memory_tests[] = {
+    {"guards_in_place", guards_in_place},
+    {"gaps_stay_out_of_results", gaps_stay_out_of_results},
+    {"ignored_entries_stay_out_of_results", ignored_entries_stay_out_of_results},
+    {"backward_keeps_its_input", backward_keeps_its_input},
+    {"new_pointers_on_each_call", new_pointers_on_each_call},
+    {"odd_addresses", odd_addresses},
+    {"runs_back_to_back", runs_back_to_back},
+    {0}};
