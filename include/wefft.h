@@ -169,13 +169,13 @@ wefft_box wefft_plan_box_of(const wefft_plan *plan, wefft_side side, int rank);
 int wefft_plan_owner(const wefft_plan *plan, wefft_side side, const int64_t *index);
 
 /* Gives each index of this rank's output box along `axis` its wavenumber, for a period of `length`
- * or, under a cosine or sine kind, that distance between the walls. Along a Fourier axis they have
- * the signs of fftfreq, and along an untransformed one they are zero. */
+ * or, under a cosine or sine kind, that distance between the walls. Along a Fourier axis that is
+ * not halved they have the signs of fftfreq, and along an untransformed one they are zero. */
 wefft_status wefft_plan_wavenumbers(const wefft_plan *plan, int axis, double length,
                                     double *wavenumbers);
 
-/* Likewise, how often each index counts in a sum over the whole spectrum: 2 on the halved axis,
- * where it stands for its conjugate too, and otherwise 1. */
+/* Likewise, how often each index counts in a sum over the whole spectrum: 2 where an index of the
+ * halved axis stands for its conjugate too, and otherwise 1. */
 wefft_status wefft_plan_weights(const wefft_plan *plan, int axis, double *weights);
 
 /* The bytes that this rank's box spans, all fields included. An in-place buffer needs the larger of

@@ -109,7 +109,6 @@ WF_INLINE void store_cache_lines(const wf_lines *lines, const vector *tile,
 
 static void store_contiguous(const wf_lines *lines, const vector *tile, const tile_target *target,
                              wf_traffic *traffic) {
-
     int64_t scalars = lines->to_count * lines->to_width;
     int64_t to_boundary =
         (int64_t)(-(uintptr_t)target->to.array.first % WF_CACHE_LINE) / SCALAR_BYTES;
