@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 /* So many fields go together at any size, where they share small messages or cache lines. */
-enum { FEW_FIELDS = 4 };
+enum { FEW_FIELDS = 4, SMALL_MESSAGE_BYTES = 1 << 20 };
 
 /* The last group repeats some fields of the one before, where that allows groups this many times
  * larger than those that divide the batch. */
@@ -78,9 +78,8 @@ static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64
     int64_t batch = outline->problem.batch;
     if (outline->problem.in_place)
         return batch;
-    bool has_small_messages =
-        input->sends_messages &&
-        field_bytes / outline->layout[WEFFT_IN].ranks < input->traits.group_bytes;
+    bool has_small_messages = input->sends_messages &&
+                              field_bytes / outline->layout[WEFFT_IN].ranks < SMALL_MESSAGE_BYTES;
     bool wants_few = has_small_messages || is_interleaved(outline, WEFFT_IN) ||
                      is_interleaved(outline, WEFFT_OUT);
     int64_t most = wf_max(wants_few ? FEW_FIELDS : 1, input->traits.group_bytes / field_bytes);
