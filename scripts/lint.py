@@ -89,7 +89,7 @@ def main() -> int:
     build = Path(sys.argv[1]).resolve()
     os.chdir(ROOT)
     files = sources()
-    c_family = [path for path in files if path.suffix in (".c", ".h", ".cu", ".cpp")]
+    c_family = [path for path in files if path.suffix in (".c", ".h", ".cu", ".cuh", ".cpp")]
     python = [path for path in files if path.suffix == ".py"]
     typed = [path for path in python if "tests" not in path.parts]
     ruff, mypy = (str(Path(sys.executable).with_name(name)) for name in ("ruff", "mypy"))

@@ -17,6 +17,9 @@ set(WEFFT_TEST_ENVIRONMENT
     MPIR_CVAR_POLLS_BEFORE_YIELD=1
     OMP_WAIT_POLICY=passive)
 
+# Keeps the tests' kernels out of the user's own cache.
+list(APPEND WEFFT_TEST_ENVIRONMENT WEFFT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel_cache)
+
 # wefft_add_mpi_test(NAME name RANKS count [LABELS label...] [TIMEOUT seconds]
 #                    [ENVIRONMENT name=value...] COMMAND target-or-program argument...)
 # Exit code 77 reports the test as skipped. Tests that need a GPU carry the label `gpu`.

@@ -22,7 +22,8 @@ endif()
 message(STATUS "Wefft: CUDA platform with the headers in ${WEFFT_CUDA_INCLUDE_DIR}")
 
 # Each kernel file becomes a C array named after it, and an edit to one configures again.
-foreach(name arguments.h bluestein.cu copy.cu hermitian.cu map.cu)
+foreach(name arguments.h bluestein.cu butterflies.cuh copy.cu hermitian.cu map.cu stages.cuh
+             sweep.cu)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${name})
     file(READ kernels/${name} digits HEX)
     string(MAKE_C_IDENTIFIER ${name} identifier)
@@ -32,10 +33,12 @@ configure_file(kernel_sources.c.in kernel_sources.c @ONLY)
 
 target_sources(wefft_objects PRIVATE
     bluestein.c
+    builtin_engine.c
     copier.c
     copy_engine.c
     cufft_engine.c
     device.c
+    disk_cache.c
     launch_model.c
     libraries.c
     line_engine.c
@@ -44,6 +47,9 @@ target_sources(wefft_objects PRIVATE
     platform.c
     ranges.c
     slicing.c
+    sweep_form.c
+    sweep_launches.c
+    sweep_tables.c
     tiles.c
     transform.c
     turn_engine.c

@@ -30,6 +30,8 @@ wefft_status wf_device_open(wf_device *device, int host_rank) {
         WF_TRY(adopt_primary_context(host_rank, &device->context));
     WF_TRY(WF_DRIVER(cuCtxGetDevice, &device->ordinal));
     WF_TRY(find_architecture(device->ordinal, &device->architecture));
+    WF_TRY(WF_DRIVER(cuDeviceGetAttribute, &device->most_shared_bytes,
+                     CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device->ordinal));
     return WF_DRIVER(cuEventCreate, &device->last_work, CU_EVENT_DISABLE_TIMING);
 }
 

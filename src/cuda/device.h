@@ -9,21 +9,24 @@
 typedef struct wf_bluestein wf_bluestein;
 typedef struct wf_cuda_engine wf_cuda_engine;
 typedef struct wf_map_tables wf_map_tables;
+typedef struct wf_shared_table wf_shared_table;
 typedef struct wf_transform wf_transform;
 
 typedef struct {
     CUcontext context;
     CUdevice ordinal;
-    int architecture; /* 90 for sm_90 */
-    CUstream stream;  /* work is put on it through wf_device_stream */
+    int architecture;      /* 90 for sm_90 */
+    int most_shared_bytes; /* that a block can have */
+    CUstream stream;       /* work is put on it through wf_device_stream */
     /* Marks the end of the plan's work, so that a stream which the caller has since destroyed is
      * never named again. */
     CUevent last_work;
     bool has_unmarked_work;
     const wf_cuda_engine *engine;
-    wf_transform *transforms;  /* the cuFFT plans that its sweeps share */
-    wf_bluestein *bluesteins;  /* the tables that those share */
-    wf_map_tables *map_tables; /* those of the passes that are not plain */
+    wf_transform *transforms;       /* the cuFFT plans that its sweeps share */
+    wf_bluestein *bluesteins;       /* the tables that those share */
+    wf_map_tables *map_tables;      /* those of the passes that are not plain */
+    wf_shared_table *shared_tables; /* those of the builtin engine */
     size_t table_bytes;
     wf_launch_shape launch_shape;
     wf_workload copies; /* all that have been prepared */

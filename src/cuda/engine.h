@@ -17,9 +17,9 @@ struct wf_cuda_engine {
                         void *scratch);
 };
 
-/* Whichever engine the plan has, these serve the sweeps that transform nothing, those that
+/* These serve what the plan's engine does not: the sweeps that transform nothing, those that only
  * multiply, and those whose one pass is not plain. */
 extern const wf_cuda_engine wf_copy_engine, wf_turn_engine, wf_line_engine;
-extern const wf_cuda_engine wf_cufft_engine;
+extern const wf_cuda_engine wf_builtin_engine, wf_cufft_engine;
 
 #endif

@@ -50,6 +50,7 @@
     F(cuModuleLoadData)                                                                            \
     F(cuModuleGetFunction)                                                                         \
     F(cuModuleUnload)                                                                              \
+    F(cuFuncSetAttribute)                                                                          \
     F(cuLaunchKernel)
 
 #define WF_NVRTC_FUNCTIONS(F)                                                                      \

@@ -35,7 +35,7 @@ static wefft_status explain_failure(nvrtcProgram program, const wf_kernel *kerne
 }
 
 static wefft_status build(nvrtcProgram program, const wf_kernel *kernel, int architecture,
-                          char **cubin) {
+                          wf_binary *cubin) {
     char target[32];
     snprintf(target, sizeof target, "-arch=sm_%d", architecture);
     const char *options[WF_DEFINITIONS_SIZE] = {target, "-std=c++17"};
@@ -48,21 +48,61 @@ static wefft_status build(nvrtcProgram program, const wf_kernel *kernel, int arc
     if (wf_cuda.nvrtcCompileProgram(program, count, options) != NVRTC_SUCCESS)
         return explain_failure(program, kernel, architecture);
 
-    size_t bytes = 0;
-    WF_TRY(WF_NVRTC(nvrtcGetCUBINSize, program, &bytes));
-    *cubin = malloc(bytes);
-    if (!*cubin)
+    WF_TRY(WF_NVRTC(nvrtcGetCUBINSize, program, &cubin->size));
+    cubin->bytes = malloc(cubin->size);
+    if (!cubin->bytes)
         return wf_out_of_memory("a compiled kernel");
-    return WF_NVRTC(nvrtcGetCUBIN, program, *cubin);
+    return WF_NVRTC(nvrtcGetCUBIN, program, cubin->bytes);
 }
 
-wefft_status wf_kernel_compile(const wf_kernel *kernel, int architecture, char **cubin) {
-    *cubin = NULL;
+wefft_status wf_kernel_compile(const wf_kernel *kernel, int architecture, wf_binary *cubin) {
+    *cubin = (wf_binary){0};
+    const char *texts[WF_KERNEL_HEADERS];
+    const char *names[WF_KERNEL_HEADERS];
+    for (int i = 0; i < WF_KERNEL_HEADERS; i++) {
+        texts[i] = wf_kernel_headers[i].text;
+        names[i] = wf_kernel_headers[i].name;
+    }
     nvrtcProgram program = NULL;
-    WF_TRY(WF_NVRTC(nvrtcCreateProgram, &program, kernel->source->text, kernel->source->name, 1,
-                    &wf_arguments_source.text, &wf_arguments_source.name));
+    WF_TRY(WF_NVRTC(nvrtcCreateProgram, &program, kernel->source->text, kernel->source->name,
+                    WF_KERNEL_HEADERS, texts, names));
     wefft_status status = build(program, kernel, architecture, cubin);
     wf_cuda.nvrtcDestroyProgram(&program);
+    return status;
+}
+
+typedef struct {
+    const wf_kernel *kernel;
+    int architecture;
+} request;
+
+static wefft_status compile_request(const void *context, wf_binary *cubin) {
+    const request *wanted = context;
+    return wf_kernel_compile(wanted->kernel, wanted->architecture, cubin);
+}
+
+/* Returns whether all of it was written. */
+static bool print_key(const request *wanted, FILE *file) {
+    int version[2] = {0};
+    wf_cuda.nvrtcVersion(&version[0], &version[1]);
+    fprintf(file, "Wefft %s, NVRTC %d.%d, sm_%d, %s\n%s", wefft_version(), version[0], version[1],
+            wanted->architecture, wanted->kernel->definitions, wanted->kernel->source->text);
+    for (int i = 0; i < WF_KERNEL_HEADERS; i++)
+        fputs(wf_kernel_headers[i].text, file);
+    bool is_whole = !ferror(file);
+    return fclose(file) == 0 && is_whole;
+}
+
+wefft_status wf_kernel_fetch(const wf_kernel *kernel, int architecture, wf_binary *cubin) {
+    *cubin = (wf_binary){0};
+    request wanted = {kernel, architecture};
+    char *key = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&key, &size);
+    wefft_status status = file && print_key(&wanted, file)
+                              ? wf_disk_cache_get(key, compile_request, &wanted, cubin)
+                              : wf_out_of_memory("a kernel");
+    free(key);
     return status;
 }
 
@@ -78,13 +118,16 @@ static wefft_status add_to_cache(const wf_device *device, const wf_kernel *kerne
     if (!module)
         return wf_out_of_memory("a kernel");
     *module = (wf_module){.next = cache, .context = device->context, .kernel = *kernel};
-    char *cubin = NULL;
-    wefft_status status = wf_kernel_compile(kernel, device->architecture, &cubin);
+    wf_binary cubin;
+    wefft_status status = wf_kernel_fetch(kernel, device->architecture, &cubin);
     if (status == WEFFT_OK)
-        status = WF_DRIVER(cuModuleLoadData, &module->handle, cubin);
+        status = WF_DRIVER(cuModuleLoadData, &module->handle, cubin.bytes);
     if (status == WEFFT_OK)
         status = WF_DRIVER(cuModuleGetFunction, &module->function, module->handle, "wf_kernel");
-    free(cubin);
+    if (status == WEFFT_OK && kernel->shared_bytes > 0)
+        status = WF_DRIVER(cuFuncSetAttribute, module->function,
+                           CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel->shared_bytes);
+    free(cubin.bytes);
     if (status == WEFFT_OK)
         *added = cache = module;
     else

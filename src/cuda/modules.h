@@ -3,28 +3,36 @@
 #define WF_CUDA_MODULES_H
 
 #include "cuda/device.h"
+#include "cuda/disk_cache.h"
 
 /* A file of kernels/. Each .cu file has one entry point, wf_kernel, with one argument. */
 typedef struct {
     const char *name, *text;
 } wf_kernel_source;
 
-extern const wf_kernel_source wf_arguments_source, wf_bluestein_source, wf_copy_source,
-    wf_hermitian_source, wf_map_source;
+extern const wf_kernel_source wf_bluestein_source, wf_copy_source, wf_hermitian_source,
+    wf_map_source, wf_sweep_source;
 
-enum { WF_DEFINITIONS_SIZE = 192 };
+enum { WF_KERNEL_HEADERS = 3, WF_DEFINITIONS_SIZE = 512 };
 
-/* A source, and the "-DNAME=VALUE" words, separated by spaces, that specialise it. */
+/* What those may include. */
+extern const wf_kernel_source wf_kernel_headers[WF_KERNEL_HEADERS];
+
+/* A source, and the words for NVRTC, such as "-DNAME=VALUE", that specialise it. */
 typedef struct {
     const wf_kernel_source *source;
     char definitions[WF_DEFINITIONS_SIZE];
-    int threads; /* in a block; they follow from the definitions */
+    int threads;      /* in a block; they follow from the definitions */
+    int shared_bytes; /* likewise; 0 if each launch says how many, up to 48 KiB */
 } wf_kernel;
 
 typedef struct wf_module wf_module;
 
-/* Needs NVRTC to be loaded, but no GPU. The caller frees *cubin, whatever the status. */
-wefft_status wf_kernel_compile(const wf_kernel *kernel, int architecture, char **cubin);
+/* Needs NVRTC to be loaded, but no GPU. The caller frees cubin->bytes, whatever the status. */
+wefft_status wf_kernel_compile(const wf_kernel *kernel, int architecture, wf_binary *cubin);
+
+/* The same through the cache on disk, by one thread at a time. */
+wefft_status wf_kernel_fetch(const wf_kernel *kernel, int architecture, wf_binary *cubin);
 
 /* Plans on one CUDA context share a module. Thread-safe. */
 wefft_status wf_module_acquire(const wf_device *device, const wf_kernel *kernel,

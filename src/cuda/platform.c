@@ -4,6 +4,7 @@
 #include "cuda/engine.h"
 #include "cuda/ranges.h"
 #include "cuda/slicing.h"
+#include "cuda/sweep_form.h"
 
 #include <stdlib.h>
 
@@ -39,21 +40,45 @@ static void describe(FILE *file) {
     fprintf(file, "engine cufft: version %d.%d\n", cufft / 1000, cufft % 1000 / 100);
 }
 
+/* The one place that says what engine=auto is. */
+static wf_engine_id chosen_engine(wf_engine_id wanted) {
+    return wanted == WF_ENGINE_AUTO ? WF_ENGINE_CUFFT : wanted;
+}
+
+static bool shares_cufft_plan(const wf_pass *pass) {
+    return wf_pass_is_plain(pass) && wf_has_small_factors(pass->length, WF_LARGEST_RADIX);
+}
+
+/* The two parts of a complex line of a cosine or sine kind never meet, as a product needs. */
+static bool kernel_fuses_turn(const wf_pass *passes, int count, bool is_single) {
+    return count == 1 && !passes->wall_kind && wf_sweep_kernel_serves(passes, is_single);
+}
+
+/* A sweep is one kernel along one axis, whose tile holds a few long lines side by side. */
+static const wf_traits builtin_traits = {.most_passes = 1,
+                                         .workers = 1,
+                                         .least_chunk_bytes = 4 << 20,
+                                         .longest_strided_line_bytes = 16 << 10,
+                                         .fuses_turn = kernel_fuses_turn,
+                                         .group_bytes = 16 << 20,
+                                         .borrows_scratch = true};
+
 /* A sweep is one cuFFT plan. With a limit on planes, however large, the planner ends a sweep while
  * it still has many of them, which is what small slices need. */
-static wf_traits traits(int threads) {
+static const wf_traits cufft_traits = {.most_passes = WF_TRANSFORM_AXES,
+                                       .most_plane_bytes = INT64_MAX,
+                                       .workers = 1,
+                                       .pads_landings = false,
+                                       .least_chunk_bytes = 4 << 20,
+                                       .longest_strided_line_bytes = 8 << 10,
+                                       .shares_sweep = shares_cufft_plan,
+                                       .fuses_whole_array = true,
+                                       .group_bytes = 16 << 20,
+                                       .borrows_scratch = true};
+
+static wf_traits traits(wf_engine_id engine, int threads) {
     (void)threads;
-    return (wf_traits){.most_passes = WF_TRANSFORM_AXES,
-                       .most_plane_bytes = INT64_MAX,
-                       .workers = 1,
-                       .pads_landings = false,
-                       .least_chunk_bytes = 4 << 20,
-                       .longest_strided_line_bytes = 8 << 10,
-                       .largest_shared_factor = WF_LARGEST_RADIX,
-                       .fuses_whole_array = true,
-                       .shares_only_plain_passes = true,
-                       .group_bytes = 16 << 20,
-                       .borrows_scratch = true};
+    return chosen_engine(engine) == WF_ENGINE_BUILTIN ? builtin_traits : cufft_traits;
 }
 
 static void identify(void *context, char *text, size_t size) {
@@ -70,23 +95,33 @@ static void close_platform(void *context) {
 
 static wefft_status open_platform(const wf_platform_request *request, void **context,
                                   wf_engine_id *engine) {
-    if (request->engine != WF_ENGINE_AUTO && request->engine != WF_ENGINE_CUFFT)
-        return wf_fail(WEFFT_UNSUPPORTED, "engine=%s does not run on CUDA; use cufft or auto",
+    wf_engine_id chosen = chosen_engine(request->engine);
+    if (chosen != WF_ENGINE_BUILTIN && chosen != WF_ENGINE_CUFFT)
+        return wf_fail(WEFFT_UNSUPPORTED,
+                       "engine=%s does not run on CUDA; use builtin, cufft or auto",
                        wf_engine_name(request->engine));
     WF_TRY(load_libraries());
     wf_device *device = malloc(sizeof *device);
     if (!device)
         return wf_out_of_memory("a plan");
-    *device = (wf_device){.stream = request->stream,
-                          .engine = &wf_cufft_engine,
-                          .launch_shape = request->launch_shape};
+    *device =
+        (wf_device){.stream = request->stream,
+                    .engine = chosen == WF_ENGINE_BUILTIN ? &wf_builtin_engine : &wf_cufft_engine,
+                    .launch_shape = request->launch_shape};
     wefft_status status = wf_device_open(device, request->host_rank);
+    if (status == WEFFT_OK && chosen == WF_ENGINE_BUILTIN &&
+        device->most_shared_bytes < WF_LEAST_SHARED_BYTES)
+        status =
+            wf_fail(WEFFT_UNSUPPORTED,
+                    "engine=builtin needs %d KiB of shared memory for a block, but GPU %d has %d; "
+                    "use cufft",
+                    WF_LEAST_SHARED_BYTES >> 10, device->ordinal, device->most_shared_bytes >> 10);
     if (status != WEFFT_OK) {
         close_platform(device);
         return status;
     }
     *context = device;
-    *engine = WF_ENGINE_CUFFT;
+    *engine = chosen;
     return WEFFT_OK;
 }
 
@@ -189,11 +224,14 @@ static wefft_status compile_chunks(compiled_sweep *self, const wf_sweep *sweep,
 }
 
 static const wf_cuda_engine *engine_for(const wf_device *device, const wf_sweep *sweep) {
+    if (device->engine == &wf_builtin_engine && sweep->pass_count > 0 &&
+        wf_sweep_kernel_serves(&sweep->passes[0], sweep->is_single))
+        return &wf_builtin_engine;
     if (sweep->turn.happens)
         return &wf_turn_engine;
     if (sweep->pass_count > 0 && !wf_pass_is_plain(&sweep->passes[0]))
         return &wf_line_engine;
-    return wf_sweep_transforms(sweep) ? device->engine : &wf_copy_engine;
+    return wf_sweep_transforms(sweep) ? &wf_cufft_engine : &wf_copy_engine;
 }
 
 static wefft_status compile(void *context, const wf_sweep *sweep, void **compiled,

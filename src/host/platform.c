@@ -37,15 +37,27 @@ static void describe(FILE *file) {
         (void)fprintf(file, "engine fftw: missing: %s\n", fftw_absence);
 }
 
-static wf_traits traits(int threads) {
+static bool fits_tile(const wf_pass *pass) {
+    return pass->length <= WF_LONGEST_TILE;
+}
+
+static bool fuses_any_turn(const wf_pass *passes, int count, bool is_single) {
+    (void)passes;
+    (void)count;
+    (void)is_single;
+    return true;
+}
+
+static wf_traits traits(wf_engine_id engine, int threads) {
+    (void)engine;
     return (wf_traits){.most_passes = 2,
                        .most_plane_bytes = 5 << 20,
                        .resident_bytes = 1 << 20,
                        .holds_any_plane = true,
-                       .longest_shared_axis = WF_LONGEST_TILE,
+                       .shares_sweep = fits_tile,
                        .workers = threads,
                        .pads_landings = true,
-                       .fuses_turns = true,
+                       .fuses_turn = fuses_any_turn,
                        .group_bytes = 1 << 20,
                        .least_chunk_bytes = 64 << 10};
 }

@@ -36,14 +36,6 @@ static bool is_one_sweep(const wf_planner_input *input, const wf_layout *layout)
            wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
 }
 
-static bool needs_own_sweep(const wf_traits *traits, const wf_pass *pass) {
-    int64_t length = pass->length;
-    return (traits->shares_only_plain_passes && !wf_pass_is_plain(pass)) ||
-           (traits->longest_shared_axis > 0 && length > traits->longest_shared_axis) ||
-           (traits->largest_shared_factor > 0 &&
-            !wf_has_small_factors(length, traits->largest_shared_factor));
-}
-
 /* Whether slabs would need a second landing buffer if their first stage took two sweeps: on some
  * rank, the first sweep's result fits neither where it was nor in the user's target. */
 static bool two_sweeps_need_buffer(const wf_planner_input *input, const wf_layout *layout) {
@@ -77,7 +69,7 @@ static bool plane_fits(const wf_planner_input *input, const wf_leg *leg) {
     wf_form held = leg->target;
     wf_axis_set axes = 0;
     for (const wf_pass *pass = leg->passes; pass < leg->passes + leg->pass_count; pass++) {
-        if (needs_own_sweep(traits, pass))
+        if (traits->shares_sweep && !traits->shares_sweep(pass))
             return false;
         axes |= 1U << pass->axis;
         if (pass > leg->passes && !wf_pass_halves(pass))
@@ -159,7 +151,9 @@ static int outline_turn(const wf_planner_input *input, wf_job job, bool is_first
     wf_axis_set missing = out.pass_count > 0 ? job.whole : 0;
     for (int i = 0; i < out.pass_count; i++)
         missing &= ~(1U << out.passes[i].axis);
-    if (input->traits.fuses_turns && !missing) {
+    bool is_single = wf_is_single(input->outline->problem.type[WEFFT_IN]);
+    if (!missing && input->traits.fuses_turn &&
+        input->traits.fuses_turn(out.passes, out.pass_count, is_single)) {
         memcpy(legs->passes + out.pass_count, back.passes,
                (size_t)out.pass_count * sizeof(wf_pass));
         legs->turns = true;

@@ -164,18 +164,19 @@ typedef struct {
     int64_t
         resident_bytes;   /* a worker's share that stays in cache, and so gains nothing by planes */
     bool holds_any_plane; /* beyond that limit, where it spares a buffer */
-    int64_t longest_shared_axis; /* a longer one has a sweep to itself; 0: no limit */
-    int largest_shared_factor;   /* so has an axis with a larger prime factor; 0: no limit */
-    int workers;                 /* that share a sweep, each with a plane of its own */
-    bool pads_landings;          /* keep strides away from large powers of two */
-    int64_t least_chunk_bytes;   /* chunks=auto makes no message smaller than this */
+    /* Whether a pass may share a sweep with others. NULL: any may. */
+    bool (*shares_sweep)(const wf_pass *pass);
+    /* Whether these passes, a turn and their inverses may be one sweep. If not, or if it is NULL,
+     * the turn is a sweep of its own, in place and without passes. */
+    bool (*fuses_turn)(const wf_pass *passes, int count, bool is_single);
+    int workers;               /* that share a sweep, each with a plane of its own */
+    bool pads_landings;        /* keep strides away from large powers of two */
+    int64_t least_chunk_bytes; /* chunks=auto makes no message smaller than this */
     /* A sweep along one axis of longer lines wants them contiguous; 0: no limit. */
     int64_t longest_strided_line_bytes;
-    bool fuses_whole_array;        /* of one rank, if it is complex and keeps its layout */
-    bool shares_only_plain_passes; /* any other has a sweep to itself */
-    bool fuses_turns;     /* if not, a turn is a sweep of its own, in place and without passes */
-    int64_t group_bytes;  /* small fields go together until a rank's part has this size */
-    bool borrows_scratch; /* from the user's target, while that is idle */
+    bool fuses_whole_array; /* of one rank, if it is complex and keeps its layout */
+    int64_t group_bytes;    /* small fields go together until a rank's part has this size */
+    bool borrows_scratch;   /* from the user's target, while that is idle */
 } wf_traits;
 
 static inline bool wf_is_message(wf_route route) {

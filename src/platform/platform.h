@@ -36,7 +36,8 @@ typedef struct {
 
     /* Prints this platform's lines of wefft_print_info. */
     void (*describe)(FILE *file);
-    wf_traits (*traits)(int threads);
+    /* The engine may be WF_ENGINE_AUTO. */
+    wf_traits (*traits)(wf_engine_id engine, int threads);
     /* Appends the model of the context's processor or GPU, on one line. */
     void (*identify)(void *context, char *text, size_t size);
 

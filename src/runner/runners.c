@@ -12,7 +12,8 @@ wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair
     bool is_direct = pair.of_sort[WF_DIRECT];
     wf_planner_input input = {.outline = &assembly->outline,
                               .traits =
-                                  assembly->platform->traits(assembly->outline.options.threads),
+                                  assembly->platform->traits(assembly->outline.options.engine,
+                                                             assembly->outline.options.threads),
                               .rank = team->rank,
                               .view = {assembly->view[WEFFT_IN], assembly->view[WEFFT_OUT]},
                               .direct_count = is_direct ? team->node_size : 0,

@@ -102,6 +102,16 @@ add_gpu_test(batches 3 batches)
 add_gpu_test(products 4 products costs queries)
 add_gpu_test(halos 4 halos solver_tuning.tuned_plans_are_right)
 
+set(builtin -o engine=builtin)
+add_gpu_test(builtin.random 5 random shapes --seed 500 --count 45 --every 23 ${builtin})
+add_gpu_test(builtin.memory 4 memory transports --every 7 ${builtin})
+add_gpu_test(builtin.lengths 2 lengths.every_short_length lengths.long_lines_in_arrays
+             ${lines_of_every_kind} --every 7 ${builtin})
+add_gpu_test(builtin.accuracy 2 accuracy.power_of_two_cube accuracy.prime_factors_in_any_layout
+             accuracy.wall_kinds accuracy.modes_and_points ${builtin})
+add_gpu_test(builtin.solvers 4 batches products --every 2 ${builtin})
+add_gpu_test(builtin.same_bits 4 same_bits)
+
 # Where MPI is not CUDA-aware, p2p and alltoall are skipped.
 foreach(transport ipc staged p2p alltoall)
     foreach(ranks 2 4)

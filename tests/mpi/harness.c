@@ -271,7 +271,7 @@ const char *const *optional_transport_names(void) {
 
 const char *const *engine_names(void) {
     static const char *const host[] = {"builtin", "fftw", NULL};
-    static const char *const cuda[] = {"cufft", NULL};
+    static const char *const cuda[] = {"cufft", "builtin", NULL};
     return settings.platform == WEFFT_CUDA ? cuda : host;
 }
 

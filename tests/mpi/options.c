@@ -160,13 +160,13 @@ static void chunks_and_message_limit(void) {
 /* Two engines round differently somewhere among 32^3 results. */
 static void engine(void) {
     MPI_Comm comm;
-    if (settings.platform != WEFFT_HOST) {
-        skip_test("the GPU has one engine");
-    } else if (try_options("engine=fftw") == WEFFT_UNSUPPORTED) {
+    const char *other = settings.platform == WEFFT_HOST ? "engine=fftw" : "engine=cufft";
+    if (try_options(other) == WEFFT_UNSUPPORTED ||
+        try_options("engine=builtin") == WEFFT_UNSUPPORTED) {
         skip_test(wefft_error_message());
     } else if (join_first_ranks(RANKS, &comm)) {
-        uint64_t builtin = watch_both_ways(comm, "engine=builtin", "engine=fftw").digest;
-        expect(watch_both_ways(comm, "engine=fftw", "engine=builtin").digest != builtin,
+        uint64_t builtin = watch_both_ways(comm, "engine=builtin", other).digest;
+        expect(watch_both_ways(comm, other, "engine=builtin").digest != builtin,
                "both engines give the same bits");
     }
 }

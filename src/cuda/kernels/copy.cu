@@ -148,8 +148,9 @@ static __device__ ToUnit combine(const FromUnit &from, const ToUnit &old, Wider 
         if constexpr (EFFECT == WF_ADD)
             value += old.lane[lane];
         else if constexpr (COMPLEX_FACTOR)
-            value = old.lane[lane] * from.lane[lane & ~1] +
-                    (lane % 2 ? old.lane[lane & ~1] : -old.lane[lane | 1]) * from.lane[lane | 1];
+            /* With the bits of the sweep kernel's product. */
+            value = fma(old.lane[lane & ~1], from.lane[lane],
+                        (lane % 2 ? old.lane[lane] : -old.lane[lane | 1]) * from.lane[lane ^ 1]);
         else if constexpr (EFFECT == WF_MULTIPLY)
             value *= old.lane[lane];
         result.lane[lane] = SCALES ? value * scale : value;

@@ -1,0 +1,165 @@
+/* The forward complex transform of a block's tile of lines, in Stockham's stages. A stage reads all
+ * its points into registers and then writes them, so one tile in shared memory is enough. The first
+ * stage reads, and the last one writes, an end of the caller's choice. The definitions are
+ *
+ *     POINTS        of the transform
+ *     RADICES       a byte for each stage, from the lowest up
+ *     LINES         in a tile, a power of two
+ *     LINE_THREADS  that share a line
+ *     PITCH         slots from one line of the tile to the next
+ *     PADDING       a slot is left out after so many points; 0: none
+ *     LOOPS, INDEX  the depth of the nest of lines, and a type that can count them */
+#ifndef WF_CUDA_KERNELS_STAGES_CUH
+#define WF_CUDA_KERNELS_STAGES_CUH
+
+#include "arguments.h"
+#include "butterflies.cuh"
+
+using Arguments = wf_sweep_arguments;
+using Wide = unsigned long long;
+
+extern __shared__ Complex tile[];
+
+/* A thread's line, and its number among that line's threads. */
+struct Place {
+    unsigned line, thread;
+    bool exists; /* lines past the last one stand for it, so that they can be read */
+    INDEX index[LOOPS];
+};
+
+/* Neighbouring threads go across the lines, or along one. Each stage may choose anew, which is how
+ * a tile is transposed. */
+template <bool across> INLINE Place find_place(const Arguments &sweep) {
+    Place place;
+    place.line = across ? threadIdx.x % LINES : threadIdx.x / LINE_THREADS;
+    place.thread = across ? threadIdx.x / LINES : threadIdx.x % LINE_THREADS;
+    INDEX rest = INDEX(blockIdx.x) * LINES + place.line;
+    place.exists = rest < INDEX(sweep.lines);
+    rest = place.exists ? rest : INDEX(sweep.lines - 1);
+#pragma unroll
+    for (int loop = 0; loop < LOOPS; loop++) {
+        INDEX outer = loop == LOOPS - 1 ? 0 : rest / INDEX(sweep.count[loop]);
+        place.index[loop] = rest - outer * INDEX(sweep.count[loop]);
+        rest = outer;
+    }
+    return place;
+}
+
+INLINE unsigned padded(unsigned entry) {
+    return PADDING ? entry + entry / (PADDING ? PADDING : 1) : entry;
+}
+
+/* Entry base + offset. A constant offset can become part of the instruction. */
+INLINE Complex &slot(const Place &place, unsigned base, unsigned offset = 0) {
+    bool is_apart = offset % (PADDING ? PADDING : 1) == 0;
+    return tile[place.line * PITCH +
+                (is_apart ? padded(base) + padded(offset) : padded(base + offset))];
+}
+
+/* An end gets or puts the entries of lines. It says whether that touches the tile, and whether it
+ * cares which way the threads go. */
+struct Tile {
+    static constexpr bool is_in_tile = true, has_way = false, across = true;
+    static INLINE Complex get(const Arguments &, const Place &place, unsigned base,
+                              unsigned offset) {
+        return slot(place, base, offset);
+    }
+    static INLINE void put(const Arguments &, const Place &place, unsigned base, unsigned offset,
+                           Complex value) {
+        slot(place, base, offset) = value;
+    }
+};
+
+template <bool condition, class Yes, class No> struct Choice { using Type = No; };
+template <class Yes, class No> struct Choice<true, Yes, No> { using Type = Yes; };
+
+/* How many of `count` things fall to a thread, and whether its turn `round` has one. */
+template <int count> constexpr int ROUNDS = (count + LINE_THREADS - 1) / LINE_THREADS;
+
+template <int count> INLINE bool has_turn(const Place &place, int round) {
+    return (round + 1) * LINE_THREADS <= count || place.thread + round * LINE_THREADS < count;
+}
+
+/* `done` is the product of the earlier radices. The twiddles are radix - 1 rows of `done`. */
+template <int radix, int done, class From, class To>
+INLINE void unrolled_stage(const Arguments &sweep, const Place &place, const Complex *twiddles) {
+    constexpr int count = POINTS / radix;
+    Complex x[ROUNDS<count>][radix];
+#pragma unroll
+    for (int round = 0; round < ROUNDS<count>; round++)
+        if (has_turn<count>(place, round)) {
+#pragma unroll
+            for (int r = 0; r < radix; r++)
+                x[round][r] =
+                    From::get(sweep, place, place.thread, round * LINE_THREADS + r * count);
+        }
+    if (From::is_in_tile && To::is_in_tile)
+        __syncthreads();
+#pragma unroll
+    for (int round = 0; round < ROUNDS<count>; round++)
+        if (has_turn<count>(place, round)) {
+            unsigned j = place.thread + round * LINE_THREADS, k = done == count ? j : j % done;
+#pragma unroll
+            for (int r = 1; r < (done > 1 ? radix : 0); r++)
+                x[round][r] = x[round][r] * __ldg(twiddles + k + (r - 1) * done);
+            butterfly(x[round]);
+#pragma unroll
+            for (int r = 0; r < radix; r++)
+                To::put(sweep, place, (j - k) * radix + k, r * done, x[round][r]);
+        }
+}
+
+/* Each result of a large prime is a sum over the tile. The table holds all roots of order
+ * radix * done, which are twiddle and butterfly in one. Short partial sums keep the error down. */
+template <int radix, int done>
+INLINE Complex sum_of_points(const Place &place, const Complex *roots, unsigned entry) {
+    constexpr unsigned order = radix * done, terms = 8;
+    unsigned first = entry / order * done + entry % done, step = entry % order, power = 0;
+    Complex sum = {0, 0}, part = {0, 0};
+#pragma unroll 1
+    for (unsigned r = 0; r < radix; r++) {
+        part = part + slot(place, first + r * (POINTS / radix)) * __ldg(roots + power);
+        power = power + step < order ? power + step : power + step - order;
+        if (r % terms == terms - 1) {
+            sum = sum + part;
+            part = {0, 0};
+        }
+    }
+    return sum + part;
+}
+
+template <int radix, int done, class To>
+INLINE void looped_stage(const Arguments &sweep, const Place &place, const Complex *roots) {
+    Complex x[ROUNDS<POINTS>];
+#pragma unroll
+    for (int round = 0; round < ROUNDS<POINTS>; round++)
+        if (has_turn<POINTS>(place, round))
+            x[round] =
+                sum_of_points<radix, done>(place, roots, place.thread + round * LINE_THREADS);
+    if (To::is_in_tile)
+        __syncthreads();
+#pragma unroll
+    for (int round = 0; round < ROUNDS<POINTS>; round++)
+        if (has_turn<POINTS>(place, round))
+            To::put(sweep, place, place.thread, round * LINE_THREADS, x[round]);
+}
+
+/* The first radix is never a looped one. What is put in the tile can be read on return. */
+template <class From, class To, unsigned long long radices = RADICES, int done = 1>
+INLINE void transform(const Arguments &sweep, const Complex *twiddles) {
+    constexpr int radix = radices & 0xff;
+    constexpr bool is_last = radices >> 8 == 0, is_looped = radix > WF_LARGEST_UNROLLED_RADIX;
+    using Next = typename Choice<is_last, To, Tile>::Type;
+    Place place = find_place<(From::has_way ? From::across : Next::across)>(sweep);
+    if constexpr (is_looped)
+        looped_stage<radix, done, Next>(sweep, place, twiddles);
+    else
+        unrolled_stage<radix, done, From, Next>(sweep, place, twiddles);
+    if (Next::is_in_tile)
+        __syncthreads();
+    if constexpr (!is_last)
+        transform<Tile, To, (radices >> 8), done * radix>(
+            sweep, twiddles + (is_looped ? radix : radix - 1) * done);
+}
+
+#endif
