@@ -107,6 +107,7 @@ add_gpu_test(builtin.random 5 random shapes --seed 500 --count 45 --every 23 ${b
 add_gpu_test(builtin.memory 4 memory transports --every 7 ${builtin})
 add_gpu_test(builtin.lengths 2 lengths.every_short_length lengths.long_lines_in_arrays
              ${lines_of_every_kind} --every 7 ${builtin})
+add_gpu_test(builtin.usual_lengths 4 lengths.usual_lengths lengths.lines_in_many_pieces ${builtin})
 add_gpu_test(builtin.accuracy 2 accuracy.power_of_two_cube accuracy.prime_factors_in_any_layout
              accuracy.wall_kinds accuracy.modes_and_points ${builtin})
 add_gpu_test(builtin.solvers 4 batches products --every 2 ${builtin})

@@ -65,6 +65,31 @@ static void long_lines_in_arrays(void) {
     }
 }
 
+/* The lengths of production runs, and the longest that a GPU's block holds: side by side and
+ * contiguous, with products. */
+static void usual_lengths(void) {
+    static const int lengths[] = {256, 384, 512, 768, 1024, 1001, 17 * 38, 4096, 8192};
+    for (int i = 0; i < LENGTH(lengths); i++)
+        for (int number = 0; number < 8; number++) {
+            int lines = lengths[i] > 1024 ? 3 : 18;
+            trial several = lines_of(lengths[i], lines, number % 2, (wefft_type)(number / 2));
+            several.products = true;
+            check_alone(&several);
+        }
+}
+
+/* More pieces to a line than one launch on a GPU takes. */
+static void lines_in_many_pieces(void) {
+    for (wefft_type type = WEFFT_F64; type <= WEFFT_C64; type++)
+        if (case_is_due())
+            check_trial(&(trial){.problem = {.ndim = 2,
+                                             .shape = {2, 450},
+                                             .type = type,
+                                             .options = "node_size=1 message_limit=24"},
+                                 .ranks = 2,
+                                 .products = true});
+}
+
 /* Kinds that are not plain Fourier transforms: WEFFT_FFT stands for a pruned one. */
 static const wefft_kind solver_kinds[] = {WEFFT_FFT,  WEFFT_DCT1, WEFFT_DCT2,
                                           WEFFT_DCT3, WEFFT_DCT4, WEFFT_DST1,
@@ -175,6 +200,8 @@ static void large_arrays(void) {
 const test length_tests[] = {{"every_short_length", every_short_length},
                              {"long_lines", long_lines},
                              {"long_lines_in_arrays", long_lines_in_arrays},
+                             {"usual_lengths", usual_lengths},
+                             {"lines_in_many_pieces", lines_in_many_pieces},
                              {"short_lines_of_every_kind", short_lines_of_every_kind},
                              {"every_cut_of_short_lines", every_cut_of_short_lines},
                              {"long_lines_of_every_kind", long_lines_of_every_kind},
