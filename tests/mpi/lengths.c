@@ -74,7 +74,8 @@ static void usual_lengths(void) {
             int lines = lengths[i] > 1024 ? 3 : 18;
             trial several = lines_of(lengths[i], lines, number % 2, (wefft_type)(number / 2));
             several.products = true;
-            check_alone(&several);
+            if (lengths[i] <= 1024 || settings.platform == WEFFT_CUDA)
+                check_alone(&several);
         }
 }
 

@@ -149,7 +149,7 @@ static __device__ ToUnit combine(const FromUnit &from, const ToUnit &old, Wider 
             value += old.lane[lane];
         else if constexpr (COMPLEX_FACTOR)
             /* With the bits of the sweep kernel's product. */
-            value = fma(old.lane[lane & ~1], from.lane[lane],
+            value = fma(Wider(old.lane[lane & ~1]), Wider(from.lane[lane]),
                         (lane % 2 ? old.lane[lane] : -old.lane[lane | 1]) * from.lane[lane ^ 1]);
         else if constexpr (EFFECT == WF_MULTIPLY)
             value *= old.lane[lane];
