@@ -106,7 +106,8 @@ static tile_shape share_line(const wf_sweep_form *form, const wf_radices *radice
         threads = wf_max(threads, wf_divide_up(points / together, held / together));
     }
     /* The points, a quarter as much again for twiddles and butterflies, addresses, and factors. */
-    int64_t registers = held * bytes * 5 / 16 + 16 + (form->turns ? 24 : 0);
+    int64_t registers =
+        held * bytes * 5 / 16 + 16 + (form->turns ? (form->is_single ? 48 : 24) : 0);
     return (tile_shape){.line_threads = (int)threads, .registers = (int)wf_round_up(registers, 8)};
 }
 

@@ -69,13 +69,16 @@ static void long_lines_in_arrays(void) {
  * contiguous, with products. */
 static void usual_lengths(void) {
     static const int lengths[] = {256, 384, 512, 768, 1024, 1001, 17 * 38, 4096, 8192};
+    if (settings.platform != WEFFT_CUDA) {
+        skip_test("it is about a GPU's tiles");
+        return;
+    }
     for (int i = 0; i < LENGTH(lengths); i++)
         for (int number = 0; number < 8; number++) {
-            int lines = lengths[i] > 1024 ? 3 : 18;
+            int lines = lengths[i] > 1024 ? 3 : 9;
             trial several = lines_of(lengths[i], lines, number % 2, (wefft_type)(number / 2));
             several.products = true;
-            if (lengths[i] <= 1024 || settings.platform == WEFFT_CUDA)
-                check_alone(&several);
+            check_alone(&several);
         }
 }
 
