@@ -8,6 +8,8 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -17,7 +19,7 @@ enum {
     NAME_SIZE = 32,
     /* A process that has been stopped while compiling holds the others up for no longer. */
     LONGEST_WAIT_MILLISECONDS = 20000,
-    POLL_MILLISECONDS = 5
+    LONGEST_POLL_MILLISECONDS = 50
 };
 
 typedef struct {
@@ -39,16 +41,31 @@ static uint64_t hash_of(const char *bytes, size_t size) {
     return hash;
 }
 
+/* NULL if there is none. A home that is missing is not ours to make. */
+static const char *home_folder(void) {
+    const char *home = getenv("HOME");
+    return home && *home == '/' && access(home, F_OK) == 0 ? home : NULL;
+}
+
+/* NULL unless the user has named the cache's folder. */
+static const char *chosen_folder(void) {
+    const char *chosen = getenv("WEFFT_CACHE_DIR");
+    return chosen && *chosen ? chosen : NULL;
+}
+
+static bool join(char folder[PATH_MAX], const char *head, const char *tail) {
+    return head && snprintf(folder, PATH_MAX, "%s%s", head, tail) < PATH_MAX;
+}
+
 static bool name_folder(char folder[PATH_MAX]) {
-    static const char *const places[][2] = {
-        {"WEFFT_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/wefft"}, {"HOME", "/.cache/wefft"}};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
-        const char *value = getenv(places[i][0]);
-        if (value && *value)
-            return strcmp(value, "none") != 0 &&
-                   snprintf(folder, PATH_MAX, "%s%s", value, places[i][1]) < PATH_MAX;
-    }
-    return false;
+    const char *chosen = chosen_folder();
+    if (chosen && chosen[0] == '~' && (chosen[1] == '/' || !chosen[1]))
+        return join(folder, home_folder(), chosen + 1);
+    if (chosen)
+        return strcasecmp(chosen, "none") != 0 && join(folder, chosen, "");
+    const char *caches = getenv("XDG_CACHE_HOME");
+    return caches && *caches == '/' ? join(folder, caches, "/wefft")
+                                    : join(folder, home_folder(), "/.cache/wefft");
 }
 
 /* The entries are code that will run, so nobody else may have been able to write them. */
@@ -56,17 +73,34 @@ static bool is_private(const struct stat *status) {
     return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
+static bool is_private_folder(const char *name) {
+    struct stat status;
+    return stat(name, &status) == 0 && S_ISDIR(status.st_mode) && is_private(&status);
+}
+
+static bool is_another_users(const char *name) {
+    struct stat status;
+    return stat(name, &status) == 0 && status.st_uid != geteuid() && status.st_uid != 0;
+}
+
+/* Unasked, nothing is made in another user's folder: under `sudo -E`, a ~/.cache of root's would
+ * shut that user's own programs out. */
 static bool prepare_folder(char folder[PATH_MAX]) {
     if (!name_folder(folder))
         return false;
+    if (is_private_folder(folder))
+        return true;
+    bool may_make = true;
     for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(folder, S_IRWXU);
+        if (may_make)
+            mkdir(folder, S_IRWXU);
+        may_make = chosen_folder() || !is_another_users(folder);
         *slash = '/';
     }
-    mkdir(folder, S_IRWXU);
-    struct stat status;
-    return stat(folder, &status) == 0 && S_ISDIR(status.st_mode) && is_private(&status);
+    if (may_make)
+        mkdir(folder, S_IRWXU);
+    return is_private_folder(folder);
 }
 
 static path path_of(const entry *self, const char *ending) {
@@ -78,7 +112,7 @@ static path path_of(const entry *self, const char *ending) {
 
 /* NULL unless the whole file could be read. */
 static char *read_file(const char *name, size_t *size) {
-    int file = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int file = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
     if (file < 0)
         return NULL;
     struct stat status;
@@ -116,9 +150,17 @@ static bool write_all(int file, const void *bytes, size_t size) {
     return write(file, bytes, size) == (ssize_t)size;
 }
 
+/* A write beyond `ulimit -f` would end the process with a signal. */
+static bool is_within_file_limit(size_t size) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size <= limit.rlim_cur;
+}
+
 static void store(const entry *self, const wf_binary *binary) {
+    if (!is_within_file_limit(sizeof(uint64_t) + self->key_size + binary->size))
+        return;
     path draft = path_of(self, ".XXXXXX");
-    int file = mkstemp(draft.text);
+    int file = mkostemp(draft.text, O_CLOEXEC);
     if (file < 0)
         return;
     uint64_t checksum = hash_of(binary->bytes, binary->size);
@@ -129,22 +171,32 @@ static void store(const entry *self, const wf_binary *binary) {
         unlink(draft.text);
 }
 
-/* Each entry has its own byte of one file. Returns a descriptor whose closing unlocks it, or -1. */
-static int lock(const entry *self) {
-    path name;
-    (void)snprintf(name.text, sizeof name.text, "%s/lock", self->folder);
-    int file = open(name.text, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+static bool is_locked_by_another(int file, const entry *self) {
     struct flock range = {.l_type = F_WRLCK,
                           .l_whence = SEEK_SET,
                           .l_start = (off_t)(self->hash % INT32_MAX),
                           .l_len = 1};
-    for (int waited = 0; file >= 0 && waited < LONGEST_WAIT_MILLISECONDS;
-         waited += POLL_MILLISECONDS) {
-        if (fcntl(file, F_SETLK, &range) == 0 || (errno != EAGAIN && errno != EACCES))
-            break;
-        nanosleep(&(struct timespec){.tv_nsec = POLL_MILLISECONDS * 1000000L}, NULL);
-    }
-    return file;
+    return fcntl(file, F_SETLK, &range) != 0 && (errno == EAGAIN || errno == EACCES);
+}
+
+/* Each entry has its own byte of one file. Returns a descriptor whose closing unlocks it, or -1.
+ * A process that had to wait keeps no lock: if the entry is still missing, as on a full disk, all
+ * would otherwise compile one after another. */
+static int lock_or_wait(const entry *self) {
+    path name;
+    (void)snprintf(name.text, sizeof name.text, "%s/lock", self->folder);
+    int file = open(name.text, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+    if (file < 0 || !is_locked_by_another(file, self))
+        return file;
+    long waited = 0;
+    long pause = 0;
+    do {
+        pause += pause < LONGEST_POLL_MILLISECONDS;
+        nanosleep(&(struct timespec){.tv_nsec = pause * 1000000}, NULL);
+        waited += pause;
+    } while (waited < LONGEST_WAIT_MILLISECONDS && is_locked_by_another(file, self));
+    close(file);
+    return -1;
 }
 
 wefft_status wf_disk_cache_get(const char *key, wf_binary_maker *make, const void *context,
@@ -155,7 +207,7 @@ wefft_status wf_disk_cache_get(const char *key, wf_binary_maker *make, const voi
         return make(context, binary);
     if (load(&self, binary))
         return WEFFT_OK;
-    int lock_file = lock(&self);
+    int lock_file = lock_or_wait(&self);
     wefft_status status = WEFFT_OK;
     if (!load(&self, binary)) {
         status = make(context, binary);
@@ -165,4 +217,15 @@ wefft_status wf_disk_cache_get(const char *key, wf_binary_maker *make, const voi
     if (lock_file >= 0)
         close(lock_file);
     return status;
+}
+
+void wf_disk_cache_describe(FILE *file) {
+    char folder[PATH_MAX];
+    if (!name_folder(folder))
+        (void)fprintf(file, "kernel cache: none\n");
+    else if (access(folder, F_OK) == 0 && !is_private_folder(folder))
+        (void)fprintf(
+            file, "kernel cache: none, since %s is not a folder that only you can write\n", folder);
+    else
+        (void)fprintf(file, "kernel cache: %s\n", folder);
 }

@@ -18,4 +18,7 @@ typedef wefft_status wf_binary_maker(const void *context, wf_binary *binary);
 wefft_status wf_disk_cache_get(const char *key, wf_binary_maker *make, const void *context,
                                wf_binary *binary);
 
+/* Prints a line that names the folder, or says why it is ignored. Makes nothing. */
+void wf_disk_cache_describe(FILE *file);
+
 #endif

@@ -1,6 +1,7 @@
 /* The CUDA platform's table: opens a GPU for a plan, and hands each sweep to an engine. */
 #include "core/sizes.h"
 #include "core/text.h"
+#include "cuda/disk_cache.h"
 #include "cuda/engine.h"
 #include "cuda/ranges.h"
 #include "cuda/slicing.h"
@@ -24,7 +25,9 @@ static wefft_status load_libraries(void) {
 
 static void describe(FILE *file) {
     if (load_libraries() != WEFFT_OK) {
-        fprintf(file, "CUDA: %s\nengine cufft: missing, since it needs CUDA\n",
+        fprintf(file,
+                "CUDA: %s\nengine cufft: missing, since it needs CUDA\n"
+                "engine builtin (CUDA): missing, since it needs CUDA\n",
                 wefft_error_message());
         return;
     }
@@ -38,6 +41,10 @@ static void describe(FILE *file) {
             nvrtc[1]);
     wf_describe_devices(file);
     fprintf(file, "engine cufft: version %d.%d\n", cufft / 1000, cufft % 1000 / 100);
+    fprintf(file,
+            "engine builtin (CUDA): available where a block may have %d KiB of shared memory\n",
+            WF_LEAST_SHARED_BYTES >> 10);
+    wf_disk_cache_describe(file);
 }
 
 /* The one place that says what engine=auto is. */

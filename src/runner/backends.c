@@ -120,7 +120,10 @@ void wf_describe_backends(FILE *file) {
         if (platforms[id].table)
             platforms[id].table->describe(file);
         else
-            (void)fprintf(file, "GPUs: none\nengine cufft: missing: %s\n", cuda_absence);
+            (void)fprintf(file,
+                          "GPUs: none\nengine cufft: missing: %s\n"
+                          "engine builtin (CUDA): missing, since it needs CUDA\n",
+                          cuda_absence);
     }
     for (int platform = 0; platform < PLATFORMS; platform++)
         for (int id = 0; id < WF_TRANSPORT_COUNT; id++) {

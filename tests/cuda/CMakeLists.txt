@@ -1,5 +1,9 @@
 # Tests of the CUDA platform that reach inside the library. Those without the label need no GPU.
 
+wefft_add_mpi_test(NAME cuda.info RANKS 1 COMMAND wefft_command info)
+set_tests_properties(cuda.info PROPERTIES PASS_REGULAR_EXPRESSION
+                     "engine builtin: available.*engine builtin \\(CUDA\\): (available|missing)")
+
 get_target_property(definitions wefft_objects COMPILE_DEFINITIONS)
 if(NOT "WF_HAVE_CUDA=1" IN_LIST definitions)
     add_test(NAME cuda.kernels COMMAND sh -c "echo 'skipped: built without CUDA'; exit 77")
