@@ -195,7 +195,7 @@ static void check_that_one_process_compiles(void) {
 }
 
 static void get_key_without_room(void) {
-    CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){10, 10}) == 0);
+    CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, 0}) == 0);
     has_to_make("key");
 }
 
