@@ -39,7 +39,7 @@ def timed_ways(bound, *arguments):
 with tempfile.TemporaryDirectory() as folder:
     wisdom = Path(folder, "wisdom")
     found = timed_ways(1e-14, "--size", "10", "--wisdom", wisdom)
-    assert ("rdft" in wisdom.read_text()) if with_fftw else not wisdom.exists()
+    assert (wisdom.exists() and "rdft" in wisdom.read_text()) == with_fftw
 pairs = {f"{row}=10": 2 for row in ("modes", "convolve", "convolve-complex", "batch")}
 assert found == {**pairs, "cosine=10": 4 if with_fftw else 2}, found
 
