@@ -125,6 +125,25 @@ static wefft_status print_first_rank(wf_planner_input *input, int ranks, FILE *f
     return status;
 }
 
+/* The direct ranks are the first ones. Their boxes matter only where their targets are reached. */
+static wefft_status print_first_node(wf_planner_input *input, int ranks, FILE *file) {
+    int view_count = input->reach == WF_REACHES_NO_TARGET ? 0 : input->direct_count;
+    int *direct_ranks = calloc((size_t)input->direct_count + 1, sizeof *direct_ranks);
+    wf_view(*views)[2] = calloc((size_t)view_count + 1, sizeof *views);
+    for (int i = 0; direct_ranks && i < input->direct_count; i++)
+        direct_ranks[i] = i;
+    for (int i = 0; views && i < view_count; i++)
+        for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
+            views[i][side] = wf_outline_view(input->outline, side, i);
+    input->direct_ranks = direct_ranks;
+    input->direct_views = (const wf_view(*)[2])views;
+    wefft_status status = direct_ranks && views ? print_first_rank(input, ranks, file)
+                                                : wf_out_of_memory("a schedule");
+    free(direct_ranks);
+    free(views);
+    return status;
+}
+
 wefft_status wefft_print_schedule(const wefft_problem *problem, int ranks, FILE *file) {
     wf_outline outline;
     const wf_platform *platform = NULL;
@@ -142,26 +161,13 @@ wefft_status wefft_print_schedule(const wefft_problem *problem, int ranks, FILE 
         (int)wf_min(ranks, outline.options.node_size ? outline.options.node_size : ranks);
     wf_transport_pair pair =
         wf_imagine_transports(outline.problem.platform, allowed, node_size == ranks);
-    int *node_ranks = calloc((size_t)node_size, sizeof *node_ranks);
-    wf_view(*views)[2] = calloc((size_t)node_size, sizeof *views);
-    for (int i = 0; i < node_size && node_ranks && views; i++) {
-        node_ranks[i] = i;
-        for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
-            views[i][side] = wf_outline_view(&outline, side, i);
-    }
     wf_planner_input input = {
         .outline = &outline,
         .traits = platform->traits(outline.options.engine, (int)wf_max(1, outline.options.threads)),
         .view = {wf_outline_view(&outline, WEFFT_IN, 0), wf_outline_view(&outline, WEFFT_OUT, 0)},
-        .direct_count = pair.of_sort[WF_DIRECT] ? node_size : 0,
-        .direct_ranks = node_ranks,
-        .direct_views = (const wf_view(*)[2])views};
+        .direct_count = pair.of_sort[WF_DIRECT] ? node_size : 0};
     wf_describe_transports(pair, &input);
-    wefft_status status = node_ranks && views ? print_first_rank(&input, ranks, file)
-                                              : wf_out_of_memory("a schedule");
-    free(node_ranks);
-    free(views);
-    return status;
+    return print_first_node(&input, ranks, file);
 }
 
 void wefft_print_info(FILE *file) {
