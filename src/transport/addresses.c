@@ -6,13 +6,6 @@
 
 #include <stdlib.h>
 
-static wf_destination destination_of(const wf_transport_setup *setup, const wf_arrival *arrival) {
-    wf_destination destination = {arrival->packed_buffer, arrival->packed_offset};
-    if (arrival->packed_buffer != WF_TO)
-        destination.offset += setup->buffers[arrival->packed_buffer] - setup->workspace;
-    return destination;
-}
-
 /* All receives are posted before the first send, so the sends may block. */
 static int exchange(const wf_transport_setup *setup, const wf_step *step,
                     wf_destination *destinations, MPI_Request *requests) {
@@ -25,7 +18,8 @@ static int exchange(const wf_transport_setup *setup, const wf_step *step,
             code = MPI_Irecv(&destinations[i], 2, MPI_INT64_T, step->sweep.pieces[i].peer, tag,
                              team->comm, &requests[count++]);
     for (int64_t i = 0; i < step->arrival_count && code == MPI_SUCCESS; i++) {
-        wf_destination destination = destination_of(setup, &step->arrivals[i]);
+        wf_destination destination = {step->arrivals[i].packed_buffer,
+                                      wf_arrival_offset(setup, &step->arrivals[i])};
         if (step->arrivals[i].route == WF_ROUTE_MESSAGE)
             code = MPI_Send(&destination, 2, MPI_INT64_T, step->arrivals[i].peer, tag, team->comm);
     }

@@ -70,9 +70,7 @@ static void meet_arrivals(search *state, int chunk) {
         const wf_arrival *arrival = &step->arrivals[i];
         if (arrival->chunk < chunk || !wf_is_message(arrival->route))
             continue;
-        wf_block block = {arrival->packed_offset, arrival->bytes, NULL};
-        if (arrival->packed_buffer != WF_TO)
-            block.offset += setup->buffers[arrival->packed_buffer] - setup->workspace;
+        wf_block block = {wf_arrival_offset(setup, arrival), arrival->bytes, NULL};
         if (arrival->packed_buffer == WF_TO ||
             (!arrival->verbatim && arrival->packed_buffer != WF_INBOX))
             block.view = &arrival->view;

@@ -81,6 +81,15 @@ typedef struct {
 /* A step's number says where it stands among the steps of both directions. */
 enum { WF_MOST_STEPS = 2 * WF_MOST_LEGS };
 
+/* Where an arrival's bytes are received: from the start of the target if that is its packed_buffer,
+ * and else of the workspace. */
+static inline int64_t wf_arrival_offset(const wf_transport_setup *setup,
+                                        const wf_arrival *arrival) {
+    if (arrival->packed_buffer == WF_TO)
+        return arrival->packed_offset;
+    return setup->buffers[arrival->packed_buffer] - setup->workspace + arrival->packed_offset;
+}
+
 /* The step of that number, if there is one and it is an exchange; or else NULL. */
 static inline const wf_step *wf_exchange_at(const wf_transport_setup *setup, int number) {
     const wf_schedule *schedule = &setup->schedules[number / WF_MOST_LEGS];
