@@ -282,6 +282,8 @@ static void refused_in_the_environment(void) {
                                             {"SLAB=off", "slab|WEFFT_OPTIONS"},
                                             {"buffers=library", "buffers|WEFFT_OPTIONS"},
                                             {"workspace=given", "workspace|WEFFT_OPTIONS"},
+                                            {"wire=f32", "wire|WEFFT_OPTIONS"},
+                                            {"products=now", "products|WEFFT_OPTIONS"},
                                             {"colour=red", "colour|WEFFT_OPTIONS"},
                                             {"chunks=many", "many|WEFFT_OPTIONS"}};
     MPI_Comm comm;

@@ -226,12 +226,35 @@ static void the_model_counts_messages_inside_a_node(void **state) {
     }
 }
 
+/* A plan makes no use of such nodes, and neither may the schedule that is printed for them. */
+static void unequal_nodes_change_no_grid(void **state) {
+    (void)state;
+    uint64_t seed = 1;
+    for (int i = 0; i < 400; i++) {
+        int grid[] = {1 + draw(&seed, 5), 1 + draw(&seed, 5), 1 + draw(&seed, 5)};
+        int ranks = grid[0] * grid[1] * grid[2], node_size = 2 + draw(&seed, 6);
+        int64_t shape[] = {1 + draw(&seed, 40), 1 + draw(&seed, 40), 1 + draw(&seed, 40)};
+        if (node_size > ranks || ranks % node_size == 0)
+            continue;
+        char options[32];
+        (void)snprintf(options, sizeof options, "grid=%dx%dx%d", grid[0], grid[1], grid[2]);
+        machine whole = imagine(shape, WEFFT_C128, options, ranks, node_size);
+        const wf_itinerary *found = &whole.outline.itinerary;
+        wf_itinerary plain = wf_outline_itinerary(&whole.outline, 0);
+        assert_int_equal(found->stage_count, plain.stage_count);
+        for (int stage = 0; stage < plain.stage_count; stage++)
+            assert_memory_equal(&found->stages[stage].layout.grid, &plain.stages[stage].layout.grid,
+                                sizeof(wf_grid));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_element_is_sent_once),
         cmocka_unit_test(small_blocks_make_one_message_for_each_pair_of_nodes),
         cmocka_unit_test(large_blocks_go_straight),
         cmocka_unit_test(one_exchange_stays_inside_the_nodes),
+        cmocka_unit_test(unequal_nodes_change_no_grid),
         cmocka_unit_test(no_peer_is_first_for_two_ranks),
         cmocka_unit_test(the_model_follows_its_rates),
         cmocka_unit_test(the_model_counts_messages_inside_a_node)};
