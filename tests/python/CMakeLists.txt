@@ -19,6 +19,8 @@ set_tests_properties(python.prepare PROPERTIES FIXTURES_SETUP python_package SKI
 
 # Open MPI would spend most of each short run in probing for networks.
 set(environment OMPI_MCA_pml=ob1 OPENBLAS_NUM_THREADS=1)
+# Plugins that happen to be installed would run under -W error too.
+list(APPEND environment PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
 set(pytest ${runner} -m pytest -q -rs -p no:cacheprovider -W error)
 set(tests ${CMAKE_CURRENT_SOURCE_DIR})
 
