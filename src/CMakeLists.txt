@@ -34,8 +34,8 @@ wefft_add_objects(wefft_objects
     transport/inbox.c transport/lease.c transport/p2p.c transport/ring.c transport/rma.c
     transport/round.c
     transport/segments.c transport/shared.c transport/view_type.c
-    tuner/account.c tuner/contest.c tuner/search.c tuner/space.c tuner/timing.c tuner/tuner.c
-    tuner/wisdom_key.c)
+    tuner/account.c tuner/contest.c tuner/search.c tuner/space.c tuner/standings.c tuner/timing.c
+    tuner/tuner.c tuner/wisdom_key.c)
 target_link_libraries(wefft_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m
                                            ${CMAKE_DL_LIBS})
 

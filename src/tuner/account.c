@@ -2,6 +2,7 @@
 #include "tuner/account.h"
 
 #include "core/text.h"
+#include "tuner/standings.h"
 
 #include <stdarg.h>
 

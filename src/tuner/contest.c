@@ -1,4 +1,4 @@
-/* Giving candidates their turns, and judging them. */
+/* Giving candidates their turns. */
 #include "tuner/contest.h"
 
 #include "comm/agree.h"
@@ -6,59 +6,15 @@
 #include "core/text.h"
 #include "runner/runners.h"
 #include "tuner/account.h"
+#include "tuner/standings.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_FINALISTS = 8, USUAL_ROUNDS = 7, ROUNDS_PER_REPEAT = 3 };
+enum { USUAL_ROUNDS = 7, ROUNDS_PER_REPEAT = 3 };
 
 /* Short turns are the noisiest, so a final that has taken less than this may go on for longer. */
 static const double cheap_final_seconds = 2;
-
-/* A first turn this far behind the leader's may still be noise. */
-static const double finalist_ratio = 1.3;
-
-/* A tie goes to the default. Another engine changes the last bits, and must gain more. */
-static double score(const wf_contest *contest, const wf_candidate *candidate) {
-    const wf_candidate *own = &contest->candidates[0];
-    if (candidate == own)
-        return candidate->seconds;
-    return candidate->seconds * (candidate->options.engine == own->options.engine ? 1.01 : 1.04);
-}
-
-const wf_candidate *wf_leader(const wf_contest *contest, bool must_keep_boxes) {
-    const wf_candidate *best = NULL;
-    for (int i = 0; i < contest->count; i++) {
-        const wf_candidate *each = &contest->candidates[i];
-        if (each->is_in && (each->keeps_boxes || !must_keep_boxes) &&
-            (!best || score(contest, each) < score(contest, best)))
-            best = each;
-    }
-    return best;
-}
-
-/* The leader that a candidate has to beat for any prize. */
-static const wf_candidate *rival_of(const wf_contest *contest, bool keeps_boxes) {
-    return wf_leader(contest, keeps_boxes && contest->has_two_prizes);
-}
-
-static bool ranks_before(const wf_candidate *leader, const wf_candidate *one,
-                         const wf_candidate *other) {
-    if (one == leader || other == leader)
-        return one == leader;
-    return !*one->why_skipped && (*other->why_skipped || one->seconds < other->seconds);
-}
-
-void wf_rank_candidates(const wf_contest *contest, const wf_candidate *ranked[WF_MOST_CANDIDATES]) {
-    const wf_candidate *leader = wf_leader(contest, false);
-    for (int i = 0; i < contest->count; i++) {
-        int place = i;
-        for (; place > 0 && ranks_before(leader, &contest->candidates[i], ranked[place - 1]);
-             place--)
-            ranked[place] = ranked[place - 1];
-        ranked[place] = &contest->candidates[i];
-    }
-}
 
 bool wf_has_time(wf_contest *contest) {
     const wf_candidate *leader = wf_leader(contest, false);
@@ -166,7 +122,7 @@ wefft_status wf_enter_candidate(wf_contest *contest, const wf_options *options, 
             return WEFFT_OK;
     if (contest->count == WF_MOST_CANDIDATES || !wf_has_time(contest))
         return WEFFT_OK;
-    const wf_candidate *rival = rival_of(contest, keeps_boxes);
+    const wf_candidate *rival = wf_rival_of(contest, keeps_boxes);
     wf_candidate *added = &contest->candidates[contest->count++];
     *added = (wf_candidate){.options = *options, .keeps_boxes = keeps_boxes};
     memcpy(added->name, name, sizeof name);
@@ -175,22 +131,6 @@ wefft_status wf_enter_candidate(wf_contest *contest, const wf_options *options, 
     added->seconds = added->first.seconds;
     wf_print_turn(contest, added, &added->first, 0);
     return WEFFT_OK;
-}
-
-/* The default is always among them, since noise in its first turn would cost the most. */
-static void choose_finalists(wf_contest *contest) {
-    const wf_candidate *ranked[WF_MOST_CANDIDATES];
-    wf_rank_candidates(contest, ranked);
-    int kept = 0;
-    for (int place = 0; place < contest->count; place++) {
-        wf_candidate *each = &contest->candidates[ranked[place] - contest->candidates];
-        if (!each->is_in)
-            continue;
-        bool seeks_second_prize = contest->has_two_prizes && each->keeps_boxes && kept++ < 3;
-        double limit = finalist_ratio * wf_leader(contest, seeks_second_prize)->seconds;
-        each->is_in = each == &contest->candidates[0] ||
-                      ((place < MOST_FINALISTS || seeks_second_prize) && each->seconds <= limit);
-    }
 }
 
 /* A round counts only if all had their whole turn. Every other one runs backward, so that a drift
@@ -213,42 +153,18 @@ static wefft_status hold_round(wf_contest *contest, int round, bool *is_complete
             return WEFFT_OK;
         seconds[index] = timing.seconds;
     }
-    for (int i = 0; i < contest->count; i++) {
-        wf_candidate *each = &contest->candidates[i];
-        if (each->is_in) {
-            each->rounds[each->round_count++] = seconds[i];
-            each->seconds = wf_median(each->rounds, each->round_count);
-        }
-    }
+    wf_record_round(contest, seconds);
     *is_complete = true;
     return WEFFT_OK;
 }
 
-/* Noise mostly adds time, so a finalist goes out only if even its best turn is behind. Returns
- * whether any prize is still contested. */
-static bool thin_out(wf_contest *contest, int rounds_held) {
-    bool is_contested = false;
-    for (int i = 0; i < contest->count; i++) {
-        wf_candidate *each = &contest->candidates[i];
-        const wf_candidate *rival = rival_of(contest, each->keeps_boxes);
-        if (!each->is_in || each == rival)
-            continue;
-        bool is_behind = rounds_held >= 2 &&
-                         each->rounds[0] > (1 + 0.16 / rounds_held) * rival->seconds &&
-                         score(contest, each) > score(contest, rival);
-        each->is_in = !is_behind;
-        is_contested |= each->is_in;
-    }
-    return is_contested;
-}
-
 wefft_status wf_hold_final(wf_contest *contest) {
-    choose_finalists(contest);
+    wf_choose_finalists(contest);
     int most =
         (int)wf_min(WF_MOST_ROUNDS, (int64_t)ROUNDS_PER_REPEAT * contest->given->tuning.repeats);
     double cheap_until = contest->clock.elapsed + cheap_final_seconds;
     bool goes_on = true;
-    for (int round = 1; round <= most && goes_on && thin_out(contest, round - 1); round++) {
+    for (int round = 1; round <= most && goes_on && wf_thin_out(contest); round++) {
         WF_TRY(hold_round(contest, round, &goes_on));
         goes_on &= round < USUAL_ROUNDS || contest->clock.elapsed < cheap_until;
     }

@@ -16,9 +16,9 @@ typedef struct {
     wf_timing first;                  /* of its first turn */
     double workspace_bytes;           /* the largest of any rank */
     bool has_exchange;
-    bool has_bare_exchange[2]; /* one without passes, by wefft_direction */
-    bool is_in;                /* it can still win */
-    int round_count;
+    bool has_bare_exchange[2];     /* one without passes, by wefft_direction */
+    bool is_in;                    /* it can still win */
+    int round_count, wins;         /* in the final; a win is over the default */
     double rounds[WF_MOST_ROUNDS]; /* its turns in the final, rising */
     double seconds;                /* their median, or else the first turn's */
 } wf_candidate;
@@ -46,11 +46,5 @@ wefft_status wf_hold_final(wf_contest *contest);
 
 /* Whether there is time for a turn, and then for assembling the winner. If not, notes that. */
 bool wf_has_time(wf_contest *contest);
-
-/* The best that is still in, of all or of those that keep the boxes; NULL if there is none. */
-const wf_candidate *wf_leader(const wf_contest *contest, bool must_keep_boxes);
-
-/* Lists the candidates: the leader, then the others by their times, and last the skipped. */
-void wf_rank_candidates(const wf_contest *contest, const wf_candidate *ranked[WF_MOST_CANDIDATES]);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "comm/agree.h"
 #include "tuner/space.h"
+#include "tuner/standings.h"
 
 #include <math.h>
 

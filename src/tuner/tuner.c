@@ -5,6 +5,7 @@
 #include "tuner/account.h"
 #include "tuner/search.h"
 #include "tuner/space.h"
+#include "tuner/standings.h"
 #include "tuner/wisdom_file.h"
 #include "tuner/wisdom_key.h"
 

@@ -1,0 +1,96 @@
+/* The tuner's final, on imagined timings. */
+#include "tuner/standings.h"
+
+#include "unit.h"
+
+enum { ROUNDS = 7, ENTRANTS = 2, FINALS = 2000 };
+
+typedef struct {
+    bool keeps_default;
+    int rounds;
+} verdict;
+
+/* The default's turns come first. Both had the same time before the final. */
+static verdict judge(const double turns[ENTRANTS][ROUNDS]) {
+    static wf_contest contest;
+    contest.count = ENTRANTS;
+    for (int i = 0; i < ENTRANTS; i++)
+        contest.candidates[i] = (wf_candidate){.keeps_boxes = true, .is_in = true, .seconds = 1};
+    wf_choose_finalists(&contest);
+    int round = 0;
+    for (; round < ROUNDS && wf_thin_out(&contest); round++)
+        wf_record_round(&contest, (double[]){turns[0][round], turns[1][round]});
+    return (verdict){wf_leader(&contest, false) == contest.candidates, round};
+}
+
+static void two_slow_turns_do_not_end_the_default(void **state) {
+    (void)state;
+    static const double turns[][ROUNDS] = {{1.6, 1.6, 1, 1, 1, 1, 1},
+                                           {1.26, 1.26, 1.26, 1.26, 1.26, 1.26, 1.26}};
+    assert_true(judge(turns).keeps_default);
+}
+
+/* The machine turns slow in the middle of the fourth round, and so only one median is fast. */
+static void a_change_of_pace_decides_nothing(void **state) {
+    (void)state;
+    static const double turns[][ROUNDS] = {{1, 1, 1, 1.6, 1.6, 1.6, 1.6},
+                                           {1.03, 1.03, 1.03, 1.03, 1.65, 1.65, 1.65}};
+    assert_true(judge(turns).keeps_default);
+}
+
+/* Two others lead by far for three rounds, and keep the final going by their tie. */
+static void a_lead_that_does_not_last_wins_nothing(void **state) {
+    (void)state;
+    static wf_contest contest = {.count = 3};
+    for (int i = 0; i < contest.count; i++)
+        contest.candidates[i] = (wf_candidate){.keeps_boxes = true, .is_in = true, .seconds = 1};
+    for (int round = 0; round < ROUNDS && wf_thin_out(&contest); round++) {
+        double other = round < 3 ? 0.7 : 1.2;
+        wf_record_round(&contest, (double[]){1, other, other});
+    }
+    assert_ptr_equal(wf_leader(&contest, false), contest.candidates);
+}
+
+static verdict judge_steady(double ratio) {
+    return judge((const double[][ROUNDS]){{1, 1, 1, 1, 1, 1, 1},
+                                          {ratio, ratio, ratio, ratio, ratio, ratio, ratio}});
+}
+
+static void steady_gains_win_and_large_ones_soon(void **state) {
+    (void)state;
+    assert_true(judge_steady(0.995).keeps_default);
+    assert_false(judge_steady(0.98).keeps_default);
+    assert_false(judge_steady(0.7).keeps_default);
+    assert_int_equal(judge_steady(0.7).rounds, 3);
+    assert_true(judge_steady(1.2).keeps_default);
+    assert_int_equal(judge_steady(1.2).rounds, 2);
+}
+
+/* Of finals in which every fourth turn takes 1.6 times as long, those that keep the default. */
+static int count_kept(double ratio) {
+    uint64_t seed = 1;
+    int kept = 0;
+    for (int i = 0; i < FINALS; i++) {
+        double turns[ENTRANTS][ROUNDS];
+        for (int round = 0; round < ROUNDS; round++)
+            for (int entrant = 0; entrant < ENTRANTS; entrant++)
+                turns[entrant][round] = (entrant ? ratio : 1) * (draw(&seed, 4) ? 1 : 1.6);
+        kept += judge((const double(*)[ROUNDS])turns).keeps_default;
+    }
+    return kept;
+}
+
+static void noise_seldom_misleads(void **state) {
+    (void)state;
+    assert_in_range(count_kept(1.26), FINALS * 97 / 100, FINALS);
+    assert_in_range(count_kept(1 / 1.26), 0, FINALS / 10);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(two_slow_turns_do_not_end_the_default),
+                                       cmocka_unit_test(a_change_of_pace_decides_nothing),
+                                       cmocka_unit_test(a_lead_that_does_not_last_wins_nothing),
+                                       cmocka_unit_test(steady_gains_win_and_large_ones_soon),
+                                       cmocka_unit_test(noise_seldom_misleads)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
