@@ -12,6 +12,9 @@
 
 enum { ALIGNMENT = 512, HEAP_GROWTH = 512 << 20 }; /* NVSHMEM's defaults */
 
+/* What a start may take: a heap of the default size if that is fixed, and NVSHMEM's own share. */
+enum { START_BYTES = 3 * HEAP_GROWTH };
+
 wf_nvshmem_table wf_nvshmem;
 
 #define SYMBOL(name) {#name, (void *)&wf_nvshmem.name, false},
@@ -24,7 +27,7 @@ static struct {
     nvshmemx_uniqueid_t id; /* of the last set that was started here; zero for the program's own */
     CUcontext context;
     int teams, starts;
-    bool has_failed;           /* a start did, and left NVSHMEM half built */
+    bool has_failed;           /* its own start did, which cannot be undone or repeated */
     int64_t bytes, most_bytes; /* allocated now, and ever: the heap never shrinks */
 } set;
 
@@ -87,7 +90,7 @@ static wefft_status start_here(nvshmemx_init_attr_t *attributes) {
     if (wf_nvshmem.nvshmemx_init_status() < NVSHMEM_STATUS_IS_INITIALIZED)
         return wf_fail(WEFFT_UNSUPPORTED,
                        "NVSHMEM cannot start on this GPU (NVSHMEM_DEBUG=INFO says more)");
-    return WF_DRIVER(cuStreamCreate, &wf_nvshmem.stream, CU_STREAM_NON_BLOCKING);
+    return WEFFT_OK;
 }
 
 /* NVSHMEM 3.4 adds an exit handler at each start, and the second one crashes if it is still up.
@@ -102,20 +105,58 @@ static void end_at_exit(void) {
     wf_cuda.cuCtxPopCurrent(&popped);
 }
 
-static wefft_status start(const wf_team *team, const wf_device *device, bool is_up) {
+/* A start on a full GPU would be the process's last, so the memory is tried first. */
+static wefft_status check_room_to_start(const wf_team *team, const wf_device *device) {
+    wf_memory trial = {0};
+    wefft_status status = wf_agree(team->comm, wf_device_allocate(device, START_BYTES, &trial));
+    wf_device_release(&trial);
+    return status;
+}
+
+static wefft_status start_library(const wf_team *team, const wf_device *device, bool is_up) {
     nvshmemx_init_attr_t attributes = NVSHMEMX_INIT_ATTR_INITIALIZER;
-    if (!is_up)
+    if (!is_up) {
+        WF_TRY(check_room_to_start(team, device));
         WF_TRY(wf_agree(team->comm, share_identifier(team, &attributes)));
+    }
     set.has_failed = true;
     WF_TRY(wf_agree(team->comm, start_here(&attributes)));
-    wf_nvshmem.origin = wf_nvshmem.nvshmem_malloc(ALIGNMENT);
-    WF_TRY(wf_agree(team->comm, wf_nvshmem.origin ? WEFFT_OK : wf_out_of_memory("NVSHMEM's heap")));
     set.has_failed = false;
     set.context = device->context;
     set.bytes = set.most_bytes = 0;
     if (!is_up && ++set.starts > 1)
         (void)atexit(end_at_exit);
     return WEFFT_OK;
+}
+
+static void end_library(void) {
+    wf_nvshmem.nvshmemx_hostlib_finalize();
+    if (wf_nvshmem.nvshmemx_init_status() == NVSHMEM_STATUS_NOT_INITIALIZED)
+        set.id = (nvshmemx_uniqueid_t){0};
+}
+
+static wefft_status take_origin(const wf_team *team) {
+    wf_nvshmem.origin = wf_nvshmem.nvshmem_malloc(ALIGNMENT);
+    wefft_status status =
+        wf_agree(team->comm, wf_nvshmem.origin ? WEFFT_OK : wf_out_of_memory("NVSHMEM's heap"));
+    if (status != WEFFT_OK)
+        end_library();
+    return status;
+}
+
+static wefft_status start(const wf_team *team, const wf_device *device, bool is_up) {
+    CUstream stream = NULL;
+    wefft_status status =
+        wf_agree(team->comm, WF_DRIVER(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+    if (status == WEFFT_OK)
+        status = start_library(team, device, is_up);
+    if (status == WEFFT_OK)
+        status = take_origin(team);
+    if (status == WEFFT_OK)
+        wf_nvshmem.stream = stream;
+    else if (stream)
+        wf_cuda.cuStreamDestroy(stream);
+    return status;
 }
 
 /* Freeing and ending are barriers. After MPI_Finalize they are left to the end of the process. */
@@ -131,10 +172,8 @@ static void leave_set(void *value) {
     if (--set.teams > 0 || !enter_to_free())
         return;
     wf_nvshmem.nvshmem_free(wf_nvshmem.origin);
-    wf_nvshmem.nvshmemx_hostlib_finalize();
+    end_library();
     wf_cuda.cuStreamDestroy(wf_nvshmem.stream);
-    if (wf_nvshmem.nvshmemx_init_status() == NVSHMEM_STATUS_NOT_INITIALIZED)
-        set.id = (nvshmemx_uniqueid_t){0};
     wf_cuda.cuCtxPopCurrent(&set.context);
 }
 
@@ -197,8 +236,7 @@ static wefft_status check_room(const wf_device *device, int64_t bytes, wf_memory
 
 static wefft_status allocate(wf_allocation *allocation, void *context, size_t wanted) {
     MPI_Comm comm = allocation->team.comm;
-    int64_t bytes =
-        wf_round_up((int64_t)(wanted < INT64_MAX / 2 ? wanted : INT64_MAX / 2), ALIGNMENT);
+    int64_t bytes = wf_round_up((int64_t)wanted, ALIGNMENT);
     int code = MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_INT64_T, MPI_MAX, comm);
     WF_TRY(wf_agree(comm, wf_mpi_status(code, "MPI_Allreduce")));
     wf_memory trial = {0};
@@ -208,10 +246,11 @@ static wefft_status allocate(wf_allocation *allocation, void *context, size_t wa
     WF_TRY(wf_agree(comm, WF_DRIVER(cuStreamSynchronize, wf_nvshmem.stream)));
 
     void *address = wf_nvshmem.nvshmem_malloc((size_t)bytes);
-    WF_TRY(wf_agree(comm, address ? WEFFT_OK
-                                  : wf_fail(WEFFT_NO_MEMORY,
-                                            "cannot allocate %lld bytes on NVSHMEM's heap",
-                                            (long long)bytes)));
+    WF_TRY(wf_agree(comm, address
+                              ? WEFFT_OK
+                              : wf_fail(WEFFT_NO_MEMORY,
+                                        "cannot allocate %lld bytes of memory on NVSHMEM's heap",
+                                        (long long)bytes)));
     allocation->memory = (wf_memory){address, (size_t)bytes, set.context};
     set.bytes += bytes;
     set.most_bytes = wf_max(set.most_bytes, set.bytes);
