@@ -52,6 +52,7 @@ target_sources(wefft_objects PRIVATE
     sweep_launches.c
     sweep_tables.c
     sweep_tile.c
+    sweeps.c
     tiles.c
     transform.c
     turn_engine.c

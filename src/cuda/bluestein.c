@@ -10,8 +10,8 @@
 enum { INACCURATE_LENGTH = 4096 };
 
 struct wf_bluestein {
-    wf_bluestein *next;
-    int64_t users, length;
+    wf_counted counted;
+    int64_t length;
     wf_memory chirp, spectrum;
     wf_module *module;
 };
@@ -60,32 +60,28 @@ static wefft_status make_tables(wf_bluestein *method, wf_device *device) {
     return status;
 }
 
+static bool has_length(const void *method, const void *length) {
+    return ((const wf_bluestein *)method)->length == *(const int64_t *)length;
+}
+
 wefft_status wf_bluestein_acquire(wf_device *device, const wf_transform_shape *shape,
                                   wf_bluestein **method) {
-    *method = device->bluesteins;
-    while (*method && (*method)->length != shape->length[0])
-        *method = (*method)->next;
-    if (*method) {
-        (*method)->users++;
+    *method = wf_counted_share(device->bluesteins, has_length, &shape->length[0]);
+    if (*method)
         return WEFFT_OK;
-    }
     *method = malloc(sizeof **method);
     if (!*method)
         return wf_out_of_memory("a chirp's tables");
-    **method = (wf_bluestein){.next = device->bluesteins, .users = 1, .length = shape->length[0]};
-    device->bluesteins = *method;
+    **method = (wf_bluestein){.length = shape->length[0]};
+    wf_counted_add(&device->bluesteins, &(*method)->counted);
     WF_TRY(make_tables(*method, device));
     wf_kernel kernel = wf_scalar_kernel(&wf_bluestein_source, shape->type);
     return wf_module_acquire(device, &kernel, &(*method)->module);
 }
 
 void wf_bluestein_release(wf_device *device, wf_bluestein *method) {
-    if (!method || --method->users > 0)
+    if (!method || !wf_counted_drop(&device->bluesteins, &method->counted))
         return;
-    wf_bluestein **link = &device->bluesteins;
-    while (*link != method)
-        link = &(*link)->next;
-    *link = method->next;
     wf_device_drop_table(device, &method->chirp);
     wf_device_drop_table(device, &method->spectrum);
     wf_module_release(method->module);

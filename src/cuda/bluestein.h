@@ -9,6 +9,8 @@
 #include "cuda/kernels/arguments.h"
 #include "cuda/transform.h"
 
+typedef struct wf_bluestein wf_bluestein;
+
 /* Whether the shape needs the method. It then has one axis: the planner sees to that. */
 bool wf_needs_bluestein(const wf_transform_shape *shape);
 

@@ -1,6 +1,7 @@
 /* Fits the copy kernel to a list of moves, and launches it. */
 #include "cuda/copier.h"
 
+#include "core/lists.h"
 #include "core/sizes.h"
 #include "geometry/copy_shape.h"
 
@@ -26,14 +27,10 @@ wefft_status wf_copier_add(wf_copier *copier, const wf_view *from, const wf_view
     wf_region common = wf_region_intersect(&from->region, &to->region);
     if (wf_region_volume(&common) == 0)
         return WEFFT_OK;
-    if (copier->count == copier->capacity) {
-        int64_t capacity = 2 * copier->capacity + 1;
-        wf_move *moves = realloc(copier->moves, (size_t)capacity * sizeof *moves);
-        if (!moves)
-            return wf_out_of_memory("a list of copies");
-        copier->moves = moves;
-        copier->capacity = capacity;
-    }
+    wf_move *moves = wf_with_room(copier->moves, copier->count, &copier->capacity, sizeof *moves);
+    if (!moves)
+        return wf_out_of_memory("a list of copies");
+    copier->moves = moves;
     copier->moves[copier->count++] = (wf_move){
         .shape = wf_copy_shape_of(common.count, from->stride, to->stride),
         .from_element = wf_view_offset(from, &common),

@@ -24,10 +24,22 @@ static wefft_status adopt_primary_context(int host_rank, CUcontext *context) {
     return WF_DRIVER(cuCtxSetCurrent, *context);
 }
 
+/* The legacy stream is unusable while any stream that it would wait for is captured. */
+wefft_status wf_refuse_capture(CUstream stream) {
+    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+    CUresult result = wf_cuda.cuStreamIsCapturing(stream, &capture);
+    if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT ||
+        (result == CUDA_SUCCESS && capture != CU_STREAM_CAPTURE_STATUS_NONE))
+        return wf_fail(WEFFT_UNSUPPORTED, "the stream is being captured, but a plan has work on "
+                                          "the host that a graph would not repeat");
+    return wf_driver_status(result, "cuStreamIsCapturing");
+}
+
 wefft_status wf_device_open(wf_device *device, int host_rank) {
     WF_TRY(WF_DRIVER(cuCtxGetCurrent, &device->context));
     if (!device->context)
         WF_TRY(adopt_primary_context(host_rank, &device->context));
+    WF_TRY(wf_refuse_capture(device->stream));
     WF_TRY(WF_DRIVER(cuCtxGetDevice, &device->ordinal));
     WF_TRY(find_architecture(device->ordinal, &device->architecture));
     WF_TRY(WF_DRIVER(cuDeviceGetAttribute, &device->most_shared_bytes,
@@ -61,6 +73,7 @@ CUstream wf_device_stream(wf_device *device) {
 }
 
 wefft_status wf_device_set_stream(wf_device *device, CUstream stream) {
+    WF_TRY(wf_refuse_capture(stream));
     mark_work(device);
     WF_TRY(WF_DRIVER(cuStreamWaitEvent, stream, device->last_work, 0));
     device->stream = stream;

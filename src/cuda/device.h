@@ -2,15 +2,12 @@
 #ifndef WF_CUDA_DEVICE_H
 #define WF_CUDA_DEVICE_H
 
+#include "cuda/counted.h"
 #include "cuda/launch_model.h"
 #include "cuda/libraries.h"
 #include "platform/platform.h"
 
-typedef struct wf_bluestein wf_bluestein;
 typedef struct wf_cuda_engine wf_cuda_engine;
-typedef struct wf_map_tables wf_map_tables;
-typedef struct wf_shared_table wf_shared_table;
-typedef struct wf_transform wf_transform;
 
 typedef struct {
     CUcontext context;
@@ -25,10 +22,10 @@ typedef struct {
     CUgraph draft; /* that takes the launches while a run is recorded; else NULL */
     CUgraphNode last_node;
     const wf_cuda_engine *engine;
-    wf_transform *transforms;       /* the cuFFT plans that its sweeps share */
-    wf_bluestein *bluesteins;       /* the tables that those share */
-    wf_map_tables *map_tables;      /* those of the passes that are not plain */
-    wf_shared_table *shared_tables; /* those of the builtin engine */
+    wf_counted *transforms;    /* the cuFFT plans that its sweeps share */
+    wf_counted *bluesteins;    /* the tables that those share */
+    wf_counted *map_tables;    /* those of the passes that are not plain */
+    wf_counted *shared_tables; /* those of the builtin engine */
     size_t table_bytes;
     wf_launch_shape launch_shape;
     wf_workload copies; /* all that have been prepared */
@@ -41,6 +38,9 @@ void wf_device_close(wf_device *device);
 
 void wf_device_enter(wf_device *device);
 void wf_device_leave(wf_device *device);
+
+/* Fails while the program captures the stream in a graph of its own, which it leaves intact. */
+wefft_status wf_refuse_capture(CUstream stream);
 
 /* The stream for the plan's next piece of work. */
 CUstream wf_device_stream(wf_device *device);

@@ -35,12 +35,3 @@ bool wf_graph_replay(void *context, void *recording) {
 void wf_graph_drop(void *recording) {
     wf_cuda.cuGraphExecDestroy(recording);
 }
-
-wefft_status wf_refuse_capture(const wf_device *device) {
-    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-    WF_TRY(WF_DRIVER(cuStreamIsCapturing, device->stream, &capture));
-    if (capture == CU_STREAM_CAPTURE_STATUS_NONE)
-        return WEFFT_OK;
-    return wf_fail(WEFFT_UNSUPPORTED, "the plan's stream is being captured, but a run has work on "
-                                      "the host that a graph would not repeat");
-}

@@ -12,7 +12,4 @@ void wf_graph_drop(void *recording);
 /* Between begin and end: adds a launch after all earlier ones. */
 wefft_status wf_graph_add(wf_device *device, const CUDA_KERNEL_NODE_PARAMS *launch);
 
-/* Fails while the program captures the device's stream in a graph of its own. */
-wefft_status wf_refuse_capture(const wf_device *device);
-
 #endif

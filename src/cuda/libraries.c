@@ -48,6 +48,11 @@ wefft_status wf_load_driver(void) {
     return WEFFT_OK;
 }
 
+wefft_status wf_probe_driver(wefft_platform platform) {
+    (void)platform;
+    return wf_load_driver();
+}
+
 wefft_status wf_load_nvrtc(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     WF_TRY(load(&nvrtc));

@@ -102,6 +102,9 @@ wefft_status wf_load_driver(void);
 wefft_status wf_load_nvrtc(void);
 wefft_status wf_load_cufft(void);
 
+/* The probe of a transport that needs only the driver. */
+wefft_status wf_probe_driver(wefft_platform platform);
+
 /* Turn the result of the function `call` into a status and a message. */
 wefft_status wf_driver_status(CUresult result, const char *call);
 wefft_status wf_nvrtc_status(nvrtcResult result, const char *call);

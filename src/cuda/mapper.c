@@ -22,8 +22,7 @@ _Static_assert(1 << BLOCK_LOG2 == WF_BLOCK_THREADS, "a tile has an element for e
 _Static_assert(WF_THREAD_LINES <= WF_BLOCK_THREADS / WF_WARP, "a thread finds each line of a tile");
 
 struct wf_map_tables {
-    wf_map_tables *next;
-    int64_t users;
+    wf_counted counted;
     wf_pass pass;
     wefft_direction direction;
     struct {
@@ -46,9 +45,10 @@ static wefft_status upload(wf_map_tables *tables, wf_device *device, wf_map_end 
                                &tables->ends[end].factor);
 }
 
-static bool serves(const wf_map_tables *tables, const wf_pass *pass, wefft_direction direction) {
-    const wf_pass *own = &tables->pass;
-    return tables->direction == direction && own->length == pass->length &&
+static bool serves(const void *thing, const void *wanted) {
+    const wf_map_tables *tables = thing, *model = wanted;
+    const wf_pass *own = &tables->pass, *pass = &model->pass;
+    return tables->direction == model->direction && own->length == pass->length &&
            own->kind == pass->kind && own->wall_kind == pass->wall_kind &&
            own->is_orthogonal == pass->is_orthogonal && own->points == pass->points &&
            own->modes == pass->modes;
@@ -56,19 +56,15 @@ static bool serves(const wf_map_tables *tables, const wf_pass *pass, wefft_direc
 
 static wefft_status acquire_tables(wf_device *device, const wf_pass *pass,
                                    wefft_direction direction, wf_map_tables **tables) {
-    *tables = device->map_tables;
-    while (*tables && !serves(*tables, pass, direction))
-        *tables = (*tables)->next;
-    if (*tables) {
-        (*tables)->users++;
+    wf_map_tables model = {.pass = *pass, .direction = direction};
+    *tables = wf_counted_share(device->map_tables, serves, &model);
+    if (*tables)
         return WEFFT_OK;
-    }
     *tables = malloc(sizeof **tables);
     if (!*tables)
         return wf_out_of_memory("the tables of a line");
-    **tables = (wf_map_tables){
-        .next = device->map_tables, .users = 1, .pass = *pass, .direction = direction};
-    device->map_tables = *tables;
+    **tables = model;
+    wf_counted_add(&device->map_tables, &(*tables)->counted);
     wf_line_maps maps = {0};
     wefft_status status = wf_line_maps_make(pass, direction, &maps);
     if (status == WEFFT_OK)
@@ -80,12 +76,8 @@ static wefft_status acquire_tables(wf_device *device, const wf_pass *pass,
 }
 
 static void release_tables(wf_device *device, wf_map_tables *tables) {
-    if (!tables || --tables->users > 0)
+    if (!tables || !wf_counted_drop(&device->map_tables, &tables->counted))
         return;
-    wf_map_tables **link = &device->map_tables;
-    while (*link != tables)
-        link = &(*link)->next;
-    *link = tables->next;
     for (int end = WF_BEFORE; end <= WF_AFTER; end++) {
         wf_device_drop_table(device, &tables->ends[end].column);
         wf_device_drop_table(device, &tables->ends[end].factor);

@@ -5,6 +5,8 @@
 #include "cuda/kernels/arguments.h"
 #include "cuda/modules.h"
 
+typedef struct wf_map_tables wf_map_tables;
+
 typedef enum { WF_BEFORE, WF_AFTER } wf_map_end;
 
 /* What the map kernel is specialised by. A line that goes in two parts counts as two real ones. */

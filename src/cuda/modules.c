@@ -10,15 +10,14 @@
 #include <string.h>
 
 struct wf_module {
-    wf_module *next;
-    int64_t users;
+    wf_counted counted;
     CUcontext context;
     wf_kernel kernel;
     CUmodule handle;
     CUfunction function;
 };
 
-static wf_module *cache;
+static wf_counted *cache;
 static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static wefft_status explain_failure(nvrtcProgram program, const wf_kernel *kernel,
@@ -46,7 +45,10 @@ static wefft_status build(nvrtcProgram program, const wf_kernel *kernel, int arc
     for (char *word = strtok_r(words.definitions, " ", &rest); word;
          word = strtok_r(NULL, " ", &rest))
         options[count++] = word;
-    if (wf_cuda.nvrtcCompileProgram(program, count, options) != NVRTC_SUCCESS)
+    wefft_status status = WF_NVRTC(nvrtcCompileProgram, program, count, options);
+    if (status == WEFFT_NO_MEMORY)
+        return status;
+    if (status != WEFFT_OK)
         return explain_failure(program, kernel, architecture);
 
     WF_TRY(WF_NVRTC(nvrtcGetCUBINSize, program, &cubin->size));
@@ -118,7 +120,7 @@ static wefft_status add_to_cache(const wf_device *device, const wf_kernel *kerne
     wf_module *module = malloc(sizeof *module);
     if (!module)
         return wf_out_of_memory("a kernel");
-    *module = (wf_module){.next = cache, .context = device->context, .kernel = *kernel};
+    *module = (wf_module){.context = device->context, .kernel = *kernel};
     wf_binary cubin;
     wefft_status status = wf_kernel_fetch(kernel, device->architecture, &cubin);
     if (status == WEFFT_OK)
@@ -129,28 +131,27 @@ static wefft_status add_to_cache(const wf_device *device, const wf_kernel *kerne
         status = WF_DRIVER(cuFuncSetAttribute, module->function,
                            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel->shared_bytes);
     free(cubin.bytes);
-    if (status == WEFFT_OK)
-        *added = cache = module;
-    else
+    if (status != WEFFT_OK) {
         destroy(module);
-    return status;
+        return status;
+    }
+    wf_counted_add(&cache, &module->counted);
+    *added = module;
+    return WEFFT_OK;
 }
 
-static wf_module *find(CUcontext context, const wf_kernel *kernel) {
-    for (wf_module *module = cache; module; module = module->next)
-        if (module->context == context && module->kernel.source == kernel->source &&
-            strcmp(module->kernel.definitions, kernel->definitions) == 0)
-            return module;
-    return NULL;
+static bool is_like(const void *thing, const void *wanted) {
+    const wf_module *module = thing, *model = wanted;
+    return module->context == model->context && module->kernel.source == model->kernel.source &&
+           strcmp(module->kernel.definitions, model->kernel.definitions) == 0;
 }
 
 wefft_status wf_module_acquire(const wf_device *device, const wf_kernel *kernel,
                                wf_module **module) {
+    wf_module model = {.context = device->context, .kernel = *kernel};
     pthread_mutex_lock(&cache_lock);
-    *module = find(device->context, kernel);
+    *module = wf_counted_share(cache, is_like, &model);
     wefft_status status = *module ? WEFFT_OK : add_to_cache(device, kernel, module);
-    if (*module)
-        (*module)->users++;
     pthread_mutex_unlock(&cache_lock);
     return status;
 }
@@ -159,20 +160,15 @@ void wf_module_release(wf_module *module) {
     if (!module)
         return;
     pthread_mutex_lock(&cache_lock);
-    if (--module->users == 0) {
-        wf_module **link = &cache;
-        while (*link != module)
-            link = &(*link)->next;
-        *link = module->next;
+    if (wf_counted_drop(&cache, &module->counted))
         destroy(module);
-    }
     pthread_mutex_unlock(&cache_lock);
 }
 
 int wf_module_count(void) {
     int count = 0;
     pthread_mutex_lock(&cache_lock);
-    for (const wf_module *module = cache; module; module = module->next)
+    for (const wf_counted *module = cache; module; module = module->next)
         count++;
     pthread_mutex_unlock(&cache_lock);
     return count;

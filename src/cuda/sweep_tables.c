@@ -9,8 +9,7 @@
 #include <string.h>
 
 struct wf_shared_table {
-    wf_shared_table *next;
-    int64_t users;
+    wf_counted counted;
     wf_memory memory;
     char contents[];
 };
@@ -21,24 +20,27 @@ typedef struct {
     bool is_single;
 } maker;
 
+static bool has_contents(const void *thing, const void *wanted) {
+    const wf_shared_table *table = thing;
+    const wf_memory *contents = wanted;
+    return table->memory.bytes == contents->bytes &&
+           memcmp(table->contents, contents->address, contents->bytes) == 0;
+}
+
 static wefft_status share(const maker *self, const void *contents, int64_t bytes,
                           const void **address) {
     wf_device *device = self->device;
-    wf_shared_table *table = device->shared_tables;
-    while (table && (table->memory.bytes != (size_t)bytes ||
-                     memcmp(table->contents, contents, (size_t)bytes) != 0))
-        table = table->next;
+    wf_memory wanted = {.address = (void *)contents, .bytes = (size_t)bytes};
+    wf_shared_table *table = wf_counted_share(device->shared_tables, has_contents, &wanted);
     wefft_status status = WEFFT_OK;
     if (!table) {
         table = calloc(1, sizeof *table + (size_t)bytes);
         if (!table)
             return wf_out_of_memory("the tables of a line");
         memcpy(table->contents, contents, (size_t)bytes);
-        table->next = device->shared_tables;
-        device->shared_tables = table;
+        wf_counted_add(&device->shared_tables, &table->counted);
         status = wf_device_add_table(device, contents, bytes, &table->memory);
     }
-    table->users++;
     self->tables->held[self->tables->count++] = table;
     *address = table->memory.address;
     return status;
@@ -129,12 +131,8 @@ wefft_status wf_sweep_tables_make(wf_sweep_tables *tables, wf_device *device, co
 void wf_sweep_tables_free(wf_sweep_tables *tables, wf_device *device) {
     while (tables->count > 0) {
         wf_shared_table *table = tables->held[--tables->count];
-        if (--table->users > 0)
+        if (!wf_counted_drop(&device->shared_tables, &table->counted))
             continue;
-        wf_shared_table **link = &device->shared_tables;
-        while (*link != table)
-            link = &(*link)->next;
-        *link = table->next;
         wf_device_drop_table(device, &table->memory);
         free(table);
     }

@@ -4,6 +4,8 @@
 
 #include "cuda/sweep_form.h"
 
+typedef struct wf_shared_table wf_shared_table;
+
 enum { WF_MOST_SWEEP_TABLES = 3 };
 
 /* Starts zeroed. A plan's equal tables share their memory. */

@@ -12,8 +12,7 @@ _Static_assert(sizeof(wf_line_kind) + sizeof(wefft_type) == offsetof(wf_transfor
                "shapes have no padding, and are compared as bytes");
 
 struct wf_transform {
-    wf_transform *next;
-    int64_t users;
+    wf_counted counted;
     wf_transform_shape shape;
     bool has_handle;
     cufftHandle handle;
@@ -70,29 +69,27 @@ static wefft_status prepare(wf_transform *transform, wf_device *device) {
     return wf_module_acquire(device, &kernel, &transform->hermitian);
 }
 
+static bool has_shape(const void *transform, const void *shape) {
+    return memcmp(&((const wf_transform *)transform)->shape, shape, sizeof(wf_transform_shape)) ==
+           0;
+}
+
 wefft_status wf_transform_acquire(wf_device *device, const wf_transform_shape *shape,
                                   wf_transform **transform) {
-    for (*transform = device->transforms; *transform; *transform = (*transform)->next) {
-        if (memcmp(&(*transform)->shape, shape, sizeof *shape) == 0) {
-            (*transform)->users++;
-            return WEFFT_OK;
-        }
-    }
+    *transform = wf_counted_share(device->transforms, has_shape, shape);
+    if (*transform)
+        return WEFFT_OK;
     *transform = malloc(sizeof **transform);
     if (!*transform)
         return wf_out_of_memory("a cuFFT plan");
-    **transform = (wf_transform){.next = device->transforms, .users = 1, .shape = *shape};
-    device->transforms = *transform;
+    **transform = (wf_transform){.shape = *shape};
+    wf_counted_add(&device->transforms, &(*transform)->counted);
     return prepare(*transform, device);
 }
 
 void wf_transform_release(wf_device *device, wf_transform *transform) {
-    if (!transform || --transform->users > 0)
+    if (!transform || !wf_counted_drop(&device->transforms, &transform->counted))
         return;
-    wf_transform **link = &device->transforms;
-    while (*link && *link != transform)
-        link = &(*link)->next;
-    *link = transform->next;
     if (transform->has_handle)
         wf_cuda.cufftDestroy(transform->handle);
     wf_module_release(transform->hermitian);

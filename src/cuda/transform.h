@@ -4,6 +4,8 @@
 
 #include "cuda/modules.h"
 
+typedef struct wf_transform wf_transform;
+
 enum { WF_TRANSFORM_AXES = 3 };
 
 /* For a length with a larger prime factor cuFFT turns to Bluestein's method, with errors that pass

@@ -175,11 +175,6 @@ static void release(wf_allocation *allocation) {
     wf_device_release(&allocation->memory);
 }
 
-static wefft_status probe(wefft_platform platform) {
-    (void)platform;
-    return wf_load_driver();
-}
-
 static wefft_status open_ipc(const wf_transport_setup *setup, void **state) {
     const wf_team *team = setup->team;
     ipc_state *self = calloc(1, sizeof *self);
@@ -266,7 +261,7 @@ const wf_transport wf_ipc_transport = {
     .allocator = &allocator,
     .needs_allocator = true,
     .reaches_arrays = true,
-    .probe = probe,
+    .probe = wf_probe_driver,
     .open = open_ipc,
     .close = close_ipc,
     .peer_landing = peer_landing,

@@ -3,14 +3,14 @@
  * A chunk's messages are downloaded, sent, received and uploaded together, as one parcel. Downloads
  * and uploads have streams of their own, so they overlap each other and the next chunk's sweep.
  * Each direction has two slots of pinned memory, which the parcels take in turn. */
-#include "comm/agree.h"
+#include "comm/requests.h"
 #include "core/sizes.h"
 #include "cuda/copier.h"
 #include "transport/transport.h"
 
 #include <stdlib.h>
 
-enum { SLOTS = 2, MESSAGE_ALIGNMENT = 256 };
+enum { SLOTS = 2, MESSAGE_ALIGNMENT = 256, MOST_SENDS_IN_FLIGHT = 64 };
 
 typedef struct {
     char *memory;
@@ -18,6 +18,9 @@ typedef struct {
     int request_count;
     CUevent copied;     /* the download or upload is complete */
     int64_t first, end; /* the parcel's range of the step's pieces or arrivals */
+    /* Sends are posted a few at a time, and `first` moves on with them. */
+    char *unsent;      /* in `memory` */
+    int64_t completed; /* leading requests */
 } slot;
 
 /* One direction. Its counters are of the parcels of this exchange that have passed each stage. */
@@ -38,7 +41,7 @@ typedef struct {
     /* This exchange. */
     const wf_copier *unpack;
     int64_t next_arrival, next_move;
-    int sent;
+    int sent, sends_in_flight;
     wefft_status status;
 } staged_state;
 
@@ -128,11 +131,6 @@ static wefft_status build(const wf_transport_setup *setup, void **state) {
     return WF_DRIVER(cuEventCreate, &self->reached, CU_EVENT_DISABLE_TIMING);
 }
 
-static wefft_status probe(wefft_platform platform) {
-    (void)platform;
-    return wf_load_driver();
-}
-
 static wefft_status open_staged(const wf_transport_setup *setup, void **state) {
     return wf_agree(setup->team->comm, build(setup, state));
 }
@@ -164,8 +162,9 @@ static void close_staged(void *state) {
 
 /* ---- Running. A failure is noted and the parcels move on, so that no peer waits for ever. ---- */
 
+/* The later failure is the one that the message describes. */
 static void note(staged_state *self, wefft_status status) {
-    if (self->status == WEFFT_OK)
+    if (status != WEFFT_OK)
         self->status = status;
 }
 
@@ -188,7 +187,7 @@ static bool is_copied(staged_state *self, const slot *parcel) {
     return true;
 }
 
-static bool has_travelled(staged_state *self, slot *parcel) {
+static bool has_arrived(staged_state *self, slot *parcel) {
     int done = 0;
     int code = MPI_Testall(parcel->request_count, parcel->requests, &done, MPI_STATUSES_IGNORE);
     note(self, wf_mpi_status(code, "MPI_Testall"));
@@ -204,7 +203,8 @@ static void download(staged_state *self, const wf_sweep *sweep, int chunk) {
     slot *parcel = &self->out.slots[self->out.begun++ % SLOTS];
     parcel->first = sweep->chunks[chunk].first_piece;
     parcel->end = parcel->first + sweep->chunks[chunk].piece_count;
-    char *place = parcel->memory;
+    parcel->completed = parcel->request_count = 0;
+    char *place = parcel->unsent = parcel->memory;
     for (int64_t i = parcel->first; i < parcel->end; i++) {
         const wf_piece *piece = &sweep->pieces[i];
         if (piece->route != WF_ROUTE_MESSAGE)
@@ -219,20 +219,33 @@ static void download(staged_state *self, const wf_sweep *sweep, int chunk) {
         note(self, WF_DRIVER(cuEventRecord, parcel->copied, self->out.stream));
 }
 
-static void post_sends(staged_state *self, const wf_sweep *sweep) {
+/* Returns whether all are posted. A small send may complete long before it arrives, and so would
+ * not count: in a chunk with more pieces than may be in flight, sends wait for their receivers. */
+static bool post_sends(staged_state *self, const wf_sweep *sweep, slot *parcel) {
     const wf_team *team = self->setup->team;
-    slot *parcel = &self->out.slots[self->out.handed++ % SLOTS];
-    parcel->request_count = 0;
-    char *place = parcel->memory;
-    for (int64_t i = parcel->first; i < parcel->end; i++) {
-        const wf_piece *piece = &sweep->pieces[i];
+    bool is_crowded = sweep->piece_count > (int64_t)MOST_SENDS_IN_FLIGHT * sweep->chunk_count;
+    for (; parcel->first < parcel->end; parcel->first++) {
+        const wf_piece *piece = &sweep->pieces[parcel->first];
         if (piece->route != WF_ROUTE_MESSAGE)
             continue;
-        int code = MPI_Isend(place, (int)piece->bytes, MPI_BYTE, piece->peer,
-                             team->first_tag + WF_TAG_DATA, team->comm, new_request(parcel));
+        if (self->sends_in_flight == MOST_SENDS_IN_FLIGHT)
+            return false;
+        self->sends_in_flight++;
+        int code = (is_crowded ? MPI_Issend : MPI_Isend)(
+            parcel->unsent, (int)piece->bytes, MPI_BYTE, piece->peer, team->first_tag + WF_TAG_DATA,
+            team->comm, new_request(parcel));
         note(self, wf_mpi_status(code, "MPI_Isend"));
-        place += padded(piece->bytes);
+        parcel->unsent += padded(piece->bytes);
     }
+    return true;
+}
+
+/* Returns whether all that are posted are complete. */
+static bool test_sends(staged_state *self, slot *parcel) {
+    int64_t earlier = parcel->completed;
+    note(self, wf_pass_completed(parcel->requests, &parcel->completed, parcel->request_count));
+    self->sends_in_flight -= (int)(parcel->completed - earlier);
+    return parcel->completed == parcel->request_count;
 }
 
 static void post_receives(staged_state *self, const wf_step *step) {
@@ -274,11 +287,14 @@ static void upload(staged_state *self, const wf_step *step) {
 static void advance(staged_state *self, const wf_step *step) {
     lane *out = &self->out;
     lane *in = &self->in;
-    while (out->handed < out->begun && is_copied(self, &out->slots[out->handed % SLOTS]))
-        post_sends(self, &step->sweep);
-    while (self->sent < out->handed && has_travelled(self, &out->slots[self->sent % SLOTS]))
+    while (out->handed < out->begun && is_copied(self, &out->slots[out->handed % SLOTS]) &&
+           post_sends(self, &step->sweep, &out->slots[out->handed % SLOTS]))
+        out->handed++;
+    /* A parcel that is partly posted is tested too, which makes room for its other sends. */
+    while (self->sent < out->begun && test_sends(self, &out->slots[self->sent % SLOTS]) &&
+           self->sent < out->handed)
         self->sent++;
-    while (in->handed < in->begun && has_travelled(self, &in->slots[in->handed % SLOTS]))
+    while (in->handed < in->begun && has_arrived(self, &in->slots[in->handed % SLOTS]))
         upload(self, step);
     while (self->next_arrival < step->arrival_count && in->begun < in->handed + SLOTS &&
            is_copied(self, &in->slots[in->begun % SLOTS]))
@@ -325,7 +341,7 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
 }
 
 const wf_transport wf_staged_transport = {
-    .probe = probe,
+    .probe = wf_probe_driver,
     .open = open_staged,
     .close = close_staged,
     .expect = expect,

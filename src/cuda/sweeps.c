@@ -1,0 +1,103 @@
+/* Hands each sweep to an engine, chunk by chunk. */
+#include "cuda/sweeps.h"
+
+#include "core/sizes.h"
+#include "cuda/engine.h"
+#include "cuda/slicing.h"
+#include "cuda/sweep_form.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    wf_device *device;
+    const wf_cuda_engine *engine;
+    int chunk_count;
+    char *chunks;
+    size_t table_bytes; /* that this sweep was the first to need */
+} compiled_sweep;
+
+static void *chunk_of(const compiled_sweep *compiled, int chunk) {
+    return compiled->chunks + (size_t)chunk * compiled->engine->chunk_bytes;
+}
+
+void wf_cuda_sweep_discard(void *compiled) {
+    compiled_sweep *self = compiled;
+    if (!self)
+        return;
+    wf_device_drain(self->device);
+    for (int chunk = 0; self->chunks && chunk < self->chunk_count; chunk++)
+        self->engine->discard(chunk_of(self, chunk));
+    free(self->chunks);
+    free(self);
+}
+
+static wefft_status compile_chunks(compiled_sweep *self, const wf_sweep *sweep,
+                                   size_t *scratch_bytes) {
+    self->chunks = calloc((size_t)sweep->chunk_count, self->engine->chunk_bytes);
+    if (!self->chunks)
+        return wf_out_of_memory("a sweep");
+    *scratch_bytes = 0;
+    for (int chunk = 0; chunk < sweep->chunk_count; chunk++) {
+        size_t bytes = 0;
+        WF_TRY(self->engine->compile(chunk_of(self, chunk), self->device, sweep,
+                                     &sweep->chunks[chunk], &bytes));
+        if (bytes > *scratch_bytes)
+            *scratch_bytes = bytes;
+    }
+    return WEFFT_OK;
+}
+
+static const wf_cuda_engine *engine_for(const wf_device *device, const wf_sweep *sweep) {
+    bool is_served = device->engine == &wf_builtin_engine && sweep->pass_count > 0;
+    for (int i = 0; i < sweep->pass_count; i++)
+        is_served &=
+            wf_sweep_kernel_serves(&sweep->passes[i], sweep->is_single, device->most_shared_bytes);
+    if (is_served)
+        return &wf_builtin_engine;
+    if (sweep->turn.happens)
+        return &wf_turn_engine;
+    if (sweep->pass_count > 0 && !wf_pass_is_plain(&sweep->passes[0]))
+        return &wf_line_engine;
+    return wf_sweep_transforms(sweep) ? &wf_cufft_engine : &wf_copy_engine;
+}
+
+wefft_status wf_cuda_sweep_compile(void *context, const wf_sweep *sweep, void **compiled,
+                                   size_t *scratch_bytes) {
+    wf_device *device = context;
+    /* For both types, and whether or not the sweep copies: a misaligned array may make it. */
+    int element_bytes =
+        (int)wf_max(wf_element_bytes(sweep->source_type), wf_element_bytes(sweep->target_type));
+    WF_TRY(wf_check_launch_shape(device->launch_shape, element_bytes));
+    device->copies.widest_element_bytes =
+        (int)wf_max(device->copies.widest_element_bytes, element_bytes);
+    compiled_sweep *self = malloc(sizeof *self);
+    if (!self)
+        return wf_out_of_memory("a sweep");
+    *self = (compiled_sweep){
+        .device = device,
+        .engine = engine_for(device, sweep),
+        .chunk_count = sweep->chunk_count,
+    };
+    size_t earlier_bytes = device->table_bytes;
+    wefft_status status = compile_chunks(self, sweep, scratch_bytes);
+    self->table_bytes = device->table_bytes - earlier_bytes;
+    if (status == WEFFT_OK)
+        *compiled = self;
+    else
+        wf_cuda_sweep_discard(self);
+    return status;
+}
+
+size_t wf_cuda_sweep_table_bytes(const void *compiled) {
+    const compiled_sweep *self = compiled;
+    return self->table_bytes;
+}
+
+wefft_status wf_cuda_sweep_run(void *compiled, int chunk, const void *source, void *const *targets,
+                               void *scratch) {
+    compiled_sweep *self = compiled;
+    if (self->device->draft && self->engine != &wf_builtin_engine)
+        return WEFFT_UNSUPPORTED; /* no fault, so the thread's last message stays */
+    return self->engine->run(chunk_of(self, chunk), wf_device_stream(self->device), source, targets,
+                             scratch);
+}
