@@ -36,6 +36,21 @@ foreach(engine builtin cufft)
     endforeach()
 endforeach()
 
+# They run only under WEFFT_TEST_HUGE=1, side by side, since checking the results takes minutes.
+foreach(name bytes_on_one_rank elements_on_one_rank more_elements_on_one_rank block_of_a_transform
+             block_of_a_transpose)
+    set(ranks 1)
+    if(name MATCHES block)
+        set(ranks 2)
+    endif()
+    wefft_add_mpi_test(NAME cuda.huge.${name} RANKS ${ranks} LABELS gpu
+                       COMMAND wefft_suite huge.${name} --platform cuda)
+    set_tests_properties(cuda.huge.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "out of memory")
+endforeach()
+# Each of these may pin 18 GB of the host's memory.
+set_tests_properties(cuda.huge.block_of_a_transform cuda.huge.block_of_a_transpose PROPERTIES
+                     RESOURCE_LOCK pinned_memory)
+
 add_cuda_program(held_stream ${PROJECT_SOURCE_DIR}/cli/known_field.c)
 wefft_add_mpi_test(NAME cuda.held_stream.ipc RANKS 4 LABELS gpu COMMAND cuda_held_stream ipc)
 wefft_add_mpi_test(NAME cuda.held_stream.alone RANKS 1 LABELS gpu COMMAND cuda_held_stream auto)

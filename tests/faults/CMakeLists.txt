@@ -5,8 +5,9 @@ set(helpers harness.c process.c reference.c field.c buffer.c boxes.c trial.c cal
             halo_trial.c)
 list(TRANSFORM helpers PREPEND ../mpi/)
 add_executable(wefft_faults ${helpers}
-    main.c system_calls.c shortage.c
-    allocations.c delays.c full_gpu.c limits.c planning.c shared_memory.c)
+    main.c naps.c system_calls.c shortage.c
+    allocations.c delays.c full_gpu.c gpu_delays.c gpu_transports.c limits.c planning.c
+    shared_memory.c)
 target_link_libraries(wefft_faults PRIVATE wefft_internals)
 foreach(call malloc calloc realloc aligned_alloc strdup open_memstream free mmap munmap
              memfd_create ftruncate open fopen fdopen mkostemp)
@@ -19,8 +20,13 @@ foreach(group allocations delays)
 endforeach()
 wefft_add_mpi_test(NAME faults.surroundings RANKS 2 COMMAND wefft_faults limits planning segments)
 
-wefft_add_mpi_test(NAME cuda.full_gpu RANKS 2 LABELS gpu COMMAND wefft_faults full_gpu)
+wefft_add_mpi_test(NAME cuda.full_gpu RANKS 2 LABELS gpu COMMAND wefft_faults full_gpu.workspace)
 set_tests_properties(cuda.full_gpu PROPERTIES RUN_SERIAL TRUE)
+wefft_add_mpi_test(NAME cuda.delays.slabs RANKS 2 LABELS gpu COMMAND wefft_faults gpu_delays.slabs)
+wefft_add_mpi_test(NAME cuda.delays.pencils RANKS 4 LABELS gpu
+                   COMMAND wefft_faults gpu_delays.pencils)
+wefft_add_mpi_test(NAME cuda.crowded_sends RANKS 2 LABELS gpu
+                   COMMAND wefft_faults gpu_transports.crowded_sends)
 
 set(container ${CMAKE_CURRENT_SOURCE_DIR}/container.sh)
 set(job ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:wefft_faults>)

@@ -1,14 +1,12 @@
 /* Ranks fall asleep at random moments of many runs in a row, which must all keep their bits. */
 #include "groups.h"
+#include "naps.h"
 
 #include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
-#include <time.h>
 
-enum { RUNS = 10000, SAMPLES = 6, MICROSECONDS_BETWEEN_NAPS = 900, LONGEST_NAP = 100 };
+enum { RUNS = 10000, SAMPLES = 6 };
 
 /* An input, and the result of an undisturbed run on it, which has been checked. */
 typedef struct {
@@ -23,20 +21,6 @@ typedef struct {
     size_t bytes[2];
     sample samples[SAMPLES];
 } series;
-
-static _Atomic uint64_t naps;
-
-static void nap(int signal_number) {
-    (void)signal_number;
-    nanosleep(&(struct timespec){.tv_nsec = (long)(scramble(++naps) % LONGEST_NAP) * 1000}, NULL);
-}
-
-/* A timer's signal stops the rank wherever it is, even between two stores. */
-static void nap_every(int microseconds) {
-    struct timeval period = {.tv_usec = microseconds};
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = nap, .sa_flags = SA_RESTART}, NULL);
-    setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
-}
 
 static wefft_status run_from(const series *all, wefft_side from) {
     return (from == WEFFT_IN ? wefft_forward : wefft_backward)(all->plan, all->on[from]->pointer,
@@ -66,12 +50,10 @@ static sample make_sample(MPI_Comm comm, const series *all, const wefft_problem 
 }
 
 /* No run has the input of the one before it, so that stale data shows. */
-static void run_series(MPI_Comm comm, const series *all) {
+static void run_series(const series *all) {
     chance order = chance_for(settings.seed, 'D');
-    uint64_t first_nap = (uint64_t)rank_in(comm) << 32;
-    naps = first_nap;
     int wrong = 0;
-    nap_every(MICROSECONDS_BETWEEN_NAPS + 37 * rank_in(comm));
+    begin_naps();
     for (int run = 0, number = 0; run < RUNS; run++) {
         number = (number + draw_between(&order, 1, SAMPLES - 1)) % SAMPLES;
         const sample *next = &all->samples[number];
@@ -79,8 +61,7 @@ static void run_series(MPI_Comm comm, const series *all) {
         wrong += run_from(all, next->from) != WEFFT_OK ||
                  memcmp(all->on[!next->from]->pointer, next->result, all->bytes[!next->from]) != 0;
     }
-    nap_every(0);
-    expect(naps > first_nap, "the rank was never delayed");
+    end_naps();
     expect(wrong == 0, "%d of %d runs failed or changed their bits", wrong, RUNS);
 }
 
@@ -108,7 +89,7 @@ static void check_series(int ranks, const char *options, bool in_place) {
         expect_ok(open_buffer(&all.arrays[1], all.plan, bytes, 0), "allocating")) {
         for (int i = 0; i < SAMPLES; i++)
             all.samples[i] = make_sample(comm, &all, &wanted.problem, i);
-        run_series(comm, &all);
+        run_series(&all);
     }
     for (int i = 0; i < SAMPLES; i++) {
         free(all.samples[i].source);

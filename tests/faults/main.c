@@ -19,10 +19,23 @@ static const struct {
     {"small_dev_shm", small_dev_shm_tests},
     {"killed_job", killed_job_tests},
     {"full_gpu", full_gpu_tests},
+    {"gpu_delays", gpu_delay_tests},
+    {"gpu_transports", gpu_transport_tests},
 #ifdef WF_HAVE_CUDA
     {"stand_in_gpu", stand_in_gpu_tests},
 #endif
 };
+
+bool turn_to_gpu(void) {
+    settings.platform = WEFFT_CUDA;
+    int is_found = try_options("") != WEFFT_UNSUPPORTED;
+    MPI_Allreduce(MPI_IN_PLACE, &is_found, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+    const char *required = getenv("WEFFT_REQUIRE_GPU");
+    expect(is_found || !required || strcmp(required, "1") != 0, "WEFFT_REQUIRE_GPU=1 wants a GPU");
+    if (!is_found)
+        skip_test(wefft_error_message());
+    return is_found;
+}
 
 text make_folder(void) {
     text folder = {P_tmpdir "/wefft-test-XXXXXX"};
@@ -53,6 +66,7 @@ static int run_named(const char *name, int *passed) {
                 strcmp(name, formatted("%s.%s", groups[i].name, each->name).characters) != 0)
                 continue;
             bool is_skipped = false;
+            settings.platform = WEFFT_HOST;
             failed += run_test(groups[i].name, each, &is_skipped) > 0;
             *passed += !is_skipped;
             found++;

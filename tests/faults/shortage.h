@@ -6,12 +6,13 @@
 
 typedef struct {
     trial wanted;
-    bool hits_first_rank; /* if not, the last */
-    bool lasts;           /* all requests after the first refused one are refused too */
-    bool goes_on;         /* into wefft_allocate, giving a workspace, and the first runs */
-    bool cannot_run;      /* on a stand-in for the platform */
-    int skipped;          /* requests between two that are tried, where there are thousands */
-    const char *fresh;    /* a file that is removed before each attempt, or NULL */
+    bool hits_first_rank;   /* if not, the last */
+    bool lasts;             /* all requests after the first refused one are refused too */
+    bool goes_on;           /* into wefft_allocate, giving a workspace, and the first runs */
+    bool cannot_run;        /* on a stand-in for the platform */
+    bool has_foreign_files; /* a library opens its own at any time, so none are counted */
+    int skipped;            /* requests between two that are tried, where there are thousands */
+    const char *fresh;      /* a file that is removed before each attempt, or NULL */
 } shortage;
 
 /* Collective over the world. Each attempt must give all ranks one error or a right plan, and leak

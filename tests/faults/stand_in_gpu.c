@@ -1,5 +1,6 @@
 /* Making CUDA plans on stand-ins, while the last rank lacks a library or memory. A library that
  * has been loaded stays, so the tests need this order, and a process of their own. */
+#include "gpu_transports.h"
 #include "groups.h"
 #include "shortage.h"
 #include "stand_ins.h"
@@ -85,6 +86,65 @@ static void every_allocation(void) {
     }
 }
 
+static void every_allocation_in_libraries(void) {
+    use_stand_ins(NULL, NULL);
+#ifdef WF_HAVE_NCCL
+    check_shortage_in_library("nccl", false);
+#else
+    skip_test("built without NCCL");
+#endif
+#ifdef WF_HAVE_NVSHMEM
+    check_shortage_in_library("nvshmem", false);
+#endif
+#ifdef WF_HAVE_CUFFTMP
+    check_shortage_in_library("cufftmp", false);
+#endif
+}
+
+/* Each of these plans starts it anew. */
+static void nvshmem_starts_after_a_failure(void) {
+#ifdef WF_HAVE_NVSHMEM
+    wefft_problem problem = block("transport=nvshmem");
+    wefft_plan *plan = NULL;
+    use_stand_ins(NULL, NULL);
+    stand_ins.is_full = rank_in(MPI_COMM_WORLD) == 1;
+    expect_refusal(MPI_COMM_WORLD, wefft_plan_create(MPI_COMM_WORLD, &problem, &plan),
+                   WEFFT_UNSUPPORTED, "rank 1|memory");
+    stand_ins.is_full = false;
+    check_shortage((shortage){.wanted = {.problem = problem, .ranks = 2}, .cannot_run = true});
+#else
+    skip_test("built without NVSHMEM");
+#endif
+}
+
+static void crowded_sends(void) {
+    use_stand_ins(NULL, NULL);
+    check_crowded_sends(false);
+}
+
+/* Whatever would put work on the stream, or wait for it, would spoil the program's capture. */
+static void captured_stream(void) {
+    char streams[2] = {0};
+    wefft_problem problem = block("");
+    problem.stream = &streams[0];
+    wefft_plan *plan = NULL, *second = NULL;
+    use_stand_ins(NULL, NULL);
+    if (!expect_ok(wefft_plan_create(MPI_COMM_WORLD, &problem, &plan), "planning"))
+        return;
+    stand_ins.captured_stream = &streams[0];
+    expect_refusal(MPI_COMM_WORLD, wefft_synchronize(plan), WEFFT_UNSUPPORTED, "captured");
+    expect_refusal(MPI_COMM_WORLD, wefft_copy(plan, &streams[0], &streams[1], 1), WEFFT_UNSUPPORTED,
+                   "captured");
+    expect_refusal(MPI_COMM_WORLD, wefft_plan_create(MPI_COMM_WORLD, &problem, &second),
+                   WEFFT_UNSUPPORTED, "captured");
+    expect_ok(wefft_plan_set_stream(plan, &streams[1]), "leaving the stream");
+    expect_refusal(MPI_COMM_WORLD, wefft_plan_set_stream(plan, &streams[0]), WEFFT_UNSUPPORTED,
+                   "captured");
+    expect_ok(wefft_synchronize(plan), "waiting for the stream that it kept");
+    stand_ins.captured_stream = NULL;
+    wefft_plan_destroy(plan);
+}
+
 /* Paths are the only free text that a plan takes. */
 static void no_text_is_compiled(void) {
     use_stand_ins(NULL, NULL);
@@ -98,8 +158,13 @@ static void no_text_is_compiled(void) {
            stand_ins.compilations);
 }
 
-const test stand_in_gpu_tests[] = {{"cuda_libraries", cuda_libraries},
-                                   {"transports_libraries", transports_libraries},
-                                   {"every_allocation", every_allocation},
-                                   {"no_text_is_compiled", no_text_is_compiled},
-                                   {0}};
+const test stand_in_gpu_tests[] = {
+    {"cuda_libraries", cuda_libraries},
+    {"transports_libraries", transports_libraries},
+    {"every_allocation", every_allocation},
+    {"every_allocation_in_libraries", every_allocation_in_libraries},
+    {"nvshmem_starts_after_a_failure", nvshmem_starts_after_a_failure},
+    {"crowded_sends", crowded_sends},
+    {"captured_stream", captured_stream},
+    {"no_text_is_compiled", no_text_is_compiled},
+    {0}};

@@ -8,6 +8,7 @@
 #include <cuda.h>
 #include <cufft.h>
 #include <dlfcn.h>
+#include <nvrtc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,6 +31,10 @@ static int take_memory(void **memory, size_t bytes) {
 
 static int take_handle(void **handle) {
     return take_memory(handle, 1);
+}
+
+static int take_device_memory(void **memory, size_t bytes) {
+    return stand_ins.is_full ? CUDA_ERROR_OUT_OF_MEMORY : take_memory(memory, bytes);
 }
 
 static int give_back(void *resource) {
@@ -72,6 +77,64 @@ static int get_error_text(CUresult result, const char **words) {
     return CUDA_SUCCESS;
 }
 
+static const char *get_library_text(void) {
+    return "out of memory";
+}
+
+/* Any address is the start of all the GPU's memory. */
+static int describe_pointer(unsigned count, const CUpointer_attribute *names, void **values,
+                            CUdeviceptr pointer) {
+    for (unsigned i = 0; i < count; i++)
+        if (names[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+            *(unsigned *)values[i] = CU_MEMORYTYPE_DEVICE;
+        else if (names[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
+            *(CUdeviceptr *)values[i] = pointer;
+        else if (names[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
+            *(size_t *)values[i] = PTRDIFF_MAX;
+    return CUDA_SUCCESS;
+}
+
+static int get_capture(const void *stream, CUstreamCaptureStatus *capture) {
+    bool is_captured = stream && stream == stand_ins.captured_stream;
+    *capture = is_captured ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+    return CUDA_SUCCESS;
+}
+
+/* NVSHMEM's PEs are the world's ranks. A start on a full GPU leaves it half built for good. */
+enum { NOT_STARTED, HALF_BUILT, STARTED };
+static int nvshmem_status = NOT_STARTED;
+
+static int start_nvshmem(void) {
+    nvshmem_status = stand_ins.is_full || nvshmem_status == HALF_BUILT ? HALF_BUILT : STARTED;
+    return 0;
+}
+
+static void end_nvshmem(void) {
+    nvshmem_status = NOT_STARTED;
+}
+
+static int get_nvshmem_status(void) {
+    return nvshmem_status;
+}
+
+static int get_pe(void) {
+    return rank_in(MPI_COMM_WORLD);
+}
+
+static int count_pes(void) {
+    return size_of(MPI_COMM_WORLD);
+}
+
+static void *take_symmetric_memory(size_t bytes) {
+    void *memory = take_resource(bytes);
+    int is_everywhere = memory != NULL;
+    MPI_Allreduce(MPI_IN_PLACE, &is_everywhere, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+    if (is_everywhere)
+        return memory;
+    free(memory);
+    return NULL;
+}
+
 static int get_binary_size(void *program, size_t *size) {
     (void)program;
     *size = 1;
@@ -98,7 +161,10 @@ static int compile_program(void *program, int count, const char *const *options)
     stand_ins.compilations++;
     for (int i = 0; i < count; i++)
         inspect(options[i]);
-    return 0;
+    void *volatile own_memory = malloc(1);
+    bool has_memory = own_memory;
+    free(own_memory);
+    return has_memory ? NVRTC_SUCCESS : NVRTC_ERROR_OUT_OF_MEMORY;
 }
 
 typedef void any_function(void);
@@ -112,8 +178,9 @@ static const struct {
 } functions[] = {STAND_IN(cuCtxGetCurrent, get_context),
                  STAND_IN(cuDeviceGetAttribute, get_attribute),
                  STAND_IN(cuGetErrorString, get_error_text),
-                 STAND_IN(cuMemAlloc, take_memory),
+                 STAND_IN(cuMemAlloc, take_device_memory),
                  STAND_IN(cuMemFree, give_back),
+                 STAND_IN(cuPointerGetAttributes, describe_pointer),
                  STAND_IN(cuMemAllocHost, take_memory),
                  STAND_IN(cuMemFreeHost, give_back),
                  STAND_IN(cuIpcOpenMemHandle, take_handle),
@@ -123,13 +190,26 @@ static const struct {
                  STAND_IN(cuEventDestroy, give_back),
                  STAND_IN(cuStreamCreate, take_handle),
                  STAND_IN(cuStreamDestroy, give_back),
+                 STAND_IN(cuStreamIsCapturing, get_capture),
                  STAND_IN(cuModuleLoadData, take_handle),
                  STAND_IN(cuModuleUnload, give_back),
                  STAND_IN(cufftCreate, take_cufft_plan),
                  STAND_IN(cufftDestroy, give_back_cufft_plan),
                  STAND_IN(nvrtcCreateProgram, create_program),
                  STAND_IN(nvrtcCompileProgram, compile_program),
-                 STAND_IN(nvrtcGetCUBINSize, get_binary_size)};
+                 STAND_IN(nvrtcGetCUBINSize, get_binary_size),
+                 STAND_IN(nvrtcGetErrorString, get_library_text),
+                 STAND_IN(ncclGetErrorString, get_library_text),
+                 STAND_IN(ncclGetLastError, get_library_text),
+                 STAND_IN(ncclMemAlloc, take_device_memory),
+                 STAND_IN(ncclMemFree, give_back),
+                 STAND_IN(nvshmemx_hostlib_init_attr, start_nvshmem),
+                 STAND_IN(nvshmemx_hostlib_finalize, end_nvshmem),
+                 STAND_IN(nvshmemx_init_status, get_nvshmem_status),
+                 STAND_IN(nvshmem_my_pe, get_pe),
+                 STAND_IN(nvshmem_n_pes, count_pes),
+                 STAND_IN(nvshmem_malloc, take_symmetric_memory),
+                 STAND_IN(nvshmem_free, give_back)};
 
 void *wrapped_dlopen(const char *file, int flags) {
     if (!stand_ins.are_used)
@@ -143,7 +223,8 @@ void *wrapped_dlopen(const char *file, int flags) {
 void *wrapped_dlsym(void *library, const char *name) {
     if (library != &current_library)
         return library == &old_library ? NULL : real_dlsym(library, name);
-    text bare = formatted("%.*s", (int)strcspn(name, "_"), name);
+    const char *version = strstr(name, "_v");
+    text bare = formatted("%.*s", (int)(version ? (size_t)(version - name) : strlen(name)), name);
     for (int i = 0; i < LENGTH(functions); i++)
         if (strcmp(bare.characters, functions[i].name) == 0)
             return (void *)functions[i].function;

@@ -7,11 +7,15 @@ function(add_skipped_test name reason)
     set_tests_properties(cuda.${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
 endfunction()
 
-# add_library_test(name ranks options [TESTS test...] [ENVIRONMENT name=value...] [LIBRARIES folder])
+# add_library_test(name ranks options [TESTS test...] [ENVIRONMENT name=value...] [LIBRARIES folder]
+#                  [FAULTS test])
+# FAULTS runs a test of wefft_faults in place of the suite; the options say which transport it takes.
 function(add_library_test name ranks options)
-    cmake_parse_arguments(PARSE_ARGV 3 test "" "LIBRARIES" "TESTS;ENVIRONMENT")
+    cmake_parse_arguments(PARSE_ARGV 3 test "" "LIBRARIES;FAULTS" "TESTS;ENVIRONMENT")
     set(command $<TARGET_FILE:wefft_suite> ${test_TESTS} --platform cuda)
-    if(options)
+    if(test_FAULTS)
+        set(command $<TARGET_FILE:wefft_faults> ${test_FAULTS})
+    elseif(options)
         list(APPEND command -o ${options})
     endif()
     if(options MATCHES nccl)
@@ -57,6 +61,7 @@ endfunction()
 
 if("WF_HAVE_NCCL=1" IN_LIST definitions)
     add_transport_tests(nccl nccl)
+    add_library_test(nccl.allocations 2 transport=nccl FAULTS gpu_transports.nccl)
     add_library_test(nccl.workspaces 2 transport=nccl TESTS gpu_libraries.unlike_workspaces)
     add_library_test(nccl.shared_gpu 2 "" TESTS gpu_libraries.nccl_on_a_shared_gpu
                      ENVIRONMENT CUDA_VISIBLE_DEVICES=0 NCCL_MULTI_RANK_GPU_ENABLE=0)
@@ -66,6 +71,9 @@ endif()
 
 if("WF_HAVE_NVSHMEM=1" IN_LIST definitions)
     add_transport_tests(nvshmem nvshmem)
+    add_library_test(nvshmem.allocations 2 transport=nvshmem FAULTS gpu_transports.nvshmem)
+    add_library_test(nvshmem.full_gpu 2 transport=nvshmem FAULTS full_gpu.nvshmem_start)
+    set_tests_properties(cuda.nvshmem.full_gpu PROPERTIES RUN_SERIAL TRUE)
     add_library_test(nvshmem.sets 4 transport=nvshmem TESTS gpu_libraries.one_set_of_pes)
     add_library_test(nvshmem.fixed_heap 2 transport=nvshmem TESTS gpu_libraries.fixed_heap
                      ENVIRONMENT NVSHMEM_DISABLE_CUDA_VMM=1 NVSHMEM_SYMMETRIC_SIZE=64M)
@@ -108,6 +116,8 @@ foreach(form current older)
     target_link_libraries(${form}_cufftMp PRIVATE ${WEFFT_TEST_NVSHMEM})
 endforeach()
 add_transport_tests(cufftmp_current_stand_in cufftmp LIBRARIES current)
+add_library_test(cufftmp_older_stand_in.allocations 2 transport=cufftmp LIBRARIES older
+                 FAULTS gpu_transports.cufftmp)
 # The forms differ only in the call that describes the boxes.
 add_library_test(cufftmp_older_stand_in.2 2 transport=cufftmp LIBRARIES older
                  TESTS gpu_libraries.begin_lasting_plan transports gpu_libraries.end_lasting_plan)
