@@ -35,10 +35,8 @@ static bool overlaps(const user_array *array, const void *address, size_t bytes)
            (uintptr_t)address < (uintptr_t)array->address + array->bytes;
 }
 
-static wefft_status check_memory(const wf_assembly *assembly, const user_array *array) {
+static wefft_status check_address(const wf_assembly *assembly, const user_array *array) {
     int64_t alignment = wf_scalar_bytes(assembly->outline.problem.type[WEFFT_IN]);
-    if (array->bytes == 0)
-        return WEFFT_OK;
     if (!array->address)
         return wf_fail(WEFFT_INVALID, "the %s pointer is NULL, but the box is not empty",
                        array->role);
@@ -47,6 +45,12 @@ static wefft_status check_memory(const wf_assembly *assembly, const user_array *
                        array->role, (int)alignment);
     if (overlaps(array, assembly->runner.setup.workspace, wf_assembly_needs(assembly)))
         return wf_fail(WEFFT_INVALID, "the %s overlaps the workspace", array->role);
+    return WEFFT_OK;
+}
+
+static wefft_status check_memory(const wf_assembly *assembly, const user_array *array) {
+    if (array->bytes > 0)
+        WF_TRY(check_address(assembly, array));
     if (!assembly->platform->check_array)
         return WEFFT_OK;
     return assembly->platform->check_array(assembly->context, array->address, array->bytes,

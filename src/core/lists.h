@@ -9,8 +9,10 @@
 static inline void *wf_with_room(void *items, int64_t count, int64_t *room, size_t item_bytes) {
     if (count < *room)
         return items;
-    *room = *room ? 2 * *room : 8;
-    return realloc(items, (size_t)*room * item_bytes);
+    int64_t wanted = *room ? 2 * *room : 8;
+    void *grown = realloc(items, (size_t)wanted * item_bytes);
+    *room = grown ? wanted : *room;
+    return grown;
 }
 
 #endif

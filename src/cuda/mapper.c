@@ -31,10 +31,6 @@ struct wf_map_tables {
     } ends[2];
 };
 
-int wf_pass_parts(const wf_pass *pass) {
-    return pass->wall_kind && pass->kind == WF_COMPLEX_LINES ? 2 : 1;
-}
-
 static wefft_status upload(wf_map_tables *tables, wf_device *device, wf_map_end end,
                            const wf_line_map *map) {
     int64_t count = map->rows * map->terms;

@@ -38,9 +38,6 @@ typedef struct {
     wf_map_arguments arguments; /* starts zeroed */
 } wf_map_queue;
 
-/* 2 if the real and the imaginary parts of the pass's lines are transformed apart, or else 1. */
-int wf_pass_parts(const wf_pass *pass);
-
 /* For the one pass of a sweep: from its source to complex lines, or from those to its target, with
  * its scale. Whatever the status, the mapper is passed to wf_mapper_free. */
 wefft_status wf_mapper_prepare(wf_mapper *mapper, wf_device *device, const wf_sweep *sweep,

@@ -217,7 +217,7 @@ static wefft_status allocate(void *context, size_t bytes, wf_memory *memory) {
 static wefft_status check_array(void *context, const void *array, size_t bytes, const char *role) {
     const wf_device *device = context;
     WF_TRY(wf_refuse_capture(device->stream));
-    return wf_device_check_array(device, array, bytes, role);
+    return bytes > 0 ? wf_device_check_array(device, array, bytes, role) : WEFFT_OK;
 }
 
 static int rank_launch_shapes(void *context, wf_launch_shape *best, int most) {

@@ -3,7 +3,6 @@
 
 #include "core/sizes.h"
 #include "core/text.h"
-#include "cuda/mapper.h"
 #include "cuda/sweep_tile.h"
 #include "platform/line_maps.h"
 

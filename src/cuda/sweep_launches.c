@@ -4,7 +4,6 @@
 
 #include "core/lists.h"
 #include "core/sizes.h"
-#include "cuda/mapper.h"
 
 /* One kernel serves nests up to this deep. */
 enum { LEAST_LOOPS = 2 };

@@ -3,7 +3,6 @@
 #include "cuda/sweep_tile.h"
 
 #include "core/sizes.h"
-#include "cuda/mapper.h"
 #include "cuda/tiles.h"
 #include "platform/line_maps.h"
 

@@ -40,6 +40,11 @@ static inline int64_t wf_pass_count(const wf_pass *pass, wefft_side side) {
     return wf_pass_halves(pass) ? modes / 2 + 1 : modes;
 }
 
+/* 2 if the real and the imaginary parts of the pass's lines are transformed apart, or else 1. */
+static inline int wf_pass_parts(const wf_pass *pass) {
+    return pass->wall_kind && pass->kind == WF_COMPLEX_LINES ? 2 : 1;
+}
+
 static inline wefft_side wf_side_before(wefft_direction direction) {
     return direction == WEFFT_FORWARD ? WEFFT_IN : WEFFT_OUT;
 }

@@ -218,8 +218,7 @@ static wefft_status begin_maps(const author *self) {
     const wf_pass *pass = self->pass;
     wf_line_maps *maps = self->maps;
     bool is_complex = pass->kind == WF_COMPLEX_LINES;
-    *maps = (wf_line_maps){.points = wf_pass_points(pass),
-                           .parts = pass->wall_kind && is_complex ? 2 : 1};
+    *maps = (wf_line_maps){.points = wf_pass_points(pass), .parts = wf_pass_parts(pass)};
     if (maps->points >= INT32_MAX / 8)
         return wf_fail(WEFFT_UNSUPPORTED,
                        "axis %d is too long for a cosine or sine kind, points or modes",

@@ -81,8 +81,8 @@ typedef struct {
     wefft_status (*allocate)(void *context, size_t bytes, wf_memory *memory);
     /* Waits for the work that still uses the memory. Needs no context, and no enter. */
     void (*release)(wf_memory *memory);
-    /* Refuses a user's array that sweeps cannot reach. `role` names it in the message. May be
-     * NULL. */
+    /* Refuses a user's array that sweeps cannot reach now. `role` names it in the message. Empty
+     * arrays come here too, so that a rank without data refuses what the others do. May be NULL. */
     wefft_status (*check_array)(void *context, const void *array, size_t bytes, const char *role);
 
     /* Prepares a sweep that has chunks. The sweep outlives the result. A plan's sweeps run one

@@ -149,7 +149,7 @@ static wefft_status bind_series(const collective *self, series *rounds) {
     wefft_status status = WEFFT_OK;
     for (int i = 0; i < rounds->round_count; i++) {
         wefft_status bound = wf_round_bind(&rounds->rounds[i], buffers);
-        status = status == WEFFT_OK ? bound : status;
+        status = bound == WEFFT_OK ? status : bound;
     }
     return status;
 }
@@ -223,7 +223,7 @@ wefft_status wf_collective_bind(void *state, wefft_direction direction) {
         for (int i = 0; i < rounds->round_count; i++)
             wf_round_unbind(&rounds->rounds[i]);
         wefft_status bound = renews ? bind_series(self, rounds) : WEFFT_OK;
-        status = status == WEFFT_OK ? bound : status;
+        status = bound == WEFFT_OK ? status : bound;
     }
     return renews ? wf_agree(self->setup->team->comm, status) : WEFFT_OK;
 }

@@ -12,8 +12,6 @@
 
 #include <stdlib.h>
 
-enum { MOST_SENDS_IN_FLIGHT = 64 };
-
 typedef struct {
     const wf_transport_setup *setup;
     wf_gate gate;
@@ -97,8 +95,8 @@ static wefft_status post_sends(p2p_state *self, const wf_step *step) {
     const wf_team *team = self->setup->team;
     const wf_sweep *sweep = &step->sweep;
     int64_t end = wf_pieces_before(sweep, self->gate.complete);
-    bool is_crowded = sweep->piece_count > (int64_t)MOST_SENDS_IN_FLIGHT * sweep->chunk_count;
-    while (self->posted < end && self->in_flight < MOST_SENDS_IN_FLIGHT) {
+    bool is_crowded = sweep->piece_count > (int64_t)WF_MOST_SENDS_IN_FLIGHT * sweep->chunk_count;
+    while (self->posted < end && self->in_flight < WF_MOST_SENDS_IN_FLIGHT) {
         const wf_piece *piece = &sweep->pieces[self->posted];
         MPI_Request *request = &self->sends[self->posted++];
         *request = MPI_REQUEST_NULL;

@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { SLOTS = 2, MESSAGE_ALIGNMENT = 256, MOST_SENDS_IN_FLIGHT = 64 };
+enum { SLOTS = 2, MESSAGE_ALIGNMENT = 256 };
 
 typedef struct {
     char *memory;
@@ -223,12 +223,12 @@ static void download(staged_state *self, const wf_sweep *sweep, int chunk) {
  * not count: in a chunk with more pieces than may be in flight, sends wait for their receivers. */
 static bool post_sends(staged_state *self, const wf_sweep *sweep, slot *parcel) {
     const wf_team *team = self->setup->team;
-    bool is_crowded = sweep->piece_count > (int64_t)MOST_SENDS_IN_FLIGHT * sweep->chunk_count;
+    bool is_crowded = sweep->piece_count > (int64_t)WF_MOST_SENDS_IN_FLIGHT * sweep->chunk_count;
     for (; parcel->first < parcel->end; parcel->first++) {
         const wf_piece *piece = &sweep->pieces[parcel->first];
         if (piece->route != WF_ROUTE_MESSAGE)
             continue;
-        if (self->sends_in_flight == MOST_SENDS_IN_FLIGHT)
+        if (self->sends_in_flight == WF_MOST_SENDS_IN_FLIGHT)
             return false;
         self->sends_in_flight++;
         int code = (is_crowded ? MPI_Issend : MPI_Isend)(

@@ -18,6 +18,8 @@
 #include "planner/legs.h"
 #include "transport/allocation.h"
 
+enum { WF_MOST_SENDS_IN_FLIGHT = 64 }; /* of one rank, where each piece is a send */
+
 /* Outlives the transport's state. */
 typedef struct {
     const wf_team *team;

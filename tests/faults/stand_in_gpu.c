@@ -145,6 +145,21 @@ static void captured_stream(void) {
     wefft_plan_destroy(plan);
 }
 
+/* One rank holds a single line, so the others have no array to check. */
+static void captured_stream_without_data(void) {
+    char stream = 0;
+    double in[6], out[8];
+    wefft_problem problem = {.ndim = 1, .shape = {6}, .platform = WEFFT_CUDA, .stream = &stream};
+    wefft_plan *plan = NULL;
+    use_stand_ins(NULL, NULL);
+    if (!expect_ok(wefft_plan_create(MPI_COMM_WORLD, &problem, &plan), "planning"))
+        return;
+    stand_ins.captured_stream = &stream;
+    expect_refusal(MPI_COMM_WORLD, wefft_forward(plan, in, out), WEFFT_UNSUPPORTED, "captured");
+    stand_ins.captured_stream = NULL;
+    wefft_plan_destroy(plan);
+}
+
 /* Paths are the only free text that a plan takes. */
 static void no_text_is_compiled(void) {
     use_stand_ins(NULL, NULL);
@@ -166,5 +181,6 @@ const test stand_in_gpu_tests[] = {
     {"nvshmem_starts_after_a_failure", nvshmem_starts_after_a_failure},
     {"crowded_sends", crowded_sends},
     {"captured_stream", captured_stream},
+    {"captured_stream_without_data", captured_stream_without_data},
     {"no_text_is_compiled", no_text_is_compiled},
     {0}};
