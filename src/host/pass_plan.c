@@ -63,14 +63,6 @@ static int64_t band_row_bytes(const wf_host_pass *pass) {
     return wf_min(wf_max(wanted, SHORTEST_BAND_ROW), most / rows);
 }
 
-/* A butterfly on narrow vectors is too little work to bear addresses and errands of its own. */
-static bool makes_bands(const wf_host_pass *pass) {
-    const wf_pass_request *request = &pass->request;
-    return wf_is_narrow(&request->format) && !request->twist && wf_band_suits(&pass->lines) &&
-           is_contiguous_along(&request->source, pass->lane_axis) &&
-           pass->run_axis == pass->lane_axis && band_row_bytes(pass) >= SHORT_ROW_BYTES;
-}
-
 /* Vectors of less than a cache line stream at half the speed where the last stage's legs collide.
  */
 static bool streamed_legs_collide(const wf_host_pass *pass) {
@@ -139,6 +131,21 @@ static bool needs_staging(const wf_host_pass *pass) {
     if (pieces->most == 1)
         return wf_has_axis(pieces->ragged_axes, request->pass.axis);
     return pieces->begin_ragged || (pieces->ragged_axes & ~(1U << pass->lane_axis)) != 0;
+}
+
+/* A butterfly on narrow vectors is too little work to bear addresses and errands of its own. On
+ * wide ones, tiles are as fast within planes, and wherever they can stream from registers. */
+static bool gains_by_bands(const wf_host_pass *pass) {
+    const wf_pass_request *request = &pass->request;
+    return wf_is_narrow(&request->format) ||
+           (request->has_cache_to_itself && (!request->streams || needs_staging(pass)));
+}
+
+static bool makes_bands(const wf_host_pass *pass) {
+    const wf_pass_request *request = &pass->request;
+    return gains_by_bands(pass) && !request->twist && wf_band_suits(&pass->lines) &&
+           is_contiguous_along(&request->source, pass->lane_axis) &&
+           pass->run_axis == pass->lane_axis && band_row_bytes(pass) >= SHORT_ROW_BYTES;
 }
 
 /* There is room for a carry before each row. Rows that are not joined are an odd number of cache

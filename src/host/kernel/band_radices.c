@@ -75,8 +75,6 @@ WF_INLINE void run_row(const butterfly_row *row, int radix, band_form form, bool
 }
 
 WF_INLINE void run_form(const butterfly_row *row, int radix, band_form form) {
-    if (!IS_NARROW) /* makes no bands, and need not take the time to compile them */
-        return;
     if (form == INTO_BAND)
         run_row(row, radix, INTO_BAND, false);
     else if (form == WITHIN_BAND)

@@ -200,14 +200,24 @@ static void transform_lines(const wf_panel *panel, int64_t done, int64_t end, wf
     }
 }
 
+/* A band needs a whole tile. Only a band streams rows of any alignment. */
+static void transform_band_or_tile(const wf_panel *panel, wf_traffic *traffic) {
+    if (panel->line_count >= LANES) {
+        transform_band(panel, traffic);
+        return;
+    }
+    wf_panel cached = *panel;
+    cached.to.streams = false;
+    transform_lines(&cached, 0, panel->line_count, traffic);
+}
+
 static void transform(const wf_panel *panel, wf_traffic *traffic) {
     if (panel->fold) {
         transform_folded(panel, traffic);
         return;
     }
-    /* A partial tile alone is less than a cache line, so its rows are not streamed. */
-    if (panel->is_band && panel->line_count >= LANES) {
-        transform_band(panel, traffic);
+    if (panel->is_band) {
+        transform_band_or_tile(panel, traffic);
         return;
     }
     transform_lines(panel, 0, panel->head_lines, traffic);
