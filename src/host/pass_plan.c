@@ -134,7 +134,8 @@ static bool needs_staging(const wf_host_pass *pass) {
 }
 
 /* A butterfly on narrow vectors is too little work to bear addresses and errands of its own. On
- * wide ones, tiles are as fast within planes, and wherever they can stream from registers. */
+ * wide ones, tiles are as fast within planes, and wherever they can stream from registers. The pass
+ * is no band yet, so needs_staging answers for tiles. */
 static bool gains_by_bands(const wf_host_pass *pass) {
     const wf_pass_request *request = &pass->request;
     return wf_is_narrow(&request->format) ||

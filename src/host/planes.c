@@ -21,12 +21,12 @@ static wf_region thinnest_plane(const wf_compiled_sweep *compiled, const wf_view
     return plane;
 }
 
-/* Bands need long rows more than they need the cache. */
+/* On narrow vectors, bands need long rows more than they need the cache. */
 static int64_t bundle_bytes(const wf_compiled_sweep *compiled, int fastest, int64_t cache_bytes) {
     const wf_sweep *sweep = compiled->sweep;
-    bool has_bands = wf_has_narrow_vectors(compiled) && sweep->pass_count > 0 &&
-                     sweep->passes[0].axis != fastest;
-    return has_bands ? cache_bytes : cache_bytes / BUNDLES_PER_CACHE;
+    bool wants_long_rows = wf_has_narrow_vectors(compiled) && sweep->pass_count > 0 &&
+                           sweep->passes[0].axis != fastest;
+    return wants_long_rows ? cache_bytes : cache_bytes / BUNDLES_PER_CACHE;
 }
 
 /* Planes are thickened along a third axis where that is the fastest one in memory, so that it can

@@ -185,7 +185,7 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, const wf_host_contex
         direct.most_panel_bytes =
             wf_min(direct.most_panel_bytes, wf_max(LEAST_PANEL_BYTES, spare_bytes));
     bool planes_spill = compiled->worker_bytes > context->cache_bytes;
-    /* A band reads its rows faster by itself. */
+    /* Narrow vectors read planes as bands, which fetch their rows faster by themselves. */
     compiled->prefetches_planes = direct.source_is_far && !wf_has_narrow_vectors(compiled) &&
                                   next_plane_fits(compiled, context);
     if (compiled->prefetches_planes)

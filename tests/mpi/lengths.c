@@ -148,7 +148,8 @@ static void wide_lines_of_every_kind(void) {
 }
 
 /* Rows that end at every place in a tile and in a cache line. The small cache cuts them into
- * several panels, which are streamed. */
+ * several panels, which are streamed. On AVX-512, some bands are a lone partial tile that is longer
+ * than a cache line, with only some of its rows aligned. */
 static void rows_of_every_width(void) {
     static const wefft_kind kinds[] = {WEFFT_FFT, WEFFT_DCT2, WEFFT_FFT, WEFFT_DST3};
     for (int number = 0; number < 200 * LENGTH(kinds); number++) {
