@@ -30,6 +30,9 @@
     F(cuMemFree)                                                                                   \
     F(cuMemAllocHost)                                                                              \
     F(cuMemFreeHost)                                                                               \
+    F(cuMemHostRegister)                                                                           \
+    F(cuMemHostUnregister)                                                                         \
+    F(cuMemHostGetDevicePointer)                                                                   \
     F(cuMemcpyAsync)                                                                               \
     F(cuPointerGetAttributes)                                                                      \
     F(cuStreamCreate)                                                                              \
@@ -37,14 +40,14 @@
     F(cuStreamIsCapturing)                                                                         \
     F(cuStreamSynchronize)                                                                         \
     F(cuStreamWaitEvent)                                                                           \
+    F(cuStreamWaitValue32)                                                                         \
+    F(cuStreamWriteValue32)                                                                        \
     F(cuEventCreate)                                                                               \
     F(cuEventDestroy)                                                                              \
     F(cuEventElapsedTime)                                                                          \
     F(cuEventQuery)                                                                                \
     F(cuEventRecord)                                                                               \
     F(cuEventSynchronize)                                                                          \
-    F(cuIpcGetEventHandle)                                                                         \
-    F(cuIpcOpenEventHandle)                                                                        \
     F(cuIpcGetMemHandle)                                                                           \
     F(cuIpcOpenMemHandle)                                                                          \
     F(cuIpcCloseMemHandle)                                                                         \

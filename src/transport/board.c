@@ -16,7 +16,7 @@ typedef struct {
     _Alignas(128) _Atomic uint64_t stored;
 } counters;
 
-/* All counters lie in the segment of the node's first rank, which takes one mapping per plan. */
+/* All counters lie in the segment of the node's first rank. */
 struct wf_board {
     const wf_transport_setup *setup;
     const wf_allocation *landing; /* that holds this rank's, in the exchange at hand */
@@ -34,9 +34,8 @@ wefft_status wf_board_open(const wf_transport_setup *setup, wf_board **board) {
     *board = calloc(1, sizeof **board);
     WF_TRY(wf_agree(team->comm, *board ? WEFFT_OK : wf_out_of_memory("a plan")));
     (*board)->setup = setup;
-    size_t bytes =
-        team->rank == team->node_ranks[0] ? (size_t)team->node_size * sizeof(counters) : 0;
-    return wf_segments_open(team, bytes, &(*board)->segments);
+    return wf_segments_open_one(team, (size_t)team->node_size * sizeof(counters),
+                                &(*board)->segments);
 }
 
 void wf_board_close(wf_board *board) {

@@ -73,6 +73,10 @@ wefft_status wf_segments_open(const wf_team *team, size_t bytes, wf_segments *se
     return status;
 }
 
+wefft_status wf_segments_open_one(const wf_team *team, size_t bytes, wf_segments *segments) {
+    return wf_segments_open(team, team->rank == team->node_ranks[0] ? bytes : 0, segments);
+}
+
 void wf_segments_close(wf_segments *segments) {
     for (int i = 0; i < segments->count; i++)
         wf_pages_unmap(segments->of_rank[i].address, segments->of_rank[i].bytes);

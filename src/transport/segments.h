@@ -24,6 +24,9 @@ typedef struct {
  * wf_segments_close. */
 wefft_status wf_segments_open(const wf_team *team, size_t bytes, wf_segments *segments);
 
+/* The same, but only the node's first rank has a segment, so each rank takes one mapping. */
+wefft_status wf_segments_open_one(const wf_team *team, size_t bytes, wf_segments *segments);
+
 /* Local: a segment lives until its last user has closed it. */
 void wf_segments_close(wf_segments *segments);
 

@@ -31,9 +31,12 @@ wefft_add_mpi_test(NAME cuda.crowded_sends RANKS 2 LABELS gpu
 set(container ${CMAKE_CURRENT_SOURCE_DIR}/container.sh)
 set(job ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:wefft_faults>)
 add_test(NAME faults.small_dev_shm COMMAND ${container} ${job} small_dev_shm)
-add_test(NAME faults.killed_job
-         COMMAND ${container} ${CMAKE_CURRENT_SOURCE_DIR}/killed_job.sh ${job} killed_job)
-set_tests_properties(faults.small_dev_shm faults.killed_job PROPERTIES
+set(killed_job ${container} ${CMAKE_CURRENT_SOURCE_DIR}/killed_job.sh ${job})
+add_test(NAME faults.killed_job COMMAND ${killed_job} killed_job.die_in_a_run)
+add_test(NAME cuda.killed_job
+         COMMAND ${PROJECT_SOURCE_DIR}/tests/launch/with_gpu.sh ${killed_job} killed_job.die_on_a_gpu)
+set_tests_properties(cuda.killed_job PROPERTIES LABELS gpu)
+set_tests_properties(faults.small_dev_shm faults.killed_job cuda.killed_job PROPERTIES
                      ENVIRONMENT "${WEFFT_TEST_ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT 600)
 
 get_target_property(definitions wefft_objects COMPILE_DEFINITIONS)

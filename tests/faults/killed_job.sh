@@ -1,7 +1,13 @@
 #!/bin/sh
 # Runs a job whose ranks kill themselves, inside container.sh, and looks for what they have left.
 set -u
-if output=$("$@" 2>&1) || ! echo "$output" | grep -q 'the ranks now die'; then
+output=$("$@" 2>&1)
+status=$?
+if [ $status = 77 ]; then
+    echo "$output"
+    exit 77
+fi
+if [ $status = 0 ] || ! echo "$output" | grep -q 'the ranks now die'; then
     echo "FAILED: the job did not come to its kill: $output"
     exit 1
 fi

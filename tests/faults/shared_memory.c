@@ -75,4 +75,10 @@ static void die_in_a_run(void) {
     (void)raise(SIGKILL);
 }
 
-const test killed_job_tests[] = {{"die_in_a_run", die_in_a_run}, {0}};
+static void die_on_a_gpu(void) {
+    if (turn_to_gpu())
+        die_in_a_run();
+}
+
+const test killed_job_tests[] = {
+    {"die_in_a_run", die_in_a_run}, {"die_on_a_gpu", die_on_a_gpu}, {0}};

@@ -60,6 +60,27 @@ static int give_back_cufft_plan(cufftHandle plan) {
     return CUFFT_SUCCESS;
 }
 
+static struct { void *address, *handle; } registered[64];
+
+static int find_registration(const void *address) {
+    int i = 0;
+    while (i < LENGTH(registered) - 1 && registered[i].address != address)
+        i++;
+    return i;
+}
+
+static int register_memory(void *address) {
+    int unused = find_registration(NULL), result = take_handle(&registered[unused].handle);
+    registered[unused].address = result == CUDA_SUCCESS ? address : NULL;
+    return result;
+}
+
+static int unregister_memory(void *address) {
+    int found = find_registration(address);
+    registered[found].address = NULL;
+    return give_back(registered[found].handle);
+}
+
 static int get_context(void **context) {
     *context = &current_library;
     return CUDA_SUCCESS;
@@ -183,10 +204,11 @@ static const struct {
                  STAND_IN(cuPointerGetAttributes, describe_pointer),
                  STAND_IN(cuMemAllocHost, take_memory),
                  STAND_IN(cuMemFreeHost, give_back),
+                 STAND_IN(cuMemHostRegister, register_memory),
+                 STAND_IN(cuMemHostUnregister, unregister_memory),
                  STAND_IN(cuIpcOpenMemHandle, take_handle),
                  STAND_IN(cuIpcCloseMemHandle, give_back),
                  STAND_IN(cuEventCreate, take_handle),
-                 STAND_IN(cuIpcOpenEventHandle, take_handle),
                  STAND_IN(cuEventDestroy, give_back),
                  STAND_IN(cuStreamCreate, take_handle),
                  STAND_IN(cuStreamDestroy, give_back),
