@@ -50,8 +50,7 @@ static wefft_status open_ring(const wf_transport_setup *setup, void **state) {
     WF_TRY(wf_agree(team->comm,
                     self ? wf_choose_kernel(false, &self->streamer) : wf_out_of_memory("a plan")));
     self->setup = setup;
-    size_t bytes = team->rank == 0 ? (size_t)team->size * sizeof(progress) : 0;
-    WF_TRY(wf_segments_open(team, bytes, &self->segments));
+    WF_TRY(wf_segments_open_one(team, (size_t)team->size * sizeof(progress), &self->segments));
     if (setup->workspace_bytes > 0)
         progress_of(self, team->rank)->workspace = wf_place_of(setup->allocation, setup->workspace);
     return wf_addresses_exchange(setup, WF_OF_ARRIVALS, &self->origins);

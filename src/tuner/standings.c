@@ -71,7 +71,7 @@ void wf_choose_finalists(wf_contest *contest) {
             continue;
         bool seeks_second_prize = contest->has_two_prizes && each->keeps_boxes && kept++ < 3;
         double limit = finalist_ratio * wf_leader(contest, seeks_second_prize)->seconds;
-        each->is_in = each == &contest->candidates[0] ||
+        each->is_in = is_default(contest, each) ||
                       ((place < MOST_FINALISTS || seeks_second_prize) && each->seconds <= limit);
     }
 }

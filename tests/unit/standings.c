@@ -10,12 +10,18 @@ typedef struct {
     int rounds;
 } verdict;
 
-/* The default's turns come first. Both had the same time before the final. */
-static verdict judge(const double turns[ENTRANTS][ROUNDS]) {
-    static wf_contest contest;
-    contest.count = ENTRANTS;
-    for (int i = 0; i < ENTRANTS; i++)
+static wf_contest contest;
+
+/* All had the same time before the final. */
+static void enter_equals(int count) {
+    contest.count = count;
+    for (int i = 0; i < count; i++)
         contest.candidates[i] = (wf_candidate){.keeps_boxes = true, .is_in = true, .seconds = 1};
+}
+
+/* The default's turns come first. */
+static verdict judge(const double turns[ENTRANTS][ROUNDS]) {
+    enter_equals(ENTRANTS);
     wf_choose_finalists(&contest);
     int round = 0;
     for (; round < ROUNDS && wf_thin_out(&contest); round++)
@@ -41,9 +47,7 @@ static void a_change_of_pace_decides_nothing(void **state) {
 /* Two others lead by far for three rounds, and keep the final going by their tie. */
 static void a_lead_that_does_not_last_wins_nothing(void **state) {
     (void)state;
-    static wf_contest contest = {.count = 3};
-    for (int i = 0; i < contest.count; i++)
-        contest.candidates[i] = (wf_candidate){.keeps_boxes = true, .is_in = true, .seconds = 1};
+    enter_equals(3);
     for (int round = 0; round < ROUNDS && wf_thin_out(&contest); round++) {
         double other = round < 3 ? 0.7 : 1.2;
         wf_record_round(&contest, (double[]){1, other, other});
