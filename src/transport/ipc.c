@@ -44,16 +44,24 @@ static CUdeviceptr signal_address(const ipc_state *self, int node_index, signal_
     return self->on_device + (size_t)node_index * sizeof(progress) + signal * sizeof(uint32_t);
 }
 
-/* The stream makes its earlier stores visible first. If it cannot write, the host does, or else the
- * peers' GPUs would wait for ever. */
+/* The stream makes its earlier stores visible first. If it cannot write, the host does once the
+ * stream is idle, or else the peers' GPUs would wait for ever. */
 static wefft_status give_signal(ipc_state *self, signal_id signal) {
     int index = wf_team_node_index(self->team, self->team->rank);
     wefft_status status = WF_DRIVER(cuStreamWriteValue32, wf_device_stream(self->device),
                                     signal_address(self, index, signal), self->exchange,
                                     CU_STREAM_WRITE_VALUE_DEFAULT);
-    if (status != WEFFT_OK)
+    if (status != WEFFT_OK) {
+        wf_device_drain(self->device);
         self->of_rank[index].exchange[signal] = self->exchange;
+    }
     return status;
+}
+
+static wefft_status issue_wait(const ipc_state *self, int node_index, signal_id signal) {
+    return WF_DRIVER(cuStreamWaitValue32, wf_device_stream(self->device),
+                     signal_address(self, node_index, signal), self->exchange,
+                     CU_STREAM_WAIT_VALUE_GEQ);
 }
 
 static wefft_status await(ipc_state *self, int peer, signal_id signal) {
@@ -61,8 +69,7 @@ static wefft_status await(ipc_state *self, int peer, signal_id signal) {
     if (self->awaited[index][signal] == self->exchange)
         return WEFFT_OK;
     self->awaited[index][signal] = self->exchange;
-    return WF_DRIVER(cuStreamWaitValue32, wf_device_stream(self->device),
-                     signal_address(self, index, signal), self->exchange, CU_STREAM_WAIT_VALUE_GEQ);
+    return issue_wait(self, index, signal);
 }
 
 static wefft_status await_receivers(ipc_state *self, const wf_step *step) {
@@ -146,7 +153,9 @@ static wefft_status register_progress(ipc_state *self) {
     WF_TRY(
         WF_DRIVER(cuMemHostRegister, first->address, first->bytes, CU_MEMHOSTREGISTER_DEVICEMAP));
     self->of_rank = (progress *)first->address;
-    return WF_DRIVER(cuMemHostGetDevicePointer, &self->on_device, self->of_rank, 0);
+    WF_TRY(WF_DRIVER(cuMemHostGetDevicePointer, &self->on_device, self->of_rank, 0));
+    /* Not every device can wait for a value. This one, zero, is there already. */
+    return issue_wait(self, wf_team_node_index(self->team, self->team->rank), EXPECTS);
 }
 
 static wefft_status open_ipc(const wf_transport_setup *setup, void **state) {

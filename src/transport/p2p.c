@@ -89,13 +89,10 @@ static wefft_status post_receives(p2p_state *self, const wf_step *step) {
     return wf_mpi_status(code, "MPI_Irecv");
 }
 
-/* A small send may complete long before it arrives, and so would not count. Where a chunk has more
- * pieces than may be in flight, sends therefore wait for their receivers. */
 static wefft_status post_sends(p2p_state *self, const wf_step *step) {
     const wf_team *team = self->setup->team;
     const wf_sweep *sweep = &step->sweep;
     int64_t end = wf_pieces_before(sweep, self->gate.complete);
-    bool is_crowded = sweep->piece_count > (int64_t)WF_MOST_SENDS_IN_FLIGHT * sweep->chunk_count;
     while (self->posted < end && self->in_flight < WF_MOST_SENDS_IN_FLIGHT) {
         const wf_piece *piece = &sweep->pieces[self->posted];
         MPI_Request *request = &self->sends[self->posted++];
@@ -103,7 +100,7 @@ static wefft_status post_sends(p2p_state *self, const wf_step *step) {
         if (piece->route != WF_ROUTE_MESSAGE)
             continue;
         self->in_flight++;
-        int code = (is_crowded ? MPI_Issend : MPI_Isend)(
+        int code = (wf_sends_are_crowded(sweep) ? MPI_Issend : MPI_Isend)(
             self->setup->buffers[WF_OUTBOX] + piece->offset, (int)piece->bytes, MPI_BYTE,
             piece->peer, team->first_tag + WF_TAG_DATA, team->comm, request);
         WF_TRY(wf_mpi_status(code, "MPI_Isend"));

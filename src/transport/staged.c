@@ -6,11 +6,12 @@
 #include "comm/requests.h"
 #include "core/sizes.h"
 #include "cuda/copier.h"
+#include "planner/pieces.h"
 #include "transport/transport.h"
 
 #include <stdlib.h>
 
-enum { SLOTS = 2, MESSAGE_ALIGNMENT = 256 };
+enum { SLOTS = 2 };
 
 typedef struct {
     char *memory;
@@ -46,7 +47,7 @@ typedef struct {
 } staged_state;
 
 static int64_t padded(int64_t bytes) {
-    return wf_round_up(bytes, MESSAGE_ALIGNMENT);
+    return wf_round_up(bytes, WF_MESSAGE_ALIGNMENT);
 }
 
 static int64_t next_message(const wf_step *step, int64_t arrival) {
@@ -219,11 +220,9 @@ static void download(staged_state *self, const wf_sweep *sweep, int chunk) {
         note(self, WF_DRIVER(cuEventRecord, parcel->copied, self->out.stream));
 }
 
-/* Returns whether all are posted. A small send may complete long before it arrives, and so would
- * not count: in a chunk with more pieces than may be in flight, sends wait for their receivers. */
+/* Returns whether all are posted. */
 static bool post_sends(staged_state *self, const wf_sweep *sweep, slot *parcel) {
     const wf_team *team = self->setup->team;
-    bool is_crowded = sweep->piece_count > (int64_t)WF_MOST_SENDS_IN_FLIGHT * sweep->chunk_count;
     for (; parcel->first < parcel->end; parcel->first++) {
         const wf_piece *piece = &sweep->pieces[parcel->first];
         if (piece->route != WF_ROUTE_MESSAGE)
@@ -231,7 +230,7 @@ static bool post_sends(staged_state *self, const wf_sweep *sweep, slot *parcel) 
         if (self->sends_in_flight == WF_MOST_SENDS_IN_FLIGHT)
             return false;
         self->sends_in_flight++;
-        int code = (is_crowded ? MPI_Issend : MPI_Isend)(
+        int code = (wf_sends_are_crowded(sweep) ? MPI_Issend : MPI_Isend)(
             parcel->unsent, (int)piece->bytes, MPI_BYTE, piece->peer, team->first_tag + WF_TAG_DATA,
             team->comm, new_request(parcel));
         note(self, wf_mpi_status(code, "MPI_Isend"));

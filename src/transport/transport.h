@@ -20,6 +20,12 @@
 
 enum { WF_MOST_SENDS_IN_FLIGHT = 64 }; /* of one rank, where each piece is a send */
 
+/* A small send may complete long before it arrives, and so would not count as in flight. Where a
+ * chunk has more pieces than may be, sends therefore wait for their receivers. */
+static inline bool wf_sends_are_crowded(const wf_sweep *sweep) {
+    return sweep->piece_count > (int64_t)WF_MOST_SENDS_IN_FLIGHT * sweep->chunk_count;
+}
+
 /* Outlives the transport's state. */
 typedef struct {
     const wf_team *team;

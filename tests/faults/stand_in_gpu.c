@@ -122,6 +122,35 @@ static void crowded_sends(void) {
     check_crowded_sends(false);
 }
 
+static void device_without_waits(void) {
+    wefft_problem problem = block("transport=ipc");
+    wefft_plan *plan = NULL;
+    use_stand_ins(NULL, NULL);
+    stand_ins.refuses_values = rank_in(MPI_COMM_WORLD) == 1;
+    expect_refusal(MPI_COMM_WORLD, wefft_plan_create(MPI_COMM_WORLD, &problem, &plan),
+                   WEFFT_UNSUPPORTED, "rank 1|cuStreamWaitValue32");
+    expect_plan(block("transport=ipc+staged"), "transport=staged");
+}
+
+/* The host then gives both signals of the exchange, each after its stream's earlier work. */
+static void refused_signals(void) {
+    wefft_problem problem = block("transport=ipc");
+    double in[4 * 5 * 6], out[4 * 5 * 8];
+    wefft_plan *plan = NULL;
+    use_stand_ins(NULL, NULL);
+    if (!expect_ok(wefft_plan_create(MPI_COMM_WORLD, &problem, &plan), "planning"))
+        return;
+    stand_ins.refuses_values = rank_in(MPI_COMM_WORLD) == 1;
+    stand_ins.waits_for_events = 0;
+    expect_refusal(MPI_COMM_WORLD, wefft_forward(plan, in, out), WEFFT_FAILED,
+                   "rank 1|cuStreamWriteValue32");
+    expect(stand_ins.waits_for_events == (stand_ins.refuses_values ? 2 : 0),
+           "the host waited %d times", stand_ins.waits_for_events);
+    stand_ins.refuses_values = false;
+    expect_ok(wefft_forward(plan, in, out), "the next run");
+    wefft_plan_destroy(plan);
+}
+
 /* Whatever would put work on the stream, or wait for it, would spoil the program's capture. */
 static void captured_stream(void) {
     char streams[2] = {0};
@@ -180,6 +209,8 @@ const test stand_in_gpu_tests[] = {
     {"every_allocation_in_libraries", every_allocation_in_libraries},
     {"nvshmem_starts_after_a_failure", nvshmem_starts_after_a_failure},
     {"crowded_sends", crowded_sends},
+    {"device_without_waits", device_without_waits},
+    {"refused_signals", refused_signals},
     {"captured_stream", captured_stream},
     {"captured_stream_without_data", captured_stream_without_data},
     {"no_text_is_compiled", no_text_is_compiled},

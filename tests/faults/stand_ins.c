@@ -121,6 +121,15 @@ static int get_capture(const void *stream, CUstreamCaptureStatus *capture) {
     return CUDA_SUCCESS;
 }
 
+static int use_value(void) {
+    return stand_ins.refuses_values ? CUDA_ERROR_NOT_SUPPORTED : CUDA_SUCCESS;
+}
+
+static int wait_for_event(void) {
+    stand_ins.waits_for_events++;
+    return CUDA_SUCCESS;
+}
+
 /* NVSHMEM's PEs are the world's ranks. A start on a full GPU leaves it half built for good. */
 enum { NOT_STARTED, HALF_BUILT, STARTED };
 static int nvshmem_status = NOT_STARTED;
@@ -210,6 +219,9 @@ static const struct {
                  STAND_IN(cuIpcCloseMemHandle, give_back),
                  STAND_IN(cuEventCreate, take_handle),
                  STAND_IN(cuEventDestroy, give_back),
+                 STAND_IN(cuEventSynchronize, wait_for_event),
+                 STAND_IN(cuStreamWaitValue32, use_value),
+                 STAND_IN(cuStreamWriteValue32, use_value),
                  STAND_IN(cuStreamCreate, take_handle),
                  STAND_IN(cuStreamDestroy, give_back),
                  STAND_IN(cuStreamIsCapturing, get_capture),

@@ -13,6 +13,8 @@ typedef struct {
     const char *users_text;      /* if not NULL, it is looked for in all that is compiled */
     const void *captured_stream; /* or NULL */
     bool is_full;                /* of the GPU's memory, none can be had */
+    bool refuses_values;         /* no stream can write a value, or wait for one */
+    int waits_for_events;        /* by the host */
     int compilations, tainted_compilations;
 } stand_in_state;
 
