@@ -31,6 +31,7 @@ typedef struct {
     wf_sweep_views views;
     const wf_kernel *kernel;
     int threads;
+    bool outgrows_caches; /* so a thread gains nothing by meeting the same part in each run */
     bool streams;
     bool prefetches_planes; /* each during the one before; otherwise its first pass looks ahead */
     int64_t plane_work;     /* of all moves; like theirs, 0 unless planes are prefetched */

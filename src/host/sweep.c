@@ -1,37 +1,26 @@
-/* Running a chunk of a sweep on the host: each thread takes an even share of its work. */
+/* Running a chunk of a sweep on the host, on one thread or several. */
 #include "host/planes.h"
 
-#include "core/sizes.h"
 #include "geometry/boxes.h"
 #include "host/elementwise.h"
+#include "host/shares.h"
 
 #include <omp.h>
 
-typedef struct {
-    int index, count;
-} share;
-
-static int64_t share_begin(int64_t total, share part) {
-    return total / part.count * part.index + wf_min(part.index, total % part.count);
-}
-
-static int64_t share_end(int64_t total, share part) {
-    return share_begin(total, (share){part.index + 1, part.count});
-}
-
-static wf_region share_of_piece(const wf_view *piece, const wf_region *region, share part) {
+static wf_region share_of_piece(const wf_view *piece, const wf_region *region,
+                                const wf_sharer *sharer) {
     wf_region common = wf_region_intersect(&piece->region, region);
-    if (part.count == 1)
+    if (sharer->threads == 1)
         return common;
     wf_axis_order order = wf_view_order(piece);
     int outer = 0;
-    while (outer < WF_AXES - 1 && common.count[order.axis[outer]] < part.count)
+    while (outer < WF_AXES - 1 && common.count[order.axis[outer]] < sharer->threads)
         outer++;
-    return wf_region_part(&common, order.axis[outer], part.count, part.index);
+    return wf_region_part(&common, order.axis[outer], sharer->threads, sharer->thread);
 }
 
 static void copy_pieces(const wf_compiled_sweep *compiled, const wf_move *move,
-                        const wf_pass_job *job, share part) {
+                        const wf_pass_job *job, const wf_sharer *sharer) {
     wf_flow flow = compiled->sweep->flow;
     bool streams = compiled->streams && move == &compiled->moves[compiled->move_count - 1];
     wf_typed_array source = {job->source, move->from_type};
@@ -39,7 +28,7 @@ static void copy_pieces(const wf_compiled_sweep *compiled, const wf_move *move,
         wf_typed_array piece = {{job->piece_addresses[i], &job->piece_views[i]}, move->to_type};
         const wf_typed_array *from = flow == WF_SCATTERS ? &source : &piece;
         const wf_typed_array *to = flow == WF_SCATTERS ? &piece : &source;
-        wf_region mine = share_of_piece(piece.array.view, &job->region, part);
+        wf_region mine = share_of_piece(piece.array.view, &job->region, sharer);
         if (!piece.array.first)
             continue;
         if (flow == WF_ADDS || from->type != to->type)
@@ -52,20 +41,22 @@ static void copy_pieces(const wf_compiled_sweep *compiled, const wf_move *move,
 }
 
 static void run_move(const wf_compiled_sweep *compiled, const wf_move *move, wf_pass_job *job,
-                     share part, wf_worker *worker) {
+                     wf_sharer *sharer, wf_worker *worker) {
     if (!move->along) {
-        copy_pieces(compiled, move, job, part);
+        copy_pieces(compiled, move, job, sharer);
         return;
     }
     int64_t count = move->long_pass ? wf_bundle_count(move->long_pass, &job->region)
                                     : wf_panel_count(&move->pass, &job->region);
-    job->first_panel = share_begin(count, part);
-    job->end_panel = share_end(count, part);
     job->scratch += move->scratch_offset;
-    if (move->long_pass)
-        wf_long_pass_run(move->long_pass, job);
-    else
-        wf_host_pass_run(&move->pass, job, worker);
+    for (wf_work_range taken; taken = wf_take_work(sharer, count), taken.begin < taken.end;) {
+        job->first_panel = taken.begin;
+        job->end_panel = taken.end;
+        if (move->long_pass)
+            wf_long_pass_run(move->long_pass, job);
+        else
+            wf_host_pass_run(&move->pass, job, worker);
+    }
 }
 
 static void take_turn(const wf_compiled_sweep *compiled, const wf_typed_array *plane, int thread) {
@@ -110,7 +101,7 @@ static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whol
                             &address,
                             .scratch = whole->scratch,
                             .afterwards = first_rows(move + 1, &plane.array, &planes[i].region)};
-        run_move(compiled, move, &fill, (share){0, 1}, worker);
+        run_move(compiled, move, &fill, &(wf_sharer){.threads = 1}, worker);
         if (i == compiled->turning_move)
             take_turn(compiled, &plane, thread);
         job.source = plane.array;
@@ -118,45 +109,59 @@ static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whol
     }
     job.afterwards = first_rows(compiled->moves, &whole->source, next);
     job.work_before_next = compiled->plane_work - compiled->moves[last].work;
-    run_move(compiled, &compiled->moves[last], &job, (share){0, 1}, worker);
+    run_move(compiled, &compiled->moves[last], &job, &(wf_sharer){.threads = 1}, worker);
 }
 
-static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *chunk, share part,
-                       wf_worker *worker) {
+static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *chunk,
+                       wf_sharer *sharer, wf_worker *worker) {
     wf_axis_order order = wf_view_order(chunk->source.view);
     int64_t count = wf_plane_count(compiled, &chunk->region);
-    int64_t end = share_end(count, part);
+    wf_work_range left = wf_take_work(sharer, count);
+    if (left.begin == left.end)
+        return;
     wf_pass_job job = *chunk;
-    for (int64_t index = share_begin(count, part); index < end; index++) {
-        job.region = wf_plane_region(compiled, &chunk->region, &order, index);
-        wf_region next =
-            wf_plane_region(compiled, &chunk->region, &order, wf_min(index + 1, end - 1));
-        if (compiled->prefetches_planes && index == share_begin(count, part))
-            compiled->kernel->prefetch(wf_plane_rows(compiled, &job.source, &job.region));
-        if (compiled->prefetches_planes && index + 1 < end)
+    wf_region next = wf_plane_region(compiled, &chunk->region, &order, left.begin);
+    if (compiled->prefetches_planes)
+        compiled->kernel->prefetch(wf_plane_rows(compiled, &job.source, &next));
+    while (left.begin < left.end) {
+        job.region = next;
+        if (++left.begin == left.end)
+            left = wf_take_work(sharer, count);
+        if (left.begin < left.end)
+            next = wf_plane_region(compiled, &chunk->region, &order, left.begin);
+        if (compiled->prefetches_planes && left.begin < left.end)
             worker->traffic.source = wf_prefetch_during(wf_plane_rows(compiled, &job.source, &next),
                                                         compiled->plane_work);
-        run_plane(compiled, &job, &next, part.index, worker);
+        run_plane(compiled, &job, &next, sharer->thread, worker);
     }
 }
 
-static void run_share(const wf_compiled_sweep *compiled, wf_pass_job job, share part) {
+static void run_share(const wf_compiled_sweep *compiled, wf_pass_job job, wf_sharer sharer) {
     wf_worker worker = {0};
     if (compiled->worker_bytes > 0)
-        job.scratch += part.index * compiled->worker_bytes;
+        job.scratch += sharer.thread * compiled->worker_bytes;
     if (compiled->move_count > 1)
-        run_planes(compiled, &job, part, &worker);
+        run_planes(compiled, &job, &sharer, &worker);
     else
-        run_move(compiled, compiled->moves, &job, part, &worker);
+        run_move(compiled, compiled->moves, &job, &sharer, &worker);
     wf_worker_finish(compiled->kernel, &worker);
+}
+
+/* A callback may keep a sum for each thread, whose rounding must not change from run to run. */
+static bool threads_claim_work(const wf_compiled_sweep *compiled) {
+    const wf_turn *turn = &compiled->sweep->turn;
+    return compiled->outgrows_caches && !(turn->happens && turn->operand->callback);
 }
 
 /* Clang starts its OpenMP runtime on entering this function, and that puts a file in /dev/shm which
  * a kill leaves behind. A plan without threads must therefore never come here. */
 __attribute__((noinline)) static void run_on_threads(const wf_compiled_sweep *compiled,
                                                      const wf_pass_job *job) {
+    _Atomic int64_t claimed = 0;
 #pragma omp parallel num_threads(compiled->threads)
-    run_share(compiled, *job, (share){omp_get_thread_num(), omp_get_num_threads()});
+    run_share(compiled, *job,
+              (wf_sharer){omp_get_thread_num(), omp_get_num_threads(),
+                          .claimed = threads_claim_work(compiled) ? &claimed : NULL});
 }
 
 wefft_status wf_host_run(void *sweep, int chunk, const void *source, void *const *targets,
@@ -170,7 +175,7 @@ wefft_status wf_host_run(void *sweep, int chunk, const void *source, void *const
                        .piece_addresses = targets,
                        .scratch = scratch};
     if (compiled->threads == 1)
-        run_share(compiled, job, (share){0, 1});
+        run_share(compiled, job, (wf_sharer){.threads = 1});
     else
         run_on_threads(compiled, &job);
     return WEFFT_OK;

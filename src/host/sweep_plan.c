@@ -176,6 +176,7 @@ static bool should_stream(const wf_compiled_sweep *compiled, const wf_host_conte
 
 static wefft_status make_moves(wf_compiled_sweep *compiled, const wf_host_context *context) {
     list_moves(compiled);
+    compiled->outgrows_caches = bytes_per_thread(compiled) > context->cache_bytes;
     compiled->streams = should_stream(compiled, context);
     wf_pass_request direct = direct_request(compiled, context);
     if (compiled->move_count > 1)

@@ -1,0 +1,49 @@
+/* Dealing a chunk's panels or planes to the threads.
+ *
+ * Cores that share memory with others differ in speed from moment to moment, and with even shares
+ * all would wait for the slowest. So threads claim their work as they go: long runs at first, which
+ * prefetch well, and single units at the end. */
+#ifndef WF_HOST_SHARES_H
+#define WF_HOST_SHARES_H
+
+#include "core/sizes.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    int64_t begin, end;
+} wf_work_range;
+
+/* One thread's part in a chunk. */
+typedef struct {
+    int thread, threads;
+    _Atomic int64_t *claimed; /* by all of them, from 0 on; NULL: each has an even share */
+    bool has_its_share;
+} wf_sharer;
+
+/* Of an even share of what is left, a claim takes one part in so many. A thread that is slower by
+ * this factor then holds up no other. */
+enum { WF_CLAIMS_PER_SHARE = 2 };
+
+static inline int64_t wf_share_begin(int64_t total, int thread, int threads) {
+    return total / threads * thread + wf_min(thread, total % threads);
+}
+
+/* The thread's next units, of `total`. Empty once it has no more. */
+static inline wf_work_range wf_take_work(wf_sharer *self, int64_t total) {
+    if (!self->claimed) {
+        int64_t end = wf_share_begin(total, self->thread + 1, self->threads);
+        int64_t begin =
+            self->has_its_share ? end : wf_share_begin(total, self->thread, self->threads);
+        self->has_its_share = true;
+        return (wf_work_range){begin, end};
+    }
+    wf_work_range taken = {atomic_load(self->claimed), 0};
+    do
+        taken.end = taken.begin +
+                    wf_divide_up(total - taken.begin, (int64_t)WF_CLAIMS_PER_SHARE * self->threads);
+    while (!atomic_compare_exchange_weak(self->claimed, &taken.begin, taken.end));
+    return taken;
+}
+
+#endif
