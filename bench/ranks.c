@@ -15,6 +15,25 @@ static int own_threads;
 static cpu_set_t *cores; /* of each rank of the node */
 static cpu_set_t all_cores;
 
+static void move_thread(pid_t thread, const cpu_set_t *to) {
+    if (sched_setaffinity(thread, sizeof *to, to) != 0)
+        give_up("using the other ranks' cores", "the system refused");
+}
+
+/* Ranks that wake together from a sleep crowd on a few cores, for longer than a turn. */
+static void bind_unbound_ranks(void) {
+    for (int rank = 0; rank < node_size; rank++)
+        if (CPU_COUNT(&cores[rank]) != node_size || CPU_COUNT(&all_cores) != node_size)
+            return;
+    for (int core = 0, rank = 0; rank < node_size; core++)
+        if (CPU_ISSET(core, &all_cores)) {
+            CPU_ZERO(&cores[rank]);
+            CPU_SET(core, &cores[rank]);
+            rank++;
+        }
+    move_thread(0, &cores[node_rank]);
+}
+
 void survey_ranks(void) {
     MPI_Comm node;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
@@ -28,6 +47,7 @@ void survey_ranks(void) {
     MPI_Comm_free(&node);
     for (int rank = 0; rank < node_size; rank++)
         CPU_OR(&all_cores, &all_cores, &cores[rank]);
+    bind_unbound_ranks();
 }
 
 int rank_on_node(void) {
@@ -36,11 +56,6 @@ int rank_on_node(void) {
 
 int ranks_on_node(void) {
     return node_size;
-}
-
-static void move_thread(pid_t thread, const cpu_set_t *to) {
-    if (sched_setaffinity(thread, sizeof *to, to) != 0)
-        give_up("using the other ranks' cores", "the system refused");
 }
 
 void lend_cores(int rank, pid_t thread) {

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-/* Collective. */
+/* Collective. Unbound ranks that have just one core for each are bound to them. */
 void survey_ranks(void);
 
 int rank_on_node(void);
