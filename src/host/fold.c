@@ -10,6 +10,9 @@
 /* Past the twiddles, by the kernel's load_twice. */
 enum { OVERREAD_BYTES = 8 };
 
+/* Addresses so far apart share a set of the first-level cache, which holds at least so many. */
+enum { SET_PERIOD_BYTES = 4096, LEAST_WAYS = 8 };
+
 bool wf_fold_suits(const wf_lines *lines) {
     if (lines->parts || lines->kernel_spectrum || lines->stage_count < 2 ||
         (lines->kind != WF_COMPLEX_LINES && !lines->real_twiddles) ||
@@ -31,6 +34,12 @@ static void fill_twiddles(const wf_butterflies *stage, int64_t half, int64_t run
         }
 }
 
+/* Of one butterfly in each of two lines. */
+static int64_t legs_in_one_set(int64_t line_bytes, int radix) {
+    int64_t stride = line_bytes / radix;
+    return 2L * radix * wf_min(stride & -stride, SET_PERIOD_BYTES) / SET_PERIOD_BYTES;
+}
+
 /* Block b of the tile has the frequencies whose first digits are b * half and those after it. A
  * plain tile's first block has those with the first digit 0. */
 wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold) {
@@ -41,16 +50,23 @@ wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold) {
     size_t table_bytes = (size_t)wf_round_up(
         wf_round_up(first->span, half) * (first->radix - 1) * complex_bytes + OVERREAD_BYTES,
         WF_CACHE_LINE);
-    *fold = (wf_fold){aligned_alloc(WF_CACHE_LINE, table_bytes),
-                      calloc((size_t)entries, sizeof *fold->places),
-                      wf_round_up(lines->points * complex_bytes, WF_CACHE_LINE)};
+    int64_t bytes = lines->points * complex_bytes;
+    bool sorts = legs_in_one_set(bytes, first[lines->stage_count - 1].radix) >= LEAST_WAYS;
+    *fold = (wf_fold){.twiddles = aligned_alloc(WF_CACHE_LINE, table_bytes),
+                      .places = calloc((size_t)((1 + sorts) * entries), sizeof *fold->places),
+                      .copies_legs = legs_in_one_set(bytes, first->radix) > LEAST_WAYS,
+                      .line_bytes = wf_round_up(bytes, WF_CACHE_LINE)};
     if (!fold->twiddles || !fold->places)
         return wf_out_of_memory("the tables of a transform");
     memset(fold->twiddles, 0, table_bytes);
     fill_twiddles(first, half, split_run, (size_t)complex_bytes / 2, fold->twiddles);
-    for (int64_t i = 0; i < entries; i++)
-        fold->places[i] =
-            (int32_t)((i / first->span * half + lines->result[i % first->span]) * complex_bytes);
+    fold->order = sorts ? fold->places + entries : NULL;
+    for (int64_t i = 0; i < entries; i++) {
+        int64_t frequency = i / first->span * half + lines->result[i % first->span];
+        fold->places[i] = (int32_t)(frequency * complex_bytes);
+        if (sorts)
+            fold->order[frequency / half] = (int32_t)i;
+    }
     return WEFFT_OK;
 }
 

@@ -14,7 +14,13 @@ typedef struct {
     /* The first stage's. For each group of lanes / 2 butterflies, and each leg but the first: their
      * real and imaginary parts in turns, the kernel's `split_run` at a time. */
     void *twiddles;
-    int32_t *places;    /* bytes from a line's start to the results in each entry */
+    int32_t *places; /* bytes from a line's start to the results in each entry */
+    /* In a long line, a butterfly's legs may lie in one set of the first-level cache, and evict
+     * each other. The first stage then reads copies of them. The last leaves its results in the
+     * tile, and they are stored in their own order: `order` lists the entries so, and is otherwise
+     * NULL. */
+    bool copies_legs;
+    int32_t *order;
     int64_t line_bytes; /* of scratch for each line in a tile, and again for a spare real one */
 } wf_fold;
 

@@ -7,13 +7,14 @@ typedef struct {
     const char *from, *other_from;
     int count; /* of butterflies, at most HALF */
     int64_t span;
+    int64_t from_stride; /* bytes between legs */
     const char *twiddles;
     entry *to;
     errands errands;
 } group;
 
 WF_INLINE entry take(const group *at, int64_t q) {
-    int64_t stride = at->span * COMPLEX_BYTES;
+    int64_t stride = at->from_stride;
     WF_FORGET(stride);
     const char *from = at->from + q * stride, *other = at->other_from + q * stride;
     entry value;
@@ -93,18 +94,46 @@ WF_INLINE void run_group(group *at, int radix, const scalar *roots, wefft_direct
         give_block(at, x, radix, block, block, direction);
 }
 
+/* Of each leg, so many groups are copied at a time. Legs collide only where that divides them. */
+enum { COPIED_GROUPS = 4 * WF_CACHE_LINE / sizeof(vector) };
+
+WF_INLINE void copy_legs(group *at, const char *from, int64_t gap, int radix,
+                         vector copies[][COPIED_GROUPS]) {
+    for (int line = 0; line < 2; line++)
+        for (int q = 0; q < radix; q++) {
+            const char *leg = from + line * gap + q * at->span * COMPLEX_BYTES;
+            WF_UNROLL
+            for (size_t i = 0; i < COPIED_GROUPS; i++)
+                copies[line * radix + q][i] = load(leg + i * sizeof(vector));
+        }
+    at->from = (const char *)copies[0];
+    at->other_from = (const char *)copies[radix];
+    at->from_stride = sizeof *copies;
+}
+
 WF_INLINE void run_groups(const wf_panel *panel, line_pairs from, int radix,
                           wefft_direction direction, wf_traffic *traffic) {
     const wf_butterflies *stage = panel->lines->stages;
     entry *tile = panel->tiles;
+    bool copies_legs = panel->fold->copies_legs;
+    vector copies[2 * WF_LARGEST_UNROLLED_RADIX][COPIED_GROUPS];
     group at = {.span = stage->span,
                 .errands =
                     claim_for_loop(traffic, from.pairs * wf_divide_up(stage->span, HALF), radix)};
     for (int64_t left = from.pairs; left > 0; left--, from.first += 2 * from.gap) {
-        at = (group){from.first, from.first + from.gap, HALF, at.span, panel->fold->twiddles, tile,
+        at = (group){from.first,
+                     from.first + from.gap,
+                     HALF,
+                     at.span,
+                     at.span * COMPLEX_BYTES,
+                     panel->fold->twiddles,
+                     tile,
                      at.errands};
         tile += radix / HALF * at.span;
         for (int64_t groups = at.span / HALF; groups > 0; groups--) {
+            if (copies_legs && groups % COPIED_GROUPS == 0)
+                copy_legs(&at, from.first + (at.span - groups * HALF) * COMPLEX_BYTES, from.gap,
+                          radix, copies);
             renew_claim(&at.errands, traffic, radix);
             run_group(&at, radix, stage->roots, direction);
             at.from += sizeof(vector);
@@ -142,6 +171,22 @@ static void run_first_stage(const wf_panel *panel, const line_pairs *from, wf_tr
         run_directed(panel, *from, 16, traffic);
 }
 
+static void store_in_order(const wf_panel *panel, const folded_target *target) {
+    const int32_t *order = panel->fold->order;
+    const entry *tile = panel->tiles;
+    int64_t entries = panel->lines->points / HALF, gap = target->lines.gap;
+    vector scale = splat(target->scale);
+    for (int64_t pair = 0; pair < target->lines.pairs; pair++, tile += entries) {
+        char *to = target->lines.first + 2 * pair * gap;
+        for (int64_t i = 0; i < entries; i++, to += sizeof(vector)) {
+            vector low, high;
+            join(tile[order[i]].re * scale, tile[order[i]].im * scale, &low, &high);
+            store(to, low);
+            store(to + gap, high);
+        }
+    }
+}
+
 static void mix_lines(const wf_lines *lines, int64_t count, const line_pairs *to,
                       const line_pairs *from, wf_traffic *traffic) {
     for (int64_t i = 0; i < count; i++) {
@@ -167,15 +212,18 @@ static void transform_pairs(const wf_panel *panel, int64_t first, int64_t count,
         pairs_of(target->first + first * target->line_stride, target->line_stride, count);
     line_pairs spare =
         pairs_of((char *)panel->tiles + panel->lines_together * line_bytes, line_bytes, count);
-    folded_target results = {to, panel->fold->places, (scalar)panel->scale};
+    folded_target results = {to, panel->fold->order ? NULL : panel->fold->places,
+                             (scalar)panel->scale};
     if (lines->kind == WF_COMPLEX_TO_REAL) {
         mix_lines(lines, count, &spare, &from, traffic);
         from = spare;
     } else if (lines->kind == WF_REAL_TO_COMPLEX) {
-        results = (folded_target){spare, panel->fold->places, 1};
+        results = (folded_target){spare, results.places, 1};
     }
     run_first_stage(panel, &from, traffic);
     run_folded_stages(lines, panel->tiles, &results, traffic);
+    if (!results.places)
+        store_in_order(panel, &results);
     if (lines->kind != WF_REAL_TO_COMPLEX)
         return;
     mix_lines(lines, count, &to, &spare, traffic);

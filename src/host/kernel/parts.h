@@ -130,7 +130,7 @@ typedef struct {
 
 typedef struct {
     line_pairs lines;
-    const int32_t *places;
+    const int32_t *places; /* NULL: the results stay in the tiles */
     scalar scale;
 } folded_target;
 

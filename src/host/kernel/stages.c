@@ -72,6 +72,7 @@ void store_through_stages(const wf_lines *lines, int first, entry *tiles, const 
 
 void run_folded_stages(const wf_lines *lines, entry *tile, const folded_target *target,
                        wf_traffic *traffic) {
-    stage_work work = {lines, .tile = tile, .folded = target, .traffic = traffic};
+    stage_work work = {lines, .tile = tile, .folded = target->places ? target : NULL,
+                       .traffic = traffic};
     descend(&work, lines->stages + 1, 0, lines->size / HALF * target->lines.pairs);
 }
