@@ -142,10 +142,12 @@ static bool gains_by_bands(const wf_host_pass *pass) {
            (request->has_cache_to_itself && (!request->streams || needs_staging(pass)));
 }
 
+/* One tile has no addresses to share. */
 static bool makes_bands(const wf_host_pass *pass) {
     const wf_pass_request *request = &pass->request;
     return gains_by_bands(pass) && !request->twist && wf_band_suits(&pass->lines) &&
            is_contiguous_along(&request->source, pass->lane_axis) &&
+           request->source.region.count[pass->lane_axis] > pass->tile_lines &&
            pass->run_axis == pass->lane_axis && band_row_bytes(pass) >= SHORT_ROW_BYTES;
 }
 

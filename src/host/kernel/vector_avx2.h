@@ -33,8 +33,24 @@ WF_INLINE vector load_some(const char *from, int count) {
     return OPERATION(maskload)((const scalar *)from, first_lanes(count));
 }
 
+/* In pieces, since a masked store is microcoded on AMD's processors. */
 WF_INLINE void store_some(char *to, vector value, int count) {
-    OPERATION(maskstore)((scalar *)to, first_lanes(count), value);
+    size_t bytes = (size_t)count * sizeof(scalar);
+    __m128i rest = _mm256_castsi256_si128((__m256i)value);
+    if (bytes == sizeof value) {
+        store(to, value);
+        return;
+    }
+    if (bytes & 16) {
+        _mm_storeu_si128((__m128i *)to, rest);
+        rest = _mm256_extracti128_si256((__m256i)value, 1);
+    }
+    if (bytes & 8) {
+        _mm_storel_epi64((__m128i *)(to + (bytes & 16)), rest);
+        rest = _mm_srli_si128(rest, 8);
+    }
+    if (bytes & 4)
+        _mm_storeu_si32(to + bytes - 4, rest);
 }
 
 WF_INLINE void swap_halves(vector *a, vector *b) {
