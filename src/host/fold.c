@@ -34,8 +34,11 @@ static void fill_twiddles(const wf_butterflies *stage, int64_t half, int64_t run
         }
 }
 
-/* Of one butterfly in each of two lines. */
-static int64_t legs_in_one_set(int64_t line_bytes, int radix) {
+/* Of one butterfly in each of two lines. Only narrow vectors come back to a leg's cache line, so
+ * wide ones lose nothing by its eviction, and count as having none. */
+static int64_t legs_in_one_set(const wf_lines *lines, int64_t line_bytes, int radix) {
+    if (!wf_is_narrow(&lines->format))
+        return 0;
     int64_t stride = line_bytes / radix;
     return 2L * radix * wf_min(stride & -stride, SET_PERIOD_BYTES) / SET_PERIOD_BYTES;
 }
@@ -51,10 +54,10 @@ wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold) {
         wf_round_up(first->span, half) * (first->radix - 1) * complex_bytes + OVERREAD_BYTES,
         WF_CACHE_LINE);
     int64_t bytes = lines->points * complex_bytes;
-    bool sorts = legs_in_one_set(bytes, first[lines->stage_count - 1].radix) >= LEAST_WAYS;
+    bool sorts = legs_in_one_set(lines, bytes, first[lines->stage_count - 1].radix) >= LEAST_WAYS;
     *fold = (wf_fold){.twiddles = aligned_alloc(WF_CACHE_LINE, table_bytes),
                       .places = calloc((size_t)((1 + sorts) * entries), sizeof *fold->places),
-                      .copies_legs = legs_in_one_set(bytes, first->radix) > LEAST_WAYS,
+                      .copies_legs = legs_in_one_set(lines, bytes, first->radix) > LEAST_WAYS,
                       .line_bytes = wf_round_up(bytes, WF_CACHE_LINE)};
     if (!fold->twiddles || !fold->places)
         return wf_out_of_memory("the tables of a transform");

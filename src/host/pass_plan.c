@@ -60,6 +60,10 @@ static int64_t band_row_bytes(const wf_host_pass *pass) {
     int64_t wanted = meets_memory ? wf_min(USUAL_BAND_CACHES * cache_bytes / rows, longest) : 0;
     int64_t most = wf_min(wf_max(request->panel_bytes, request->most_panel_bytes),
                           MOST_BAND_CACHES * cache_bytes);
+    /* Where a tile and two staging buffers would crowd the cache, the band may take their room. */
+    int64_t staged_bytes = 3 * rows * request->kernel->lanes * wf_pass_bytes(pass, 2);
+    if (request->streams && staged_bytes > cache_bytes / 2)
+        most = wf_max(most, staged_bytes);
     return wf_min(wf_max(wanted, SHORTEST_BAND_ROW), most / rows);
 }
 
@@ -134,12 +138,12 @@ static bool needs_staging(const wf_host_pass *pass) {
 }
 
 /* A butterfly on narrow vectors is too little work to bear addresses and errands of its own. On
- * wide ones, tiles are as fast within planes, and wherever they can stream from registers. The pass
+ * wide ones, tiles are as fast where they fill a plane, or can stream from registers. The pass
  * is no band yet, so needs_staging answers for tiles. */
 static bool gains_by_bands(const wf_host_pass *pass) {
     const wf_pass_request *request = &pass->request;
     return wf_is_narrow(&request->format) ||
-           (request->has_cache_to_itself && (!request->streams || needs_staging(pass)));
+           (request->streams ? needs_staging(pass) : request->has_cache_to_itself);
 }
 
 /* One tile has no addresses to share. */

@@ -116,7 +116,8 @@ static void list_moves(wf_compiled_sweep *compiled) {
 }
 
 static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
-                                   const wf_pass_request *direct, bool planes_spill) {
+                                   const wf_pass_request *direct, int64_t plane_bytes) {
+    bool planes_spill = plane_bytes > direct->cache_bytes;
     const wf_move *move = &compiled->moves[index];
     wf_pass_request request = *direct;
     request.pass = *move->along;
@@ -129,8 +130,12 @@ static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
         request.has_cache_to_itself = false;
         request.panel_bytes = wf_min(direct->panel_bytes / 2, PLANE_PANEL_BYTES);
     }
-    if (index + 1 == compiled->move_count)
+    if (index + 1 == compiled->move_count) {
+        /* In place, a large plane has pushed its source out of the cache. */
+        request.prefetches_target =
+            index > 0 && compiled->sweep->in_place && 2 * plane_bytes > direct->cache_bytes;
         return request;
+    }
     int64_t count = request.source.region.count[request.pass.axis];
     request.source.region = move->plane.region;
     request.source.region.count[request.pass.axis] = count;
@@ -143,11 +148,15 @@ static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
     return request;
 }
 
+/* Bands fetch their rows faster by themselves, and so do contiguous lines. */
+static bool gains_by_whole_planes(const wf_compiled_sweep *compiled) {
+    const wf_pass *first = compiled->moves->along;
+    return compiled->move_count > 1 && first && !wf_pass_is_long(first) &&
+           !wf_has_narrow_vectors(compiled) && compiled->views.source.stride[first->axis] != 1;
+}
+
 /* Whether the cache has room for the source of this plane and of the next, beside the planes. */
 static bool next_plane_fits(const wf_compiled_sweep *compiled, const wf_host_context *context) {
-    if (compiled->move_count < 2 || !compiled->moves->along ||
-        wf_pass_is_long(compiled->moves->along))
-        return false;
     const wf_region *chunk = &compiled->views.chunks[0];
     wf_axis_order order = wf_view_order(&compiled->views.source);
     wf_region first = wf_plane_region(compiled, chunk, &order, 0);
@@ -185,9 +194,8 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, const wf_host_contex
     if (!direct.has_cache_to_itself)
         direct.most_panel_bytes =
             wf_min(direct.most_panel_bytes, wf_max(LEAST_PANEL_BYTES, spare_bytes));
-    bool planes_spill = compiled->worker_bytes > context->cache_bytes;
-    /* Narrow vectors read planes as bands, which fetch their rows faster by themselves. */
-    compiled->prefetches_planes = direct.source_is_far && !wf_has_narrow_vectors(compiled) &&
+    int64_t plane_bytes = compiled->worker_bytes;
+    compiled->prefetches_planes = direct.source_is_far && gains_by_whole_planes(compiled) &&
                                   next_plane_fits(compiled, context);
     if (compiled->prefetches_planes)
         direct.source_is_far = direct.prefetches_source = false;
@@ -195,7 +203,7 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, const wf_host_contex
         wf_move *move = &compiled->moves[i];
         if (!move->along)
             continue;
-        wf_pass_request request = request_for(compiled, i, &direct, planes_spill);
+        wf_pass_request request = request_for(compiled, i, &direct, plane_bytes);
         WF_TRY(wf_pass_is_long(move->along)
                    ? wf_long_pass_make(&request, compiled->threads, &move->long_pass)
                    : wf_host_pass_make(&request, &move->pass));

@@ -115,7 +115,7 @@ WF_INLINE void run_groups(const wf_panel *panel, line_pairs from, int radix,
                           wefft_direction direction, wf_traffic *traffic) {
     const wf_butterflies *stage = panel->lines->stages;
     entry *tile = panel->tiles;
-    bool copies_legs = panel->fold->copies_legs;
+    bool copies_legs = IS_NARROW && panel->fold->copies_legs;
     vector copies[2 * WF_LARGEST_UNROLLED_RADIX][COPIED_GROUPS];
     group at = {.span = stage->span,
                 .errands =
