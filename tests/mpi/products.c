@@ -3,6 +3,8 @@
 #include "groups.h"
 #include "trial.h"
 
+#include <unistd.h>
+
 /* A plan for a real cube, and arrays that hold only filler. Each has room for either side. */
 typedef struct {
     MPI_Comm comm;
@@ -220,9 +222,44 @@ static void callbacks_on_threads(void) {
                              .products = true});
 }
 
+typedef struct {
+    int slow_thread;
+    uint64_t tiles[3]; /* a digest of each thread's, in their order */
+} tile_record;
+
+static void record_tile(const wefft_tile *tile, void *context) {
+    tile_record *record = context;
+    for (int d = 0; d < 3; d++)
+        record->tiles[tile->thread] =
+            31 * record->tiles[tile->thread] + (uint64_t)tile->box.start[d] + 1;
+    if (tile->thread == record->slow_thread)
+        usleep(2000);
+}
+
+/* So a sum for each thread is rounded alike in every run. */
+static void threads_keep_their_tiles(void) {
+    bench at;
+    if (settings.platform != WEFFT_HOST) {
+        skip_test("callbacks run on the host");
+        return;
+    }
+    if (!open_bench(&at, 1, 32, "threads=3 cache_size=8192"))
+        return;
+    tile_record records[2] = {{.slow_thread = 0}, {.slow_thread = 2}};
+    for (int run = 0; run < 2; run++)
+        expect_ok(wefft_convolve_with(at.plan, at.from.pointer, 0, record_tile, &records[run],
+                                      at.to.pointer),
+                  "the convolution");
+    for (int thread = 0; thread < 3; thread++)
+        expect(records[0].tiles[thread] == records[1].tiles[thread],
+               "thread %d had other tiles in the second run", thread);
+    close_bench(&at);
+}
+
 const test product_tests[] = {{"workspace_now_or_later", workspace_now_or_later},
                               {"given_workspace", given_workspace},
                               {"given_workspace_is_too_small", given_workspace_is_too_small},
                               {"bad_calls", bad_calls},
                               {"callbacks_on_threads", callbacks_on_threads},
+                              {"threads_keep_their_tiles", threads_keep_their_tiles},
                               {0}};
