@@ -139,6 +139,15 @@ def host_cells(case: Case) -> Iterator[Cell]:
             row, note = f"{name} as {how}", f"; {THREADED_PEERS[best]}"
             yield Cell(table, row, (size,), kind, times[ours], times[best], True, target, note)
 
+    if peers and "copies" in times:
+        table = f"Time over two plain copies' each way, beside the threaded peers, {ranks}"
+        labels = {"wefft": "as ranks", "wefft-threads": "as threads", **THREADED_PEERS}
+        for entry in ("wefft", "wefft-threads", min(peers, key=times.__getitem__)):
+            if entry in times:
+                row = f"{name}, {labels[entry]}"
+                yield Cell(table, row, (size,), kind, times[entry], times["copies"], False, None)
+        return
+
     floors = [("wefft", "copies", f"{name}, two copies each way")]
     grids = [options for options in times if options.startswith("grid=")]
     floors += [(grid, "three-copies", f"{name}, `{grid}`, three each way") for grid in grids]

@@ -29,21 +29,22 @@ static inline int64_t wf_share_begin(int64_t total, int thread, int threads) {
     return total / threads * thread + wf_min(thread, total % threads);
 }
 
-/* The thread's next units, of `total`. Empty once it has no more. */
-static inline wf_work_range wf_take_work(wf_sharer *self, int64_t total) {
+/* Finds the thread's next units, of `total`. Returns false once it has no more. */
+static inline bool wf_take_work(wf_sharer *self, int64_t total, wf_work_range *taken) {
     if (!self->claimed) {
-        int64_t end = wf_share_begin(total, self->thread + 1, self->threads);
-        int64_t begin =
-            self->has_its_share ? end : wf_share_begin(total, self->thread, self->threads);
+        if (self->has_its_share)
+            return false;
         self->has_its_share = true;
-        return (wf_work_range){begin, end};
+        *taken = (wf_work_range){wf_share_begin(total, self->thread, self->threads),
+                                 wf_share_begin(total, self->thread + 1, self->threads)};
+        return taken->begin < taken->end;
     }
-    wf_work_range taken = {atomic_load(self->claimed), 0};
+    int64_t parts = (int64_t)WF_CLAIMS_PER_SHARE * self->threads;
+    taken->begin = atomic_load(self->claimed);
     do
-        taken.end = taken.begin +
-                    wf_divide_up(total - taken.begin, (int64_t)WF_CLAIMS_PER_SHARE * self->threads);
-    while (!atomic_compare_exchange_weak(self->claimed, &taken.begin, taken.end));
-    return taken;
+        taken->end = taken->begin + wf_divide_up(total - taken->begin, parts);
+    while (!atomic_compare_exchange_weak(self->claimed, &taken->begin, taken->end));
+    return taken->begin < taken->end;
 }
 
 #endif

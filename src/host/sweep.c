@@ -49,7 +49,7 @@ static void run_move(const wf_compiled_sweep *compiled, const wf_move *move, wf_
     int64_t count = move->long_pass ? wf_bundle_count(move->long_pass, &job->region)
                                     : wf_panel_count(&move->pass, &job->region);
     job->scratch += move->scratch_offset;
-    for (wf_work_range taken; taken = wf_take_work(sharer, count), taken.begin < taken.end;) {
+    for (wf_work_range taken; wf_take_work(sharer, count, &taken);) {
         job->first_panel = taken.begin;
         job->end_panel = taken.end;
         if (move->long_pass)
@@ -112,28 +112,24 @@ static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whol
     run_move(compiled, &compiled->moves[last], &job, &(wf_sharer){.threads = 1}, worker);
 }
 
+/* Nothing is claimed ahead for the prefetching's sake: another thread may have no plane at all. */
 static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *chunk,
                        wf_sharer *sharer, wf_worker *worker) {
     wf_axis_order order = wf_view_order(chunk->source.view);
     int64_t count = wf_plane_count(compiled, &chunk->region);
-    wf_work_range left = wf_take_work(sharer, count);
-    if (left.begin == left.end)
-        return;
     wf_pass_job job = *chunk;
-    wf_region next = wf_plane_region(compiled, &chunk->region, &order, left.begin);
-    if (compiled->prefetches_planes)
-        compiled->kernel->prefetch(wf_plane_rows(compiled, &job.source, &next));
-    while (left.begin < left.end) {
-        job.region = next;
-        if (++left.begin == left.end)
-            left = wf_take_work(sharer, count);
-        if (left.begin < left.end)
-            next = wf_plane_region(compiled, &chunk->region, &order, left.begin);
-        if (compiled->prefetches_planes && left.begin < left.end)
-            worker->traffic.source = wf_prefetch_during(wf_plane_rows(compiled, &job.source, &next),
-                                                        compiled->plane_work);
-        run_plane(compiled, &job, &next, sharer->thread, worker);
-    }
+    for (wf_work_range taken; wf_take_work(sharer, count, &taken);)
+        for (int64_t index = taken.begin; index < taken.end; index++) {
+            job.region = wf_plane_region(compiled, &chunk->region, &order, index);
+            wf_region next =
+                wf_plane_region(compiled, &chunk->region, &order, wf_min(index + 1, taken.end - 1));
+            if (compiled->prefetches_planes && index == taken.begin)
+                compiled->kernel->prefetch(wf_plane_rows(compiled, &job.source, &job.region));
+            if (compiled->prefetches_planes && index + 1 < taken.end)
+                worker->traffic.source = wf_prefetch_during(
+                    wf_plane_rows(compiled, &job.source, &next), compiled->plane_work);
+            run_plane(compiled, &job, &next, sharer->thread, worker);
+        }
 }
 
 static void run_share(const wf_compiled_sweep *compiled, wf_pass_job job, wf_sharer sharer) {

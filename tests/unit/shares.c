@@ -18,12 +18,14 @@ static void each_unit_is_taken_once(void **state) {
         int takers[MOST_UNITS] = {0};
         for (int left = threads; left > 0;) {
             wf_sharer *next = &sharers[draw(&seed, left)];
-            wf_work_range taken = wf_take_work(next, total);
-            assert_true(0 <= taken.begin && taken.begin <= taken.end && taken.end <= total);
+            wf_work_range taken;
+            if (!wf_take_work(next, total, &taken)) {
+                *next = sharers[--left];
+                continue;
+            }
+            assert_true(0 <= taken.begin && taken.begin < taken.end && taken.end <= total);
             for (int64_t unit = taken.begin; unit < taken.end; unit++)
                 takers[unit]++;
-            if (taken.begin == taken.end)
-                *next = sharers[--left];
         }
         for (int unit = 0; unit < total; unit++)
             assert_int_equal(takers[unit], 1);
@@ -35,10 +37,11 @@ static void claims_shrink_from_half_a_share_to_one_unit(void **state) {
     (void)state;
     _Atomic int64_t claimed = 0;
     wf_sharer sharer = {.threads = 16, .claimed = &claimed};
-    wf_work_range taken = wf_take_work(&sharer, 512);
+    wf_work_range taken;
+    assert_true(wf_take_work(&sharer, 512, &taken));
     assert_int_equal(taken.end, 16);
     while (taken.end < 512)
-        taken = wf_take_work(&sharer, 512);
+        assert_true(wf_take_work(&sharer, 512, &taken));
     assert_int_equal(taken.begin, 511);
 }
 

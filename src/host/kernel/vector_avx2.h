@@ -50,7 +50,7 @@ WF_INLINE void store_some(char *to, vector value, int count) {
         rest = _mm_srli_si128(rest, 8);
     }
     if (bytes & 4)
-        _mm_storeu_si32(to + bytes - 4, rest);
+        _mm_store_ss((float *)(to + bytes - 4), _mm_castsi128_ps(rest));
 }
 
 WF_INLINE void swap_halves(vector *a, vector *b) {
