@@ -95,7 +95,7 @@ WF_INLINE void run_group(group *at, int radix, const scalar *roots, wefft_direct
 }
 
 /* Of each leg, so many groups are copied at a time. Legs collide only where that divides them. */
-enum { COPIED_GROUPS = 4 * WF_CACHE_LINE / sizeof(vector) };
+enum { COPIED_GROUPS = 4 * WF_CACHE_LINE / (int)sizeof(vector) };
 
 WF_INLINE void copy_legs(group *at, const char *from, int64_t gap, int radix,
                          vector copies[][COPIED_GROUPS]) {
@@ -171,8 +171,8 @@ static void run_first_stage(const wf_panel *panel, const line_pairs *from, wf_tr
         run_directed(panel, *from, 16, traffic);
 }
 
-static void store_in_order(const wf_panel *panel, const folded_target *target) {
-    const int32_t *order = panel->fold->order;
+static void store_in_order(const wf_panel *panel, const int32_t *order,
+                           const folded_target *target) {
     const entry *tile = panel->tiles;
     int64_t entries = panel->lines->points / HALF, gap = target->lines.gap;
     vector scale = splat(target->scale);
@@ -212,8 +212,8 @@ static void transform_pairs(const wf_panel *panel, int64_t first, int64_t count,
         pairs_of(target->first + first * target->line_stride, target->line_stride, count);
     line_pairs spare =
         pairs_of((char *)panel->tiles + panel->lines_together * line_bytes, line_bytes, count);
-    folded_target results = {to, panel->fold->order ? NULL : panel->fold->places,
-                             (scalar)panel->scale};
+    const int32_t *order = panel->fold->order;
+    folded_target results = {to, order ? NULL : panel->fold->places, (scalar)panel->scale};
     if (lines->kind == WF_COMPLEX_TO_REAL) {
         mix_lines(lines, count, &spare, &from, traffic);
         from = spare;
@@ -222,8 +222,8 @@ static void transform_pairs(const wf_panel *panel, int64_t first, int64_t count,
     }
     run_first_stage(panel, &from, traffic);
     run_folded_stages(lines, panel->tiles, &results, traffic);
-    if (!results.places)
-        store_in_order(panel, &results);
+    if (order)
+        store_in_order(panel, order, &results);
     if (lines->kind != WF_REAL_TO_COMPLEX)
         return;
     mix_lines(lines, count, &to, &spare, traffic);
