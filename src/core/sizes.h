@@ -25,6 +25,12 @@ static inline int64_t wf_round_up(int64_t size, int64_t unit) {
     return wf_divide_up(size, unit) * unit;
 }
 
+/* Where part `index` begins when `size` is cut into near-equal parts, the larger ones first. Part
+ * number `parts` begins at the end. */
+static inline int64_t wf_even_start(int64_t size, int64_t parts, int64_t index) {
+    return size / parts * index + wf_min(index, size % parts);
+}
+
 /* The product of two counts, or WF_MAX_ELEMENTS + 1 for anything larger. */
 static inline int64_t wf_capped_product(int64_t a, int64_t b) {
     int64_t product = 0;

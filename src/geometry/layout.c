@@ -78,7 +78,7 @@ static int64_t part_start(const wf_layout *layout, int64_t length, int d, int64_
     int64_t slices = layout->slices[d];
     int64_t slice = wf_divide_up(part * layout->bundles[d], layout->grid.parts[d]) *
                     (slices / layout->bundles[d]);
-    return length / slices * slice + wf_min(slice, length % slices);
+    return wf_even_start(length, slices, slice);
 }
 
 wf_region wf_layout_region(const wf_layout *layout, const int64_t shape[WF_AXES], int rank) {

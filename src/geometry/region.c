@@ -47,11 +47,10 @@ bool wf_region_equal(const wf_region *a, const wf_region *b) {
 }
 
 wf_region wf_region_part(const wf_region *region, int axis, int64_t parts, int64_t index) {
-    int64_t base = region->count[axis] / parts;
-    int64_t larger = region->count[axis] % parts;
+    int64_t start = wf_even_start(region->count[axis], parts, index);
     wf_region part = *region;
-    part.start[axis] += index * base + wf_min(index, larger);
-    part.count[axis] = base + (index < larger);
+    part.start[axis] += start;
+    part.count[axis] = wf_even_start(region->count[axis], parts, index + 1) - start;
     return part;
 }
 

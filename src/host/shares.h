@@ -25,18 +25,14 @@ typedef struct {
  * this factor then holds up no other. */
 enum { WF_CLAIMS_PER_SHARE = 2 };
 
-static inline int64_t wf_share_begin(int64_t total, int thread, int threads) {
-    return total / threads * thread + wf_min(thread, total % threads);
-}
-
 /* Finds the thread's next units, of `total`. Returns false once it has no more. */
 static inline bool wf_take_work(wf_sharer *self, int64_t total, wf_work_range *taken) {
     if (!self->claimed) {
         if (self->has_its_share)
             return false;
         self->has_its_share = true;
-        *taken = (wf_work_range){wf_share_begin(total, self->thread, self->threads),
-                                 wf_share_begin(total, self->thread + 1, self->threads)};
+        *taken = (wf_work_range){wf_even_start(total, self->threads, self->thread),
+                                 wf_even_start(total, self->threads, self->thread + 1)};
         return taken->begin < taken->end;
     }
     int64_t parts = (int64_t)WF_CLAIMS_PER_SHARE * self->threads;
