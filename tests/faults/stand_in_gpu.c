@@ -28,6 +28,13 @@ static void expect_plan(wefft_problem problem, const char *part) {
     wefft_plan_destroy(plan);
 }
 
+static void expect_unsupported(wefft_problem problem, const char *causes) {
+    wefft_plan *plan = NULL;
+    expect_refusal(MPI_COMM_WORLD, wefft_plan_create(MPI_COMM_WORLD, &problem, &plan),
+                   WEFFT_UNSUPPORTED, causes);
+    wefft_plan_destroy(plan);
+}
+
 static void check_library(const char *file, const char *title, const char *options) {
     wefft_problem problem = block(options);
     for (int is_old = 0; is_old < 2; is_old++) {
@@ -35,10 +42,7 @@ static void check_library(const char *file, const char *title, const char *optio
         use_stand_ins(is_old ? NULL : file, is_old ? file : NULL);
         text causes = formatted("rank %d|%s %s", size_of(MPI_COMM_WORLD) - 1, title,
                                 is_old ? "is too old" : "cannot be loaded");
-        wefft_plan *plan = NULL;
-        expect_refusal(MPI_COMM_WORLD, wefft_plan_create(MPI_COMM_WORLD, &problem, &plan),
-                       WEFFT_UNSUPPORTED, causes.characters);
-        wefft_plan_destroy(plan);
+        expect_unsupported(problem, causes.characters);
         if (strstr(options, "nccl"))
             expect_plan(block("node_size=1 transport=-p2p"), "transport=ipc+staged");
     }
@@ -105,11 +109,9 @@ static void every_allocation_in_libraries(void) {
 static void nvshmem_starts_after_a_failure(void) {
 #ifdef WF_HAVE_NVSHMEM
     wefft_problem problem = block("transport=nvshmem");
-    wefft_plan *plan = NULL;
     use_stand_ins(NULL, NULL);
     stand_ins.is_full = rank_in(MPI_COMM_WORLD) == 1;
-    expect_refusal(MPI_COMM_WORLD, wefft_plan_create(MPI_COMM_WORLD, &problem, &plan),
-                   WEFFT_UNSUPPORTED, "rank 1|memory");
+    expect_unsupported(problem, "rank 1|memory");
     stand_ins.is_full = false;
     check_shortage((shortage){.wanted = {.problem = problem, .ranks = 2}, .cannot_run = true});
 #else
@@ -123,12 +125,9 @@ static void crowded_sends(void) {
 }
 
 static void device_without_waits(void) {
-    wefft_problem problem = block("transport=ipc");
-    wefft_plan *plan = NULL;
     use_stand_ins(NULL, NULL);
     stand_ins.refuses_values = rank_in(MPI_COMM_WORLD) == 1;
-    expect_refusal(MPI_COMM_WORLD, wefft_plan_create(MPI_COMM_WORLD, &problem, &plan),
-                   WEFFT_UNSUPPORTED, "rank 1|cuStreamWaitValue32");
+    expect_unsupported(block("transport=ipc"), "rank 1|cuStreamWaitValue32");
     expect_plan(block("transport=ipc+staged"), "transport=staged");
 }
 
@@ -156,7 +155,7 @@ static void captured_stream(void) {
     char streams[2] = {0};
     wefft_problem problem = block("");
     problem.stream = &streams[0];
-    wefft_plan *plan = NULL, *second = NULL;
+    wefft_plan *plan = NULL;
     use_stand_ins(NULL, NULL);
     if (!expect_ok(wefft_plan_create(MPI_COMM_WORLD, &problem, &plan), "planning"))
         return;
@@ -164,8 +163,7 @@ static void captured_stream(void) {
     expect_refusal(MPI_COMM_WORLD, wefft_synchronize(plan), WEFFT_UNSUPPORTED, "captured");
     expect_refusal(MPI_COMM_WORLD, wefft_copy(plan, &streams[0], &streams[1], 1), WEFFT_UNSUPPORTED,
                    "captured");
-    expect_refusal(MPI_COMM_WORLD, wefft_plan_create(MPI_COMM_WORLD, &problem, &second),
-                   WEFFT_UNSUPPORTED, "captured");
+    expect_unsupported(problem, "captured");
     expect_ok(wefft_plan_set_stream(plan, &streams[1]), "leaving the stream");
     expect_refusal(MPI_COMM_WORLD, wefft_plan_set_stream(plan, &streams[0]), WEFFT_UNSUPPORTED,
                    "captured");
