@@ -130,24 +130,35 @@ def host_cells(case: Case) -> Iterator[Cell]:
         place = (-(target or 0), size, *shape)
         yield Cell(table, name, place, kind, times["wefft"], times["fftw-mpi"], True, target)
 
+    # The copies' targets belong to the runs with bound ranks, which have no threaded peer.
+    yield from threaded_cells(case) if THREADED_PEERS.keys() & times else copy_cells(case)
+
+
+def threaded_cells(case: Case) -> Iterator[Cell]:
+    times, shape, kind = fastest_entries(case), tuple(case["shape"]), case["type"]
+    name, place = spell_shape(shape), (math.prod(shape),)
     peers = [peer for peer in THREADED_PEERS if peer in times]
-    for ours, how in (("wefft", "ranks"), ("wefft-threads", "threads")):
-        if peers and "wefft" in times and ours in times:
-            rivals = ", ".join(THREADED_PEERS[peer] for peer in peers)
-            table = f"Speed over the fastest threaded peer ({rivals}), {case['ranks']} cores"
-            best, target = min(peers, key=times.__getitem__), OVER_THREADED_PEERS.get(shape)
-            row, note = f"{name} as {how}", f"; {THREADED_PEERS[best]}"
-            yield Cell(table, row, (size,), kind, times[ours], times[best], True, target, note)
+    best = min(peers, key=times.__getitem__)
+    ways = {"wefft": "as ranks", "wefft-threads": "as threads"}
 
-    if peers and "copies" in times:
-        table = f"Time over two plain copies' each way, beside the threaded peers, {ranks}"
-        labels = {"wefft": "as ranks", "wefft-threads": "as threads", **THREADED_PEERS}
-        for entry in ("wefft", "wefft-threads", min(peers, key=times.__getitem__)):
-            if entry in times:
-                row = f"{name}, {labels[entry]}"
-                yield Cell(table, row, (size,), kind, times[entry], times["copies"], False, None)
-        return
+    rivals = ", ".join(THREADED_PEERS[peer] for peer in peers)
+    table = f"Speed over the fastest threaded peer ({rivals}), {case['ranks']} cores"
+    target, note = OVER_THREADED_PEERS.get(shape), f"; {THREADED_PEERS[best]}"
+    for ours, how in ways.items():
+        if "wefft" in times and ours in times:
+            row = f"{name} {how}"
+            yield Cell(table, row, place, kind, times[ours], times[best], True, target, note)
 
+    table = f"Time over two plain copies' each way, beside the threaded peers, {spell_ranks(case)}"
+    for entry, label in {**ways, best: THREADED_PEERS[best]}.items():
+        if entry in times and "copies" in times:
+            row = f"{name}, {label}"
+            yield Cell(table, row, place, kind, times[entry], times["copies"], False, None)
+
+
+def copy_cells(case: Case) -> Iterator[Cell]:
+    times, shape, kind = fastest_entries(case), tuple(case["shape"]), case["type"]
+    name, size, ranks = spell_shape(shape), math.prod(shape), spell_ranks(case)
     floors = [("wefft", "copies", f"{name}, two copies each way")]
     grids = [options for options in times if options.startswith("grid=")]
     floors += [(grid, "three-copies", f"{name}, `{grid}`, three each way") for grid in grids]
