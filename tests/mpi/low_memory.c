@@ -124,7 +124,8 @@ static void takes_the_ring_on_one_node(void) {
     }
 }
 
-/* The choice weighs the scratch too, so the cache's size is fixed. */
+/* The choice weighs the scratch too, so the cache's size is fixed, and the problem must be large
+ * enough for the ring to gain under every vector set. */
 static wefft_plan *plan_ring(MPI_Comm comm, trial wanted) {
     text options = formatted("memory=low cache_size=16384 %s", wanted.problem.options);
     wanted.problem.options = options.characters;
@@ -137,7 +138,7 @@ static wefft_plan *plan_ring(MPI_Comm comm, trial wanted) {
  * are opened later, and memory that the user brings. */
 static void ring_with_other_features(void) {
     static const trial trials[] = {
-        {.problem = {3, {3, 40, 50}, WEFFT_C128, .options = "grid=4"}},
+        {.problem = {3, {3, 120, 100}, WEFFT_C128, .options = "grid=4"}},
         {.problem = {3, {41, 3, 50}, WEFFT_C64, .options = "grid=4 chunks=64"}},
         {.problem = {3, {255, 9, 10}, WEFFT_C128, .options = "chunks=64"}, .repeats = 1},
         {.problem = {3, {50, 48, 45}, WEFFT_C128, .batch = 5, .options = "chunks=6"}},
