@@ -55,20 +55,22 @@ wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold) {
         WF_CACHE_LINE);
     int64_t bytes = lines->points * complex_bytes;
     bool sorts = legs_in_one_set(lines, bytes, first[lines->stage_count - 1].radix) >= LEAST_WAYS;
+    int32_t *table = calloc((size_t)entries, sizeof *table);
     *fold = (wf_fold){.twiddles = aligned_alloc(WF_CACHE_LINE, table_bytes),
-                      .places = calloc((size_t)((1 + sorts) * entries), sizeof *fold->places),
+                      .places = sorts ? NULL : table,
+                      .order = sorts ? table : NULL,
                       .copies_legs = legs_in_one_set(lines, bytes, first->radix) > LEAST_WAYS,
                       .line_bytes = wf_round_up(bytes, WF_CACHE_LINE)};
-    if (!fold->twiddles || !fold->places)
+    if (!fold->twiddles || !table)
         return wf_out_of_memory("the tables of a transform");
     memset(fold->twiddles, 0, table_bytes);
     fill_twiddles(first, half, split_run, (size_t)complex_bytes / 2, fold->twiddles);
-    fold->order = sorts ? fold->places + entries : NULL;
     for (int64_t i = 0; i < entries; i++) {
         int64_t frequency = i / first->span * half + lines->result[i % first->span];
-        fold->places[i] = (int32_t)(frequency * complex_bytes);
         if (sorts)
             fold->order[frequency / half] = (int32_t)i;
+        else
+            fold->places[i] = (int32_t)(frequency * complex_bytes);
     }
     return WEFFT_OK;
 }
@@ -76,5 +78,6 @@ wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold) {
 void wf_fold_free(wf_fold *fold) {
     free(fold->twiddles);
     free(fold->places);
+    free(fold->order);
     *fold = (wf_fold){0};
 }

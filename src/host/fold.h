@@ -17,8 +17,8 @@ typedef struct {
     int32_t *places; /* bytes from a line's start to the results in each entry */
     /* In a long line, a butterfly's legs may lie in one set of the first-level cache, and evict
      * each other. The first stage then reads copies of them. The last leaves its results in the
-     * tile, and they are stored in their own order: `order` lists the entries so, and is otherwise
-     * NULL. */
+     * tile, and they are stored in their own order: `order` lists the entries so. Of it and
+     * `places`, one is NULL. */
     bool copies_legs;
     int32_t *order;
     int64_t line_bytes; /* of scratch for each line in a tile, and again for a spare real one */

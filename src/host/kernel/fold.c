@@ -212,8 +212,7 @@ static void transform_pairs(const wf_panel *panel, int64_t first, int64_t count,
         pairs_of(target->first + first * target->line_stride, target->line_stride, count);
     line_pairs spare =
         pairs_of((char *)panel->tiles + panel->lines_together * line_bytes, line_bytes, count);
-    const int32_t *order = panel->fold->order;
-    folded_target results = {to, order ? NULL : panel->fold->places, (scalar)panel->scale};
+    folded_target results = {to, panel->fold->places, (scalar)panel->scale};
     if (lines->kind == WF_COMPLEX_TO_REAL) {
         mix_lines(lines, count, &spare, &from, traffic);
         from = spare;
@@ -222,8 +221,8 @@ static void transform_pairs(const wf_panel *panel, int64_t first, int64_t count,
     }
     run_first_stage(panel, &from, traffic);
     run_folded_stages(lines, panel->tiles, &results, traffic);
-    if (order)
-        store_in_order(panel, order, &results);
+    if (panel->fold->order)
+        store_in_order(panel, panel->fold->order, &results);
     if (lines->kind != WF_REAL_TO_COMPLEX)
         return;
     mix_lines(lines, count, &to, &spare, traffic);
