@@ -194,7 +194,7 @@ static void long_pruned_lines(void) {
     }
 }
 
-/* Each holds tens of megabytes, where stores stream past the cache and planes no longer fit in. */
+/* Each holds many megabytes, where stores stream past the cache and planes no longer fit in. */
 static void large_arrays(void) {
     const trial trials[] = {
         {.problem = {.ndim = 3, .shape = {250, 243, 130}, .type = WEFFT_C128},
@@ -213,6 +213,11 @@ static void large_arrays(void) {
         {.problem =
              {.ndim = 2, .shape = {3000, 4096}, .type = WEFFT_F32, .options = "transport=mpi"},
          .ranks = 2},
+        /* Just beyond the cache, its bands are larger than the array's share for scratch. */
+        {.problem =
+             {.ndim = 2, .shape = {768, 770}, .type = WEFFT_F64, .options = "cache_size=1048576"},
+         .ranks = 2,
+         .unaligned = true},
         {.problem = {.ndim = 3, .shape = {160, 192, 144}, .type = WEFFT_C128},
          .ranks = 4,
          .boxes = {BOXES_BRICKS, BOXES_CUTS},
