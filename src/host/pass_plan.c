@@ -67,8 +67,8 @@ static int64_t band_row_bytes(const wf_host_pass *pass) {
     int64_t staged_bytes = 3 * rows * request->kernel->lanes * wf_pass_bytes(pass, 2);
     if (request->streams && staged_bytes > cache_bytes / 2)
         most = wf_max(most, staged_bytes);
-    /* Staged or narrow tiles take up to twice a band's time, so a lone pass spends their room on
-     * one. Wide tiles that store through the cache can be the faster. */
+    /* Staged tiles take up to 1.5 times as long as a band, and narrow ones twice, so a lone pass
+     * spends their room on one. Wide tiles that store through the cache can be the faster. */
     bool tiles_are_slow = request->streams || (wf_is_narrow(&request->format) && meets_memory);
     if (tiles_are_slow && request->has_cache_to_itself)
         most = wf_max(most, rows * STAGED_ROW_BYTES);
