@@ -45,8 +45,11 @@ if(NOT "WF_HAVE_CUDA=1" IN_LIST definitions)
     set_tests_properties(faults.stand_in_gpu PROPERTIES SKIP_RETURN_CODE 77)
     return()
 endif()
-target_sources(wefft_faults PRIVATE stand_ins.c stand_in_gpu.c)
+target_sources(wefft_faults PRIVATE
+    stand_ins.c stand_in_cufft.c stand_in_driver.c stand_in_nccl.c stand_in_nvrtc.c
+    stand_in_nvshmem.c stand_in_plans.c stand_in_gpu.c stand_in_runtime.c)
 target_compile_definitions(wefft_faults PRIVATE ${definitions})
 target_include_directories(wefft_faults SYSTEM PRIVATE ${WEFFT_CUDA_INCLUDE_DIR})
 target_link_options(wefft_faults PRIVATE LINKER:--wrap=dlopen,--wrap=dlsym,--wrap=dlclose)
 wefft_add_mpi_test(NAME faults.stand_in_gpu RANKS 2 COMMAND wefft_faults stand_in_gpu)
+include(stand_in_runtime.cmake)

@@ -23,6 +23,7 @@ static const struct {
     {"gpu_transports", gpu_transport_tests},
 #ifdef WF_HAVE_CUDA
     {"stand_in_gpu", stand_in_gpu_tests},
+    {"stand_in_runtime", stand_in_runtime_tests},
 #endif
 };
 

@@ -1,23 +1,42 @@
-/* Stand-ins for NVIDIA's libraries, on which a CUDA plan can be made and destroyed, but computes
- * nothing. Their memory, events, streams, modules and plans can be refused, and count among the
- * holdings. */
+/* Stand-ins for NVIDIA's libraries, on which a CUDA plan can be made and destroyed. Their memory,
+ * events, streams, modules and plans can be refused, and count among the holdings. */
 #ifndef TESTS_FAULTS_STAND_INS_H
 #define TESTS_FAULTS_STAND_INS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct {
     bool are_used;       /* in place of any library that is loaded from now on */
     const char *missing; /* each of these is NULL, or part of a library's file name */
     const char *too_old;
-    const char *users_text;      /* if not NULL, it is looked for in all that is compiled */
-    const void *captured_stream; /* or NULL */
-    bool is_full;                /* of the GPU's memory, none can be had */
-    bool refuses_values;         /* no stream can write a value, or wait for one */
-    int waits_for_events;        /* by the host */
+    const char *users_text; /* if not NULL, it is looked for in all that is compiled */
     int compilations, tainted_compilations;
 } stand_in_state;
 
 extern stand_in_state stand_ins;
+
+/* Resets all stand-ins, and puts them to use. The two libraries fail on the world's last rank. */
+void use_stand_ins(const char *missing, const char *too_old);
+
+/* A library's table ends with a NULL name. Any other function does nothing, and succeeds. */
+typedef struct {
+    const char *name;
+    void (*function)(void);
+} stand_in;
+
+#define STAND_IN(name, function)                                                                   \
+    { #name, (void (*)(void))(function) }
+
+extern const stand_in driver_stand_ins[], nvrtc_stand_ins[], cufft_stand_ins[], nccl_stand_ins[],
+    nvshmem_stand_ins[];
+
+/* These return the driver's codes. */
+int take_memory(void **memory, size_t bytes);
+int take_handle(void **handle);
+int give_back(void *resource);
+
+/* The text of any error of NVRTC or NCCL. */
+const char *get_library_text(void);
 
 #endif
