@@ -39,6 +39,7 @@ target_sources(wefft_objects PRIVATE
     cufft_engine.c
     device.c
     disk_cache.c
+    gpu_choice.c
     graphs.c
     launch_model.c
     libraries.c
@@ -54,6 +55,7 @@ target_sources(wefft_objects PRIVATE
     sweep_tile.c
     sweeps.c
     tiles.c
+    toolkit.c
     transform.c
     turn_engine.c
     ../transport/ipc.c

@@ -1,25 +1,14 @@
 /* Chooses a plan's GPU, and looks after its stream and its memory. */
 #include "cuda/device.h"
 
-static wefft_status find_architecture(CUdevice ordinal, int *architecture) {
-    int major = 0;
-    int minor = 0;
-    WF_TRY(WF_DRIVER(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-                     ordinal));
-    WF_TRY(WF_DRIVER(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-                     ordinal));
-    *architecture = 10 * major + minor;
-    return WEFFT_OK;
-}
+#include "cuda/gpu_choice.h"
 
 /* The context is never released: the program may have begun to use it through the runtime API. */
-static wefft_status adopt_primary_context(int host_rank, CUcontext *context) {
+static wefft_status adopt_primary_context(const wf_platform_request *request, CUcontext *context) {
     int count = 0;
     WF_TRY(WF_DRIVER(cuDeviceGetCount, &count));
-    if (count == 0)
-        return wf_fail(WEFFT_UNSUPPORTED, "no usable GPU: the NVIDIA driver sees none");
     CUdevice ordinal = 0;
-    WF_TRY(WF_DRIVER(cuDeviceGet, &ordinal, host_rank % count));
+    WF_TRY(WF_DRIVER(cuDeviceGet, &ordinal, wf_choose_gpu(request, count)));
     WF_TRY(WF_DRIVER(cuDevicePrimaryCtxRetain, context, ordinal));
     return WF_DRIVER(cuCtxSetCurrent, *context);
 }
@@ -35,13 +24,13 @@ wefft_status wf_refuse_capture(CUstream stream) {
     return wf_driver_status(result, "cuStreamIsCapturing");
 }
 
-wefft_status wf_device_open(wf_device *device, int host_rank) {
+wefft_status wf_device_open(wf_device *device, const wf_platform_request *request) {
     WF_TRY(WF_DRIVER(cuCtxGetCurrent, &device->context));
     if (!device->context)
-        WF_TRY(adopt_primary_context(host_rank, &device->context));
+        WF_TRY(adopt_primary_context(request, &device->context));
     WF_TRY(wf_refuse_capture(device->stream));
     WF_TRY(WF_DRIVER(cuCtxGetDevice, &device->ordinal));
-    WF_TRY(find_architecture(device->ordinal, &device->architecture));
+    WF_TRY(wf_choose_target(device->ordinal, &device->target));
     WF_TRY(WF_DRIVER(cuDeviceGetAttribute, &device->most_shared_bytes,
                      CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device->ordinal));
     return WF_DRIVER(cuEventCreate, &device->last_work, CU_EVENT_DISABLE_TIMING);
@@ -168,27 +157,6 @@ wefft_status wf_device_limits(const wf_device *device, wf_gpu_limits *limits) {
         WF_TRY(WF_DRIVER(cuDeviceGetAttribute, attributes[i].value, attributes[i].name,
                          device->ordinal));
     return WEFFT_OK;
-}
-
-static wefft_status describe_device(FILE *file, int index) {
-    CUdevice ordinal = 0;
-    char name[128];
-    size_t bytes = 0;
-    int architecture = 0;
-    WF_TRY(WF_DRIVER(cuDeviceGet, &ordinal, index));
-    WF_TRY(WF_DRIVER(cuDeviceGetName, name, sizeof name, ordinal));
-    WF_TRY(WF_DRIVER(cuDeviceTotalMem, &bytes, ordinal));
-    WF_TRY(find_architecture(ordinal, &architecture));
-    fprintf(file, "GPU %d: %s, sm_%d, %zu MiB\n", index, name, architecture, bytes >> 20);
-    return WEFFT_OK;
-}
-
-void wf_describe_devices(FILE *file) {
-    int count = 0;
-    wf_cuda.cuDeviceGetCount(&count);
-    for (int index = 0; index < count; index++)
-        if (describe_device(file, index) != WEFFT_OK)
-            fprintf(file, "GPU %d: %s\n", index, wefft_error_message());
 }
 
 void wf_event_destroy(CUevent event) {

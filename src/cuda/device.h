@@ -4,7 +4,7 @@
 
 #include "cuda/counted.h"
 #include "cuda/launch_model.h"
-#include "cuda/libraries.h"
+#include "cuda/toolkit.h"
 #include "platform/platform.h"
 
 typedef struct wf_cuda_engine wf_cuda_engine;
@@ -12,7 +12,7 @@ typedef struct wf_cuda_engine wf_cuda_engine;
 typedef struct {
     CUcontext context;
     CUdevice ordinal;
-    int architecture;      /* 90 for sm_90 */
+    wf_target target;
     int most_shared_bytes; /* that a block can have */
     CUstream stream;       /* work is put on it through wf_device_stream */
     /* Marks the end of the plan's work, so that a stream which the caller has since destroyed is
@@ -31,9 +31,10 @@ typedef struct {
     wf_workload copies; /* all that have been prepared */
 } wf_device;
 
-/* Takes the thread's current context. Without one it picks a GPU by `host_rank`, and makes its
- * primary context current for good, as cudaSetDevice does. Valid to close after a failure. */
-wefft_status wf_device_open(wf_device *device, int host_rank);
+/* Takes the thread's current context. Without one it makes the primary context of the process's GPU
+ * current for good, as cudaSetDevice does. Follows wf_load_toolkit. Valid to close after a failure.
+ */
+wefft_status wf_device_open(wf_device *device, const wf_platform_request *request);
 void wf_device_close(wf_device *device);
 
 void wf_device_enter(wf_device *device);
@@ -63,9 +64,6 @@ wefft_status wf_device_check_array(const wf_device *device, const void *array, s
                                    const char *role);
 
 wefft_status wf_device_limits(const wf_device *device, wf_gpu_limits *limits);
-
-/* Prints one line for each GPU. The driver is loaded. */
-void wf_describe_devices(FILE *file);
 
 /* Takes NULL. */
 void wf_event_destroy(CUevent event);

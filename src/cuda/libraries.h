@@ -3,13 +3,16 @@
 #define WF_CUDA_LIBRARIES_H
 
 #include "core/error.h"
+#include "cuda/toolkit_api.h"
 
-#include <cuda.h>
-#include <cufft.h>
-#include <nvrtc.h>
+/* Later headers rename this one to a symbol that drivers have only from CUDA 12.8 on. */
+#undef cuEventElapsedTime
+/* NOLINTNEXTLINE(readability-redundant-declaration, readability-named-parameter) */
+CUresult cuEventElapsedTime(float *, CUevent, CUevent);
 
 /* cuda.h renames functions by macro, cuMemAlloc to cuMemAlloc_v2. The members, their types and the
- * symbols that are looked up all pass through those macros, so they agree with each other. */
+ * symbols that are looked up all pass through those macros, so they agree with each other. Each
+ * symbol must be one that the driver of CUDA 12.0 has, whichever headers name it. */
 #define WF_DRIVER_FUNCTIONS(F)                                                                     \
     F(cuInit)                                                                                      \
     F(cuGetErrorString)                                                                            \
@@ -65,12 +68,16 @@
 
 #define WF_NVRTC_FUNCTIONS(F)                                                                      \
     F(nvrtcVersion)                                                                                \
+    F(nvrtcGetNumSupportedArchs)                                                                   \
+    F(nvrtcGetSupportedArchs)                                                                      \
     F(nvrtcGetErrorString)                                                                         \
     F(nvrtcCreateProgram)                                                                          \
     F(nvrtcDestroyProgram)                                                                         \
     F(nvrtcCompileProgram)                                                                         \
     F(nvrtcGetProgramLogSize)                                                                      \
     F(nvrtcGetProgramLog)                                                                          \
+    F(nvrtcGetPTXSize)                                                                             \
+    F(nvrtcGetPTX)                                                                                 \
     F(nvrtcGetCUBINSize)                                                                           \
     F(nvrtcGetCUBIN)
 
@@ -100,12 +107,17 @@ typedef struct {
 extern wf_cuda_functions wf_cuda;
 
 /* Each fills in its part of wf_cuda, for good, or gives WEFFT_UNSUPPORTED. Loading the driver also
- * starts it, and fails where there is no GPU. */
+ * starts it, and fails where there is no GPU. `cuda_major` is 12 or 13; the first that loads stays.
+ */
 wefft_status wf_load_driver(void);
-wefft_status wf_load_nvrtc(void);
-wefft_status wf_load_cufft(void);
+wefft_status wf_load_nvrtc(int cuda_major);
+wefft_status wf_load_cufft(int cuda_major);
 
-/* The probe of a transport that needs only the driver. */
+/* Whether the process was forked after the driver had started. CUDA does not survive that, so all
+ * calls of the driver and of cuFFT then fail without reaching them. */
+bool wf_is_forked_from_cuda(void);
+
+/* The probe of a transport that needs only a GPU that the platform can use. */
 wefft_status wf_probe_driver(wefft_platform platform);
 
 /* Turn the result of the function `call` into a status and a message. */

@@ -20,25 +20,46 @@ struct wf_module {
 static wf_counted *cache;
 static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
 
+enum { TARGET_OPTION_SIZE = 32 };
+
+static void spell_target(wf_target target, char option[TARGET_OPTION_SIZE]) {
+    snprintf(option, TARGET_OPTION_SIZE, "-arch=%s_%d", target.is_ptx ? "compute" : "sm",
+             target.architecture);
+}
+
+/* Quotes the line of the log's first error, or else its first line. */
 static wefft_status explain_failure(nvrtcProgram program, const wf_kernel *kernel,
-                                    int architecture) {
+                                    const char *target_option) {
     size_t bytes = 0;
     WF_TRY(WF_NVRTC(nvrtcGetProgramLogSize, program, &bytes));
     char *log = calloc(bytes + 1, 1);
     if (!log)
         return wf_out_of_memory("NVRTC's log");
     wf_cuda.nvrtcGetProgramLog(program, log);
-    wf_set_message("NVRTC cannot compile %s %s for sm_%d: %s", kernel->source->name,
-                   kernel->definitions, architecture, log);
+    const char *error = strstr(log, "error"), *line = error ? error : log;
+    while (line > log && line[-1] != '\n')
+        line--;
+    wf_set_message("NVRTC cannot compile %s with %s: %.*s", kernel->source->name, target_option,
+                   (int)strcspn(line, "\n"), line);
     free(log);
     return WEFFT_FAILED;
 }
 
-static wefft_status build(nvrtcProgram program, const wf_kernel *kernel, int architecture,
-                          wf_binary *cubin) {
-    char target[32];
-    snprintf(target, sizeof target, "-arch=sm_%d", architecture);
-    const char *options[WF_DEFINITIONS_SIZE] = {target, "-std=c++17"};
+static wefft_status take_binary(nvrtcProgram program, bool is_ptx, wf_binary *binary) {
+    WF_TRY(is_ptx ? WF_NVRTC(nvrtcGetPTXSize, program, &binary->size)
+                  : WF_NVRTC(nvrtcGetCUBINSize, program, &binary->size));
+    binary->bytes = malloc(binary->size);
+    if (!binary->bytes)
+        return wf_out_of_memory("a compiled kernel");
+    return is_ptx ? WF_NVRTC(nvrtcGetPTX, program, binary->bytes)
+                  : WF_NVRTC(nvrtcGetCUBIN, program, binary->bytes);
+}
+
+static wefft_status build(nvrtcProgram program, const wf_kernel *kernel, wf_target target,
+                          wf_binary *binary) {
+    char target_option[TARGET_OPTION_SIZE];
+    spell_target(target, target_option);
+    const char *options[WF_DEFINITIONS_SIZE] = {target_option, "-std=c++17"};
     int count = 2;
     wf_kernel words = *kernel;
     char *rest = NULL;
@@ -49,17 +70,12 @@ static wefft_status build(nvrtcProgram program, const wf_kernel *kernel, int arc
     if (status == WEFFT_NO_MEMORY)
         return status;
     if (status != WEFFT_OK)
-        return explain_failure(program, kernel, architecture);
-
-    WF_TRY(WF_NVRTC(nvrtcGetCUBINSize, program, &cubin->size));
-    cubin->bytes = malloc(cubin->size);
-    if (!cubin->bytes)
-        return wf_out_of_memory("a compiled kernel");
-    return WF_NVRTC(nvrtcGetCUBIN, program, cubin->bytes);
+        return explain_failure(program, kernel, target_option);
+    return take_binary(program, target.is_ptx, binary);
 }
 
-wefft_status wf_kernel_compile(const wf_kernel *kernel, int architecture, wf_binary *cubin) {
-    *cubin = (wf_binary){0};
+wefft_status wf_kernel_compile(const wf_kernel *kernel, wf_target target, wf_binary *binary) {
+    *binary = (wf_binary){0};
     const char *texts[WF_KERNEL_HEADERS];
     const char *names[WF_KERNEL_HEADERS];
     for (int i = 0; i < WF_KERNEL_HEADERS; i++) {
@@ -69,41 +85,43 @@ wefft_status wf_kernel_compile(const wf_kernel *kernel, int architecture, wf_bin
     nvrtcProgram program = NULL;
     WF_TRY(WF_NVRTC(nvrtcCreateProgram, &program, kernel->source->text, kernel->source->name,
                     WF_KERNEL_HEADERS, texts, names));
-    wefft_status status = build(program, kernel, architecture, cubin);
+    wefft_status status = build(program, kernel, target, binary);
     wf_cuda.nvrtcDestroyProgram(&program);
     return status;
 }
 
 typedef struct {
     const wf_kernel *kernel;
-    int architecture;
+    wf_target target;
 } request;
 
-static wefft_status compile_request(const void *context, wf_binary *cubin) {
+static wefft_status compile_request(const void *context, wf_binary *binary) {
     const request *wanted = context;
-    return wf_kernel_compile(wanted->kernel, wanted->architecture, cubin);
+    return wf_kernel_compile(wanted->kernel, wanted->target, binary);
 }
 
 /* Returns whether all of it was written. */
 static bool print_key(const request *wanted, FILE *file) {
+    char target_option[TARGET_OPTION_SIZE];
+    spell_target(wanted->target, target_option);
     int version[2] = {0};
     wf_cuda.nvrtcVersion(&version[0], &version[1]);
-    fprintf(file, "Wefft %s, NVRTC %d.%d, sm_%d, %s\n%s", wefft_version(), version[0], version[1],
-            wanted->architecture, wanted->kernel->definitions, wanted->kernel->source->text);
+    fprintf(file, "Wefft %s, NVRTC %d.%d, %s, %s\n%s", wefft_version(), version[0], version[1],
+            target_option, wanted->kernel->definitions, wanted->kernel->source->text);
     for (int i = 0; i < WF_KERNEL_HEADERS; i++)
         fputs(wf_kernel_headers[i].text, file);
     bool is_whole = !ferror(file);
     return fclose(file) == 0 && is_whole;
 }
 
-wefft_status wf_kernel_fetch(const wf_kernel *kernel, int architecture, wf_binary *cubin) {
-    *cubin = (wf_binary){0};
-    request wanted = {kernel, architecture};
+wefft_status wf_kernel_fetch(const wf_kernel *kernel, wf_target target, wf_binary *binary) {
+    *binary = (wf_binary){0};
+    request wanted = {kernel, target};
     char *key = NULL;
     size_t size = 0;
     FILE *file = open_memstream(&key, &size);
     wefft_status status = file && print_key(&wanted, file)
-                              ? wf_disk_cache_get(key, compile_request, &wanted, cubin)
+                              ? wf_disk_cache_get(key, compile_request, &wanted, binary)
                               : wf_out_of_memory("a kernel");
     free(key);
     return status;
@@ -121,16 +139,16 @@ static wefft_status add_to_cache(const wf_device *device, const wf_kernel *kerne
     if (!module)
         return wf_out_of_memory("a kernel");
     *module = (wf_module){.context = device->context, .kernel = *kernel};
-    wf_binary cubin;
-    wefft_status status = wf_kernel_fetch(kernel, device->architecture, &cubin);
+    wf_binary binary;
+    wefft_status status = wf_kernel_fetch(kernel, device->target, &binary);
     if (status == WEFFT_OK)
-        status = WF_DRIVER(cuModuleLoadData, &module->handle, cubin.bytes);
+        status = WF_DRIVER(cuModuleLoadData, &module->handle, binary.bytes);
     if (status == WEFFT_OK)
         status = WF_DRIVER(cuModuleGetFunction, &module->function, module->handle, "wf_kernel");
     if (status == WEFFT_OK && kernel->shared_bytes > 0)
         status = WF_DRIVER(cuFuncSetAttribute, module->function,
                            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel->shared_bytes);
-    free(cubin.bytes);
+    free(binary.bytes);
     if (status != WEFFT_OK) {
         destroy(module);
         return status;
@@ -156,8 +174,9 @@ wefft_status wf_module_acquire(const wf_device *device, const wf_kernel *kernel,
     return status;
 }
 
+/* In a forked child the lock may be held for good, by a thread that stayed in the parent. */
 void wf_module_release(wf_module *module) {
-    if (!module)
+    if (!module || wf_is_forked_from_cuda())
         return;
     pthread_mutex_lock(&cache_lock);
     if (wf_counted_drop(&cache, &module->counted))

@@ -28,11 +28,11 @@ typedef struct {
 
 typedef struct wf_module wf_module;
 
-/* Needs NVRTC to be loaded, but no GPU. The caller frees cubin->bytes, whatever the status. */
-wefft_status wf_kernel_compile(const wf_kernel *kernel, int architecture, wf_binary *cubin);
+/* Needs NVRTC to be loaded, but no GPU. The caller frees binary->bytes, whatever the status. */
+wefft_status wf_kernel_compile(const wf_kernel *kernel, wf_target target, wf_binary *binary);
 
 /* The same through the cache on disk, by one thread at a time. */
-wefft_status wf_kernel_fetch(const wf_kernel *kernel, int architecture, wf_binary *cubin);
+wefft_status wf_kernel_fetch(const wf_kernel *kernel, wf_target target, wf_binary *binary);
 
 /* Plans on one CUDA context share a module. Thread-safe. */
 wefft_status wf_module_acquire(const wf_device *device, const wf_kernel *kernel,

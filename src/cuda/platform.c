@@ -15,29 +15,14 @@
 
 enum { MOST_BUILTIN_POINTS = 4096 }; /* under engine=auto */
 
-static wefft_status load_libraries(void) {
-    WF_TRY(wf_load_driver());
-    WF_TRY(wf_load_nvrtc());
-    return wf_load_cufft();
-}
-
 static void describe(FILE *file) {
-    if (load_libraries() != WEFFT_OK) {
-        fprintf(file,
-                "CUDA: %s\nengine cufft: missing, since it needs CUDA\n"
-                "engine builtin (CUDA): missing, since it needs CUDA\n",
-                wefft_error_message());
+    if (!wf_describe_toolkit(file)) {
+        fprintf(file, "engine cufft: missing, since no GPU can be used\n"
+                      "engine builtin (CUDA): missing, since no GPU can be used\n");
         return;
     }
-    int driver = 0;
-    int nvrtc[2] = {0};
     int cufft = 0;
-    wf_cuda.cuDriverGetVersion(&driver);
-    wf_cuda.nvrtcVersion(&nvrtc[0], &nvrtc[1]);
     wf_cuda.cufftGetVersion(&cufft);
-    fprintf(file, "CUDA: driver %d.%d, NVRTC %d.%d\n", driver / 1000, driver % 1000 / 10, nvrtc[0],
-            nvrtc[1]);
-    wf_describe_devices(file);
     fprintf(file, "engine cufft: version %d.%d\n", cufft / 1000, cufft % 1000 / 100);
     fprintf(file, "engine builtin (CUDA): available\n");
     wf_disk_cache_describe(file);
@@ -131,7 +116,7 @@ static wefft_status open_platform(const wf_platform_request *request, void **con
         return wf_fail(WEFFT_UNSUPPORTED,
                        "engine=%s does not run on CUDA; use builtin, cufft or auto",
                        wf_engine_name(request->engine));
-    WF_TRY(load_libraries());
+    WF_TRY(wf_load_toolkit());
     wf_device *device = malloc(sizeof *device);
     if (!device)
         return wf_out_of_memory("a plan");
@@ -139,7 +124,7 @@ static wefft_status open_platform(const wf_platform_request *request, void **con
         (wf_device){.stream = request->stream,
                     .engine = chosen == WF_ENGINE_BUILTIN ? &wf_builtin_engine : &wf_cufft_engine,
                     .launch_shape = request->launch_shape};
-    wefft_status status = wf_device_open(device, request->host_rank);
+    wefft_status status = wf_device_open(device, request);
     if (status != WEFFT_OK) {
         close_platform(device);
         return status;

@@ -255,14 +255,14 @@ static size_t entries_after(const char *text, const char *definition, int archit
     wf_kernel kernel = {.source = &(wf_kernel_source){"tiny.cu", text}};
     snprintf(kernel.definitions, sizeof kernel.definitions, "%s", definition);
     wf_binary cubin;
-    CHECK_OK(wf_kernel_fetch(&kernel, architecture, &cubin));
+    CHECK_OK(wf_kernel_fetch(&kernel, (wf_target){architecture, false}, &cubin));
     CHECK(memcmp(cubin.bytes, "\177ELF", 4) == 0);
     free(cubin.bytes);
     return count_files("kernels/*.kernel");
 }
 
 static void check_the_keys_of_kernels(void) {
-    if (wf_load_nvrtc() != WEFFT_OK) {
+    if (wf_load_nvrtc(13) != WEFFT_OK && wf_load_nvrtc(12) != WEFFT_OK) {
         printf("skipped the keys of kernels: %s\n", wefft_error_message());
         return;
     }

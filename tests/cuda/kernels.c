@@ -14,7 +14,7 @@ enum { AMPERE = 80, HOPPER = 90 };
 
 static void compile(wf_kernel kernel, int architecture) {
     wf_binary cubin;
-    CHECK_OK(wf_kernel_compile(&kernel, architecture, &cubin));
+    CHECK_OK(wf_kernel_compile(&kernel, (wf_target){architecture, false}, &cubin));
     CHECK(memcmp(cubin.bytes, "\177ELF", 4) == 0);
     free(cubin.bytes);
     printf("%s %s for sm_%d\n", kernel.source->name, kernel.definitions, architecture);
@@ -117,7 +117,7 @@ static void check_that_tiles_fit(bool is_single, bool is_across, bool turns, int
 static void check_that_a_failure_carries_the_log(void) {
     wf_kernel kernel = {&wf_hermitian_source, "-DSCALAR=no_such_type", 0, 0};
     wf_binary cubin;
-    CHECK(wf_kernel_compile(&kernel, HOPPER, &cubin) == WEFFT_FAILED);
+    CHECK(wf_kernel_compile(&kernel, (wf_target){HOPPER, false}, &cubin) == WEFFT_FAILED);
     CHECK(strstr(wefft_error_message(), "\"no_such_type\" is undefined") != NULL);
     free(cubin.bytes);
 }
@@ -125,7 +125,7 @@ static void check_that_a_failure_carries_the_log(void) {
 int main(void) {
     for (int i = 0; i < 16; i++)
         check_that_tiles_fit(i & 1, i & 2, i & 4, i & 8 ? WF_LEAST_SHARED_BYTES : 227 << 10);
-    if (wf_load_nvrtc() != WEFFT_OK) {
+    if (wf_load_nvrtc(13) != WEFFT_OK && wf_load_nvrtc(12) != WEFFT_OK) {
         printf("skipped: %s\n", wefft_error_message());
         return SKIPPED;
     }

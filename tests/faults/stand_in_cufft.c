@@ -24,5 +24,12 @@ static int give_back_cufft_plan(cufftHandle plan) {
     return CUFFT_SUCCESS;
 }
 
-const stand_in cufft_stand_ins[] = {
-    STAND_IN(cufftCreate, take_cufft_plan), STAND_IN(cufftDestroy, give_back_cufft_plan), {0}};
+static int get_version(int *version) {
+    *version = 1000 * (stand_in_cufft_cuda - 1);
+    return CUFFT_SUCCESS;
+}
+
+const stand_in cufft_stand_ins[] = {STAND_IN(cufftGetVersion, get_version),
+                                    STAND_IN(cufftCreate, take_cufft_plan),
+                                    STAND_IN(cufftDestroy, give_back_cufft_plan),
+                                    {0}};

@@ -15,6 +15,7 @@ WRAP(dlsym);
 WRAP(dlclose);
 
 stand_in_state stand_ins;
+int stand_in_nvrtc_cuda, stand_in_cufft_cuda;
 
 static char current_library, old_library;
 
@@ -28,6 +29,7 @@ void use_stand_ins(const char *missing, const char *too_old) {
 }
 
 static int succeed(void) {
+    stand_ins.other_calls++;
     return 0;
 }
 
@@ -41,6 +43,7 @@ int take_handle(void **handle) {
 }
 
 int give_back(void *resource) {
+    stand_ins.other_calls++;
     free(resource);
     return CUDA_SUCCESS;
 }
@@ -49,10 +52,25 @@ const char *get_library_text(void) {
     return "out of memory";
 }
 
+/* Whether the file is not `name` of a CUDA that is missing. Notes the version of one that is there.
+ */
+static bool is_installed(const char *file, const char *name, int versions_behind, int *opened) {
+    const char *found = strstr(file, name);
+    if (!found)
+        return true;
+    int cuda = (int)strtol(found + strlen(name), NULL, 10) + versions_behind;
+    if (stand_ins.only_cuda && cuda != stand_ins.only_cuda)
+        return false;
+    *opened = cuda;
+    return true;
+}
+
 void *wrapped_dlopen(const char *file, int flags) {
-    if (!stand_ins.are_used)
+    if (!stand_ins.are_used || (stand_ins.real && strstr(file, stand_ins.real)))
         return real_dlopen(file, flags);
-    if (stand_ins.missing && strstr(file, stand_ins.missing))
+    if ((stand_ins.missing && strstr(file, stand_ins.missing)) ||
+        !is_installed(file, "libnvrtc.so.", 0, &stand_in_nvrtc_cuda) ||
+        !is_installed(file, "libcufft.so.", 1, &stand_in_cufft_cuda))
         return real_dlopen(formatted("/dev/null/%s", file).characters, flags);
     return stand_ins.too_old && strstr(file, stand_ins.too_old) ? &old_library : &current_library;
 }

@@ -10,6 +10,9 @@ typedef struct {
     bool are_used;       /* in place of any library that is loaded from now on */
     const char *missing; /* each of these is NULL, or part of a library's file name */
     const char *too_old;
+    int only_cuda;    /* if not 0, the one major version whose NVRTC and cuFFT are installed */
+    const char *real; /* if not NULL, part of the name of a library that has no stand-in */
+    int other_calls;  /* of give_back, and of the functions that no table lists */
     const char *users_text; /* if not NULL, it is looked for in all that is compiled */
     int compilations, tainted_compilations;
 } stand_in_state;
@@ -30,6 +33,9 @@ typedef struct {
 
 extern const stand_in driver_stand_ins[], nvrtc_stand_ins[], cufft_stand_ins[], nccl_stand_ins[],
     nvshmem_stand_ins[];
+
+/* The major version of CUDA that each was last opened as. */
+extern int stand_in_nvrtc_cuda, stand_in_cufft_cuda;
 
 /* These return the driver's codes. */
 int take_memory(void **memory, size_t bytes);
