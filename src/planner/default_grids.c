@@ -112,9 +112,13 @@ wefft_status wf_default_layouts(const wf_problem *problem, const wf_options *opt
     /* Every axis counts as transformed, by a kind that suits any data, so that a transpose has the
      * boxes of a transform. */
     choice state = {*problem, ranks, options->slab, layouts, INFINITY};
-    for (int d = 0; d < problem->ndim; d++)
+    for (int d = 0; d < problem->ndim; d++) {
         if (problem->kind[d] == WEFFT_NONE && problem->length[d] > 1)
             state.problem.kind[d] = WEFFT_DCT2;
+        /* All grids of an empty array would cost nothing, so it is cut like a flat one. */
+        if (problem->length[d] == 0)
+            state.problem.shape[WEFFT_IN][d] = state.problem.shape[WEFFT_OUT][d] = 1;
+    }
     if (!options->slab && problem->ndim > 2)
         consider_all_pencils(&state);
     if (isinf(state.least_cost))

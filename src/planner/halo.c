@@ -94,7 +94,10 @@ static wefft_status list_image(const planning *self, int rank, const int64_t shi
 
 /* Whatever the status, the caller frees the list's items. */
 static wefft_status list_contacts(const planning *self, int rank, contact_list *list) {
+    *list = (contact_list){0};
     wf_region mine = wf_layout_region(self->layout, self->shape, rank);
+    if (wf_region_volume(&mine) == 0)
+        return WEFFT_OK;
     wf_region reach = wf_region_widened(&mine, self->halo->width);
     wf_region images = {0};
     for (int d = 0; d < WF_AXES; d++) {
@@ -104,8 +107,7 @@ static wefft_status list_contacts(const planning *self, int rank, contact_list *
         images.count[d] =
             wraps ? before + wf_divide_up(reach.start[d] + reach.count[d], self->shape[d]) : 1;
     }
-    *list = (contact_list){0};
-    for (int64_t i = 0; i < wf_region_volume(&images) && wf_region_volume(&mine) > 0; i++) {
+    for (int64_t i = 0; i < wf_region_volume(&images); i++) {
         int64_t shift[WF_AXES];
         for (int64_t d = WF_AXES - 1, rest = i; d >= 0; rest /= images.count[d--])
             shift[d] = (images.start[d] + rest % images.count[d]) * self->shape[d];

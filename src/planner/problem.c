@@ -15,18 +15,27 @@ static wefft_status check_enum(const char *field, int value, int last) {
     return WEFFT_OK;
 }
 
+/* An array may be empty, but a transform needs a point. */
+static wefft_status check_length(const wefft_problem *given, int d) {
+    int least = given->kind[d] == WEFFT_NONE ? 0 : 1;
+    if (given->shape[d] < least)
+        return wf_fail(WEFFT_INVALID,
+                       "shape[%d] is %" PRId64 "; axis %d needs a length of %d or more%s", d,
+                       given->shape[d], d, least, least ? ", since it is transformed" : "");
+    return WEFFT_OK;
+}
+
+/* An empty array has strides too, so its other lengths keep to the limit. */
 static wefft_status check_shape(const wefft_problem *given, wf_problem *problem) {
     if (given->ndim < 1 || given->ndim > WEFFT_MAX_DIMS)
         return wf_fail(WEFFT_INVALID, "ndim is %d; it must be 1 to %d", given->ndim,
                        WEFFT_MAX_DIMS);
     int64_t elements = 1;
     for (int d = 0; d < WF_AXES; d++) {
+        if (d < given->ndim)
+            WF_TRY(check_length(given, d));
         int64_t length = d < given->ndim ? given->shape[d] : 1;
-        if (length < 1)
-            return wf_fail(WEFFT_INVALID,
-                           "shape[%d] is %" PRId64 "; axis %d needs a length of 1 or more", d,
-                           length, d);
-        elements = wf_capped_product(elements, length);
+        elements = wf_capped_product(elements, wf_max(1, length));
         if (elements > WF_MAX_ELEMENTS)
             return wf_fail(WEFFT_INVALID,
                            "the shape is too large: with shape[%d] = %" PRId64
@@ -100,7 +109,7 @@ static wefft_status check_images(const wf_problem *problem) {
     int64_t images = 1;
     for (int d = 0; d < problem->ndim; d++) {
         int64_t length = problem->shape[halo->side][d];
-        if (wf_has_axis(halo->periodic, d))
+        if (wf_has_axis(halo->periodic, d) && length > 0)
             images = wf_capped_product(images, 1 + 2 * wf_divide_up(halo->width[d], length));
         if (images > MOST_HALO_IMAGES)
             return wf_fail(WEFFT_UNSUPPORTED,
@@ -124,7 +133,7 @@ static wefft_status check_halo(const wefft_halo *given, wf_problem *problem) {
                            "width[%d] is %" PRId64 "; the halo of axis %d needs a "
                            "width of 0 or more",
                            d, width, d);
-        elements = wf_capped_product(elements, length + wf_capped_product(2, width));
+        elements = wf_capped_product(elements, wf_max(1, length) + wf_capped_product(2, width));
         if (elements > WF_MAX_ELEMENTS)
             return wf_fail(WEFFT_INVALID,
                            "the halo is too large: with a width of %" PRId64

@@ -1,4 +1,5 @@
 /* Shapes and splits on which distributed transforms are known to go wrong. */
+#include "chance.h"
 #include "groups.h"
 #include "trial.h"
 
@@ -114,6 +115,72 @@ static void flat_arrays_are_shared_out(void) {
     }
 }
 
+/* One axis has no entries. In some cases another is not transformed either, or none is. */
+static wefft_problem draw_empty_problem(chance *source, const char *options) {
+    wefft_problem problem = block(10, 6, 5, (wefft_type)draw_between(source, 0, 3), options);
+    problem.shape[draw_between(source, 0, 2)] = 0;
+    problem.batch = draw_between(source, 0, 3);
+    problem.in_place = one_in(source, 4);
+    for (int d = 0; d < 3; d++) {
+        wefft_kind kind = one_in(source, 4) ? WEFFT_DCT2 : WEFFT_FFT;
+        problem.kind[d] = problem.shape[d] == 0 || one_in(source, 3) ? WEFFT_NONE : kind;
+    }
+    return problem;
+}
+
+static void refuse_tile(const wefft_tile *tile, void *context) {
+    (void)tile, (void)context;
+    expect(false, "an empty spectrum has a tile");
+}
+
+/* Any access to the arrays would fault. */
+static void run_on_nothing(wefft_plan *plan, const trial *empty) {
+    wefft_type real = is_single(empty->problem.type) ? WEFFT_F32 : WEFFT_F64;
+    expect(wefft_plan_bytes(plan, WEFFT_IN) + wefft_plan_bytes(plan, WEFFT_OUT) == 0,
+           "an empty array has bytes");
+    expect_ok(wefft_forward(plan, NULL, NULL), "forward");
+    expect_ok(wefft_backward(plan, NULL, NULL), "backward");
+    if (empty->halo)
+        return;
+    expect_ok(wefft_convolve(plan, NULL, NULL, real, NULL), "convolve");
+    expect_ok(wefft_modulate(plan, NULL, NULL, real, NULL), "modulate");
+    if (settings.platform == WEFFT_HOST)
+        expect_ok(wefft_convolve_with(plan, NULL, -1, refuse_tile, NULL, NULL), "the callback");
+}
+
+static void check_empty_problem(int ranks, const char *options, uint64_t seed) {
+    static const wefft_halo halo = {.width = {1, 2, 1}, .periodic = {true, true, true}};
+    MPI_Comm comm;
+    if (!case_is_due() || !join_first_ranks(ranks, &comm))
+        return;
+    chance source = chance_for(seed, 'E');
+    trial empty = {.problem = draw_empty_problem(&source, options), .seed = seed};
+    wefft_box in = draw_box(comm, &empty.problem, WEFFT_IN, BOXES_CUTS, seed);
+    wefft_box out = draw_box(comm, &empty.problem, WEFFT_OUT, BOXES_CUTS, seed);
+    empty.problem.in = one_in(&source, 3) ? &in : NULL;
+    empty.problem.out = one_in(&source, 3) ? &out : NULL;
+    empty.halo = one_in(&source, 5) ? &halo : NULL;
+    wefft_plan *plan = plan_trial(comm, &empty);
+    for (wefft_side side = WEFFT_IN; plan && !empty.halo && side <= WEFFT_OUT; side++)
+        check_boxes(comm, plan, &empty.problem, side);
+    if (plan)
+        run_on_nothing(plan, &empty);
+    wefft_plan_destroy(plan);
+}
+
+static void empty_arrays(void) {
+    static const char *const uses[] = {"", "memory=low", "buffers=library", "slab=off wire=f32"};
+    uint64_t seed = 0;
+    for (const char *const *name = transport_names(); *name; name++)
+        for (int round = 0; round < 24; round++) {
+            text options = formatted("transport=%s %s", *name, uses[round / 2 % 4]);
+            check_empty_problem(1 + round % 6, options.characters, seed++);
+        }
+    for (int round = 0; round < 24; round++)
+        check_empty_problem(4 + round % 2 * 2, "node_size=2 combine=on", seed++);
+    check_empty_problem(4, "effort=measure time_limit=0.2", seed);
+}
+
 static void odd_and_even_real_lengths(void) {
     for (int length = 8; length <= 9; length++)
         for (int ranks = 1; ranks <= 4; ranks += 3)
@@ -205,6 +272,7 @@ const test shape_tests[] = {
     {"uneven_split", uneven_split},
     {"short_axes", short_axes},
     {"flat_arrays_are_shared_out", flat_arrays_are_shared_out},
+    {"empty_arrays", empty_arrays},
     {"odd_and_even_real_lengths", odd_and_even_real_lengths},
     {"padding_on_as_many_ranks_as_planes", padding_on_as_many_ranks_as_planes},
     {"every_wall_kind_on_each_axis", every_wall_kind_on_each_axis},
