@@ -49,7 +49,6 @@ static size_t aux_of(const wd_plan *plan, wd_family family) {
 
 static dtfft_error_t measure(const wd_plan *plan, quantity wanted, unit in, size_t *result) {
     WD_TRY(check_query(plan, result));
-    WD_REQUIRE(wanted != RESHAPE_AUX || wd_has_bricks(&plan->geometry), RESHAPE_NOT_SUPPORTED);
     size_t transposes = aux_of(plan, WD_TRANSPOSES), reshapes = aux_of(plan, WD_RESHAPES);
     size_t buffer = plan->geometry.alloc_size;
     size_t sizes[] = {[ONE_ELEMENT] = 1,
@@ -60,6 +59,8 @@ static dtfft_error_t measure(const wd_plan *plan, quantity wanted, unit in, size
     size_t scalar = plan->precision == DTFFT_SINGLE ? sizeof(float) : sizeof(double);
     size_t element = plan->transform == WD_C2C ? 2 * scalar : scalar;
     *result = sizes[wanted] * (in == BYTES ? element : 1);
+    /* Programs ignore this code, and count on the zero that comes with it. */
+    WD_REQUIRE(wanted != RESHAPE_AUX || wd_has_bricks(&plan->geometry), RESHAPE_NOT_SUPPORTED);
     return DTFFT_SUCCESS;
 }
 

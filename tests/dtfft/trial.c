@@ -99,6 +99,11 @@ static void check_sizes(const trial *self) {
         size_t reshapes = ask(self, dtfft_get_aux_size_reshape);
         EXPECT(ask(self, dtfft_get_aux_bytes_reshape) == reshapes * element);
         aux = reshapes > aux ? reshapes : aux;
+    } else {
+        size_t elements = 7, bytes = 7;
+        EXPECT_CODE(44, dtfft_get_aux_size_reshape(self->plan, &elements));
+        EXPECT_CODE(44, dtfft_get_aux_bytes_reshape(self->plan, &bytes));
+        EXPECT(elements == 0 && bytes == 0);
     }
     EXPECT(aux == 0 || on_gpu || self->use->backend);
     EXPECT(ask(self, dtfft_get_aux_size) == size + aux);
