@@ -1,4 +1,5 @@
-# The manual's code and text. programs.py says how a page marks its blocks.
+# The code and text of the manual, and what users of release 0.1.0 have.
+# programs.py says how a page marks its blocks.
 
 if(NOT WEFFT_PYTHON)
     add_test(NAME manual.not_run COMMAND sh -c "echo 'skipped: no Python with NumPy'; exit 77")
@@ -22,23 +23,32 @@ string(JOIN " " launcher ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG})
 
 # add_manual_test(name fixture python argument-of-run_code.py...)
 function(add_manual_test name fixture python)
-    add_test(NAME manual.${name} COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/run_code.py
-                                         --launcher ${launcher} ${ARGN})
-    set_tests_properties(manual.${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
-                                                   FIXTURES_REQUIRED ${fixture} TIMEOUT 600)
+    add_test(NAME ${name} COMMAND ${python} -B ${CMAKE_CURRENT_SOURCE_DIR}/run_code.py
+                                  --launcher ${launcher} ${ARGN})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
+                                            FIXTURES_REQUIRED ${fixture} TIMEOUT 600)
+endfunction()
+
+# add_language_tests(prefix argument-of-run_code.py...)
+function(add_language_tests prefix)
+    add_manual_test(${prefix}.c manual_prefix ${WEFFT_PYTHON} c --compiler ${compiler} ${ARGN})
+    add_manual_test(${prefix}.python python_package ${WEFFT_PYTHON_RUNNER} python ${ARGN})
+    if(TARGET wefft_fortran)
+        add_manual_test(${prefix}.fortran manual_prefix ${WEFFT_PYTHON} fortran
+                        --compiler "${CMAKE_Fortran_COMPILER} ${CMAKE_Fortran_FLAGS}" ${ARGN})
+    else()
+        add_test(NAME ${prefix}.fortran COMMAND sh -c "echo 'skipped: no Fortran module'; exit 77")
+        set_tests_properties(${prefix}.fortran PROPERTIES SKIP_RETURN_CODE 77)
+    endif()
 endfunction()
 
 set(compiler "${CMAKE_C_COMPILER} ${CMAKE_C_FLAGS}")
-add_manual_test(c manual_prefix ${WEFFT_PYTHON} c --compiler ${compiler})
-add_manual_test(gpu manual_prefix ${WEFFT_PYTHON} c --compiler ${compiler} --gpu)
+add_language_tests(manual)
+add_manual_test(manual.gpu manual_prefix ${WEFFT_PYTHON} c --compiler ${compiler} --gpu)
 set_tests_properties(manual.gpu PROPERTIES LABELS gpu)
 
-add_manual_test(python python_package ${WEFFT_PYTHON_RUNNER} python)
-
-if(TARGET wefft_fortran)
-    add_manual_test(fortran manual_prefix ${WEFFT_PYTHON} fortran
-                    --compiler "${CMAKE_Fortran_COMPILER} ${CMAKE_Fortran_FLAGS}")
-else()
-    add_test(NAME manual.fortran COMMAND sh -c "echo 'skipped: no Fortran module'; exit 77")
-    set_tests_properties(manual.fortran PROPERTIES SKIP_RETURN_CODE 77)
-endif()
+add_language_tests(release --page ${PROJECT_SOURCE_DIR}/tests/release_0.1.0/programs.md)
+add_test(NAME release.files
+         COMMAND ${WEFFT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_release.py
+                 $<TARGET_FILE:wefft_command> ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG})
+set_tests_properties(release.files PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)

@@ -64,6 +64,7 @@ def main():
     parser.add_argument("--launcher", type=shlex.split, required=True, help="up to the rank count")
     parser.add_argument("--compiler", type=shlex.split)
     parser.add_argument("--gpu", action="store_true", help="only the programs that need a GPU")
+    parser.add_argument("--page", type=Path, help="this page, in place of the manual")
     arguments = parser.parse_args()
     if arguments.compiler and not shutil.which("pkg-config"):
         print("skipped: no pkg-config")
@@ -72,7 +73,7 @@ def main():
 
     programs = [
         program
-        for page in pages()
+        for page in ([arguments.page] if arguments.page else pages())
         for program in programs_of(page)
         if program.language == arguments.language and (program.needs_gpu or not arguments.gpu)
     ]
