@@ -71,9 +71,9 @@ static wefft_status read_flag(flag bit, const char *text, request *asked) {
     case FLAG_KINDS:
         return read_kinds(text, &asked->kind_count, problem->kind);
     case FLAG_MODES:
-        return read_shape(text, &asked->mode_count, problem->modes);
+        return read_lengths(text, &asked->mode_count, problem->modes);
     case FLAG_POINTS:
-        return read_shape(text, &asked->point_count, problem->points);
+        return read_lengths(text, &asked->point_count, problem->points);
     case FLAG_BATCH:
         status = read_count("--batch", text, INT_MAX, &value);
         problem->batch = value;
@@ -94,7 +94,7 @@ static wefft_status read_flag(flag bit, const char *text, request *asked) {
     case FLAG_WISDOM:
         return add_wisdom(text, asked);
     case FLAG_SHAPE:
-        return read_shape(text, &problem->ndim, problem->shape);
+        return read_lengths(text, &problem->ndim, problem->shape);
     case FLAG_RANKS:
         return read_count("--ranks", text, INT_MAX, &asked->ranks);
     case FLAG_RUNS:
@@ -152,19 +152,30 @@ static wefft_status check_axis_count(const wefft_problem *problem, const char *d
                 spell_shape(problem->ndim, problem->shape, "x").text, count);
 }
 
+/* The library would take a zero for the whole axis. */
+static wefft_status check_held(const wefft_problem *problem, const char *demand, int count,
+                               const int64_t *held) {
+    wefft_status status = check_axis_count(problem, demand, count);
+    for (int axis = 0; axis < count && !status; axis++)
+        if (held[axis] == 0 && problem->shape[axis] > 0)
+            status = FAIL(WEFFT_INVALID, "%s of 1 or more for axis %d, not 0", demand, axis);
+    return status;
+}
+
 wefft_status check_axis_counts(const request *asked) {
     const wefft_problem *problem = &asked->problem;
     wefft_status status = check_axis_count(problem, "--kinds needs one kind", asked->kind_count);
     if (!status)
-        status = check_axis_count(problem, "--modes needs one length", asked->mode_count);
+        status = check_held(problem, "--modes needs one length", asked->mode_count, problem->modes);
     if (!status)
-        status = check_axis_count(problem, "--points needs one length", asked->point_count);
+        status =
+            check_held(problem, "--points needs one length", asked->point_count, problem->points);
     return status;
 }
 
 wefft_status read_problem_shape(request *asked) {
     wefft_status status =
-        read_shape(asked->operands[0], &asked->problem.ndim, asked->problem.shape);
+        read_lengths(asked->operands[0], &asked->problem.ndim, asked->problem.shape);
     return status ? status : check_axis_counts(asked);
 }
 

@@ -215,7 +215,9 @@ static void print_json(const bench *job, const findings *found) {
 wefft_status run_bench(request *asked) {
     bench job = {.problem = &asked->problem, .runs = asked->runs};
     findings found = {0};
-    wefft_status status = agree(read_problem_shape(asked));
+    wefft_status status =
+        read_shape(asked->operands[0], &asked->problem.ndim, asked->problem.shape);
+    status = agree(status ? status : check_axis_counts(asked));
     if (!status)
         status = transform_create(job.problem, &job.made);
     if (!status)

@@ -5,11 +5,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
+
+enum { MOST_LINKS = 40 }; /* as many as Linux follows */
 
 static const char *_Atomic unfinished; /* the path that a signal removes */
 
@@ -36,31 +40,60 @@ static wefft_status cannot_write(const draft *file, wefft_status status, int err
     return FAIL(status, "cannot write %s: %s", file->name, strerror(error));
 }
 
+/* Writes the path of `entry` in the target's folder. Returns false if that is too long. */
+static bool beside_target(const draft *file, const char *entry, char path[PATH_MAX]) {
+    const char *slash = strrchr(file->target, '/');
+    int folder_length = slash && entry[0] != '/' ? (int)(slash + 1 - file->target) : 0;
+    return snprintf(path, PATH_MAX, "%.*s%s", folder_length, file->target, entry) < PATH_MAX;
+}
+
+static bool target_is_in_proc(const draft *file) {
+    char folder[PATH_MAX];
+    struct statfs facts;
+    return beside_target(file, ".", folder) && statfs(folder, &facts) == 0 &&
+           facts.f_type == PROC_SUPER_MAGIC;
+}
+
+/* A link in /proc, where /dev/stdout and /dev/fd/N lead, stands for a file that some process has
+ * open. To replace that would lose what the process has written to it, and all that it yet will. */
+static wefft_status follow_links(draft *file) {
+    for (int links = 0; links <= MOST_LINKS; links++) {
+        char link[PATH_MAX] = "", next[PATH_MAX];
+        if (readlink(file->target, link, sizeof link - 1) < 0)
+            return errno == EINVAL ? WEFFT_OK : cannot_write(file, WEFFT_INVALID, errno);
+        if (target_is_in_proc(file))
+            return FAIL(WEFFT_INVALID,
+                        "cannot write %s: it stands for an open file, which the output would "
+                        "replace; give the output a name of its own",
+                        file->name);
+        if (!beside_target(file, link, next))
+            return cannot_write(file, WEFFT_INVALID, ENAMETOOLONG);
+        memcpy(file->target, next, sizeof next);
+    }
+    return cannot_write(file, WEFFT_INVALID, ELOOP);
+}
+
 /* A file that is replaced keeps its permissions, and a link to it stays a link. */
 static wefft_status find_target(draft *file) {
     struct stat facts;
+    snprintf(file->target, sizeof file->target, "%s", file->name);
     if (lstat(file->name, &facts) != 0) {
         if (errno != ENOENT || !file->name[0])
             return cannot_write(file, WEFFT_INVALID, errno);
         mode_t mask = umask(0);
         umask(mask);
         file->mode = 0666 & ~mask;
-        snprintf(file->target, sizeof file->target, "%s", file->name);
         return WEFFT_OK;
     }
-    if (stat(file->name, &facts) == 0 && !S_ISREG(facts.st_mode))
-        return FAIL(WEFFT_INVALID, "cannot write %s: it is not a regular file", file->name);
-    if (!realpath(file->name, file->target) || access(file->target, W_OK) != 0)
+    if (stat(file->name, &facts) != 0)
         return cannot_write(file, WEFFT_INVALID, errno);
+    if (!S_ISREG(facts.st_mode))
+        return FAIL(WEFFT_INVALID, "cannot write %s: it is not a regular file", file->name);
     file->mode = facts.st_mode & 0777;
-    return WEFFT_OK;
-}
-
-/* Returns false if the path is too long. */
-static bool beside_target(const draft *file, const char *entry, char path[PATH_MAX]) {
-    const char *slash = strrchr(file->target, '/');
-    int folder_length = slash ? (int)(slash + 1 - file->target) : 0;
-    return snprintf(path, PATH_MAX, "%.*s%s", folder_length, file->target, entry) < PATH_MAX;
+    wefft_status status = follow_links(file);
+    if (!status && access(file->target, W_OK) != 0)
+        status = cannot_write(file, WEFFT_INVALID, errno);
+    return status;
 }
 
 wefft_status draft_create(const char *name, int64_t bytes, draft *file) {

@@ -5,6 +5,8 @@
 #include "spelling.h"
 #include "transform.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 /* The array on each wefft_side of the problem, and the side that the input file holds. */
@@ -16,6 +18,10 @@ typedef struct {
 
 static bool is_complex(wefft_type type) {
     return npy_element_of(type).family == 'c';
+}
+
+static bool is_single(wefft_type type) {
+    return npy_scalar_bytes(npy_element_of(type)) == sizeof(float);
 }
 
 static bool has_kind(const wefft_problem *problem, wefft_kind kind) {
@@ -47,7 +53,8 @@ static wefft_status take_points(request *asked, const npy_header *header) {
                                    "points, and --shape pads them");
     bool fits = problem->ndim == header->ndim;
     for (int axis = 0; axis < header->ndim; axis++)
-        fits = fits && header->shape[axis] <= problem->shape[axis];
+        fits = fits && header->shape[axis] <= problem->shape[axis] &&
+               (header->shape[axis] > 0 || problem->shape[axis] == 0);
     if (!fits)
         return FAIL(WEFFT_INVALID, "%s has shape %s, which cannot be padded to --shape %s",
                     asked->operands[0], spell_shape(header->ndim, header->shape, "x").text,
@@ -115,6 +122,46 @@ static void print_summary(const request *asked, const npy_header *header, const 
            type_names[sides->type[sides->result]]);
 }
 
+/* Small values may round to zero beside large ones, but the largest must keep its digits. */
+static wefft_status check_range(const npy_file *input, wefft_type type, long double largest) {
+    bool is_large = isinf(is_single(type) ? (float)largest : (double)largest);
+    bool is_small = largest > 0 && largest < (is_single(type) ? FLT_MIN : DBL_MIN);
+    if (!is_large && !is_small)
+        return WEFFT_OK;
+    bool double_serves = largest >= DBL_MIN && largest <= DBL_MAX;
+    return FAIL(WEFFT_INVALID, "%s %s %s: its largest magnitude is %.3Lg; scale it%s",
+                input->shared.name, is_large ? "overflows" : "underflows", type_names[type],
+                largest, double_serves ? ", or leave it in double precision" : "");
+}
+
+static wefft_status refuse_overflow(const wefft_plan *plan, wefft_type type) {
+    if (!is_single(type) && strstr(wefft_plan_options(plan), "wire=f32"))
+        return FAIL(WEFFT_INVALID, "the result overflows under wire=f32, although the input is "
+                                   "finite; scale the input, or leave that option out");
+    return FAIL(WEFFT_INVALID,
+                "the result overflows %s, although the input is finite; scale the input%s",
+                type_names[type], is_single(type) ? ", or give --type in double precision" : "");
+}
+
+/* Where the input holds inf or NaN, the result may too. */
+static wefft_status transform_values(const transform *made, const job_sides *sides,
+                                     const npy_file *input, npy_file *output) {
+    wefft_type type = sides->type[sides->source];
+    npy_range range;
+    bool is_finite = true;
+    wefft_status status = npy_read(input, made->plan, type, made->array[sides->source], &range);
+    if (!status)
+        status = check_range(input, type, range.largest);
+    if (!status)
+        status =
+            agree(transform_run(made, sides->source == WEFFT_IN ? WEFFT_FORWARD : WEFFT_BACKWARD));
+    if (!status)
+        status = npy_write(output, made->plan, made->array[sides->result], &is_finite);
+    if (!status && range.is_finite && !is_finite)
+        status = refuse_overflow(made->plan, sides->type[sides->result]);
+    return status ? status : npy_publish(output);
+}
+
 static wefft_status transform_file(wefft_problem problem, const job_sides *sides,
                                    const npy_file *input, npy_file *output) {
     wefft_box boxes[2];
@@ -125,12 +172,7 @@ static wefft_status transform_file(wefft_problem problem, const job_sides *sides
     transform made;
     wefft_status status = transform_create(&problem, &made);
     if (!status)
-        status = npy_read(input, made.plan, sides->type[sides->source], made.array[sides->source]);
-    if (!status)
-        status =
-            agree(transform_run(&made, sides->source == WEFFT_IN ? WEFFT_FORWARD : WEFFT_BACKWARD));
-    if (!status)
-        status = npy_write(output, made.plan, made.array[sides->result]);
+        status = transform_values(&made, sides, input, output);
     transform_destroy(&made);
     return status;
 }

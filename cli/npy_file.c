@@ -8,6 +8,7 @@
 #include "failure.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { CHUNK_ELEMENTS = 1 << 19 };
@@ -81,7 +82,7 @@ wefft_box npy_box(const npy_header *header) {
     int grid[WEFFT_MAX_DIMS] = {0};
     for (int place = 0; place < header->ndim; place++) {
         shape[place] = header->shape[axis_at(header, place)];
-        grid[place] = (int)(shape[place] < ranks ? shape[place] : ranks);
+        grid[place] = (int)(shape[place] > 0 && shape[place] < ranks ? shape[place] : ranks);
         ranks /= grid[place];
     }
     wefft_box in_file = wefft_split(header->ndim, shape, grid, world_rank()), box = {0};
@@ -120,38 +121,55 @@ static wefft_status check_memory(const void *chunk) {
     return chunk ? WEFFT_OK : FAIL(WEFFT_NO_MEMORY, "out of memory for a file's buffer");
 }
 
-wefft_status npy_read(const npy_file *file, wefft_plan *plan, wefft_type type, void *array) {
+wefft_status npy_read(const npy_file *file, wefft_plan *plan, wefft_type type, void *array,
+                      npy_range *range) {
+    npy_element element = file->header.element, target = npy_element_of(type);
     stretch mine = find_stretch(&file->header);
-    size_t size = (size_t)npy_element_of(type).bytes;
-    char *converted = malloc(CHUNK_ELEMENTS * (size + (size_t)file->header.element.bytes));
+    size_t size = (size_t)target.bytes;
+    char *converted = malloc(CHUNK_ELEMENTS * (size + (size_t)element.bytes));
     wefft_status status = check_memory(converted);
+    *range = (npy_range){.is_finite = true};
     for (int64_t done = 0; done < mine.count && !status; done += CHUNK_ELEMENTS) {
         char *raw = converted + CHUNK_ELEMENTS * size;
         size_t count = chunk_count(mine, done);
         status = transfer_chunk(file, mine, done, raw);
         if (status)
             break;
-        npy_convert(file->header.element, raw, type, converted, count);
+        if (npy_narrows(element, type))
+            range->largest = fmaxl(range->largest, npy_largest(element, raw, count));
+        npy_convert(element, raw, type, converted, count);
+        range->is_finite = range->is_finite && npy_are_finite(target, converted, count);
         status = from_library(
             wefft_copy(plan, (char *)array + (size_t)done * size, converted, count * size));
     }
     free(converted);
+    MPI_Allreduce(MPI_IN_PLACE, &range->largest, 1, MPI_LONG_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &range->is_finite, 1, MPI_C_BOOL, MPI_LAND, MPI_COMM_WORLD);
     return agree(status);
 }
 
-wefft_status npy_write(npy_file *file, wefft_plan *plan, const void *array) {
+wefft_status npy_write(npy_file *file, wefft_plan *plan, const void *array, bool *is_finite) {
     stretch mine = find_stretch(&file->header);
     size_t size = (size_t)file->header.element.bytes;
     void *chunk = malloc(CHUNK_ELEMENTS * size);
     wefft_status status = check_memory(chunk);
+    *is_finite = true;
     for (int64_t done = 0; done < mine.count && !status; done += CHUNK_ELEMENTS) {
-        status = from_library(wefft_copy(plan, chunk, (const char *)array + (size_t)done * size,
-                                         chunk_count(mine, done) * size));
-        if (!status)
-            status = transfer_chunk(file, mine, done, chunk);
+        size_t count = chunk_count(mine, done);
+        status = from_library(
+            wefft_copy(plan, chunk, (const char *)array + (size_t)done * size, count * size));
+        if (status)
+            break;
+        *is_finite = *is_finite && npy_are_finite(file->header.element, chunk, count);
+        status = transfer_chunk(file, mine, done, chunk);
     }
     free(chunk);
-    status = agree(status ? status : shared_file_close(&file->shared));
+    MPI_Allreduce(MPI_IN_PLACE, is_finite, 1, MPI_C_BOOL, MPI_LAND, MPI_COMM_WORLD);
+    return agree(status);
+}
+
+wefft_status npy_publish(npy_file *file) {
+    wefft_status status = agree(shared_file_close(&file->shared));
     if (!status && world_rank() == 0)
         status = draft_publish(&file->unfinished);
     return agree(status);

@@ -21,10 +21,20 @@ void npy_close(npy_file *file);
 /* This rank's part: one stretch of the file, with the strides of the file's order. */
 wefft_box npy_box(const npy_header *header);
 
-/* Reads that part into `array` as `type`. */
-wefft_status npy_read(const npy_file *file, wefft_plan *plan, wefft_type type, void *array);
+/* What the values of a whole file came to as they were read. */
+typedef struct {
+    long double largest; /* finite magnitude in the file, if reading narrowed its type; else 0 */
+    bool is_finite;      /* they all are, as they were stored */
+} npy_range;
 
-/* Writes that part from `array`. Once all ranks have, the file appears under its name. */
-wefft_status npy_write(npy_file *file, wefft_plan *plan, const void *array);
+/* Reads that part into `array` as `type`. */
+wefft_status npy_read(const npy_file *file, wefft_plan *plan, wefft_type type, void *array,
+                      npy_range *range);
+
+/* Writes that part from `array`, and tells whether all ranks' values are finite. */
+wefft_status npy_write(npy_file *file, wefft_plan *plan, const void *array, bool *is_finite);
+
+/* Makes the written file appear under its name. */
+wefft_status npy_publish(npy_file *file);
 
 #endif

@@ -77,19 +77,34 @@ static const char *describe_family(char family) {
     }
 }
 
+/* Moves past the marks before a type: its byte order, and "()", the shape of a single value. */
+static const char *skip_marks(const char *descr, bool *is_swapped) {
+    const char *at = descr;
+    for (bool has_shape = false;; has_shape = true) {
+        *is_swapped |= *at == (big_endian ? '<' : '>');
+        at += *at && strchr("<>|=", *at);
+        if (has_shape || strncmp(at, "()", 2) != 0)
+            return at;
+        at += 2 + strspn(at + 2, " ");
+    }
+}
+
 static bool parse_descr(parser *p, npy_header *header) {
     if (take(p, "["))
         return complain(p, "holds a structured array; save one of its fields");
     char descr[32] = "";
+    bool is_pair = take(p, "("), is_swapped = false; /* of a type and its shape */
     if (!take_string(p, descr, sizeof descr))
         return false;
-    const char *code = descr + (descr[0] && strchr("<>|=", descr[0]));
-    if (!npy_find_element(code, &header->element))
+    if (is_pair && !(take(p, ",") && take(p, "(") && take(p, ")") && take(p, ")")))
+        return complain(p, "holds an array in each element; save it as one array");
+    const char *type = skip_marks(descr, &is_swapped);
+    if (strlen(descr) == sizeof descr - 1 || !npy_find_element(type, &header->element))
         return complain(p,
                         "holds %s ('%s'); only floats, complex numbers, integers and booleans "
                         "can be transformed",
-                        describe_family(code[0]), descr);
-    header->element.swapped = descr[0] == (big_endian ? '<' : '>');
+                        describe_family(type[0]), descr);
+    header->element.swapped = is_swapped;
     return true;
 }
 
@@ -186,13 +201,16 @@ static bool parse_preamble(parser *p) {
     return true;
 }
 
-/* Returns false if the size does not fit. */
+/* Returns false if the size does not fit. As in NumPy, an empty array's other lengths must too. */
 static bool find_file_bytes(npy_header *header) {
     int64_t bytes = header->element.bytes;
-    for (int axis = 0; axis < header->ndim; axis++)
-        if (__builtin_mul_overflow(bytes, header->shape[axis], &bytes))
+    bool is_empty = false;
+    for (int axis = 0; axis < header->ndim; axis++) {
+        is_empty |= header->shape[axis] == 0;
+        if (header->shape[axis] > 0 && __builtin_mul_overflow(bytes, header->shape[axis], &bytes))
             return false;
-    return !__builtin_add_overflow(bytes, header->data_offset, &header->file_bytes);
+    }
+    return !__builtin_add_overflow(is_empty ? 0 : bytes, header->data_offset, &header->file_bytes);
 }
 
 bool npy_parse_header(const char *bytes, size_t length, npy_header *header,
@@ -205,9 +223,6 @@ bool npy_parse_header(const char *bytes, size_t length, npy_header *header,
     header->data_offset = p.end - p.start;
     if (header->ndim == 0)
         return complain(&p, "holds a 0-d array, which has no axis to transform");
-    for (int axis = 0; axis < header->ndim; axis++)
-        if (header->shape[axis] == 0)
-            return complain(&p, "holds an empty array: axis %d has length 0", axis);
     return find_file_bytes(header) || complain(&p, "states a size that does not fit in 64 bits");
 }
 

@@ -2,6 +2,7 @@
 #include "npy_values.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef union {
@@ -19,24 +20,60 @@ typedef union {
     long double extended;
 } scalar;
 
-bool npy_find_element(const char *code, npy_element *element) {
-    /* Like NumPy, this takes a long double to be in the format of the machine that reads it. */
-    static const struct {
-        char family;
-        int sizes[4];
-    } known[] = {{'b', {1}},
-                 {'i', {1, 2, 4, 8}},
-                 {'u', {1, 2, 4, 8}},
-                 {'f', {2, 4, 8, sizeof(long double)}},
-                 {'c', {8, 16, 2 * sizeof(long double)}}};
-    for (size_t row = 0; row < sizeof known / sizeof *known; row++)
-        for (int i = 0; i < 4 && known[row].sizes[i]; i++) {
-            *element = (npy_element){.bytes = known[row].sizes[i], .family = known[row].family};
-            char name[16];
-            snprintf(name, sizeof name, "%c%d", element->family, element->bytes);
-            if (strcmp(code, name) == 0)
-                return true;
-        }
+/* Each type's size and family, then the letters and the names that NumPy 1 or 2 knows it by. Like
+ * NumPy, this takes a C type to have the size and format that it has on the machine that reads. */
+static const struct {
+    int bytes;
+    char family;
+    const char *letters, *names;
+} known_types[] = {
+    {1, 'b', "?", "bool bool_ bool8"},
+    {1, 'i', "b", "byte"},
+    {1, 'u', "B", "ubyte"},
+    {2, 'i', "h", "short"},
+    {2, 'u', "H", "ushort"},
+    {4, 'i', "i", "intc"},
+    {4, 'u', "I", "uintc"},
+    {8, 'i', "q", "longlong"},
+    {8, 'u', "Q", "ulonglong"},
+    {sizeof(long), 'i', "lnp", "long int int_ intp int0"},
+    {sizeof(long), 'u', "LNP", "ulong uint uintp uint0"},
+    {2, 'f', "e", "half"},
+    {4, 'f', "f", "single"},
+    {8, 'f', "d", "double float float_"},
+    {sizeof(long double), 'f', "g", "longdouble longfloat"},
+    {8, 'c', "F", "csingle singlecomplex"},
+    {16, 'c', "D", "cdouble complex complex_ cfloat"},
+    {2 * sizeof(long double), 'c', "G", "clongdouble clongfloat longcomplex"},
+};
+
+/* As "d", or as "f8", whose size NumPy reads by strtol. */
+static bool is_code(const char *code, npy_element element, const char *letters) {
+    if (!code[0] || !code[1])
+        return code[0] && strchr(letters, code[0]);
+    char *end = NULL;
+    return code[0] == element.family && strtol(code + 1, &end, 10) == element.bytes && !*end;
+}
+
+/* As "double", or as "float64". */
+static bool is_name(const char *name, npy_element element, const char *names) {
+    static const char *const families[] = {
+        ['b'] = "bool", ['i'] = "int", ['u'] = "uint", ['f'] = "float", ['c'] = "complex"};
+    char all[64], *rest = NULL;
+    snprintf(all, sizeof all, "%s%d %s", families[(int)element.family], 8 * element.bytes, names);
+    for (char *each = strtok_r(all, " ", &rest); each; each = strtok_r(NULL, " ", &rest))
+        if (strcmp(name, each) == 0)
+            return true;
+    return false;
+}
+
+bool npy_find_element(const char *spelling, npy_element *element) {
+    for (size_t row = 0; row < sizeof known_types / sizeof *known_types; row++) {
+        *element = (npy_element){known_types[row].bytes, known_types[row].family, false};
+        if (is_code(spelling, *element, known_types[row].letters) ||
+            is_name(spelling, *element, known_types[row].names))
+            return true;
+    }
     return false;
 }
 
@@ -90,12 +127,42 @@ static double from_scalar(char family, int bytes, const scalar *value) {
     }
 }
 
-static double load(npy_element element, const unsigned char *from) {
+static scalar load(npy_element element, const unsigned char *from) {
     int bytes = npy_scalar_bytes(element);
     scalar value = {0};
     for (int i = 0; i < bytes; i++)
         value.bytes[i] = from[element.swapped ? bytes - 1 - i : i];
-    return from_scalar(element.family, bytes, &value);
+    return value;
+}
+
+static size_t scalar_count(npy_element element, size_t count) {
+    return element.family == 'c' ? 2 * count : count;
+}
+
+bool npy_narrows(npy_element element, wefft_type type) {
+    return (element.family == 'f' || element.family == 'c') &&
+           npy_scalar_bytes(element) > npy_scalar_bytes(npy_element_of(type));
+}
+
+long double npy_largest(npy_element element, const void *values, size_t count) {
+    size_t bytes = (size_t)npy_scalar_bytes(element);
+    long double largest = 0;
+    for (size_t i = 0; i < scalar_count(element, count); i++) {
+        scalar value = load(element, (const unsigned char *)values + i * bytes);
+        long double size = fabsl(bytes == sizeof(double) ? value.f8 : value.extended);
+        if (size > largest && isfinite(size))
+            largest = size;
+    }
+    return largest;
+}
+
+bool npy_are_finite(npy_element element, const void *values, size_t count) {
+    size_t scalars = scalar_count(element, count);
+    bool is_single = npy_scalar_bytes(element) == sizeof(float);
+    for (size_t i = 0; i < scalars; i++)
+        if (!isfinite(is_single ? ((const float *)values)[i] : ((const double *)values)[i]))
+            return false;
+    return true;
 }
 
 void npy_convert(npy_element element, const void *from, wefft_type type, void *to, size_t count) {
@@ -109,7 +176,8 @@ void npy_convert(npy_element element, const void *from, wefft_type type, void *t
     for (size_t i = 0; i < count * parts; i++) {
         double value = 0;
         if (element.family == 'c' || i % parts == 0) {
-            value = load(element, next);
+            scalar part = load(element, next);
+            value = from_scalar(element.family, npy_scalar_bytes(element), &part);
             next += npy_scalar_bytes(element);
         }
         if (npy_scalar_bytes(target) == sizeof(float))

@@ -70,17 +70,18 @@ wefft_status read_kinds(const char *text, int *count, wefft_kind *kinds) {
     return WEFFT_OK;
 }
 
-/* Reads a positive number with the spaces around it, or else gives 0. It has no leading zero, which
- * also keeps "1,024" from passing as two lengths. */
-static int64_t take_positive(const char **text) {
+/* Reads a number with the spaces around it, or else gives -1. It has no sign and no leading zero,
+ * which also keeps "1,024" from passing as two lengths. */
+static int64_t take_number(const char **text) {
     const char *digits = *text + strspn(*text, SPACES);
-    if (*digits < '1' || *digits > '9')
-        return 0;
+    if (!isdigit((unsigned char)digits[0]) ||
+        (digits[0] == '0' && isdigit((unsigned char)digits[1])))
+        return -1;
     char *end;
     errno = 0;
     int64_t number = strtoimax(digits, &end, 10);
     *text = end + strspn(end, SPACES);
-    return errno ? 0 : number;
+    return errno ? -1 : number;
 }
 
 static bool take(const char **text, const char *mark) {
@@ -91,27 +92,34 @@ static bool take(const char **text, const char *mark) {
 }
 
 /* Besides 4x5x6, takes the multiplication sign, and NumPy's (4, 5, 6) and (4,). */
-wefft_status read_shape(const char *text, int *ndim, int64_t *shape) {
+wefft_status read_lengths(const char *text, int *ndim, int64_t *shape) {
     const char *at = text + strspn(text, SPACES);
-    bool tuple = take(&at, "("), positive;
+    bool tuple = take(&at, "("), is_number;
     *ndim = 0;
     do {
         if (*ndim == WEFFT_MAX_DIMS)
             return FAIL(WEFFT_INVALID, "shape '%s' has more than %d axes", text, WEFFT_MAX_DIMS);
-        shape[*ndim] = take_positive(&at);
-        positive = shape[(*ndim)++] > 0;
-    } while (positive && (take(&at, "x") || take(&at, "\u00d7") || take(&at, ",")) && *at != ')');
-    if (!positive || tuple != take(&at, ")") || at[strspn(at, SPACES)])
+        shape[*ndim] = take_number(&at);
+        is_number = shape[(*ndim)++] >= 0;
+    } while (is_number && (take(&at, "x") || take(&at, "\u00d7") || take(&at, ",")) && *at != ')');
+    if (!is_number || tuple != take(&at, ")") || at[strspn(at, SPACES)])
         return FAIL(WEFFT_INVALID,
-                    "shape '%s' is not positive 64-bit lengths joined by x, as in 256x256x128",
-                    text);
+                    "shape '%s' is not 64-bit lengths joined by x, as in 256x256x128", text);
     return WEFFT_OK;
+}
+
+wefft_status read_shape(const char *text, int *ndim, int64_t *shape) {
+    wefft_status status = read_lengths(text, ndim, shape);
+    for (int axis = 0; axis < *ndim && !status; axis++)
+        if (shape[axis] == 0)
+            status = FAIL(WEFFT_INVALID, "shape '%s' has no elements to time", text);
+    return status;
 }
 
 wefft_status read_count(const char *what, const char *text, int most, int *count) {
     const char *at = text;
-    int64_t number = take_positive(&at);
-    if (number == 0 || number > most || *at)
+    int64_t number = take_number(&at);
+    if (number < 1 || number > most || *at)
         return FAIL(WEFFT_INVALID, "%s takes a whole number from 1 to %d, not '%s'", what, most,
                     text);
     *count = (int)number;
@@ -141,5 +149,8 @@ axis_list spell_kinds(const wefft_problem *problem, const char *separator) {
 }
 
 const int64_t *held_lengths(const wefft_problem *problem, const int64_t *held) {
-    return held[0] ? held : problem->shape;
+    for (int axis = 0; axis < problem->ndim; axis++)
+        if (held[axis] > 0)
+            return held;
+    return problem->shape;
 }

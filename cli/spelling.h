@@ -12,8 +12,11 @@ extern const char *const platform_names[];
 wefft_status read_name(const char *what, const char *text, const char *const *names, int *value);
 wefft_status read_type(const char *text, wefft_type *type);
 wefft_status read_kinds(const char *text, int *count, wefft_kind *kinds);
-wefft_status read_shape(const char *text, int *ndim, int64_t *shape);
+wefft_status read_lengths(const char *text, int *ndim, int64_t *shape);
 wefft_status read_count(const char *what, const char *text, int most, int *count);
+
+/* As read_lengths, for an array that is to be timed: no length is zero. */
+wefft_status read_shape(const char *text, int *ndim, int64_t *shape);
 
 typedef struct {
     char text[WEFFT_MAX_DIMS * 24];

@@ -15,6 +15,10 @@ set(environment ${WEFFT_TEST_ENVIRONMENT} OMPI_MCA_pml=ob1)
 add_library(command_mishap MODULE mishap.c)
 target_link_libraries(command_mishap PRIVATE MPI::MPI_C)
 
+add_executable(command_read_types read_types.c)
+target_link_libraries(command_read_types PRIVATE wefft_npy_format)
+target_compile_definitions(command_read_types PRIVATE WEFFT_WITHOUT_MPI)
+
 foreach(topic fft_values fft_files fft_bad_input mishaps commands tune gpu)
     if(WEFFT_PYTHON)
         add_test(NAME command.${topic}
@@ -30,3 +34,5 @@ set_tests_properties(command.gpu PROPERTIES LABELS gpu)
 
 set_property(TEST command.mishaps APPEND PROPERTY ENVIRONMENT
              MISHAP_LIBRARY=$<TARGET_FILE:command_mishap>)
+set_property(TEST command.fft_files APPEND PROPERTY ENVIRONMENT
+             READ_TYPES=$<TARGET_FILE:command_read_types>)

@@ -41,6 +41,34 @@ class Values(CommandTest):
                 field = np.asarray(random_array(shape), order=order)
                 self.assert_matches(self.fft(field, ranks=ranks), np.fft.rfftn(field))
 
+    def test_empty_arrays(self):
+        for shape, kinds, ranks, wanted in [
+            ((10, 0, 5), "none,none,rfft", 1, (10, 0, 3)),
+            ((0, 4, 6), "none,dct2,fft", 3, (0, 4, 4)),
+            ((4, 0), "fft,none", 2, (3, 0)),
+        ]:
+            with self.subTest(shape=shape):
+                spectrum = self.fft(np.ones(shape), "--kinds", kinds, ranks=ranks)
+                self.assertEqual((spectrum.shape, spectrum.dtype), (wanted, np.dtype("c16")))
+                words = ["--kinds", kinds, "--backward", "--shape", str(shape)]
+                field = self.fft(spectrum, *words, ranks=ranks)
+                self.assertEqual((field.shape, field.dtype), (shape, np.dtype("f8")))
+        words = ["--kinds", "none,fft", "--shape", "0x8", "--modes", "0x6"]
+        self.assertEqual(self.fft(np.ones((0, 5)), *words).shape, (0, 4))
+        text = self.succeed("plan", "10x0x5", "--kinds", "none,none,rfft", "--ranks", "4")
+        self.assertIn("input 0 B, output 0 B", text)
+
+    def test_values_at_the_ends_of_the_type(self):
+        """The input's own inf and NaN pass, and small values round to zero beside large ones."""
+        for values in ([float(np.finfo("f4").max), 1e-300], [1, np.inf], [0, np.nan], [0, 0]):
+            with self.subTest(values=values):
+                field = np.array(values, "f8")
+                found = self.fft(field, "--type", "f32", "--kinds", "none", ranks=2)
+                np.testing.assert_array_equal(found, field.astype("f4"))
+        field = np.ones((4, 6))
+        field[-1, -1] = np.nan
+        self.assertTrue(np.isnan(self.fft(field, ranks=2)).all())
+
     def test_parts_longer_than_one_transfer(self):
         field = np.asfortranarray(random_array((1100, 1000), ">i2"))
         found = self.fft(field, "--type", "c128", "--in-place", ranks=2)

@@ -11,16 +11,19 @@ static void require_same_array(const npy_header *one, const npy_header *other) {
     REQUIRE(memcmp(one->shape, other->shape, sizeof one->shape) == 0);
 }
 
-/* Returns the number of elements. */
+/* Returns the product of the lengths that are not zero. */
 static int64_t check_sizes(const npy_header *header) {
-    REQUIRE(header->ndim >= 1 && header->ndim <= WEFFT_MAX_DIMS);
-    int64_t data_bytes = header->file_bytes - header->data_offset, rest = data_bytes;
+    REQUIRE(header->ndim >= 1 && header->ndim <= WEFFT_MAX_DIMS && header->element.bytes >= 1);
+    int64_t product = 1, element_bytes = header->element.bytes;
     for (int axis = 0; axis < header->ndim; axis++) {
-        REQUIRE(header->shape[axis] >= 1 && rest % header->shape[axis] == 0);
-        rest /= header->shape[axis];
+        REQUIRE(header->shape[axis] >= 0);
+        if (header->shape[axis] == 0)
+            element_bytes = 0;
+        else
+            REQUIRE(!__builtin_mul_overflow(product, header->shape[axis], &product));
     }
-    REQUIRE(rest >= 1 && rest == header->element.bytes);
-    return data_bytes / rest;
+    REQUIRE(header->file_bytes - header->data_offset == product * element_bytes);
+    return product;
 }
 
 static void check_written_header(const npy_header *header) {
