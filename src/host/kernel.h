@@ -5,6 +5,7 @@
 
 #include "host/fold.h"
 #include "host/traffic.h"
+#include "host/twiddles.h"
 
 /* Tiles up to this size go through their stages together, in the first-level cache. */
 enum { WF_RESIDENT_BYTES = 16 * 1024 };
@@ -26,13 +27,6 @@ typedef struct {
     bool streams;
 } wf_line_target;
 
-/* The factors w^(k * line) between the two levels of a long transform. */
-typedef struct {
-    int shift;
-    double *low, *high; /* w^i below 1 << shift, and at its multiples; complex */
-    void *by_lane;      /* for each k, an entry with w^(k * lane) */
-} wf_twist;
-
 /* Lines to transform together: several tiles' worth. */
 typedef struct {
     const wf_lines *lines;
@@ -48,9 +42,9 @@ typedef struct {
     bool loads_whole_rows;
     int64_t lines_together; /* whole tiles, for which `tiles` has room */
     void *tiles;
-    const wf_twist *twist; /* may be NULL */
-    int64_t first_line;    /* for the twist; a multiple of the lanes */
-    bool is_band;          /* see host/band.h; it then has no twist, and ignores `head_lines` */
+    const wf_twiddles *twist; /* may be NULL */
+    int64_t first_line;       /* for the twist */
+    bool is_band;             /* see host/band.h; it then has no twist, and ignores `head_lines` */
 } wf_panel;
 
 typedef enum {

@@ -24,43 +24,6 @@ bool wf_pass_is_long(const wf_pass *pass) {
     return wf_pass_points(pass) > WF_LONGEST_TILE;
 }
 
-static void fill_twist(wf_long_pass *pass, const wf_roots *roots, int64_t rows,
-                       wefft_direction direction) {
-    wf_twist *twist = &pass->twist;
-    int64_t lanes = pass->request.kernel->lanes;
-    bool single = pass->request.format.single;
-    for (int64_t i = 0; i < (int64_t)1 << twist->shift; i++) {
-        wf_table_set(twist->low, false, i, wf_directed_root(roots, i, direction));
-        wf_table_set(twist->high, false, i, wf_directed_root(roots, i << twist->shift, direction));
-    }
-    /* A table's item is two scalars: here the same part of two neighbouring lanes. */
-    for (int64_t k = 0; k < rows; k++)
-        for (int64_t lane = 0; lane < lanes; lane += 2) {
-            wf_exact a = wf_directed_root(roots, k * lane, direction);
-            wf_exact b = wf_directed_root(roots, k * (lane + 1), direction);
-            wf_table_set(twist->by_lane, single, k * lanes + lane / 2, (wf_exact){a.re, b.re});
-            wf_table_set(twist->by_lane, single, k * lanes + (lanes + lane) / 2,
-                         (wf_exact){a.im, b.im});
-        }
-}
-
-static wefft_status make_twist(wf_long_pass *pass, int64_t rows, wefft_direction direction) {
-    wf_twist *twist = &pass->twist;
-    wf_roots roots;
-    wefft_status status = wf_roots_make(pass->size, &roots);
-    int64_t lane_bytes = 2 * rows * pass->request.kernel->lanes * pass->scalar_bytes;
-    twist->shift = roots.shift;
-    twist->low = wf_table_allocate((int64_t)1 << twist->shift, false);
-    twist->high = wf_table_allocate((int64_t)1 << twist->shift, false);
-    twist->by_lane = aligned_alloc(WF_CACHE_LINE, (size_t)wf_round_up(lane_bytes, WF_CACHE_LINE));
-    if (status == WEFFT_OK && (!twist->low || !twist->high || !twist->by_lane))
-        status = wf_out_of_memory("the twiddle factors");
-    if (status == WEFFT_OK)
-        fill_twist(pass, &roots, rows, direction);
-    wf_roots_free(&roots);
-    return status;
-}
-
 static void lay_out_matrix(wf_long_pass *pass) {
     int64_t rows = wf_middle_divisor(pass->size);
     int64_t columns = pass->size / rows;
@@ -104,7 +67,7 @@ static wf_pass_request level_request(const wf_long_pass *pass, int axis) {
 static wefft_status make_levels(wf_long_pass *pass) {
     lay_out_matrix(pass);
     wf_pass_request first = level_request(pass, 0), second = level_request(pass, 1);
-    WF_TRY(make_twist(pass, first.pass.length, first.direction));
+    WF_TRY(wf_twiddles_make(pass->size, first.direction, &pass->twist));
     WF_TRY(wf_host_pass_make(&first, &pass->levels[0]));
     return wf_host_pass_make(&second, &pass->levels[1]);
 }
@@ -174,9 +137,7 @@ void wf_long_pass_free(wf_long_pass *pass) {
     wf_host_pass_free(&pass->levels[0]);
     wf_host_pass_free(&pass->levels[1]);
     wf_line_maps_free(&pass->maps);
-    free(pass->twist.low);
-    free(pass->twist.high);
-    free(pass->twist.by_lane);
+    wf_twiddles_free(&pass->twist);
     free(pass->chirp);
     free(pass->chirp_spectrum);
     free(pass->real_twiddles);

@@ -32,7 +32,7 @@ typedef struct {
     bool has_cache_to_itself; /* no plane shares it */
     bool source_is_far;       /* in memory, and not in a plane */
     bool prefetches_source, prefetches_target, streams;
-    const wf_twist *twist;
+    const wf_twiddles *twist;
 } wf_pass_request;
 
 typedef struct {

@@ -79,17 +79,38 @@ static void widen_odd_line(const wf_lines *lines, entry *tile) {
     }
 }
 
-static void apply_twist(const wf_panel *panel, int64_t first_line, entry *tile) {
-    const wf_twist *twist = panel->twist;
-    const entry *by_lane = twist->by_lane;
-    for (int64_t k = 0; k < panel->lines->points; k++) {
-        int64_t power = k * first_line;
-        const double *low = &twist->low[2 * (power & (((int64_t)1 << twist->shift) - 1))];
-        const double *high = &twist->high[2 * (power >> twist->shift)];
-        scalar common[2] = {(scalar)(low[0] * high[0] - low[1] * high[1]),
-                            (scalar)(low[0] * high[1] + low[1] * high[0])};
-        entry *value = &tile[panel->lines->slot[k]];
-        *value = multiply(*value, rotate(by_lane[k], common));
+/* w^(k * column), for each lane's column. */
+static entry lane_roots(const wf_twiddles *twiddles, int64_t k, const int64_t columns[LANES]) {
+    scalar re[LANES], im[LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+        int64_t power = k * columns[lane];
+        const double *low = &twiddles->low[2 * (power & (((int64_t)1 << twiddles->shift) - 1))];
+        const double *high = &twiddles->high[2 * (power >> twiddles->shift)];
+        re[lane] = (scalar)(high[0] + (low[0] * high[0] - low[1] * high[1]));
+        im[lane] = (scalar)(high[1] + (low[0] * high[1] + low[1] * high[0]));
+    }
+    return (entry){load((const char *)re), load((const char *)im)};
+}
+
+/* Each factor is the product of one for the start of k's block and one for its place in it. So a
+ * tile looks up few of them, and a line's factors do not depend on its lane or its neighbours. */
+static void apply_twiddles(const wf_panel *panel, int64_t first_line, entry *tile) {
+    enum { LONGEST_BLOCK = 64 };
+    const wf_lines *lines = panel->lines;
+    int64_t count = lines->to_count, block = 1, columns[LANES];
+    while (block < LONGEST_BLOCK && 2 * block * block <= count)
+        block *= 2;
+    for (int lane = 0; lane < LANES; lane++)
+        columns[lane] = panel->first_line + wf_min(first_line + lane, panel->line_count - 1);
+    entry within[LONGEST_BLOCK];
+    for (int64_t k = 0; k < block; k++)
+        within[k] = lane_roots(panel->twist, k, columns);
+    for (int64_t start = 0; start < count; start += block) {
+        entry common = lane_roots(panel->twist, start, columns);
+        for (int64_t k = start; k < wf_min(count, start + block); k++) {
+            entry *value = &tile[lines->output[2 * k] / 2];
+            *value = multiply(*value, multiply(within[k - start], common));
+        }
     }
 }
 
@@ -131,7 +152,7 @@ static void end_tile(const wf_panel *panel, int64_t first_line, entry *tile, wf_
     if (lines->kind == WF_REAL_TO_COMPLEX && lines->real_twiddles)
         finish_half_spectrum(lines, tile, traffic);
     if (panel->twist)
-        apply_twist(panel, panel->first_line + first_line, tile);
+        apply_twiddles(panel, first_line, tile);
 }
 
 static tile_target target_of(const wf_panel *panel, int64_t first_line, int64_t line_count) {

@@ -1,0 +1,19 @@
+/* The twiddle factors between the two passes of the four-step method, in two short tables. */
+#ifndef WF_HOST_TWIDDLES_H
+#define WF_HOST_TWIDDLES_H
+
+#include <wefft.h>
+
+/* With w the root of unity of their order, w^p is high[p >> shift] times 1 + low[p % (1 << shift)].
+ * The low factors are near 1, so leaving that out spares their rounding. Both hold complex pairs.
+ */
+typedef struct {
+    int shift;
+    double *low, *high;
+} wf_twiddles;
+
+/* Whatever the status, the tables are passed to wf_twiddles_free, which takes zeroed ones too. */
+wefft_status wf_twiddles_make(int64_t order, wefft_direction direction, wf_twiddles *twiddles);
+void wf_twiddles_free(wf_twiddles *twiddles);
+
+#endif
