@@ -43,9 +43,17 @@ static int64_t legs_in_one_set(const wf_lines *lines, int64_t line_bytes, int ra
     return 2L * radix * wf_min(stride & -stride, SET_PERIOD_BYTES) / SET_PERIOD_BYTES;
 }
 
+typedef struct {
+    const wf_lines *lines;
+    int split_run;
+} fold_recipe;
+
 /* Block b of the tile has the frequencies whose first digits are b * half and those after it. A
  * plain tile's first block has those with the first digit 0. */
-wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold) {
+static wefft_status fill_fold(const void *recipe, void *made, int64_t *made_bytes) {
+    const fold_recipe *wanted = recipe;
+    const wf_lines *lines = wanted->lines;
+    wf_fold *fold = made;
     const wf_butterflies *first = lines->stages;
     int64_t half = lines->format.lanes / 2;
     int64_t complex_bytes = lines->format.single ? 8 : 16;
@@ -63,8 +71,9 @@ wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold) {
                       .line_bytes = wf_round_up(bytes, WF_CACHE_LINE)};
     if (!fold->twiddles || !table)
         return wf_out_of_memory("the tables of a transform");
+    *made_bytes += (int64_t)table_bytes + entries * (int64_t)sizeof *table;
     memset(fold->twiddles, 0, table_bytes);
-    fill_twiddles(first, half, split_run, (size_t)complex_bytes / 2, fold->twiddles);
+    fill_twiddles(first, half, wanted->split_run, (size_t)complex_bytes / 2, fold->twiddles);
     for (int64_t i = 0; i < entries; i++) {
         int64_t frequency = i / first->span * half + lines->result[i % first->span];
         if (sorts)
@@ -75,9 +84,28 @@ wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold) {
     return WEFFT_OK;
 }
 
-void wf_fold_free(wf_fold *fold) {
+static void clear_fold(void *table) {
+    wf_fold *fold = table;
     free(fold->twiddles);
     free(fold->places);
     free(fold->order);
+}
+
+wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold) {
+    static const wf_table_type type = {sizeof(wf_fold), fill_fold, clear_fold};
+    wf_table_request request = {&type,
+                                {lines->points, lines->stage_direction, lines->format.single,
+                                 lines->format.lanes, split_run},
+                                &(fold_recipe){lines, split_run}};
+    wf_table_reference *tables = NULL;
+    *fold = (wf_fold){0};
+    WF_TRY(wf_table_acquire(&request, NULL, &tables));
+    *fold = *(const wf_fold *)wf_table_of(tables);
+    fold->tables = tables;
+    return WEFFT_OK;
+}
+
+void wf_fold_free(wf_fold *fold) {
+    wf_table_release(fold->tables);
     *fold = (wf_fold){0};
 }

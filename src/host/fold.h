@@ -22,6 +22,7 @@ typedef struct {
     bool copies_legs;
     int32_t *order;
     int64_t line_bytes; /* of scratch for each line in a tile, and again for a spare real one */
+    wf_table_reference *tables;
 } wf_fold;
 
 /* Whether the lines can be folded, and gain by it. */

@@ -7,6 +7,54 @@
 
 #include <stdlib.h>
 
+/* The tables of Rader's or Bluestein's method. */
+typedef struct {
+    void *kernel_spectrum, *chirp;
+    int32_t *powers;
+} convolution;
+
+typedef struct {
+    const wf_pass *pass;
+    wefft_direction direction;
+    const wf_lines *outline; /* with its counts and its convolution, but no further tables */
+} lines_recipe;
+
+static int64_t complex_bytes(const wf_lines *lines) {
+    return lines->format.single ? 8 : 16;
+}
+
+static wefft_status fill_convolution(const void *recipe, void *table, int64_t *bytes) {
+    const wf_lines *lines = recipe;
+    convolution *self = table;
+    bool is_cycle = lines->size < lines->points, single = lines->format.single;
+    *bytes += lines->size * complex_bytes(lines) +
+              lines->points * (is_cycle ? (int64_t)sizeof *self->powers : complex_bytes(lines));
+    return is_cycle ? wf_make_cycle(lines->points, single, &self->powers, &self->kernel_spectrum)
+                    : wf_make_chirp(lines->points, lines->size, single, &self->chirp,
+                                    &self->kernel_spectrum);
+}
+
+static void clear_convolution(void *table) {
+    convolution *self = table;
+    free(self->kernel_spectrum);
+    free(self->chirp);
+    free(self->powers);
+}
+
+static wefft_status acquire_convolution(wf_lines *lines) {
+    static const wf_table_type type = {sizeof(convolution), fill_convolution, clear_convolution};
+    lines->size =
+        wf_suits_rader(lines->points) ? lines->points - 1 : wf_padded_length(2 * lines->points - 1);
+    lines->tile_entries = lines->size + wf_max(lines->size, lines->points + 1);
+    wf_table_request request = {&type, {lines->points, lines->format.single}, lines};
+    WF_TRY(wf_table_acquire(&request, NULL, &lines->convolution_tables));
+    const convolution *tables = wf_table_of(lines->convolution_tables);
+    lines->kernel_spectrum = tables->kernel_spectrum;
+    lines->chirp = tables->chirp;
+    lines->powers = tables->powers;
+    return WEFFT_OK;
+}
+
 static wefft_status make_stage(const wf_roots *roots, const wf_lines *lines,
                                wf_butterflies *stage) {
     bool single = lines->format.single;
@@ -46,23 +94,12 @@ static wefft_status make_stages(const wf_radices *radices, wf_lines *lines) {
 
 static wefft_status make_complex_transform(wefft_direction direction, wf_lines *lines) {
     const wf_line_format *format = &lines->format;
-    lines->size = lines->points;
     if (format->engine)
         return format->engine->plan(lines->points, format->lanes, format->single,
                                     &lines->foreign_plan);
     wf_radices radices;
-    if (wf_choose_radices(lines->points, wf_is_narrow(format), &radices)) {
-        lines->stage_direction = direction;
-        return make_stages(&radices, lines);
-    }
-    bool is_cycle = wf_suits_rader(lines->points);
-    lines->size = is_cycle ? lines->points - 1 : wf_padded_length(2 * lines->points - 1);
-    lines->tile_entries = lines->size + wf_max(lines->size, lines->points + 1);
-    wf_choose_radices(lines->size, false, &radices);
-    WF_TRY(is_cycle ? wf_make_cycle(lines->points, format->single, &lines->powers,
-                                    &lines->kernel_spectrum)
-                    : wf_make_chirp(lines->points, lines->size, format->single, &lines->chirp,
-                                    &lines->kernel_spectrum));
+    wf_choose_radices(lines->size, wf_is_narrow(format) && !lines->kernel_spectrum, &radices);
+    lines->stage_direction = lines->kernel_spectrum ? WEFFT_FORWARD : direction;
     return make_stages(&radices, lines);
 }
 
@@ -84,17 +121,19 @@ static int32_t output_vector(const wf_lines *lines, int64_t scalar) {
     return (int32_t)(2 * (k < lines->points ? lines->slot[k] : k) + scalar % 2);
 }
 
+static int64_t index_count(const wf_lines *lines) {
+    return lines->size + 2 * lines->points + lines->to_count * lines->to_width +
+           lines->from_count * lines->from_width;
+}
+
 static wefft_status make_slots(wefft_direction direction, wf_lines *lines) {
-    int64_t outputs = lines->to_count * lines->to_width;
-    int64_t inputs = lines->from_count * lines->from_width;
-    lines->position =
-        calloc((size_t)(lines->size + 2 * lines->points + outputs + inputs), sizeof(int32_t));
+    lines->position = calloc((size_t)index_count(lines), sizeof(int32_t));
     if (!lines->position)
         return wf_out_of_memory("the tables of a transform");
     lines->slot = lines->position + lines->size;
     lines->result = lines->slot + lines->points;
     lines->output = lines->result + lines->points;
-    lines->input = lines->output + outputs;
+    lines->input = lines->output + lines->to_count * lines->to_width;
     for (int64_t k = 0; k < lines->size; k++)
         lines->position[k] = digit_reversed(lines, k);
     for (int64_t i = 0; i < lines->points; i++) {
@@ -155,17 +194,20 @@ static wf_fusion fusion_of(const wf_lines *lines, const wf_mix_end *end, int sta
     return is_unrolled && !lines->kernel_spectrum ? WF_WITH_STAGE : WF_APART;
 }
 
-wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
-                           const wf_line_format *format, wf_lines *lines) {
-    *lines = (wf_lines){.format = *format,
-                        .kind = pass->kind,
-                        .length = pass->length,
-                        .points = wf_pass_points(pass),
-                        .from_count = wf_pass_count(pass, wf_side_before(direction)),
-                        .to_count = wf_pass_count(pass, wf_side_after(direction)),
-                        .from_width = wf_width_before(pass),
-                        .to_width = wf_width_after(pass),
-                        .tile_entries = wf_pass_points(pass) + 1};
+/* The stages' twiddles are one fewer than their size. */
+static int64_t allocated_bytes(const wf_lines *lines) {
+    int64_t numbers =
+        (lines->foreign_plan ? 0 : lines->size) + (lines->real_twiddles ? lines->points / 2 : 0);
+    return numbers * complex_bytes(lines) + index_count(lines) * (int64_t)sizeof(int32_t) +
+           lines->mixes.bytes;
+}
+
+static wefft_status fill_lines(const void *recipe, void *table, int64_t *bytes) {
+    const lines_recipe *wanted = recipe;
+    const wf_pass *pass = wanted->pass;
+    wefft_direction direction = wanted->direction;
+    wf_lines *lines = table;
+    *lines = *wanted->outline;
     WF_TRY(make_complex_transform(wf_pass_is_plain(pass) ? direction : WEFFT_FORWARD, lines));
     WF_TRY(wf_pass_is_plain(pass) ? finish_plain(direction, lines)
                                   : finish_mapped(pass, direction, lines));
@@ -173,10 +215,12 @@ wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
     lines->load_fusion =
         fusion_of(lines, &lines->mixes.before, last > 0 ? 0 : -1, lines->from_width);
     lines->store_fusion = fusion_of(lines, &lines->mixes.after, last, lines->to_width);
+    *bytes += allocated_bytes(lines);
     return WEFFT_OK;
 }
 
-void wf_lines_free(wf_lines *lines) {
+static void clear_lines(void *table) {
+    wf_lines *lines = table;
     for (int i = 0; i < lines->stage_count; i++) {
         free(lines->stages[i].twiddles);
         free(lines->stages[i].roots);
@@ -185,9 +229,42 @@ void wf_lines_free(wf_lines *lines) {
         lines->format.engine->destroy(lines->foreign_plan, lines->format.single);
     wf_mixes_free(&lines->mixes);
     free(lines->position);
-    free(lines->chirp);
-    free(lines->powers);
-    free(lines->kernel_spectrum);
     free(lines->real_twiddles);
+}
+
+/* Whoever refers to the lines' tables refers to their convolution's too, which so outlive them. */
+wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
+                           const wf_line_format *format, wf_lines *lines) {
+    static const wf_table_type type = {sizeof(wf_lines), fill_lines, clear_lines};
+    int64_t points = wf_pass_points(pass);
+    *lines = (wf_lines){.format = *format,
+                        .kind = pass->kind,
+                        .length = pass->length,
+                        .points = points,
+                        .from_count = wf_pass_count(pass, wf_side_before(direction)),
+                        .to_count = wf_pass_count(pass, wf_side_after(direction)),
+                        .from_width = wf_width_before(pass),
+                        .to_width = wf_width_after(pass),
+                        .size = points,
+                        .tile_entries = points + 1};
+    if (!format->engine && !wf_has_small_factors(points, WF_LARGEST_RADIX))
+        WF_TRY(acquire_convolution(lines));
+    wf_table_request request = {&type,
+                                {pass->length, pass->kind, pass->wall_kind, pass->is_orthogonal,
+                                 pass->points, pass->modes, direction, format->single,
+                                 format->lanes, (intptr_t)format->engine},
+                                &(lines_recipe){pass, direction, lines}};
+    WF_TRY(wf_table_acquire(&request, NULL, &lines->tables));
+    wf_lines own = *(const wf_lines *)wf_table_of(lines->tables);
+    own.format = *format;
+    own.tables = lines->tables;
+    own.convolution_tables = lines->convolution_tables;
+    *lines = own;
+    return WEFFT_OK;
+}
+
+void wf_lines_free(wf_lines *lines) {
+    wf_table_release(lines->tables);
+    wf_table_release(lines->convolution_tables);
     *lines = (wf_lines){0};
 }

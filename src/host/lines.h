@@ -8,6 +8,7 @@
 #define WF_HOST_LINES_H
 
 #include "core/sizes.h"
+#include "core/tables.h"
 #include "host/factors.h"
 #include "host/mixes.h"
 #include "planner/pass.h"
@@ -75,6 +76,9 @@ typedef struct {
     int parts; /* 0: plain */
     int64_t part_entries;
     wf_mixes mixes;
+
+    /* All that it points to is shared: a convolution's tables between the directions too. */
+    wf_table_reference *tables, *convolution_tables;
 } wf_lines;
 
 /* The digit of the frequency that a butterfly's result `leg` has, and the other way round. */

@@ -17,6 +17,7 @@ typedef struct {
     const wf_line_maps *maps;
     const wf_tile_places *tile;
     int32_t dump, zero; /* the two vectors of the spare entry */
+    int64_t *bytes;     /* allocated so far */
 } builder;
 
 static int count_columns(const wf_line_map *map, int64_t row) {
@@ -46,14 +47,19 @@ static bool only_moves(const wf_line_map *map, const row_group *groups, int64_t 
     return true;
 }
 
+static int mix_size(const wf_line_map *map, const row_group *group) {
+    int columns = count_columns(map, group->rows[0]);
+    int largest = columns > group->row_count ? columns : group->row_count;
+    return largest > 2 ? 4 : largest;
+}
+
 /* The mix takes the first of `places` for each column, and gives the first for each row. A matrix
  * that is smaller than its class is filled up with zeros. */
 static void add_mix(const builder *self, const wf_line_map *map, const row_group *group,
                     const int32_t *places, wf_mix_list lists[WF_MIX_CLASSES]) {
     const int32_t *column = &map->column[(int64_t)group->rows[0] * map->terms];
     int columns = count_columns(map, group->rows[0]);
-    int largest = columns > group->row_count ? columns : group->row_count;
-    int size = largest > 2 ? 4 : largest;
+    int size = mix_size(map, group);
     wf_mix_list *list = &lists[size / 2];
     int32_t *own = &list->places[list->count * 2 * size];
     for (int i = 0; i < size; i++) {
@@ -96,20 +102,33 @@ static void place_group(const builder *self, const wf_line_map *map, const row_g
         add_mix(self, map, group, places, end->lists);
 }
 
-static bool allocate_lists(int64_t rows, wf_mix_list lists[WF_MIX_CLASSES]) {
+/* Zeroed, and with one item to spare. */
+static void *allocate(const builder *self, int64_t count, size_t item_bytes) {
+    *self->bytes += (count + 1) * (int64_t)item_bytes;
+    return calloc((size_t)count + 1, item_bytes);
+}
+
+static bool allocate_lists(const builder *self, const wf_line_map *map, const row_group *groups,
+                           int64_t columns, wf_mix_list lists[WF_MIX_CLASSES]) {
+    int64_t counts[WF_MIX_CLASSES] = {0};
+    for (const row_group *group = groups; group < groups + columns; group++)
+        if (group->row_count > 0)
+            counts[mix_size(map, group) / 2]++;
+    size_t scalar_bytes = self->tile->single ? sizeof(float) : sizeof(double);
     bool has_memory = true;
     for (size_t size = 1; size <= WF_MOST_TERMS; size *= 2) {
         wf_mix_list *list = &lists[size / 2];
-        list->places = calloc((size_t)rows, 2 * size * sizeof *list->places);
-        list->factors = calloc((size_t)rows, size * size * sizeof(double));
-        list->scalars = calloc((size_t)rows, size * sizeof *list->scalars);
+        list->places = allocate(self, counts[size / 2], 2 * size * sizeof *list->places);
+        list->factors = allocate(self, counts[size / 2], size * size * scalar_bytes);
+        list->scalars = allocate(self, counts[size / 2], size * sizeof *list->scalars);
         has_memory &= list->places && list->factors && list->scalars;
     }
     return has_memory;
 }
 
-static bool allocate_moves(int64_t places, wf_mix_end *end) {
-    end->moved = malloc((size_t)places * sizeof *end->moved);
+static bool allocate_moves(const builder *self, wf_mix_end *end) {
+    int64_t places = 2 * self->tile->part_entries;
+    end->moved = allocate(self, places, sizeof *end->moved);
     for (int64_t i = 0; end->moved && i < places; i++)
         end->moved[i] = WF_NO_COLUMN;
     return end->moved != NULL;
@@ -117,7 +136,7 @@ static bool allocate_moves(int64_t places, wf_mix_end *end) {
 
 /* A group is known by its first column. */
 static bool convert(const builder *self, const wf_line_map *map, int64_t columns, wf_mix_end *end) {
-    end->zeros = calloc((size_t)map->rows + 1, sizeof *end->zeros);
+    end->zeros = allocate(self, map->rows, sizeof *end->zeros);
     row_group *groups = end->zeros ? calloc((size_t)columns, sizeof *groups) : NULL;
     if (!groups)
         return false;
@@ -129,8 +148,8 @@ static bool convert(const builder *self, const wf_line_map *map, int64_t columns
             groups[first].rows[groups[first].row_count++] = (int32_t)row;
     }
     bool has_memory = only_moves(map, groups, columns)
-                          ? allocate_moves(2 * self->tile->part_entries, end)
-                          : allocate_lists(map->rows, end->lists);
+                          ? allocate_moves(self, end)
+                          : allocate_lists(self, map, groups, columns, end->lists);
     for (const row_group *group = groups; has_memory && group < groups + columns; group++)
         if (group->row_count > 0)
             place_group(self, map, group, end);
@@ -140,7 +159,7 @@ static bool convert(const builder *self, const wf_line_map *map, int64_t columns
 
 wefft_status wf_mixes_make(const wf_line_maps *maps, const wf_tile_places *tile, wf_mixes *mixes) {
     int32_t spare = (int32_t)(2 * (tile->part_entries - 1));
-    builder self = {maps, tile, spare, spare + 1};
+    builder self = {maps, tile, spare, spare + 1, &mixes->bytes};
     *mixes = (wf_mixes){0};
     int64_t inputs = tile->input_count / maps->parts;
     for (int64_t scalar = 0; scalar < inputs; scalar++)

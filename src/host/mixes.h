@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
     wf_mix_end before, after;
+    int64_t bytes; /* allocated */
 } wf_mixes;
 
 /* Where the scalars of a line lie in a tile. */
