@@ -93,11 +93,11 @@ size_t wf_cuda_sweep_table_bytes(const void *compiled) {
     return self->table_bytes;
 }
 
-wefft_status wf_cuda_sweep_run(void *compiled, int chunk, const void *source, void *const *targets,
-                               void *scratch) {
+wefft_status wf_cuda_sweep_run(void *compiled, int chunk, void *const *sources,
+                               void *const *targets, void *scratch) {
     compiled_sweep *self = compiled;
     if (self->device->draft && self->engine != &wf_builtin_engine)
         return WEFFT_UNSUPPORTED; /* no fault, so the thread's last message stays */
-    return self->engine->run(chunk_of(self, chunk), wf_device_stream(self->device), source, targets,
-                             scratch);
+    return self->engine->run(chunk_of(self, chunk), wf_device_stream(self->device), sources[0],
+                             targets, scratch);
 }

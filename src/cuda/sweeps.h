@@ -8,7 +8,7 @@ wefft_status wf_cuda_sweep_compile(void *context, const wf_sweep *sweep, void **
                                    size_t *scratch_bytes);
 void wf_cuda_sweep_discard(void *compiled);
 size_t wf_cuda_sweep_table_bytes(const void *compiled);
-wefft_status wf_cuda_sweep_run(void *compiled, int chunk, const void *source, void *const *targets,
-                               void *scratch);
+wefft_status wf_cuda_sweep_run(void *compiled, int chunk, void *const *sources,
+                               void *const *targets, void *scratch);
 
 #endif

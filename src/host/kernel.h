@@ -14,7 +14,16 @@ enum { WF_RESIDENT_BYTES = 16 * 1024 };
 typedef struct {
     char *first;
     int64_t element_stride, line_stride;
+    /* Of a source that lies in pieces: the bytes from `first` to each row, in place of the element
+     * stride. The last of them is repeated WF_ROWS_AHEAD times, for the prefetching. Or NULL. */
+    const int64_t *row_offsets;
 } wf_line_array;
+
+enum { WF_ROWS_AHEAD = 16 };
+
+static inline char *wf_row_at(const wf_line_array *lines, int64_t k) {
+    return lines->first + (lines->row_offsets ? lines->row_offsets[k] : k * lines->element_stride);
+}
 
 /* Where results go. Lines that lie side by side may be cut into pieces, so each of their rows has
  * an address of its own: element k of the first line is then at rows[k] + offset. */

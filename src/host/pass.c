@@ -83,7 +83,7 @@ static wf_line_array lines_in(const wf_host_pass *pass, const wf_array *array,
     int64_t line_stride = array->view->stride[pass->lane_axis] * bytes;
     return (wf_line_array){array->first + wf_view_offset(array->view, strip) * bytes +
                                first_line * line_stride,
-                           array->view->stride[pass->request.pass.axis] * bytes, line_stride};
+                           array->view->stride[pass->request.pass.axis] * bytes, line_stride, NULL};
 }
 
 /* No rows where the elements are scattered. */
@@ -110,7 +110,8 @@ static wf_rows target_rows(const wf_host_pass *pass, const wf_array *target, con
 }
 
 static bool prefetches_panels(const wf_host_pass *pass) {
-    return pass->request.prefetches_source && !pass->loads_whole_rows;
+    return pass->request.prefetches_source && !pass->loads_whole_rows &&
+           !pass->request.source_is_stacked;
 }
 
 wf_rows wf_first_rows(const wf_host_pass *pass, const wf_array *source, const wf_region *region) {
@@ -140,6 +141,24 @@ static void enter_rows(const wf_host_pass *pass, const wf_array *piece, const wf
         rows[k] = lines.first + k * lines.element_stride;
 }
 
+/* Of a source in stacked pieces: the bytes from each line's first element to its others. */
+static const int64_t *list_source_rows(const wf_host_pass *pass, const wf_pass_job *job) {
+    int axis = pass->request.pass.axis, width = pass->lines.from_width;
+    int64_t *offsets = (int64_t *)row_table(pass, job) + pass->lines.to_count;
+    uintptr_t origin = (uintptr_t)lines_in(pass, &job->source, &job->region, 0, width).first;
+    for (int64_t i = 0; i < job->source_count; i++) {
+        const wf_region *held = &job->source_views[i].region;
+        wf_region part = wf_region_intersect(held, &job->region);
+        wf_array piece = {job->source_addresses[i], &job->source_views[i]};
+        wf_line_array lines = lines_in(pass, &piece, &part, 0, width);
+        for (int64_t k = 0; k < held->count[axis]; k++)
+            offsets[held->start[axis] + k] = (int64_t)((uintptr_t)wf_row_at(&lines, k) - origin);
+    }
+    for (int64_t k = pass->lines.from_count; k < pass->lines.from_count + WF_ROWS_AHEAD; k++)
+        offsets[k] = offsets[k - 1];
+    return offsets;
+}
+
 /* How the panels of one strip reach the pieces. */
 typedef struct {
     wf_line_target to;   /* for the strip's first line */
@@ -155,13 +174,14 @@ static bool holds_strip(const wf_host_pass *pass, const wf_region *piece, const 
     return true;
 }
 
-/* The rows of a lone piece only shift from strip to strip. */
+/* The rows of stacked pieces only shift from strip to strip. */
 static void find_rows(const wf_host_pass *pass, const wf_pass_job *job, const wf_region *strip,
                       strip_route *route) {
-    if (route->to.rows && job->piece_count == 1) {
+    if (route->to.rows && (job->piece_count == 1 || pass->request.pieces.are_stacked)) {
         wf_array piece = {job->piece_addresses[0], job->piece_views};
-        route->to.offset =
-            lines_in(pass, &piece, strip, 0, pass->lines.to_width).first - route->to.rows[0];
+        wf_line_array lines = lines_in(pass, &piece, strip, 0, pass->lines.to_width);
+        int64_t k = piece.view->region.start[pass->request.pass.axis];
+        route->to.offset = wf_row_at(&lines, k) - route->to.rows[k];
         return;
     }
     char **rows = row_table(pass, job);
@@ -251,6 +271,7 @@ void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worke
                       .is_band = pass->is_band};
     panel_cursor at = find_panel(pass, &job->region, job->first_panel);
     strip_route route = {0};
+    const int64_t *row_offsets = job->source_count > 0 ? list_source_rows(pass, job) : NULL;
     for (int64_t index = job->first_panel; index < job->end_panel; index++) {
         if (!pass->is_staged && (index == job->first_panel || at.column == 0))
             route_strip(pass, job, &at.strip, &route);
@@ -258,6 +279,7 @@ void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worke
         panel.first_line = at.strip.start[pass->lane_axis] + range.begin;
         panel.line_count = range.end - range.begin;
         panel.from = lines_in(pass, &job->source, &at.strip, range.begin, pass->lines.from_width);
+        panel.from.row_offsets = row_offsets;
         int64_t work = wf_divide_up(panel.line_count, pass->tile_lines) * pass->tile_work;
         bool is_last = index + 1 == job->end_panel;
         if (!is_last && (prefetches_panels(pass) || pass->request.prefetches_target))

@@ -15,6 +15,7 @@ typedef struct {
     wf_axis_set strided_axes; /* along which some piece is not contiguous */
     wf_axis_set ragged_axes;  /* along which some piece's stride is no multiple of a cache line */
     bool begin_ragged;        /* some piece begins inside a cache line of its buffer */
+    bool are_stacked;         /* see wf_pieces_are_stacked */
 } wf_piece_summary;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     int64_t most_panel_bytes; /* that the workspace can spare; 0: no more than those */
     bool has_cache_to_itself; /* no plane shares it */
     bool source_is_far;       /* in memory, and not in a plane */
+    bool source_is_stacked;   /* its jobs have source pieces; see wf_pieces_are_stacked */
     bool prefetches_source, prefetches_target, streams;
     const wf_twiddles *twist;
 } wf_pass_request;
@@ -64,6 +66,11 @@ typedef struct {
     char *scratch;
     wf_rows afterwards;       /* what the worker will read next, if it is worth prefetching */
     int64_t work_before_next; /* of other passes, before the worker's next job of this one */
+    /* If there are any, they hold the source, which only lends its strides and the first's address.
+     */
+    int64_t source_count;
+    const wf_view *source_views;
+    void *const *source_addresses;
 } wf_pass_job;
 
 /* One thread's state from job to job. It starts zeroed, and ends with wf_worker_finish. */

@@ -31,7 +31,7 @@ static bool is_contiguous_along(const wf_view *view, int axis) {
 static bool folds(const wf_host_pass *pass) {
     const wf_pass_request *request = &pass->request;
     int axis = request->pass.axis;
-    return !request->twist && request->source.stride[axis] == 1 &&
+    return !request->twist && !request->source_is_stacked && request->source.stride[axis] == 1 &&
            request->target.stride[axis] == 1 && wf_fold_suits(&pass->lines);
 }
 
@@ -223,7 +223,8 @@ wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pas
     if (pass->is_band) /* its rows are long enough without */
         pass->request.prefetches_source = pass->request.prefetches_target = false;
     pass->is_staged = needs_staging(pass);
-    pass->loads_whole_rows = request->source_is_far && !pass->lines.kernel_spectrum &&
+    pass->loads_whole_rows = request->source_is_far &&
+                             (!pass->lines.kernel_spectrum || request->source_is_stacked) &&
                              !folds(pass) && is_contiguous_along(&request->source, pass->lane_axis);
     size_panels(pass, pass->is_band ? band_panel_bytes(pass) : wanted_panel_bytes(pass));
     size_staging(pass);
@@ -232,7 +233,9 @@ wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pas
     else
         size_tiles(pass);
     int64_t outflow_bytes = request->pieces.most * (int64_t)sizeof(wf_outflow);
-    pass->rows_bytes = wf_round_up(pass->lines.to_count * (int64_t)sizeof(char *), WF_CACHE_LINE);
+    int64_t source_rows = request->source_is_stacked ? pass->lines.from_count + WF_ROWS_AHEAD : 0;
+    pass->rows_bytes =
+        wf_round_up((pass->lines.to_count + source_rows) * (int64_t)sizeof(int64_t), WF_CACHE_LINE);
     pass->scratch_bytes = pass->tiles_bytes + pass->rows_bytes +
                           (request->streams ? 2 : 1) * pass->staging_bytes +
                           wf_round_up(outflow_bytes, WF_CACHE_LINE);

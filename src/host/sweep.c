@@ -19,16 +19,18 @@ static wf_region share_of_piece(const wf_view *piece, const wf_region *region,
     return wf_region_part(&common, order.axis[outer], sharer->threads, sharer->thread);
 }
 
+/* Copies `region` of one array of the source. */
 static void copy_pieces(const wf_compiled_sweep *compiled, const wf_move *move,
-                        const wf_pass_job *job, const wf_sharer *sharer) {
+                        const wf_pass_job *job, const wf_array *array, const wf_region *region,
+                        const wf_sharer *sharer) {
     wf_flow flow = compiled->sweep->flow;
     bool streams = compiled->streams && move == &compiled->moves[compiled->move_count - 1];
-    wf_typed_array source = {job->source, move->from_type};
+    wf_typed_array source = {*array, move->from_type};
     for (int64_t i = 0; i < job->piece_count; i++) {
         wf_typed_array piece = {{job->piece_addresses[i], &job->piece_views[i]}, move->to_type};
         const wf_typed_array *from = flow == WF_SCATTERS ? &source : &piece;
         const wf_typed_array *to = flow == WF_SCATTERS ? &piece : &source;
-        wf_region mine = share_of_piece(piece.array.view, &job->region, sharer);
+        wf_region mine = share_of_piece(piece.array.view, region, sharer);
         if (!piece.array.first)
             continue;
         if (flow == WF_ADDS || from->type != to->type)
@@ -40,10 +42,21 @@ static void copy_pieces(const wf_compiled_sweep *compiled, const wf_move *move,
     }
 }
 
+static void copy_source(const wf_compiled_sweep *compiled, const wf_move *move,
+                        const wf_pass_job *job, const wf_sharer *sharer) {
+    if (job->source_count == 0)
+        copy_pieces(compiled, move, job, &job->source, &job->region, sharer);
+    for (int64_t i = 0; i < job->source_count; i++) {
+        wf_array piece = {job->source_addresses[i], &job->source_views[i]};
+        wf_region common = wf_region_intersect(&piece.view->region, &job->region);
+        copy_pieces(compiled, move, job, &piece, &common, sharer);
+    }
+}
+
 static void run_move(const wf_compiled_sweep *compiled, const wf_move *move, wf_pass_job *job,
                      wf_sharer *sharer, wf_worker *worker) {
     if (!move->along) {
-        copy_pieces(compiled, move, job, sharer);
+        copy_source(compiled, move, job, sharer);
         return;
     }
     int64_t count = move->long_pass ? wf_bundle_count(move->long_pass, &job->region)
@@ -100,11 +113,15 @@ static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whol
                             &planes[i],
                             &address,
                             .scratch = whole->scratch,
-                            .afterwards = first_rows(move + 1, &plane.array, &planes[i].region)};
+                            .afterwards = first_rows(move + 1, &plane.array, &planes[i].region),
+                            .source_count = job.source_count,
+                            .source_views = job.source_views,
+                            .source_addresses = job.source_addresses};
         run_move(compiled, move, &fill, &(wf_sharer){.threads = 1}, worker);
         if (i == compiled->turning_move)
             take_turn(compiled, &plane, thread);
         job.source = plane.array;
+        job.source_count = 0;
         job.region = planes[i].region;
     }
     job.afterwards = first_rows(compiled->moves, &whole->source, next);
@@ -160,16 +177,19 @@ __attribute__((noinline)) static void run_on_threads(const wf_compiled_sweep *co
                           .claimed = threads_claim_work(compiled) ? &claimed : NULL});
 }
 
-wefft_status wf_host_run(void *sweep, int chunk, const void *source, void *const *targets,
+wefft_status wf_host_run(void *sweep, int chunk, void *const *sources, void *const *targets,
                          void *scratch) {
     const wf_compiled_sweep *compiled = sweep;
     const wf_chunk *part = &compiled->sweep->chunks[chunk];
-    wf_pass_job job = {.source = {(char *)source, &compiled->views.source},
+    wf_pass_job job = {.source = {sources[0], &compiled->views.source},
                        .region = compiled->views.chunks[chunk],
                        .piece_count = part->piece_count,
                        .piece_views = compiled->views.pieces + part->first_piece,
                        .piece_addresses = targets,
-                       .scratch = scratch};
+                       .scratch = scratch,
+                       .source_count = part->source_count,
+                       .source_views = compiled->views.sources + part->first_source,
+                       .source_addresses = sources};
     if (compiled->threads == 1)
         run_share(compiled, job, (wf_sharer){.threads = 1});
     else

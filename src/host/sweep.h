@@ -16,7 +16,7 @@ wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result
                              size_t *scratch_bytes);
 void wf_host_discard(void *sweep);
 size_t wf_host_table_bytes(const void *sweep);
-wefft_status wf_host_run(void *sweep, int chunk, const void *source, void *const *targets,
+wefft_status wf_host_run(void *sweep, int chunk, void *const *sources, void *const *targets,
                          void *scratch);
 
 #endif

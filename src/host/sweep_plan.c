@@ -50,7 +50,9 @@ static void summarise_piece(const wf_view *piece, const wf_region *whole, int64_
 
 static wf_piece_summary summarise_pieces(const wf_compiled_sweep *compiled) {
     const wf_sweep *sweep = compiled->sweep;
-    wf_piece_summary summary = {0};
+    int last = sweep->pass_count - 1;
+    wf_piece_summary summary = {
+        .are_stacked = last >= 0 && wf_pieces_are_stacked(sweep, sweep->passes[last].axis)};
     for (int c = 0; c < sweep->chunk_count; c++) {
         const wf_chunk *chunk = &sweep->chunks[c];
         wf_region whole = compiled->views.chunks[c];
@@ -94,13 +96,23 @@ static void add_move(wf_compiled_sweep *compiled, wf_move move) {
     compiled->moves[compiled->move_count++] = move;
 }
 
+/* Whether the first pass can read source pieces where they lie, through a table of their rows.
+ * Pieces of contiguous lines are faster copied. */
+static bool reads_source_pieces(const wf_sweep *sweep) {
+    const wf_pass *first = sweep->passes;
+    return sweep->source.stride[first->axis] != 1 && !wf_pass_is_long(first) &&
+           wf_sources_are_stacked(sweep, first->axis);
+}
+
 /* A turn works on a plane, so without passes it has a copy on either side. */
 static void list_moves(wf_compiled_sweep *compiled) {
     const wf_sweep *sweep = compiled->sweep;
     const wf_turn *turn = &sweep->turn;
     bool is_bare = sweep->pass_count == 0;
     wefft_type type = wf_type_of(sweep->is_single, wf_is_complex(sweep->source_type));
-    if (is_bare ? turn->happens : type != sweep->source_type)
+    if (is_bare ? turn->happens
+                : type != sweep->source_type ||
+                      (sweep->source_count > 0 && !reads_source_pieces(sweep)))
         add_move(compiled, (wf_move){.to_type = type});
     compiled->turning_move = turn->happens ? compiled->move_count + turn->passes_before - 1 : -1;
     for (int i = 0; i < sweep->pass_count; i++) {
@@ -123,6 +135,7 @@ static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
     request.pass = *move->along;
     request.direction = move->direction;
     request.scale = move->scale;
+    request.source_is_stacked = index == 0 && compiled->sweep->source_count > 0;
     if (index > 0) {
         request.source = move[-1].plane;
         request.source_is_far = false;
@@ -132,8 +145,9 @@ static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
     }
     if (index + 1 == compiled->move_count) {
         /* In place, a large plane has pushed its source out of the cache. */
-        request.prefetches_target =
-            index > 0 && compiled->sweep->in_place && 2 * plane_bytes > direct->cache_bytes;
+        request.prefetches_target = index > 0 && compiled->sweep->in_place &&
+                                    direct->pieces.most == 1 &&
+                                    2 * plane_bytes > direct->cache_bytes;
         return request;
     }
     int64_t count = request.source.region.count[request.pass.axis];
@@ -152,7 +166,8 @@ static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
 static bool gains_by_whole_planes(const wf_compiled_sweep *compiled) {
     const wf_pass *first = compiled->moves->along;
     return compiled->move_count > 1 && first && !wf_pass_is_long(first) &&
-           !wf_has_narrow_vectors(compiled) && compiled->views.source.stride[first->axis] != 1;
+           compiled->sweep->source_count == 0 && !wf_has_narrow_vectors(compiled) &&
+           compiled->views.source.stride[first->axis] != 1;
 }
 
 /* Whether the cache has room for the source of this plane and of the next, beside the planes. */

@@ -16,6 +16,8 @@ static bool can_merge(const wf_sweep *sweep, const wf_sweep_views *views, int ou
     bool can = continues(&views->source, outer, inner, inner_count);
     for (int64_t i = 0; i < sweep->piece_count && can; i++)
         can = continues(&views->pieces[i], outer, inner, inner_count);
+    for (int64_t i = 0; i < sweep->source_count && can; i++)
+        can = continues(&views->sources[i], outer, inner, inner_count);
     return can;
 }
 
@@ -40,19 +42,25 @@ static void merge_axes(const wf_sweep *sweep, wf_sweep_views *views) {
         merge_region(&views->source.region, outer, inner);
         for (int64_t piece = 0; piece < sweep->piece_count; piece++)
             merge_region(&views->pieces[piece].region, outer, inner);
+        for (int64_t piece = 0; piece < sweep->source_count; piece++)
+            merge_region(&views->sources[piece].region, outer, inner);
         for (int chunk = 0; chunk < sweep->chunk_count; chunk++)
             merge_region(&views->chunks[chunk], outer, inner);
     }
 }
 
 wefft_status wf_sweep_views_make(const wf_sweep *sweep, wf_sweep_views *views) {
-    *views =
-        (wf_sweep_views){sweep->source, calloc((size_t)sweep->piece_count, sizeof *views->pieces),
-                         calloc((size_t)sweep->chunk_count, sizeof *views->chunks)};
+    *views = (wf_sweep_views){
+        .source = sweep->source,
+        .pieces = calloc((size_t)(sweep->piece_count + sweep->source_count), sizeof *views->pieces),
+        .chunks = calloc((size_t)sweep->chunk_count, sizeof *views->chunks)};
     if (!views->pieces || !views->chunks)
         return wf_out_of_memory("a sweep");
     for (int64_t i = 0; i < sweep->piece_count; i++)
         views->pieces[i] = sweep->pieces[i].view;
+    views->sources = views->pieces + sweep->piece_count;
+    for (int64_t i = 0; i < sweep->source_count; i++)
+        views->sources[i] = sweep->sources[i].view;
     for (int i = 0; i < sweep->chunk_count; i++)
         views->chunks[i] = sweep->chunks[i].source;
     if (!sweep->turn.happens) /* its factor and its callback know the axes as they are */

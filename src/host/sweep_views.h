@@ -7,8 +7,8 @@
 
 typedef struct {
     wf_view source;
-    wf_view *pieces;   /* as in the sweep */
-    wf_region *chunks; /* their sources */
+    wf_view *pieces, *sources; /* as in the sweep */
+    wf_region *chunks;         /* their sources */
 } wf_sweep_views;
 
 /* Whatever the status, the views are passed to wf_sweep_views_free. */

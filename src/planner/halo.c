@@ -197,7 +197,7 @@ static wefft_status cut_into_chunks(wf_sweep *sweep) {
         }
         if (!chunk) {
             chunk = &sweep->chunks[sweep->chunk_count++];
-            *chunk = (wf_chunk){sweep->source.region, sweep->source.region, i, 0};
+            *chunk = (wf_chunk){sweep->source.region, sweep->source.region, .first_piece = i};
         }
         chunk->piece_count++;
     }

@@ -121,7 +121,7 @@ static wefft_status store_locally(const journey *trip, const place *target, wf_s
         return wf_out_of_memory("the schedule");
     sweep->chunk_count = 1;
     sweep->piece_count = 1;
-    sweep->chunks[0] = (wf_chunk){sweep->source.region, target->view.region, 0, 1};
+    sweep->chunks[0] = (wf_chunk){sweep->source.region, target->view.region, .piece_count = 1};
     sweep->pieces[0] = (wf_piece){.view = target->view,
                                   .route = WF_ROUTE_OWN,
                                   .peer = trip->input->rank,

@@ -33,7 +33,7 @@ typedef enum {
     WF_ROUTE_SOURCE   /* not stored, but sent from the sweep's source, where its view lies */
 } wf_route;
 
-/* Part of a sweep's result, never empty, and where it is stored. */
+/* Part of a sweep's result or of its source, never empty, and where it lies. */
 typedef struct {
     wf_view view; /* the region is in global indices */
     wf_route route;
@@ -44,10 +44,11 @@ typedef struct {
 } wf_piece;
 
 /* Part of a sweep that can run on its own: it is whole along the axes of the passes. Its pieces
- * tile `target`. */
+ * tile `target`, and its source pieces, if the sweep has any, tile `source`. */
 typedef struct {
     wf_region source, target;
     int64_t first_piece, piece_count;
+    int64_t first_source, source_count;
 } wf_chunk;
 
 /* What a run multiplies by, or hands its data to. */
@@ -79,8 +80,8 @@ typedef enum { WF_SCATTERS, WF_GATHERS, WF_ADDS } wf_flow;
  * halo's pieces lie anywhere in the source, and may overlap.
  *
  * The source must be left as it is, unless `source_is_spare`. Pieces never overlap the source,
- * except when `in_place`: then there is one piece, with the source's address, type and strides. A
- * sweep with both passes and a turn must allow that at any time. */
+ * except when `in_place`: the types are then the same, and a line's result overlaps no other line
+ * of its chunk. A sweep with both passes and a turn must allow that at any time. */
 typedef struct {
     int pass_count;
     wf_pass passes[WF_AXES];
@@ -92,6 +93,9 @@ typedef struct {
     wefft_type source_type, target_type;
     wf_buffer source_buffer;
     wf_view source; /* begins at the buffer's start */
+    /* If there are any, they hold the source, and its strides are only typical of theirs. */
+    int64_t source_count;
+    wf_piece *sources;
     bool source_is_spare, in_place;
     /* A scratch area of up to this size takes no workspace: it lies in the user's target, from its
      * first multiple of WF_SCRATCH_ALIGNMENT on. */
@@ -198,6 +202,12 @@ static inline int64_t wf_pieces_before(const wf_sweep *sweep, int chunk) {
 
 /* Those along which chunks are whole. */
 wf_axis_set wf_sweep_axes(const wf_sweep *sweep);
+
+/* Whether the pieces of each chunk, or its source pieces, are stacked along `axis`: they are cut
+ * along that alone, and have the same strides along the others. Source pieces then have those of
+ * the source too. */
+bool wf_pieces_are_stacked(const wf_sweep *sweep, int axis);
+bool wf_sources_are_stacked(const wf_sweep *sweep, int axis);
 
 /* Valid on a zeroed or half-built schedule. */
 void wf_schedule_free(wf_schedule *schedule);

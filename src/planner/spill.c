@@ -52,7 +52,7 @@ static wefft_status sweep_part(const wf_spill_part *part, const wf_piece *whole,
         wf_region target = whole->view.region;
         target.start[0] = source.start[0];
         target.count[0] = source.count[0];
-        sweep->chunks[c] = (wf_chunk){source, target, c, 1};
+        sweep->chunks[c] = (wf_chunk){source, target, .first_piece = c, .piece_count = 1};
         wf_piece *piece = &sweep->pieces[c];
         *piece = *whole;
         piece->view = wf_view_narrow(&whole->view, &target);

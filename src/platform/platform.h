@@ -92,11 +92,11 @@ typedef struct {
     void (*discard)(void *compiled);
     /* Large tables that a compiled sweep holds. May be NULL. */
     size_t (*table_bytes)(const void *compiled);
-    /* Runs or enqueues one chunk. `source` is the first element of the sweep's source, and
-     * targets[i] that of the chunk's piece i, or NULL for WF_ROUTE_SOURCE; the array `targets` is
-     * reused after the call. In the workspace, buffers and scratch begin at multiples of 256 bytes;
-     * the user's arrays are aligned only to their scalar type. */
-    wefft_status (*run)(void *compiled, int chunk, const void *source, void *const *targets,
+    /* Runs or enqueues one chunk. sources[i] is the first element of the chunk's source piece i,
+     * or without any, of the sweep's source. targets[i] is that of the chunk's piece i, or NULL for
+     * WF_ROUTE_SOURCE. Both arrays are reused after the call. In the workspace, buffers and scratch
+     * begin at multiples of 256 bytes; the user's arrays are aligned only to their scalar type. */
+    wefft_status (*run)(void *compiled, int chunk, void *const *sources, void *const *targets,
                         void *scratch);
 
     /* Recordings pay where no sweep reads more than this. All four calls may be NULL. */

@@ -162,9 +162,9 @@ static wefft_status sweep_chunk(wf_runner *runner) {
     const wf_chunk *chunk = &sweep->chunks[run->chunk];
     for (int64_t i = 0; i < chunk->piece_count; i++)
         WF_TRY(find_target(runner, &sweep->pieces[chunk->first_piece + i], &runner->targets[i]));
+    void *source = runner->setup.buffers[sweep->source_buffer];
     return runner->setup.platform->run(runner->compiled[run->direction][run->step], run->chunk,
-                                       runner->setup.buffers[sweep->source_buffer], runner->targets,
-                                       scratch_area(runner));
+                                       &source, runner->targets, scratch_area(runner));
 }
 
 /* Of a schedule without exchanges. */

@@ -26,7 +26,7 @@ static wefft_status prepare(const wf_transport_setup *setup, const wf_step *step
                              .buffer = step->landing,
                              .offset = arrival->offset,
                              .bytes = wf_view_span(&arrival->view) * wf_element_bytes(type)};
-    copy->chunk = (wf_chunk){arrival->view.region, arrival->view.region, 0, 1};
+    copy->chunk = (wf_chunk){arrival->view.region, arrival->view.region, .piece_count = 1};
     copy->sweep = (wf_sweep){.direction = step->sweep.direction,
                              .scale = 1,
                              .is_single = wf_is_single(type),
@@ -80,8 +80,8 @@ wefft_status wf_inbox_unpack(wf_inbox *inbox, const wf_step *step, int64_t first
         if (!copies[i].compiled)
             continue;
         void *target = setup->buffers[step->landing] + step->arrivals[i].offset;
-        const char *source = setup->buffers[WF_INBOX] + step->arrivals[i].packed_offset;
-        WF_TRY(setup->platform->run(copies[i].compiled, 0, source, &target, NULL));
+        void *source = setup->buffers[WF_INBOX] + step->arrivals[i].packed_offset;
+        WF_TRY(setup->platform->run(copies[i].compiled, 0, &source, &target, NULL));
     }
     return WEFFT_OK;
 }

@@ -50,7 +50,7 @@ static void draw_example(chance *luck, example *drawn) {
         sweep->passes[i] = (wf_pass){
             .axis = axis, .length = shape[axis], .kind = i == 0 ? kind : WF_COMPLEX_LINES};
     }
-    drawn->chunk = (wf_chunk){wf_region_whole(shape), wf_region_whole(shape), 0, 1};
+    drawn->chunk = (wf_chunk){wf_region_whole(shape), wf_region_whole(shape), .piece_count = 1};
     if (kind != WF_COMPLEX_LINES) {
         wf_chunk *chunk = &drawn->chunk;
         (kind == WF_REAL_TO_COMPLEX ? &chunk->target : &chunk->source)->count[first] =
@@ -137,7 +137,7 @@ static void check_slices_of_lines(const example *drawn, int64_t most_lines) {
 
 static void check_that_a_dense_batch_is_one_call(int passes) {
     int64_t shape[WF_AXES] = {32, 32, 32, 1, 1, 1, 1, 1, [WF_BATCH_AXIS] = 8};
-    wf_chunk chunk = {wf_region_whole(shape), wf_region_whole(shape), 0, 1};
+    wf_chunk chunk = {wf_region_whole(shape), wf_region_whole(shape), .piece_count = 1};
     wf_axis_order order = wf_c_order();
     wf_piece piece = {.view = wf_view_dense(&chunk.source, &order)};
     wf_sweep sweep = {.pass_count = passes,

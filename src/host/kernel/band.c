@@ -8,7 +8,7 @@ static butterfly_row begin_stage(const band *self, const wf_butterflies *stage) 
     butterfly_row row; /* clearing its `rows` would take as long as a short row */
     row.leg_stride = stage->span * self->pitch;
     row.bytes = panel->line_count * wf_band_line_bytes(panel->lines);
-    row.next_rows = panel->loads_whole_rows ? panel->from.element_stride : 0;
+    row.prefetches = panel->loads_whole_rows;
     row.twiddles = stage->twiddles;
     row.roots = stage->roots;
     row.scale = (scalar)panel->scale;
@@ -31,7 +31,7 @@ WF_INLINE char *source_row(const band *self, int64_t index) {
     const int32_t *moved = self->panel->lines->mixes.before.moved;
     if (moved && moved[2 * index] == WF_NO_COLUMN)
         return row_of_zeros(self);
-    return from->first + (moved ? moved[2 * index] / 2 : index) * from->element_stride;
+    return wf_row_at(from, moved ? moved[2 * index] / 2 : index);
 }
 
 /* NULL if the row is dropped. */
@@ -47,9 +47,13 @@ WF_INLINE char *target_row(const band *self, int64_t index) {
 static void run_loading_stage(const band *self, const wf_butterflies *stage) {
     butterfly_row row = begin_stage(self, stage);
     int radix = stage->radix;
+    for (int q = 0; q < radix; q++)
+        row.next_rows[q] = source_row(self, q * stage->span);
     for (int64_t j = 0; j < stage->span; j++, row.twiddles += 2 * (radix - 1L)) {
-        for (int q = 0; q < radix; q++)
-            row.rows[q] = source_row(self, j + q * stage->span);
+        for (int q = 0; q < radix; q++) {
+            row.rows[q] = row.next_rows[q];
+            row.next_rows[q] = source_row(self, wf_min(j + 1, stage->span - 1) + q * stage->span);
+        }
         run_row(self, &row, j, radix, INTO_BAND);
     }
 }

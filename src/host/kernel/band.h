@@ -31,7 +31,8 @@ typedef struct {
     int64_t leg_stride;                    /* bytes between the legs there */
     int64_t bytes;                         /* of each leg's complex numbers; at least one entry's */
     char *rows[WF_LARGEST_UNROLLED_RADIX]; /* the legs outside the band, interleaved */
-    int64_t next_rows; /* INTO_BAND: bytes to the rows that come next; 0: prefetch nothing */
+    bool prefetches;                       /* INTO_BAND: along its rows, and on into the next */
+    char *next_rows[WF_LARGEST_UNROLLED_RADIX];
     const scalar *twiddles, *roots;
     scalar scale; /* OUT_OF_BAND */
 } butterfly_row;

@@ -34,8 +34,8 @@ WF_INLINE void load_mix(const band *self, int size, const int32_t *scalars, cons
     const char *ahead[WF_MOST_TERMS];
     WF_UNROLL
     for (int j = 0; j < size; j++) {
-        mix.rows[j] = from->first + scalars[j] * from->element_stride;
-        ahead[j] = from->first + later[j] * from->element_stride;
+        mix.rows[j] = wf_row_at(from, scalars[j]);
+        ahead[j] = wf_row_at(from, later[j]);
     }
     int64_t bytes = self->row_bytes;
     for (int64_t done = 0, tile = 0; done < bytes; done += VECTOR_BYTES, tile += 2) {

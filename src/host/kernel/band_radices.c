@@ -42,11 +42,11 @@ WF_INLINE void pass_moment(legs *at, int moment) {
 
 #include "host/kernel/one_butterfly.h"
 
-WF_INLINE void prefetch_legs(const legs *at, int radix, int64_t offset) {
+WF_INLINE void prefetch_legs(char *const *rows, int radix, int64_t offset) {
     WF_UNROLL
     for (int q = 0; q < radix; q++)
         for (int i = 0; i < ENTRY_BYTES; i += WF_CACHE_LINE)
-            prefetch(at->rows[q] + offset + i);
+            prefetch(rows[q] + offset + i);
 }
 
 WF_INLINE void run_row(const butterfly_row *row, int radix, band_form form, bool scales) {
@@ -61,15 +61,17 @@ WF_INLINE void run_row(const butterfly_row *row, int radix, band_form form, bool
     for (int q = 0; q < radix; q++)
         at.rows[q] = form == INTO_BAND || form == OUT_OF_BAND ? row->rows[q] : NULL;
     const scalar *roots = row->roots;
-    bool prefetches = form == INTO_BAND && row->next_rows != 0;
-    int64_t bytes = row->bytes, ahead = wf_min(AHEAD_BYTES, bytes), gap = row->next_rows - bytes;
+    bool prefetches = form == INTO_BAND && row->prefetches;
+    int64_t bytes = row->bytes, ahead = wf_min(AHEAD_BYTES, bytes);
     for (int64_t done = 0; done < bytes; done += ENTRY_BYTES, at.first += ENTRY_BYTES) {
         at.offset = wf_min(done, bytes - ENTRY_BYTES);
         WF_FORGET(at.first);
         WF_FORGET(at.stride);
         WF_FORGET(at.three_strides);
+        bool is_past_row = done + ahead >= bytes;
         if (prefetches)
-            prefetch_legs(&at, radix, done + ahead + (done + ahead < bytes ? 0 : gap));
+            prefetch_legs(is_past_row ? row->next_rows : row->rows, radix,
+                          done + ahead - (is_past_row ? bytes : 0));
         one_butterfly(&at, radix, roots);
     }
 }

@@ -22,24 +22,23 @@ WF_INLINE void load_rows_of(const wf_lines *lines, tile_source source, int width
                             wf_traffic *traffic) {
     const int32_t *input = lines->input;
     int64_t count = lines->from_count;
-    int64_t stride = source.array.element_stride;
     int64_t tile_bytes = (int64_t)sizeof(vector) * width;
     int64_t tile_vectors = 2 * lines->tile_entries;
     for (int64_t first = 0; first < count; first += ROWS_TOGETHER) {
         int64_t end = wf_min(count, first + ROWS_TOGETHER);
-        const char *corner = source.array.first + first * stride;
+        int64_t column = 0;
         vector *tile = tiles;
         for (int64_t left = source.line_count; left > 0; left -= LANES) {
-            const char *from = corner;
-            for (int64_t k = first; k < end; k++, from += stride) {
+            for (int64_t k = first; k < end; k++) {
+                const char *from = wf_row_at(&source.array, k) + column;
                 for (int64_t i = 0; source.prefetches && i < tile_bytes; i += WF_CACHE_LINE)
-                    prefetch(from + ROWS_TOGETHER * stride + i);
+                    prefetch(wf_row_at(&source.array, k + WF_ROWS_AHEAD) + column + i);
                 if (left >= LANES)
                     load_element(from, width, LANES, tile, input, k);
                 else
                     load_element(from, width, (int)left, tile, input, k);
             }
-            corner += tile_bytes;
+            column += tile_bytes;
             tile += tile_vectors;
             account(traffic, (end - first) * width / 2);
         }
@@ -102,7 +101,7 @@ static void load_scattered(const wf_lines *lines, const wf_line_array *from, int
     for (int64_t k = 0; k < lines->from_count; k++)
         for (int line = 0; line < LANES; line++) {
             const scalar *element =
-                (const scalar *)(from->first + k * from->element_stride +
+                (const scalar *)(wf_row_at(from, k) +
                                  wf_min(line, line_count - 1) * from->line_stride);
             for (int part = 0; part < width; part++)
                 ((scalar *)place_of(tile, lines->input, k * width + part))[line] = element[part];
@@ -118,7 +117,7 @@ void load_tiles(const wf_lines *lines, const tile_source *source, entry *tiles,
         return;
     }
     for (int64_t left = source->line_count; left > 0; left -= LANES) {
-        if (from.element_stride == element_bytes)
+        if (from.element_stride == element_bytes && !from.row_offsets)
             load_contiguous(lines, &from, (int)wf_min(LANES, left), &tiles->re, traffic);
         else
             load_scattered(lines, &from, (int)wf_min(LANES, left), &tiles->re);

@@ -166,7 +166,8 @@ static tile_target target_of(const wf_panel *panel, int64_t first_line, int64_t 
 
 static wf_fusion load_fusion(const wf_panel *panel, bool is_partial) {
     const wf_lines *lines = panel->lines;
-    bool has_rows = panel->from.line_stride == (int64_t)lines->from_width * SCALAR_BYTES;
+    bool has_rows = panel->from.line_stride == (int64_t)lines->from_width * SCALAR_BYTES &&
+                    !panel->from.row_offsets;
     return has_rows && !(is_partial && lines->parts) ? lines->load_fusion : WF_APART;
 }
 
