@@ -149,6 +149,12 @@ wefft_status wefft_plan_tune(MPI_Comm comm, const wefft_problem *problem, FILE *
                              FILE *ranking, wefft_plan **plan);
 #endif
 
+/* Plans for this process alone, which neither need nor start MPI. No call on such a plan calls MPI,
+ * so any thread may make it at any time. They have no use for the option transport. */
+wefft_status wefft_plan_create_local(const wefft_problem *problem, wefft_plan **plan);
+wefft_status wefft_halo_create_local(const wefft_problem *problem, const wefft_halo *halo,
+                                     wefft_plan **plan);
+
 /* Collective. Takes NULL, and waits for a run in flight. After MPI_Finalize it is local, and still
  * frees the memory. */
 void wefft_plan_destroy(wefft_plan *plan);

@@ -73,6 +73,6 @@ set(WEFFT_RANDOM_ON_2 random --all-ranks --seed 1 --count 6)
 set(WEFFT_RANDOM_ON_4 random --all-ranks --seed 197 --count 7)
 
 foreach(folder unit fuzz mpi cuda gpu_libraries cli examples bench dtfft fortran python manual install
-               faults)
+               faults processes)
     add_subdirectory(${folder})
 endforeach()

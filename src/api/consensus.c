@@ -2,6 +2,7 @@
 #include "api/consensus.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
 #include "core/text.h"
 #include "planner/problem_text.h"
 
@@ -40,14 +41,15 @@ static wefft_status compare_with_first_rank(const wf_team *team, const wf_outlin
     options.log = 0; /* only rank 0's counts */
     wf_options_format(&options, mine.options);
     statement first = mine;
-    WF_TRY(wf_mpi_status(MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, team->comm), "MPI_Bcast"));
+    WF_TRY(wf_broadcast(team->comm, &first, sizeof first, 0));
     WF_TRY(compare_fields(mine.problem, first.problem, ';', "problem"));
     return compare_fields(mine.options, first.options, ' ', "options");
 }
 
 static wefft_status follow_cartesian_grid(const wf_team *team, wf_process_grid *grid) {
     int topology = MPI_UNDEFINED;
-    MPI_Topo_test(team->comm, &topology);
+    if (!wf_team_is_local(team))
+        MPI_Topo_test(team->comm, &topology);
     if (topology != MPI_CART)
         return WEFFT_OK;
     wf_process_grid cartesian = {0};
@@ -84,17 +86,14 @@ static wefft_status gather_boxes(wf_request *request, wefft_side side, const wef
     WF_TRY(wf_agree(team->comm, regions
                                     ? wf_view_of_box(&array, box, &mine, &request->given_view[side])
                                     : wf_out_of_memory("the ranks' boxes")));
-    WF_TRY(wf_mpi_status(MPI_Allgather(&mine, sizeof *regions, MPI_BYTE, regions, sizeof *regions,
-                                       MPI_BYTE, team->comm),
-                         "MPI_Allgather"));
+    WF_TRY(wf_allgather(team->comm, &mine, sizeof mine, regions));
     WF_TRY(wf_agree(team->comm, wf_check_tiling(&array, regions, team->size, team->rank)));
     int largest = 0;
     for (int rank = 1; rank < team->size; rank++)
         if (wf_region_volume(&regions[rank]) > wf_region_volume(&regions[largest]))
             largest = rank;
     given->order = wf_view_order(&request->given_view[side]);
-    return wf_mpi_status(MPI_Bcast(given->order.axis, WF_AXES, MPI_INT, largest, team->comm),
-                         "MPI_Bcast");
+    return wf_broadcast(team->comm, given->order.axis, sizeof given->order.axis, largest);
 }
 
 wefft_status wf_reach_consensus(const wefft_problem *problem, const wefft_halo *halo,

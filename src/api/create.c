@@ -2,6 +2,7 @@
 #include "api/consensus.h"
 #include "api/workspace.h"
 #include "comm/agree.h"
+#include "core/clock.h"
 #include "tuner/tuner.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ typedef struct {
     bool is_halo;
     const wefft_halo *halo;
     const wf_audience *audience;
+    bool is_local;
 } order;
 
 static wefft_status build(wefft_plan *plan, const order *wanted) {
@@ -31,15 +33,20 @@ static void dismantle(wefft_plan *plan) {
     free(plan);
 }
 
+static wefft_status join_team(MPI_Comm comm, wf_team *team) {
+    WF_TRY(wf_check_comm(comm));
+    WF_TRY(wf_flights_meet(comm));
+    WF_TRY(wf_team_join(comm, team));
+    wf_flights_make_way(team);
+    return WEFFT_OK;
+}
+
 static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan) {
     if (plan)
         *plan = NULL;
-    WF_TRY(wf_check_comm(comm));
-    double start = MPI_Wtime();
-    WF_TRY(wf_flights_meet(comm));
+    double start = wf_seconds();
     wf_team team;
-    WF_TRY(wf_team_join(comm, &team));
-    wf_flights_make_way(&team);
+    WF_TRY(wanted->is_local ? wf_team_make_local(&team) : join_team(comm, &team));
     wefft_plan *made = calloc(1, sizeof *made);
     wefft_status status = made ? WEFFT_OK : wf_out_of_memory("a plan");
     if (!plan)
@@ -60,7 +67,7 @@ static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan
     }
     const wf_allocation *workspace = made->assembly.runner.setup.allocation;
     made->setup_time =
-        (wefft_setup_time){MPI_Wtime() - start, workspace ? workspace->paging_seconds : 0};
+        (wefft_setup_time){wf_seconds() - start, workspace ? workspace->paging_seconds : 0};
     if (made->assembly.outline.options.log && team.rank == 0)
         wefft_plan_report(made, stderr);
     *plan = made;
@@ -73,7 +80,16 @@ wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, weff
 
 wefft_status wefft_halo_create(MPI_Comm comm, const wefft_problem *problem, const wefft_halo *halo,
                                wefft_plan **plan) {
-    return create(comm, &(order){problem, true, halo, NULL}, plan);
+    return create(comm, &(order){problem, true, .halo = halo}, plan);
+}
+
+wefft_status wefft_plan_create_local(const wefft_problem *problem, wefft_plan **plan) {
+    return create(MPI_COMM_NULL, &(order){problem, .is_local = true}, plan);
+}
+
+wefft_status wefft_halo_create_local(const wefft_problem *problem, const wefft_halo *halo,
+                                     wefft_plan **plan) {
+    return create(MPI_COMM_NULL, &(order){problem, true, halo, .is_local = true}, plan);
 }
 
 wefft_status wefft_plan_tune(MPI_Comm comm, const wefft_problem *problem, FILE *progress,
@@ -84,7 +100,7 @@ wefft_status wefft_plan_tune(MPI_Comm comm, const wefft_problem *problem, FILE *
 void wefft_plan_destroy(wefft_plan *plan) {
     if (!plan)
         return;
-    if (plan->flight.runner && wf_mpi_is_alive())
+    if (plan->flight.runner && !wf_team_has_lost_mpi(&plan->request.team))
         wefft_wait(plan);
     else if (plan->flight.runner)
         wf_flight_end(&plan->flight);

@@ -7,7 +7,7 @@ wefft_status wefft_allocate(wefft_plan *plan, size_t bytes, void **memory) {
     if (memory)
         *memory = NULL;
     WF_REQUIRE_PLAN(plan);
-    if (!wf_mpi_is_alive())
+    if (wf_team_has_lost_mpi(&plan->request.team))
         return wf_fail(WEFFT_INVALID, "a plan cannot allocate after MPI_Finalize");
     WF_TRY(wf_flights_open_call(&plan->request.team, true));
     WF_TRY(wf_agree(
@@ -26,8 +26,9 @@ void wefft_free(void *memory) {
     if (!allocation || allocation->memory.address != memory || !allocation->is_users)
         return;
     /* Only a GPU's allocators wait for other ranks. */
-    (void)wf_flights_open_call(&allocation->team,
-                               allocation->allocator && !allocation->platform->uses_host_memory);
+    if (!allocation->is_local)
+        (void)wf_flights_open_call(&allocation->team, allocation->allocator &&
+                                                          !allocation->platform->uses_host_memory);
     allocation->is_users = false;
     wf_allocation_drop(allocation);
 }

@@ -5,8 +5,9 @@
 static wefft_status check_idle(const wefft_plan *plan) {
     WF_REQUIRE_PLAN(plan);
     WF_REQUIRE_IDLE(plan);
-    return wf_mpi_is_alive() ? WEFFT_OK
-                             : wf_fail(WEFFT_INVALID, "a plan cannot run after MPI_Finalize");
+    return wf_team_has_lost_mpi(&plan->request.team)
+               ? wf_fail(WEFFT_INVALID, "a plan cannot run after MPI_Finalize")
+               : WEFFT_OK;
 }
 
 /* Whether this rank can take part in the run. */
@@ -29,13 +30,12 @@ wefft_status wefft_start(wefft_plan *plan, wefft_direction direction, const void
                               from, to, admit(plan, direction, from, to), false};
     wf_run_begin(&plan->assembly.runner, &request);
     wf_flight_begin(&plan->flight, &plan->assembly.runner);
-    wf_flights_advance();
     return WEFFT_OK;
 }
 
 static wefft_status check_flight(const wefft_plan *plan) {
     WF_REQUIRE_PLAN(plan);
-    if (plan->flight.runner && !wf_mpi_is_alive())
+    if (plan->flight.runner && wf_team_has_lost_mpi(&plan->request.team))
         return wf_fail(WEFFT_INVALID, "a run cannot go on after MPI_Finalize");
     return WEFFT_OK;
 }
@@ -45,7 +45,7 @@ wefft_status wefft_test(wefft_plan *plan, bool *done) {
         return wf_fail(WEFFT_INVALID, "the pointer `done` is NULL");
     *done = true;
     WF_TRY(check_flight(plan));
-    if (wf_mpi_is_alive())
+    if (!wf_team_is_local(&plan->request.team) && wf_mpi_is_alive())
         wf_flights_advance();
     if (!plan->flight.runner)
         return WEFFT_OK;

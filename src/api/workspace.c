@@ -2,6 +2,7 @@
 #include "api/workspace.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -129,7 +130,7 @@ static wefft_status check_symmetry(const wefft_plan *plan, const offer *memory) 
     mine.identity = memory->allocation->identity;
     wf_place first = mine;
     MPI_Comm comm = plan->request.team.comm;
-    WF_TRY(wf_mpi_status(MPI_Bcast(&first, sizeof first, MPI_BYTE, 0, comm), "MPI_Bcast"));
+    WF_TRY(wf_broadcast(comm, &first, sizeof first, 0));
     bool is_same = mine.identity == first.identity && mine.offset == first.offset;
     return wf_agree(comm, is_same ? WEFFT_OK
                                   : wf_fail(WEFFT_INVALID,
@@ -139,7 +140,7 @@ static wefft_status check_symmetry(const wefft_plan *plan, const offer *memory) 
 
 /* A refused offer leaves the plan as it was. */
 static wefft_status take_offer(wefft_plan *plan, const offer *memory, wefft_status status) {
-    if (!wf_mpi_is_alive())
+    if (wf_team_has_lost_mpi(&plan->request.team))
         return wf_fail(WEFFT_INVALID, "a plan cannot take a workspace after MPI_Finalize");
     WF_TRY(wf_flights_open_call(&plan->request.team, true));
     wf_enter(plan);

@@ -57,8 +57,12 @@ void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_s
     handshake->comm = comm;
     handshake->tag = tag;
     handshake->distance = 1;
-    MPI_Comm_rank(comm, &handshake->rank);
-    MPI_Comm_size(comm, &handshake->size);
+    handshake->rank = 0;
+    handshake->size = 1;
+    if (comm != MPI_COMM_NULL) {
+        MPI_Comm_rank(comm, &handshake->rank);
+        MPI_Comm_size(comm, &handshake->size);
+    }
     handshake->known.is_uneven = false;
     handshake->known.flags = flags;
     handshake->known.lowest = handshake->known.highest =

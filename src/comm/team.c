@@ -3,6 +3,7 @@
 #include "comm/team.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
 #include "core/error.h"
 
 #include <pthread.h>
@@ -42,11 +43,15 @@ bool wf_mpi_is_alive(void) {
     return has_begun && !has_ended;
 }
 
+bool wf_team_has_lost_mpi(const wf_team *team) {
+    return !wf_team_is_local(team) && !wf_mpi_is_alive();
+}
+
 static void free_shared(wf_shared_comms *shared) {
     for (int id = 0; id < WF_ATTACHMENTS; id++)
         if (shared->attachments[id].release)
             shared->attachments[id].release(shared->attachments[id].value);
-    if (wf_mpi_is_alive()) {
+    if (shared->comm != MPI_COMM_NULL && wf_mpi_is_alive()) {
         if (shared->user_comm != MPI_COMM_NULL)
             MPI_Comm_delete_attr(shared->user_comm, attribute_key);
         if (shared->host_comm != MPI_COMM_NULL)
@@ -78,13 +83,13 @@ static wefft_status find_host_ranks(wf_shared_comms *shared) {
     MPI_Comm_size(shared->host_comm, &host_size);
     shared->host_ranks = calloc((size_t)host_size, sizeof *shared->host_ranks);
     WF_TRY(wf_agree(shared->comm, shared->host_ranks ? WEFFT_OK : wf_out_of_memory("a plan")));
-    code = MPI_Allgather(&rank, 1, MPI_INT, shared->host_ranks, 1, MPI_INT, shared->host_comm);
-    WF_TRY(wf_agree(shared->comm, wf_mpi_status(code, "MPI_Allgather")));
+    WF_TRY(wf_agree(shared->comm,
+                    wf_allgather(shared->host_comm, &rank, sizeof rank, shared->host_ranks)));
     bool is_run = shared->host_ranks[host_size - 1] - shared->host_ranks[0] == host_size - 1;
     int extremes[2] = {is_run ? host_size : 0, -host_size};
-    code = MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT, MPI_MIN, shared->comm);
+    WF_TRY(wf_allreduce(shared->comm, extremes, 2, MPI_INT, MPI_MIN));
     shared->run_size = extremes[0] == -extremes[1] ? host_size : 0;
-    return wf_mpi_status(code, "MPI_Allreduce");
+    return WEFFT_OK;
 }
 
 static wefft_status make_shared(MPI_Comm user_comm, wf_shared_comms **made) {
@@ -151,6 +156,25 @@ wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team) {
     return WEFFT_OK;
 }
 
+wefft_status wf_team_make_local(wf_team *team) {
+    static const int only_rank = 0;
+    *team = (wf_team){0};
+    wf_shared_comms *shared = calloc(1, sizeof *shared);
+    if (!shared)
+        return wf_out_of_memory("a plan");
+    shared->user_comm = shared->comm = shared->host_comm = MPI_COMM_NULL;
+    shared->team_count = 1;
+    *team = (wf_team){.comm = MPI_COMM_NULL,
+                      .size = 1,
+                      .host_comm = MPI_COMM_NULL,
+                      .host_size = 1,
+                      .node_size = 1,
+                      .node_ranks = &only_rank,
+                      .run_size = 1,
+                      .shared = shared};
+    return WEFFT_OK;
+}
+
 wf_team wf_team_copy(const wf_team *team) {
     wf_team copy = *team;
     copy.first_tag = 0;
@@ -188,6 +212,8 @@ static bool is_subgroup(MPI_Group inner, MPI_Group outer) {
 bool wf_team_is_within(const wf_team *inner, const wf_team *outer) {
     if (inner->shared == outer->shared)
         return true;
+    if (wf_team_is_local(inner) || wf_team_is_local(outer))
+        return false;
     MPI_Group groups[2] = {MPI_GROUP_NULL, MPI_GROUP_NULL};
     MPI_Comm_group(inner->comm, &groups[0]);
     MPI_Comm_group(outer->comm, &groups[1]);
@@ -197,6 +223,8 @@ bool wf_team_is_within(const wf_team *inner, const wf_team *outer) {
 bool wf_team_node_is_within(const wf_team *inner, const wf_team *outer) {
     if (inner->node_ranks == outer->node_ranks)
         return inner->node_size <= outer->node_size;
+    if (wf_team_is_local(inner) || wf_team_is_local(outer))
+        return false;
     return is_subgroup(node_group(inner), node_group(outer));
 }
 
@@ -239,13 +267,13 @@ int wf_team_node_index(const wf_team *team, int rank) {
 }
 
 wefft_status wf_team_gather_node(const wf_team *team, const void *mine, int bytes, void *all) {
+    if (team->size == 1)
+        return wf_allgather(team->host_comm, mine, bytes, all);
     size_t each = (size_t)bytes;
     char *host = malloc((size_t)team->host_size * each);
     wefft_status status = wf_agree(team->comm, host ? WEFFT_OK : wf_out_of_memory("a plan"));
     if (status == WEFFT_OK)
-        status = wf_mpi_status(
-            MPI_Allgather(mine, bytes, MPI_BYTE, host, bytes, MPI_BYTE, team->host_comm),
-            "MPI_Allgather");
+        status = wf_allgather(team->host_comm, mine, bytes, host);
     if (status == WEFFT_OK)
         memcpy(all, host + (size_t)(team->node_ranks - team->shared->host_ranks) * each,
                (size_t)team->node_size * each);

@@ -9,7 +9,8 @@ typedef enum { WF_TAG_HANDSHAKE, WF_TAG_DATA, WF_TAG_READY, WF_TAGS_PER_PLAN } w
 
 typedef struct wf_shared_comms wf_shared_comms;
 
-/* Both communicators return their errors. A node is a machine, or under node_size part of one. */
+/* Both communicators return their errors. A node is a machine, or under node_size part of one.
+ * A local team is this process alone, without MPI: both are then MPI_COMM_NULL. */
 typedef struct {
     MPI_Comm comm; /* ranks are the user's */
     int rank, size;
@@ -28,6 +29,16 @@ wefft_status wf_check_comm(MPI_Comm comm);
 /* Collective, over a communicator that has been checked. `team` is zeroed on failure. */
 wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team);
 
+/* Makes a local team. `team` is zeroed on failure. */
+wefft_status wf_team_make_local(wf_team *team);
+
+static inline bool wf_team_is_local(const wf_team *team) {
+    return team->comm == MPI_COMM_NULL;
+}
+
+/* Whether the team needs MPI, and that has been finalised. */
+bool wf_team_has_lost_mpi(const wf_team *team);
+
 /* Local. A copy that keeps the communicators alive until it is left too. It has no tags. */
 wf_team wf_team_copy(const wf_team *team);
 
@@ -38,11 +49,18 @@ typedef struct {
     void (*release)(void *value);
 } wf_attachment;
 
-typedef enum { WF_ATTACHED_NCCL, WF_ATTACHED_NVSHMEM, WF_ATTACHMENTS } wf_attachment_id;
+typedef enum {
+    WF_ATTACHED_NCCL,
+    WF_ATTACHED_NVSHMEM,
+    WF_ATTACHED_IPC,
+    WF_ATTACHED_DEVICE_MPI,
+    WF_ATTACHMENTS
+} wf_attachment_id;
 
 wf_attachment *wf_team_attachment(const wf_team *team, wf_attachment_id id);
 
-/* Local: whether every rank of `inner`, or of its node, is also one of `outer`'s. */
+/* Local: whether every rank of `inner`, or of its node, is also one of `outer`'s. A local team
+ * has no rank in common with another. */
 bool wf_team_is_within(const wf_team *inner, const wf_team *outer);
 bool wf_team_node_is_within(const wf_team *inner, const wf_team *outer);
 

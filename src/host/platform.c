@@ -1,6 +1,7 @@
 /* The host as a platform, and its table of engines. */
 #include "platform/platform.h"
 
+#include "core/clock.h"
 #include "core/error.h"
 #include "core/pages.h"
 #include "core/text.h"
@@ -12,7 +13,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #ifdef WF_HAVE_FFTW
 static const wf_foreign_engine *const fftw = &wf_fftw_engine;
@@ -115,9 +115,7 @@ static wefft_status copy(void *context, void *to, const void *from, size_t bytes
 
 static wefft_status set_mark(void *context, wf_mark *mark) {
     (void)context;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    mark->seconds = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    mark->seconds = wf_seconds();
     return WEFFT_OK;
 }
 

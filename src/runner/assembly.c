@@ -2,6 +2,7 @@
 #include "runner/assembly.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
 #include "core/sizes.h"
 #include "runner/choice.h"
 #include "runner/flights.h"
@@ -13,8 +14,9 @@
 /* Under threads=auto: the cores that this rank may use, but no more than its share of the machine.
  */
 static wefft_status count_threads(const wf_assembly *assembly, int *threads) {
-    int level = MPI_THREAD_SINGLE;
-    MPI_Query_thread(&level);
+    int level = MPI_THREAD_MULTIPLE;
+    if (!wf_team_is_local(&assembly->team))
+        MPI_Query_thread(&level);
     *threads = assembly->outline.options.threads;
     if (assembly->outline.problem.platform != WEFFT_HOST)
         *threads = 1;
@@ -34,9 +36,8 @@ static wefft_status open_platform(wf_assembly *assembly, void *stream) {
     wf_options *options = &assembly->outline.options;
     int threads = 0;
     WF_TRY(wf_agree(team->comm, count_threads(assembly, &threads)));
-    WF_TRY(
-        wf_mpi_status(MPI_Allreduce(&threads, &options->threads, 1, MPI_INT, MPI_MIN, team->comm),
-                      "MPI_Allreduce"));
+    WF_TRY(wf_allreduce(team->comm, &threads, 1, MPI_INT, MPI_MIN));
+    options->threads = threads;
     wf_platform_request request = {options->engine,      options->threads, team->host_rank,
                                    team->host_size,      stream,           options->cache_size,
                                    options->launch_shape};
@@ -83,8 +84,11 @@ static bool has_exchanges(const wf_assembly *assembly) {
     return assembly->outline.itinerary.stage_count > 1 && assembly->team.size > 1;
 }
 
-static bool lends_memory(const wf_options *options) {
-    return options->has_library_buffers || options->has_given_workspace;
+/* Whether the user's memory has to suit a transport. A local team has none, since they need MPI. */
+static bool lends_memory(const wf_assembly *assembly) {
+    const wf_options *options = &assembly->outline.options;
+    return (options->has_library_buffers || options->has_given_workspace) &&
+           !wf_team_is_local(&assembly->team);
 }
 
 static wefft_status open_main_runner(wf_assembly *assembly, wf_transport_pair pair) {
@@ -102,9 +106,7 @@ static wefft_status size_workspace(wf_assembly *assembly, wf_transport_pair pair
     *bytes = assembly->runner.setup.workspace_bytes;
     wf_runner_close(&assembly->runner);
     WF_TRY(status);
-    return wf_mpi_status(
-        MPI_Allreduce(MPI_IN_PLACE, bytes, 1, MPI_UINT64_T, MPI_MAX, assembly->team.comm),
-        "MPI_Allreduce");
+    return wf_allreduce(assembly->team.comm, bytes, 1, MPI_UINT64_T, MPI_MAX);
 }
 
 static wefft_status choose_smaller(wf_assembly *assembly, int allowed, wf_choice *choice) {
@@ -123,7 +125,7 @@ static wefft_status choose_smaller(wf_assembly *assembly, int allowed, wf_choice
 
 static wefft_status open_with(wf_assembly *assembly, const wf_choice *choice) {
     wf_options *options = &assembly->outline.options;
-    if (lends_memory(options))
+    if (lends_memory(assembly))
         WF_TRY(choose_array_allocator(assembly, choice->pair));
     WF_TRY(open_main_runner(assembly, choice->pair));
     if (options->prepares_products && !assembly->outline.problem.halo.is_wanted)
@@ -144,7 +146,8 @@ static wefft_status open_transports(wf_assembly *assembly) {
     if (assembly->outline.problem.halo.is_wanted && request.allowed >> WF_TRANSPORT_CUFFTMP & 1)
         request.allowed =
             (request.allowed & ~(1 << WF_TRANSPORT_CUFFTMP)) | 1 << WF_TRANSPORT_NVSHMEM;
-    if (has_exchanges(assembly) || lends_memory(options) || options->transport.named)
+    if (has_exchanges(assembly) || lends_memory(assembly) ||
+        (options->transport.named && !wf_team_is_local(&assembly->team)))
         WF_TRY(wf_choose_transports(&request, &choice));
     WF_TRY(choose_smaller(assembly, request.allowed, &choice));
     wefft_status status = open_with(assembly, &choice);

@@ -16,13 +16,6 @@ static wf_flight **link_to(const wf_flight *flight) {
     return link;
 }
 
-void wf_flight_begin(wf_flight *flight, wf_runner *runner) {
-    *flight = (wf_flight){.runner = runner};
-    pthread_mutex_lock(&lock);
-    *link_to(NULL) = flight;
-    pthread_mutex_unlock(&lock);
-}
-
 static void advance(wf_flight *flight) {
     wf_runner *runner = flight->runner;
     runner->setup.platform->enter(runner->setup.context);
@@ -76,6 +69,18 @@ void wf_flights_advance(void) {
     pthread_mutex_unlock(&lock);
 }
 
+void wf_flight_begin(wf_flight *flight, wf_runner *runner) {
+    *flight = (wf_flight){.runner = runner};
+    bool is_local = wf_team_is_local(runner->setup.team);
+    if (is_local)
+        advance(flight);
+    pthread_mutex_lock(&lock);
+    *link_to(NULL) = flight;
+    pthread_mutex_unlock(&lock);
+    if (!is_local)
+        wf_flights_advance();
+}
+
 /* The run is not listed among the flights, so other threads leave its work to this one. */
 wefft_status wf_run_to_end(wf_runner *runner, wf_run_request request) {
     request.may_wait = are_all_over();
@@ -108,12 +113,12 @@ static bool is_in_the_way(const wf_team *team) {
 }
 
 void wf_flights_make_way(const wf_team *team) {
-    for (int polls = 0; is_in_the_way(team); wf_idle(&polls))
+    for (int polls = 0; !wf_team_is_local(team) && is_in_the_way(team); wf_idle(&polls))
         wf_flights_advance();
 }
 
 wefft_status wf_flights_open_call(const wf_team *team, bool may_wait) {
-    if (!wf_mpi_is_alive())
+    if (wf_team_is_local(team) || !wf_mpi_is_alive())
         return WEFFT_OK;
     wefft_status status = may_wait ? wf_flights_meet(team->comm) : WEFFT_OK;
     wf_flights_make_way(team);

@@ -14,7 +14,9 @@ typedef struct wf_flight {
     struct wf_flight *next;
 } wf_flight;
 
-/* Lists a run that has begun. */
+/* Lists a run that has begun, and advances the listed runs. A local team's call may come from a
+ * thread that must not call MPI, so here and below it advances no other run; its own never waits.
+ */
 void wf_flight_begin(wf_flight *flight, wf_runner *runner);
 
 /* Advances every listed run that no other thread is advancing. */

@@ -3,6 +3,7 @@
 #include "runner/runner.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
 #include "core/sizes.h"
 #include "planner/planner.h"
 
@@ -51,9 +52,8 @@ static wefft_status lay_out_workspace(wf_runner *runner, size_t scratch_bytes) {
         bytes[buffer] = wf_max(runner->schedules[WEFFT_FORWARD].buffer_bytes[buffer],
                                runner->schedules[WEFFT_BACKWARD].buffer_bytes[buffer]);
     if (messages && messages->is_symmetric)
-        WF_TRY(wf_mpi_status(MPI_Allreduce(MPI_IN_PLACE, bytes, WF_WORKSPACE_BUFFERS, MPI_INT64_T,
-                                           MPI_MAX, runner->setup.team->comm),
-                             "MPI_Allreduce"));
+        WF_TRY(wf_allreduce(runner->setup.team->comm, bytes, WF_WORKSPACE_BUFFERS, MPI_INT64_T,
+                            MPI_MAX));
     for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++) {
         runner->buffer_offset[buffer] = runner->scratch_offset;
         runner->scratch_offset += (size_t)wf_round_up(bytes[buffer], WF_SCRATCH_ALIGNMENT);

@@ -2,6 +2,8 @@
 #include "transport/allocation.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
+#include "core/clock.h"
 #include "core/error.h"
 #include "core/pages.h"
 #include "core/room.h"
@@ -32,16 +34,13 @@ static wefft_status begin(wf_allocation *made, const wf_team *team, bool is_plai
  * or one rank's. */
 static wefft_status check_room(const wf_team *team, size_t bytes, const char *purpose) {
     double mine = (double)bytes;
-    double all = 0;
-    WF_TRY(wf_mpi_status(MPI_Allreduce(&mine, &all, 1, MPI_DOUBLE, MPI_SUM, team->host_comm),
-                         "MPI_Allreduce"));
+    double all = mine;
+    WF_TRY(wf_allreduce(team->host_comm, &all, 1, MPI_DOUBLE, MPI_SUM));
     if (all < WF_LEAST_CHECKED_BYTES)
         return WEFFT_OK;
     wf_memory_limit limit = wf_find_memory_limit();
     int64_t ends[2] = {limit.identity, -limit.identity};
-    WF_TRY(
-        wf_mpi_status(MPI_Allreduce(MPI_IN_PLACE, ends, 2, MPI_INT64_T, MPI_MAX, team->host_comm),
-                      "MPI_Allreduce"));
+    WF_TRY(wf_allreduce(team->host_comm, ends, 2, MPI_INT64_T, MPI_MAX));
     if (team->host_rank == 0)
         WF_TRY(wf_check_machine_room(all, purpose));
     return wf_check_limit(limit, ends[0] == -ends[1] ? all : mine, purpose);
@@ -51,8 +50,8 @@ static wefft_status take_memory(wf_allocation *made, const wf_team *team, void *
                                 const wf_allocator *allocator, size_t bytes) {
     if (!allocator)
         return wf_agree(team->comm, made->platform->allocate(context, bytes, &made->memory));
-    int code = MPI_Bcast(&made->identity, 1, MPI_UINT64_T, 0, team->comm);
-    WF_TRY(wf_agree(team->comm, wf_mpi_status(code, "MPI_Bcast")));
+    WF_TRY(
+        wf_agree(team->comm, wf_broadcast(team->comm, &made->identity, sizeof made->identity, 0)));
     made->allocator = allocator;
     made->team = wf_team_copy(team);
     return allocator->allocate(made, context, bytes);
@@ -60,10 +59,10 @@ static wefft_status take_memory(wf_allocation *made, const wf_team *team, void *
 
 /* Pages count as taken only once they are touched, and the next check has to see them. */
 static wefft_status touch(wf_allocation *made, const wf_team *team) {
-    double start = MPI_Wtime();
+    double start = wf_seconds();
     wf_pages_touch(made->memory.address, made->memory.bytes);
     wefft_status status = wf_agree(team->comm, WEFFT_OK);
-    made->paging_seconds = MPI_Wtime() - start;
+    made->paging_seconds = wf_seconds() - start;
     return status;
 }
 
@@ -83,7 +82,8 @@ wefft_status wf_allocate(const wf_team *team, const wf_platform *platform, void 
     *allocation = NULL;
     wf_allocation *made = malloc(sizeof *made);
     if (made)
-        *made = (wf_allocation){.platform = platform, .holders = 1};
+        *made =
+            (wf_allocation){.platform = platform, .is_local = wf_team_is_local(team), .holders = 1};
     wefft_status status = wf_agree(team->comm, begin(made, team, !allocator, bytes));
     if (!made)
         return status;

@@ -27,6 +27,7 @@ struct wf_allocation {
     void *state;       /* the allocator's */
     wf_memory memory;
     double paging_seconds;
+    bool is_local; /* a local team made it */
     bool is_users; /* the user has yet to free it */
     int holders;
     wf_allocation *next;

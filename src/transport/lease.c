@@ -2,6 +2,7 @@
 #include "transport/lease.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
 #include "core/error.h"
 
 #include <stdlib.h>
@@ -34,10 +35,8 @@ static wefft_status hold_named(const wf_team *team, const uint64_t *identities, 
 static wefft_status hold_everyones(const wf_team *team, uint64_t mine, wf_lease *lease) {
     uint64_t *identities = calloc((size_t)team->size, sizeof *identities);
     wefft_status status = wf_agree(team->comm, identities ? WEFFT_OK : wf_out_of_memory("a plan"));
-    if (status == WEFFT_OK)
-        status = wf_mpi_status(
-            MPI_Allgather(&mine, 1, MPI_UINT64_T, identities, 1, MPI_UINT64_T, team->comm),
-            "MPI_Allgather");
+    if (status == WEFFT_OK && identities)
+        status = wf_allgather(team->comm, &mine, sizeof mine, identities);
     if (status == WEFFT_OK && identities)
         status = hold_named(team, identities, lease);
     free(identities);

@@ -2,6 +2,7 @@
 #include "tuner/contest.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
 #include "core/sizes.h"
 #include "core/text.h"
 #include "runner/runners.h"
@@ -38,10 +39,8 @@ static wefft_status take_notes(const wf_assembly *assembly, wf_candidate *candid
             candidate->has_bare_exchange[direction] |= moves && step->sweep.pass_count == 0;
         }
     }
-    double bytes = (double)wf_assembly_holdings(assembly);
-    return wf_mpi_status(MPI_Allreduce(&bytes, &candidate->workspace_bytes, 1, MPI_DOUBLE, MPI_MAX,
-                                       assembly->team.comm),
-                         "MPI_Allreduce");
+    candidate->workspace_bytes = (double)wf_assembly_holdings(assembly);
+    return wf_allreduce(assembly->team.comm, &candidate->workspace_bytes, 1, MPI_DOUBLE, MPI_MAX);
 }
 
 /* A program that brings memory may use it with its other plans too, so its kind must not change. */

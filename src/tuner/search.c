@@ -3,6 +3,7 @@
 #include "tuner/search.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
 #include "tuner/space.h"
 #include "tuner/standings.h"
 
@@ -141,10 +142,8 @@ static wefft_status list_launch_shapes(const search *state, const wf_candidate *
     }
     wf_disassemble(&assembly);
     int longest[2] = {list->count, team->rank};
-    WF_TRY(wf_mpi_status(MPI_Allreduce(MPI_IN_PLACE, longest, 1, MPI_2INT, MPI_MAXLOC, team->comm),
-                         "MPI_Allreduce"));
-    WF_TRY(wf_mpi_status(MPI_Bcast(list, sizeof *list, MPI_BYTE, longest[1], team->comm),
-                         "MPI_Bcast"));
+    WF_TRY(wf_allreduce(team->comm, longest, 1, MPI_2INT, MPI_MAXLOC));
+    WF_TRY(wf_broadcast(team->comm, list, sizeof *list, longest[1]));
     return wf_read_clock(&state->contest->clock);
 }
 

@@ -2,6 +2,8 @@
 #include "tuner/timing.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
+#include "core/clock.h"
 #include "core/sizes.h"
 
 #include <math.h>
@@ -23,9 +25,8 @@ typedef struct {
 } bench;
 
 wefft_status wf_read_clock(wf_clock *clock) {
-    double mine = MPI_Wtime() - clock->start;
-    return wf_mpi_status(MPI_Allreduce(&mine, &clock->elapsed, 1, MPI_DOUBLE, MPI_MAX, clock->comm),
-                         "MPI_Allreduce");
+    clock->elapsed = wf_seconds() - clock->start;
+    return wf_allreduce(clock->comm, &clock->elapsed, 1, MPI_DOUBLE, MPI_MAX);
 }
 
 static int compare_doubles(const void *one, const void *other) {
@@ -123,9 +124,8 @@ static wefft_status time_trips(bench *self, int trips, wf_clock *clock, double *
     self->finite_trips -= trips;
     double mine = 0;
     WF_TRY(wf_agree(clock->comm, run_between_marks(self, trips, &mine)));
-    mine /= trips;
-    WF_TRY(wf_mpi_status(MPI_Allreduce(&mine, seconds, 1, MPI_DOUBLE, MPI_MAX, clock->comm),
-                         "MPI_Allreduce"));
+    *seconds = mine / trips;
+    WF_TRY(wf_allreduce(clock->comm, seconds, 1, MPI_DOUBLE, MPI_MAX));
     return wf_read_clock(clock);
 }
 

@@ -2,6 +2,8 @@
 #include "tuner/tuner.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
+#include "core/clock.h"
 #include "tuner/account.h"
 #include "tuner/search.h"
 #include "tuner/space.h"
@@ -33,7 +35,7 @@ static wefft_status settle_terms(job *self) {
     const wf_platform *platform = NULL;
     WF_TRY(wf_find_platform(request->problem.platform, &platform));
     int terms[2] = {*tuning->wisdom != '\0', tuning->program_effort > WF_ESTIMATE};
-    WF_TRY(wf_mpi_status(MPI_Bcast(terms, 2, MPI_INT, 0, request->team.comm), "MPI_Bcast"));
+    WF_TRY(wf_broadcast(request->team.comm, terms, sizeof terms, 0));
     self->has_wisdom = terms[0];
     self->path = self->has_wisdom && request->team.rank == 0 ? tuning->wisdom : NULL;
     self->moves_boxes = terms[1] && tuning->effort > WF_ESTIMATE && given->grid.length == 0 &&
@@ -71,7 +73,7 @@ static wefft_status recall_next(const job *self, answer *next) {
         status = wf_wisdom_find(self->path, &self->key, &self->depth, &entry, &next->standing);
     WF_TRY(wf_agree(comm, status));
     memcpy(next->choice, entry.choice, sizeof next->choice);
-    return wf_mpi_status(MPI_Bcast(next, sizeof *next, MPI_BYTE, 0, comm), "MPI_Bcast");
+    return wf_broadcast(comm, next, sizeof *next, 0);
 }
 
 /* A choice that cannot work here, as when a library has gone, is passed over. */
@@ -171,7 +173,7 @@ static wefft_status search(const job *self, wf_assembly *assembly) {
 wefft_status wf_tune(const wf_request *request, const wf_options *options,
                      const wf_audience *audience, wf_assembly *assembly) {
     const wf_team *team = &request->team;
-    job self = {request, options, audience, .clock = {team->comm, MPI_Wtime(), 0}};
+    job self = {request, options, audience, .clock = {team->comm, wf_seconds(), 0}};
     if (team->rank == 0 && options->log)
         self.progress = stderr;
     if (team->rank == 0 && audience && audience->progress)

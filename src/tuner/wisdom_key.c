@@ -3,6 +3,7 @@
 #include "tuner/wisdom_key.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
 #include "core/text.h"
 #include "planner/problem_text.h"
 
@@ -81,11 +82,9 @@ static wefft_status describe_placement(const wf_team *team, char facts[][WF_FACT
     uint64_t hardware = empty_digest;
     for (const char *letter = facts[WF_FACT_HARDWARE]; *letter; letter++)
         hardware = digest_number(hardware, (unsigned char)*letter);
-    uint64_t mine[2] = {team->host_rank == 0,
+    uint64_t sums[2] = {team->host_rank == 0,
                         digest_place(hardware, team->rank, team->node_ranks[0])};
-    uint64_t sums[2] = {0, 0};
-    WF_TRY(wf_mpi_status(MPI_Reduce(mine, sums, 2, MPI_UINT64_T, MPI_SUM, 0, team->comm),
-                         "MPI_Reduce"));
+    WF_TRY(wf_allreduce(team->comm, sums, 2, MPI_UINT64_T, MPI_SUM));
     uint64_t usual = 0;
     for (int rank = 0; rank < team->size && team->rank == 0; rank++)
         usual += digest_place(hardware, rank, rank - rank % team->host_size);
