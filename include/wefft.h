@@ -74,6 +74,9 @@ typedef enum {
     WEFFT_FAILED /* MPI, CUDA or the system failed */
 } wefft_status;
 
+/* Fortran's notation has the axes in reverse, and counts them and their indices from 1. */
+typedef enum { WEFFT_C_NOTATION, WEFFT_FORTRAN_NOTATION } wefft_notation;
+
 /* Element i of field f lies at f * field_stride + sum((i[d] - start[d]) * stride[d]) elements from
  * the array's pointer. All strides zero means dense, with the last axis fastest. Gaps are never
  * touched. */
@@ -180,6 +183,11 @@ int wefft_plan_owner(const wefft_plan *plan, wefft_side side, const int64_t *ind
 wefft_status wefft_plan_wavenumbers(const wefft_plan *plan, int axis, double length,
                                     double *wavenumbers);
 
+/* The same for odd derivatives: zero at the Nyquist mode of a Fourier axis with an even number of
+ * modes, which has no partner of the opposite sign. */
+wefft_status wefft_plan_odd_wavenumbers(const wefft_plan *plan, int axis, double length,
+                                        double *wavenumbers);
+
 /* Likewise, how often each index counts in a sum over the whole spectrum: 2 where an index of the
  * halved axis stands for its conjugate too, and otherwise 1. */
 wefft_status wefft_plan_weights(const wefft_plan *plan, int axis, double *weights);
@@ -272,6 +280,16 @@ wefft_status wefft_synchronize(wefft_plan *plan);
 
 /* The cause of this thread's last failure. The text stays until its next failure. */
 const char *wefft_error_message(void);
+
+/* For a rank that has found a fault of its own. This thread's next collective call that returns a
+ * status does no work, and fails on all ranks with this status and text; after wefft_start, at test
+ * or wait. The rank still makes that call, where only the plan or the communicator must be valid.
+ * The text is copied. WEFFT_OK withdraws a refusal. */
+void wefft_refuse(wefft_status status, const char *message);
+
+/* Sets how this thread's messages and reports write axes, shapes, grids and boxes, and returns the
+ * earlier setting. Arguments and options keep C's order. */
+wefft_notation wefft_set_notation(wefft_notation notation);
 
 /* The type and the shape (ndim entries) of the forward output. Either pointer may be NULL. */
 wefft_status wefft_problem_output(const wefft_problem *problem, wefft_type *type, int64_t *shape);

@@ -10,8 +10,8 @@ function(wefft_add_objects target)
 endfunction()
 
 wefft_add_objects(wefft_serial_objects
-    core/error.c core/loader.c core/options.c core/pages.c core/room.c core/roots.c core/text.c
-    core/words.c
+    core/error.c core/loader.c core/notation.c core/options.c core/pages.c core/room.c core/roots.c
+    core/text.c core/words.c
     geometry/boxes.c geometry/copy_shape.c geometry/layout.c geometry/region.c
     planner/balance.c planner/default_grids.c planner/exchange.c planner/forecast.c planner/halo.c
     planner/input.c planner/itinerary.c planner/journey.c planner/landing.c planner/legs.c

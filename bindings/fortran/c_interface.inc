@@ -151,6 +151,14 @@ interface
         real(c_double), value :: length
         real(c_double), intent(out) :: values(*)
     end function
+    integer(c_int) function c_odd_wavenumbers(plan, axis, length, values) &
+        bind(c, name="wefft_plan_odd_wavenumbers")
+        import
+        type(c_ptr), value :: plan
+        integer(c_int), value :: axis
+        real(c_double), value :: length
+        real(c_double), intent(out) :: values(*)
+    end function
     integer(c_int) function c_weights(plan, axis, values) bind(c, name="wefft_plan_weights")
         import
         type(c_ptr), value :: plan

@@ -59,16 +59,22 @@ subroutine allocate_line(plan, axis, converted, values, status)
     end associate
 end subroutine
 
-subroutine wavenumbers(plan, axis, length, values, stat, errmsg)
+subroutine wavenumbers(plan, axis, length, values, stat, errmsg, odd)
     class(wefft_plan), intent(in) :: plan
     integer, intent(in) :: axis
     real(c_double), intent(in) :: length
     real(c_double), allocatable, intent(out) :: values(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    logical, intent(in), optional :: odd
+    procedure(c_wavenumbers), pointer :: fill
     integer(c_int) :: converted, status
+    fill => c_wavenumbers
+    if (present(odd)) then
+        if (odd) fill => c_odd_wavenumbers
+    end if
     call allocate_line(plan, axis, converted, values, status)
-    if (status == WEFFT_OK) status = c_wavenumbers(plan%c%handle, converted, length, values)
+    if (status == WEFFT_OK) status = fill(plan%c%handle, converted, length, values)
     call conclude(status, plan%c%ndim, stat, errmsg)
 end subroutine
 

@@ -46,12 +46,16 @@ static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan
         *plan = NULL;
     double start = wf_seconds();
     wf_team team;
-    WF_TRY(wanted->is_local ? wf_team_make_local(&team) : join_team(comm, &team));
+    wefft_status status = wanted->is_local ? wf_team_make_local(&team) : join_team(comm, &team);
+    wefft_status refusal = wf_take_refusal();
+    WF_TRY(status);
+    status = refusal;
     wefft_plan *made = calloc(1, sizeof *made);
-    wefft_status status = made ? WEFFT_OK : wf_out_of_memory("a plan");
-    if (!plan)
+    if (!made)
+        status = wf_out_of_memory("a plan");
+    if (status == WEFFT_OK && !plan)
         status = wf_fail(WEFFT_INVALID, "the pointer that is to receive the plan is NULL");
-    if (wanted->is_halo && !wanted->halo)
+    if (status == WEFFT_OK && wanted->is_halo && !wanted->halo)
         status = wf_fail(WEFFT_INVALID, "the halo is NULL");
     status = wf_agree(team.comm, status);
     if (!made) {

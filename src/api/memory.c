@@ -4,16 +4,16 @@
 #include "comm/agree.h"
 
 wefft_status wefft_allocate(wefft_plan *plan, size_t bytes, void **memory) {
+    wefft_status status = wf_take_refusal();
     if (memory)
         *memory = NULL;
     WF_REQUIRE_PLAN(plan);
     if (wf_team_has_lost_mpi(&plan->request.team))
         return wf_fail(WEFFT_INVALID, "a plan cannot allocate after MPI_Finalize");
     WF_TRY(wf_flights_open_call(&plan->request.team, true));
-    WF_TRY(wf_agree(
-        plan->request.team.comm,
-        memory ? WEFFT_OK
-               : wf_fail(WEFFT_INVALID, "the pointer that is to receive the memory is NULL")));
+    if (status == WEFFT_OK && !memory)
+        status = wf_fail(WEFFT_INVALID, "the pointer that is to receive the memory is NULL");
+    WF_TRY(wf_agree(plan->request.team.comm, status));
     wf_allocation *allocation = NULL;
     WF_TRY(wf_assembly_allocate(&plan->assembly, bytes, &allocation));
     allocation->is_users = true;

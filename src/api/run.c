@@ -12,7 +12,8 @@ static wefft_status check_idle(const wefft_plan *plan) {
 
 /* Whether this rank can take part in the run. */
 static wefft_status admit(wefft_plan *plan, wefft_direction direction, const void *from,
-                          const void *to) {
+                          const void *to, wefft_status refusal) {
+    WF_TRY(refusal);
     if (direction != WEFFT_FORWARD && direction != WEFFT_BACKWARD)
         return wf_fail(WEFFT_INVALID, "the direction is %d, which is no wefft_direction",
                        (int)direction);
@@ -25,9 +26,10 @@ static wefft_status admit(wefft_plan *plan, wefft_direction direction, const voi
 }
 
 wefft_status wefft_start(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
+    wefft_status refusal = wf_take_refusal();
     WF_TRY(check_idle(plan));
     wf_run_request request = {direction == WEFFT_BACKWARD ? WF_RUNS_BACKWARD : WF_RUNS_FORWARD,
-                              from, to, admit(plan, direction, from, to), false};
+                              from, to, admit(plan, direction, from, to, refusal), false};
     wf_run_begin(&plan->assembly.runner, &request);
     wf_flight_begin(&plan->flight, &plan->assembly.runner);
     return WEFFT_OK;
@@ -64,8 +66,10 @@ wefft_status wefft_wait(wefft_plan *plan) {
 }
 
 static wefft_status run(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
+    wefft_status refusal = wf_take_refusal();
     WF_TRY(check_idle(plan));
-    return wf_assembly_run(&plan->assembly, direction, from, to, admit(plan, direction, from, to));
+    return wf_assembly_run(&plan->assembly, direction, from, to,
+                           admit(plan, direction, from, to, refusal));
 }
 
 wefft_status wefft_forward(wefft_plan *plan, const void *in, void *out) {
@@ -79,7 +83,7 @@ wefft_status wefft_backward(wefft_plan *plan, const void *spectrum, void *result
 static wefft_status run_product(wefft_plan *plan, int call, wf_operand operand, const void *from,
                                 void *to, wefft_status status) {
     operand.ndim = plan->request.problem.ndim;
-    if (plan->request.problem.halo.is_wanted)
+    if (status == WEFFT_OK && plan->request.problem.halo.is_wanted)
         status = wf_fail(WEFFT_INVALID, "a halo's plan only runs forward and backward");
     wf_enter(plan);
     if (status == WEFFT_OK)
@@ -93,16 +97,18 @@ static wefft_status run_product(wefft_plan *plan, int call, wf_operand operand, 
 
 wefft_status wefft_convolve(wefft_plan *plan, const void *from, const void *factor,
                             wefft_type factor_type, void *to) {
+    wefft_status refusal = wf_take_refusal();
     WF_TRY(check_idle(plan));
     return run_product(plan, WF_CONVOLVES, (wf_operand){.factor = factor, .type = factor_type},
-                       from, to, WEFFT_OK);
+                       from, to, refusal);
 }
 
 wefft_status wefft_modulate(wefft_plan *plan, const void *from, const void *factor,
                             wefft_type factor_type, void *to) {
+    wefft_status refusal = wf_take_refusal();
     WF_TRY(check_idle(plan));
     return run_product(plan, WF_MODULATES, (wf_operand){.factor = factor, .type = factor_type},
-                       from, to, WEFFT_OK);
+                       from, to, refusal);
 }
 
 static wefft_status check_callback(const wf_outline *outline, int axis, wefft_callback *callback) {
@@ -124,8 +130,10 @@ static wefft_status check_callback(const wf_outline *outline, int axis, wefft_ca
 
 wefft_status wefft_convolve_with(wefft_plan *plan, const void *from, int axis,
                                  wefft_callback *callback, void *context, void *to) {
+    wefft_status status = wf_take_refusal();
     WF_TRY(check_idle(plan));
-    wefft_status status = check_callback(&plan->assembly.outline, axis, callback);
+    if (status == WEFFT_OK)
+        status = check_callback(&plan->assembly.outline, axis, callback);
     return run_product(plan, wf_callback_call(status == WEFFT_OK ? axis : -1),
                        (wf_operand){.callback = callback, .context = context}, from, to, status);
 }

@@ -1,6 +1,7 @@
 /* Questions about spectra: wavenumbers, weights and fast lengths. */
 #include "api/plan.h"
 
+#include "core/notation.h"
 #include "core/sizes.h"
 
 #include <math.h>
@@ -43,12 +44,25 @@ wefft_status wefft_plan_wavenumbers(const wefft_plan *plan, int axis, double len
                                     double *wavenumbers) {
     WF_TRY(check_axis(plan, axis, wavenumbers));
     if (!(length > 0) || isinf(length))
-        return wf_fail(WEFFT_INVALID, "the length of axis %d is %g; it must be above zero", axis,
-                       length);
+        return wf_fail(WEFFT_INVALID, "the length of axis %d is %g; it must be above zero",
+                       wf_axis_number(axis, plan->request.problem.ndim), length);
     const wf_region *mine = &plan->assembly.view[WEFFT_OUT].region;
     for (int64_t i = 0; i < mine->count[axis]; i++)
         wavenumbers[i] =
             M_PI / length * half_waves(&plan->request.problem, axis, mine->start[axis] + i);
+    return WEFFT_OK;
+}
+
+wefft_status wefft_plan_odd_wavenumbers(const wefft_plan *plan, int axis, double length,
+                                        double *wavenumbers) {
+    WF_TRY(wefft_plan_wavenumbers(plan, axis, length, wavenumbers));
+    const wf_problem *problem = &plan->request.problem;
+    const wf_region *mine = &plan->assembly.view[WEFFT_OUT].region;
+    int64_t modes = problem->modes[axis] ? problem->modes[axis] : problem->length[axis];
+    int64_t nyquist = modes / 2 - mine->start[axis];
+    bool is_fourier = problem->kind[axis] == WEFFT_FFT || problem->kind[axis] == WEFFT_RFFT;
+    if (is_fourier && modes % 2 == 0 && nyquist >= 0 && nyquist < mine->count[axis])
+        wavenumbers[nyquist] = 0;
     return WEFFT_OK;
 }
 

@@ -171,11 +171,13 @@ static wefft_status check_supply(const wefft_plan *plan, const void *memory, siz
 }
 
 wefft_status wefft_plan_set_workspace(wefft_plan *plan, void *memory, size_t bytes) {
+    wefft_status status = wf_take_refusal();
     WF_REQUIRE_PLAN(plan);
     size_t skipped = -(uintptr_t)memory % WF_SCRATCH_ALIGNMENT;
     char *aligned = memory ? (char *)memory + skipped : NULL;
     offer supplied = {aligned, bytes - skipped, wf_allocation_at(memory, bytes)};
-    return take_offer(plan, &supplied, check_supply(plan, memory, bytes));
+    return take_offer(plan, &supplied,
+                      status == WEFFT_OK ? check_supply(plan, memory, bytes) : status);
 }
 
 static wefft_status find_offer(const wefft_plan *plan, const wefft_plan *other, offer *memory) {
@@ -195,9 +197,11 @@ static wefft_status find_offer(const wefft_plan *plan, const wefft_plan *other, 
 }
 
 wefft_status wefft_plan_share_workspace(wefft_plan *plan, const wefft_plan *other) {
+    wefft_status status = wf_take_refusal();
     WF_REQUIRE_PLAN(plan);
     offer shared = {0};
-    WF_TRY(take_offer(plan, &shared, find_offer(plan, other, &shared)));
+    WF_TRY(
+        take_offer(plan, &shared, status == WEFFT_OK ? find_offer(plan, other, &shared) : status));
     add_sharer((wefft_plan *)other);
     return WEFFT_OK;
 }

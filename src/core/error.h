@@ -14,6 +14,10 @@ void wf_set_message(const char *format, ...) __attribute__((format(printf, 1, 2)
 
 #define wf_out_of_memory(what) wf_fail(WEFFT_NO_MEMORY, "out of memory for %s", what)
 
+/* The status that wefft_refuse has left for this thread, whose text becomes the message. Each
+ * collective call takes it, once. */
+wefft_status wf_take_refusal(void);
+
 /* Returns a failure to the caller. Only for functions that have nothing of their own to undo. */
 #define WF_TRY(call)                                                                               \
     do {                                                                                           \

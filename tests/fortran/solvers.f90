@@ -84,6 +84,7 @@ contains
 
     subroutine test_spectrum()
         real(dp), parameter :: signed(5) = [0, 1, 2, -2, -1], counted(4) = [1, 2, 2, 1]
+        real(dp), parameter :: paired(4) = [0, 1, 2, 0]
         type(wefft_plan) :: plan
         type(wefft_box) :: out
         real(dp), allocatable :: values(:)
@@ -93,6 +94,8 @@ contains
         call plan%wavenumbers(2, pi, values)
         call check(lbound(values, 1) == out%lo(2), "wavenumbers have global indices")
         call check(all(abs(values - 2*signed(out%lo(2):out%hi(2))) < 1e-14), "wavenumbers")
+        call plan%wavenumbers(1, 2*pi, values, odd=.true.)
+        call check(all(abs(values - paired(out%lo(1):out%hi(1))) <= 0), "odd wavenumbers")
         call plan%weights(1, values)
         call check(all(abs(values - counted(out%lo(1):out%hi(1))) <= 0), "weights")
         call plan%weights(0, values, stat=stat)

@@ -113,6 +113,36 @@ static void unpaired_wavenumbers(void) {
     wefft_plan_destroy(plan);
 }
 
+/* On two ranks, so that the Nyquist mode lies in one box, and not always at its start. */
+static void odd_wavenumbers(void) {
+    static const struct {
+        wefft_kind kind;
+        int64_t length, modes;
+        double wanted[6];
+    } cases[] = {{WEFFT_FFT, 6, 0, {0, 1, 2, 0, -2, -1}}, {WEFFT_FFT, 5, 0, {0, 1, 2, -2, -1}},
+                 {WEFFT_FFT, 7, 4, {0, 1, 0, -1}},        {WEFFT_FFT, 6, 3, {0, 1, -1}},
+                 {WEFFT_RFFT, 6, 0, {0, 1, 2, 0}},        {WEFFT_RFFT, 7, 0, {0, 1, 2, 3}},
+                 {WEFFT_RFFT, 9, 6, {0, 1, 2, 0}},        {WEFFT_RFFT, 8, 7, {0, 1, 2, 3}},
+                 {WEFFT_DCT2, 4, 0, {0, 0.5, 1, 1.5}}};
+    MPI_Comm comm;
+    if (!join_first_ranks(2, &comm))
+        return;
+    for (int i = 0; i < LENGTH(cases); i++) {
+        trial wanted = {.problem = {.ndim = 2,
+                                    .shape = {4, cases[i].length},
+                                    .type = cases[i].kind == WEFFT_FFT ? WEFFT_C128 : WEFFT_F64,
+                                    .kind = {WEFFT_DCT2, cases[i].kind},
+                                    .modes = {0, cases[i].modes}}};
+        wefft_plan *plan = plan_trial(comm, &wanted);
+        wefft_box box = wefft_plan_box(plan, WEFFT_OUT);
+        double found[6] = {0};
+        expect_ok(wefft_plan_odd_wavenumbers(plan, 1, 2 * M_PI, found), "asking for wavenumbers");
+        for (int64_t j = 0; j < box.count[1]; j++)
+            expect(found[j] == cases[i].wanted[box.start[1] + j], "case %d has %g", i, found[j]);
+        wefft_plan_destroy(plan);
+    }
+}
+
 /* The sum of squares on one side of a forward job; the spectrum's is weighted. */
 static double energy(const job *at, wefft_side side) {
     const buffer *array = side == WEFFT_IN ? &at->from : &at->to;
@@ -234,6 +264,7 @@ static void fast_sizes(void) {
 
 const test query_tests[] = {{"wavenumbers", wavenumbers},
                             {"unpaired_wavenumbers", unpaired_wavenumbers},
+                            {"odd_wavenumbers", odd_wavenumbers},
                             {"unpaired_mode_stays_put", unpaired_mode_stays_put},
                             {"weights", weights},
                             {"owners", owners},
