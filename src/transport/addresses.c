@@ -2,79 +2,83 @@
 #include "transport/addresses.h"
 
 #include "comm/agree.h"
+#include "comm/handshake.h"
 #include "core/error.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 typedef struct {
-    bool is_message;
-    int peer;
-    wf_address address;
-} message_end;
+    const wf_transport_setup *setup;
+    const wf_step *step;
+    wf_message_list list;
+    wf_address *learnt;
+    wf_address told[WF_WINDOW_SIZE]; /* like the window's requests */
+} exchange;
 
-static int64_t length_of(const wf_step *step, wf_message_list list) {
-    return list == WF_OF_PIECES ? step->sweep.piece_count : step->arrival_count;
+static wf_address own_address(const exchange *self, int64_t index) {
+    const wf_transport_setup *setup = self->setup;
+    if (self->list == WF_OF_PIECES) {
+        const wf_arrival *arrival = &self->step->arrivals[index];
+        return (wf_address){arrival->packed_buffer, wf_arrival_offset(setup, arrival)};
+    }
+    return (wf_address){WF_OUTBOX, setup->buffers[WF_OUTBOX] - setup->workspace +
+                                       self->step->sweep.pieces[index].offset};
 }
 
-static message_end end_at(const wf_transport_setup *setup, const wf_step *step,
-                          wf_message_list list, int64_t index) {
-    if (list == WF_OF_ARRIVALS) {
-        const wf_arrival *arrival = &step->arrivals[index];
-        return (message_end){arrival->route == WF_ROUTE_MESSAGE,
-                             arrival->peer,
-                             {arrival->packed_buffer, wf_arrival_offset(setup, arrival)}};
-    }
-    const wf_piece *piece = &step->sweep.pieces[index];
-    return (message_end){piece->route == WF_ROUTE_MESSAGE,
-                         piece->peer,
-                         {WF_OUTBOX, setup->buffers[WF_OUTBOX] - setup->workspace + piece->offset}};
+static int post(void *state, const wf_window *window, const wf_message *message,
+                MPI_Request *request) {
+    exchange *self = state;
+    wf_address *address =
+        window->sends ? &self->told[request - window->requests] : &self->learnt[message->index];
+    if (window->sends)
+        *address = own_address(self, message->index);
+    return wf_window_post(window, message, address, sizeof *address, request);
 }
 
-/* All receives are posted before the first send, so the sends may block. */
-static int exchange(const wf_transport_setup *setup, const wf_step *step, wf_message_list list,
-                    wf_address *learnt, MPI_Request *requests) {
-    const wf_team *team = setup->team;
-    wf_message_list other = list == WF_OF_PIECES ? WF_OF_ARRIVALS : WF_OF_PIECES;
-    int tag = team->first_tag + WF_TAG_READY;
-    int code = MPI_SUCCESS;
-    int64_t count = 0;
-    for (int64_t i = 0; i < length_of(step, list) && code == MPI_SUCCESS; i++) {
-        message_end end = end_at(setup, step, list, i);
-        if (end.is_message)
-            code = MPI_Irecv(&learnt[i], 2, MPI_INT64_T, end.peer, tag, team->comm,
-                             &requests[count++]);
+static wefft_status run_exchange(exchange *self, const wf_queue queues[WF_MESSAGE_LISTS]) {
+    const wf_team *team = self->setup->team;
+    wf_window sends, receives;
+    wf_window_begin_sends(&sends, team, WF_TAG_READY, queues[!self->list]);
+    wf_window_begin_receives(&receives, team, WF_TAG_READY, queues[self->list]);
+    wefft_status status = WEFFT_OK;
+    for (int polls = 0; !wf_window_is_done(&sends) || !wf_window_is_done(&receives);
+         wf_idle(&polls)) {
+        wf_note(&status, wf_window_advance(&receives, INT_MAX, post, self));
+        wf_note(&status, wf_window_advance(&sends, INT_MAX, post, self));
     }
-    for (int64_t i = 0; i < length_of(step, other) && code == MPI_SUCCESS; i++) {
-        message_end end = end_at(setup, step, other, i);
-        if (end.is_message)
-            code = MPI_Send(&end.address, 2, MPI_INT64_T, end.peer, tag, team->comm);
+    return status;
+}
+
+static wefft_status make_room(const wf_transport_setup *setup, wf_message_list list,
+                              wf_addresses *addresses) {
+    for (int number = 0; number < WF_MOST_STEPS; number++) {
+        const wf_step *step = wf_exchange_at(setup, number);
+        if (!step)
+            continue;
+        int64_t length = list == WF_OF_PIECES ? step->sweep.piece_count : step->arrival_count;
+        addresses->of_step[number] = calloc((size_t)length + 1, sizeof(wf_address));
+        if (!addresses->of_step[number])
+            return wf_out_of_memory("a plan");
     }
-    for (int64_t i = 0; i < count && code == MPI_SUCCESS; i++)
-        code = MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
-    return code;
+    return WEFFT_OK;
 }
 
 wefft_status wf_addresses_exchange(const wf_transport_setup *setup, wf_message_list list,
                                    wf_addresses *addresses) {
     MPI_Comm comm = setup->team->comm;
+    wf_queues queues;
     *addresses = (wf_addresses){0};
-    for (int number = 0; number < WF_MOST_STEPS; number++) {
-        const wf_step *step = wf_exchange_at(setup, number);
-        if (!step)
-            continue;
-        size_t room = (size_t)length_of(step, list) + 1;
-        wf_address *learnt = calloc(room, sizeof *learnt);
-        MPI_Request *requests = calloc(room, sizeof(MPI_Request));
-        addresses->of_step[number] = learnt;
-        wefft_status status =
-            wf_agree(comm, learnt && requests ? WEFFT_OK : wf_out_of_memory("a plan"));
-        if (status == WEFFT_OK)
-            status = wf_agree(comm, wf_mpi_status(exchange(setup, step, list, learnt, requests),
-                                                  "an exchange of addresses"));
-        free(requests);
-        WF_TRY(status);
+    wefft_status status = wf_queues_open(setup, WF_EACH_MESSAGE, &queues);
+    status = wf_agree(comm, status == WEFFT_OK ? make_room(setup, list, addresses) : status);
+    for (int number = 0; number < WF_MOST_STEPS && status == WEFFT_OK; number++) {
+        exchange self = {setup, wf_exchange_at(setup, number), list,
+                         .learnt = addresses->of_step[number]};
+        if (self.step)
+            status = wf_agree(comm, run_exchange(&self, queues.of_step[number]));
     }
-    return WEFFT_OK;
+    wf_queues_close(&queues);
+    return status;
 }
 
 void wf_addresses_free(wf_addresses *addresses) {

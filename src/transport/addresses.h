@@ -2,7 +2,7 @@
 #ifndef WF_TRANSPORT_ADDRESSES_H
 #define WF_TRANSPORT_ADDRESSES_H
 
-#include "transport/transport.h"
+#include "transport/window.h"
 
 /* A receiver's packed_buffer and packed_offset, or a sender's place in its outbox. */
 typedef struct {
@@ -10,14 +10,12 @@ typedef struct {
     int64_t offset; /* from the start of its workspace, or of its target for WF_TO */
 } wf_address;
 
-/* A rank learns where its pieces go, or where its arrivals come from. */
-typedef enum { WF_OF_PIECES, WF_OF_ARRIVALS } wf_message_list;
-
 typedef struct {
     wf_address *of_step[WF_MOST_STEPS]; /* by step number, and then like that list */
 } wf_addresses;
 
-/* Collective, with an agreed status. Whatever that is, they are passed to wf_addresses_free. */
+/* Collective, with an agreed status. A rank learns where its pieces go, or where its arrivals come
+ * from. Whatever the status, the addresses are passed to wf_addresses_free. */
 wefft_status wf_addresses_exchange(const wf_transport_setup *setup, wf_message_list list,
                                    wf_addresses *addresses);
 

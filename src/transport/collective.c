@@ -12,8 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Arrays that have moved so often will go on moving. Renewing their requests then gains nothing,
- * and Open MPI 4 loses some memory with each. */
+/* Arrays that have moved so often will go on moving. Renewing their requests then gains nothing. */
 enum { MOST_BINDINGS = 8 };
 
 /* The rounds of one exchange. */

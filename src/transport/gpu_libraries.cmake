@@ -1,3 +1,5 @@
+target_sources(wefft_objects PRIVATE transport/window.c)
+
 # The transports on NCCL, NVSHMEM and cuFFTMp. Only their headers are needed: nothing is linked.
 get_target_property(definitions wefft_objects COMPILE_DEFINITIONS)
 if(NOT "WF_HAVE_CUDA=1" IN_LIST definitions)

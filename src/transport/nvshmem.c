@@ -15,9 +15,9 @@ typedef struct {
     int is_unpacked[WF_MOST_STEPS]; /* by step number: on any rank */
     /* Targets, as distances from the heap's origin. */
     int64_t own_target;
-    int64_t *targets;      /* by rank */
-    MPI_Request *requests; /* for each rank, one to hear its target and one to tell it this one's */
-    bool is_telling;
+    int64_t *targets; /* by rank */
+    wf_queues peers;
+    wf_window sends, receives; /* of those */
 } nvshmem_state;
 
 static char *symmetric_address(const nvshmem_state *self, wf_address destination, int peer) {
@@ -56,14 +56,9 @@ static wefft_status prepare(nvshmem_state *self) {
     WF_TRY(wf_mpi_status(MPI_Allreduce(MPI_IN_PLACE, self->is_unpacked, WF_MOST_STEPS, MPI_INT,
                                        MPI_LOR, setup->team->comm),
                          "MPI_Allreduce"));
-    size_t size = (size_t)setup->team->size;
-    self->targets = calloc(size, sizeof *self->targets);
-    self->requests = calloc(2 * size, sizeof(MPI_Request));
-    if (!self->targets || !self->requests)
-        return wf_out_of_memory("the nvshmem transport");
-    for (size_t i = 0; i < 2 * size; i++)
-        self->requests[i] = MPI_REQUEST_NULL;
-    return WEFFT_OK;
+    self->targets = calloc((size_t)setup->team->size, sizeof *self->targets);
+    return self->targets ? wf_queues_open(setup, WF_EACH_PEER, &self->peers)
+                         : wf_out_of_memory("the nvshmem transport");
 }
 
 static wefft_status open_nvshmem(const wf_transport_setup *setup, void **state) {
@@ -79,50 +74,38 @@ static void close_nvshmem(void *state) {
         return;
     wf_addresses_free(&self->addresses);
     free(self->targets);
-    free(self->requests);
+    wf_queues_close(&self->peers);
     wf_relay_close(self);
+}
+
+static int post_target(void *state, const wf_window *window, const wf_message *message,
+                       MPI_Request *request) {
+    nvshmem_state *self = state;
+    int64_t *target = window->sends ? &self->own_target : &self->targets[message->peer];
+    return wf_window_post(window, message, target, sizeof *target, request);
+}
+
+static wefft_status test_targets(nvshmem_state *self, bool *are_told) {
+    wefft_status status = wf_window_advance(&self->receives, 1, post_target, self);
+    wf_note(&status, wf_window_advance(&self->sends, 1, post_target, self));
+    *are_told = wf_window_is_done(&self->receives) && wf_window_is_done(&self->sends);
+    return status;
 }
 
 static wefft_status tell_targets(nvshmem_state *self, const wf_step *step) {
     const wf_transport_setup *setup = self->relay.setup;
-    const wf_team *team = setup->team;
-    int tag = team->first_tag + WF_TAG_READY;
+    const wf_queue *peers = self->peers.of_step[step->number];
     self->own_target = (intptr_t)setup->buffers[WF_TO] - (intptr_t)wf_nvshmem.origin;
-    for (int64_t i = 0; i < step->sweep.piece_count; i++) {
-        int peer = step->sweep.pieces[i].peer;
-        MPI_Request *request = &self->requests[2 * (size_t)peer];
-        if (step->sweep.pieces[i].route == WF_ROUTE_MESSAGE && *request == MPI_REQUEST_NULL)
-            WF_TRY(wf_mpi_status(
-                MPI_Irecv(&self->targets[peer], 1, MPI_INT64_T, peer, tag, team->comm, request),
-                "MPI_Irecv"));
-    }
-    for (int64_t i = 0; i < step->arrival_count; i++) {
-        int peer = step->arrivals[i].peer;
-        MPI_Request *request = &self->requests[2 * (size_t)peer + 1];
-        if (*request == MPI_REQUEST_NULL)
-            WF_TRY(wf_mpi_status(
-                MPI_Isend(&self->own_target, 1, MPI_INT64_T, peer, tag, team->comm, request),
-                "MPI_Isend"));
-    }
-    return WEFFT_OK;
-}
-
-/* A failure says yes. */
-static wefft_status test_targets(nvshmem_state *self, bool *are_told) {
-    int done = 1;
-    int code = self->is_telling ? MPI_Testall(2 * self->relay.setup->team->size, self->requests,
-                                              &done, MPI_STATUSES_IGNORE)
-                                : MPI_SUCCESS;
-    *are_told = done || code != MPI_SUCCESS;
-    self->is_telling = !*are_told;
-    return wf_mpi_status(code, "MPI_Testall");
+    wf_window_begin_sends(&self->sends, setup->team, WF_TAG_READY, peers[WF_OF_ARRIVALS]);
+    wf_window_begin_receives(&self->receives, setup->team, WF_TAG_READY, peers[WF_OF_PIECES]);
+    bool are_told = false;
+    return test_targets(self, &are_told);
 }
 
 /* Past the barrier, every rank's landing array and inbox are free. */
 static wefft_status expect(void *state, const wf_step *step) {
     nvshmem_state *self = state;
-    self->is_telling = step->landing == WF_TO;
-    wefft_status told = self->is_telling ? tell_targets(self, step) : WEFFT_OK;
+    wefft_status told = step->landing == WF_TO ? tell_targets(self, step) : WEFFT_OK;
     wefft_status status = wf_relay_expect(state, step);
     wf_nvshmem.nvshmemx_sync_all_on_stream(wf_nvshmem.stream);
     return status == WEFFT_OK ? told : status;

@@ -52,12 +52,6 @@ void wf_relay_close(void *state) {
     free(self);
 }
 
-/* The later failure is the one that the message describes. */
-static void note(wefft_status *status, wefft_status latest) {
-    if (latest != WEFFT_OK)
-        *status = latest;
-}
-
 static int64_t arrivals_end(const wf_step *step, int64_t first, int round) {
     while (first < step->arrival_count && step->arrivals[first].chunk <= round)
         first++;
@@ -75,9 +69,9 @@ static wefft_status end_rounds(wf_relay *self, const wf_step *step, int end) {
     for (; self->ended < end; self->ended++) {
         int64_t first = self->arrivals_ended;
         self->arrivals_ended = arrivals_end(step, first, self->ended);
-        note(&status, WF_DRIVER(cuStreamWaitEvent, wf_device_stream(self->setup->context),
-                                self->travelled[self->ended % WF_ROUNDS_UNDER_WAY], 0));
-        note(&status, wf_inbox_unpack(self->inbox, step, first, self->arrivals_ended));
+        wf_note(&status, WF_DRIVER(cuStreamWaitEvent, wf_device_stream(self->setup->context),
+                                   self->travelled[self->ended % WF_ROUNDS_UNDER_WAY], 0));
+        wf_note(&status, wf_inbox_unpack(self->inbox, step, first, self->arrivals_ended));
     }
     return status;
 }
@@ -95,9 +89,9 @@ static wefft_status begin_round(wf_relay *self, const wf_step *step) {
         round.arrivals_end = step->arrivals + self->arrivals_begun;
     }
     wefft_status status = end_rounds(self, step, self->begun - WF_ROUNDS_UNDER_WAY);
-    note(&status, self->enqueue(self, &round));
-    note(&status, WF_DRIVER(cuEventRecord, self->travelled[round.number % WF_ROUNDS_UNDER_WAY],
-                            self->stream));
+    wf_note(&status, self->enqueue(self, &round));
+    wf_note(&status, WF_DRIVER(cuEventRecord, self->travelled[round.number % WF_ROUNDS_UNDER_WAY],
+                               self->stream));
     return status;
 }
 
@@ -117,7 +111,7 @@ wefft_status wf_relay_may_store(void *state, const wf_step *step, int chunk, boo
 wefft_status wf_relay_stored(void *state, const wf_step *step, int chunk) {
     (void)chunk;
     wefft_status status = follow_plan(state);
-    note(&status, begin_round(state, step));
+    wf_note(&status, begin_round(state, step));
     return status;
 }
 
@@ -125,8 +119,8 @@ wefft_status wf_relay_finish(void *state, const wf_step *step, bool *yes) {
     wf_relay *self = state;
     wefft_status status = WEFFT_OK;
     while (self->begun < self->count[step->number])
-        note(&status, begin_round(self, step));
-    note(&status, end_rounds(self, step, self->begun));
+        wf_note(&status, begin_round(self, step));
+    wf_note(&status, end_rounds(self, step, self->begun));
     *yes = true;
     return status;
 }

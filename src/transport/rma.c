@@ -15,11 +15,11 @@ typedef struct {
     wf_inbox *inbox;
     MPI_Win window;
     bool is_locked;
-    int64_t *last_signal; /* for each rank: the latest batch of signals that it was part of */
-    int64_t batch;
-    /* For the exchange at hand. The signals begin with the receivers' word that they are ready. */
-    MPI_Request *puts, *signals;
-    int64_t put, signal_count, ready_count, signalled;
+    wf_queues peers;
+    /* For the exchange at hand. */
+    MPI_Request *puts;
+    int64_t put;
+    wf_window ready_sends, ready_receives, done_sends, done_receives;
     bool has_flushed;
 } rma_state;
 
@@ -27,18 +27,17 @@ static wefft_status build(const wf_transport_setup *setup, void **state) {
     int64_t most = 1;
     for (int number = 0; number < WF_MOST_STEPS; number++) {
         const wf_step *step = wf_exchange_at(setup, number);
-        most = wf_max(most, step ? step->sweep.piece_count + step->arrival_count : 0);
+        most = wf_max(most, step ? step->sweep.piece_count : 0);
     }
     rma_state *self = *state = malloc(sizeof *self);
     if (!self)
         return wf_out_of_memory("a plan");
-    *self = (rma_state){.setup = setup,
-                        .window = MPI_WIN_NULL,
-                        .last_signal = calloc((size_t)setup->team->size, sizeof(int64_t)),
-                        .puts = calloc((size_t)most, sizeof(MPI_Request)),
-                        .signals = calloc(2 * (size_t)most, sizeof(MPI_Request))};
-    return self->last_signal && self->puts && self->signals ? wf_inbox_open(setup, &self->inbox)
-                                                            : wf_out_of_memory("a plan");
+    *self = (rma_state){
+        .setup = setup, .window = MPI_WIN_NULL, .puts = calloc((size_t)most, sizeof(MPI_Request))};
+    if (!self->puts)
+        return wf_out_of_memory("a plan");
+    WF_TRY(wf_queues_open(setup, WF_EACH_PEER, &self->peers));
+    return wf_inbox_open(setup, &self->inbox);
 }
 
 static wefft_status open_window(rma_state *self) {
@@ -75,57 +74,50 @@ static void close_rma(void *state) {
         MPI_Win_free(&self->window);
     wf_addresses_free(&self->addresses);
     wf_inbox_close(self->inbox);
-    free(self->last_signal);
+    wf_queues_close(&self->peers);
     free(self->puts);
-    free(self->signals);
     free(self);
 }
 
-typedef enum { RECEIVERS, SENDERS } peer_group;
-
-/* Ready goes from receivers to senders, and done the other way. Each peer has one signal. */
-static wefft_status post_signals(rma_state *self, const wf_step *step, peer_group group,
-                                 wf_tag signal) {
-    const wf_team *team = self->setup->team;
-    bool is_sent = (group == SENDERS) == (signal == WF_TAG_READY);
-    int tag = team->first_tag + (int)signal;
-    int64_t count = group == SENDERS ? step->arrival_count : step->sweep.piece_count;
-    self->batch++;
-    for (int64_t i = 0; i < count; i++) {
-        int peer = group == SENDERS ? step->arrivals[i].peer : step->sweep.pieces[i].peer;
-        wf_route route = group == SENDERS ? step->arrivals[i].route : step->sweep.pieces[i].route;
-        if (route != WF_ROUTE_MESSAGE || self->last_signal[peer] == self->batch)
-            continue;
-        self->last_signal[peer] = self->batch;
-        MPI_Request *request = &self->signals[self->signal_count];
-        int code = is_sent ? MPI_Isend(NULL, 0, MPI_BYTE, peer, tag, team->comm, request)
-                           : MPI_Irecv(NULL, 0, MPI_BYTE, peer, tag, team->comm, request);
-        WF_TRY(wf_mpi_status(code, "a signal"));
-        self->signal_count++;
-    }
-    return WEFFT_OK;
+static int post_signal(void *state, const wf_window *window, const wf_message *message,
+                       MPI_Request *request) {
+    (void)state;
+    return wf_window_post(window, message, NULL, 0, request);
 }
 
+static wefft_status advance_signals(rma_state *self) {
+    WF_TRY(wf_window_advance(&self->ready_receives, 1, post_signal, NULL));
+    WF_TRY(wf_window_advance(&self->ready_sends, 1, post_signal, NULL));
+    WF_TRY(wf_window_advance(&self->done_sends, self->has_flushed, post_signal, NULL));
+    return wf_window_advance(&self->done_receives, wf_window_is_done(&self->ready_receives),
+                             post_signal, NULL);
+}
+
+/* Ready goes from receivers to senders, and done the other way. */
 static wefft_status expect(void *state, const wf_step *step) {
     rma_state *self = state;
-    self->put = self->signal_count = self->ready_count = self->signalled = 0;
+    const wf_team *team = self->setup->team;
+    wf_queue receivers = self->peers.of_step[step->number][WF_OF_PIECES];
+    wf_queue senders = self->peers.of_step[step->number][WF_OF_ARRIVALS];
+    wf_window_begin_sends(&self->ready_sends, team, WF_TAG_READY, senders);
+    wf_window_begin_receives(&self->ready_receives, team, WF_TAG_READY, receivers);
+    wf_window_begin_sends(&self->done_sends, team, WF_TAG_DATA, receivers);
+    wf_window_begin_receives(&self->done_receives, team, WF_TAG_DATA, senders);
+    self->put = 0;
     self->has_flushed = false;
     for (int64_t i = 0; i < step->sweep.piece_count; i++)
         self->puts[i] = MPI_REQUEST_NULL;
     MPI_Win_sync(self->window);
-    WF_TRY(post_signals(self, step, RECEIVERS, WF_TAG_READY));
-    self->ready_count = self->signal_count;
-    WF_TRY(post_signals(self, step, SENDERS, WF_TAG_READY));
-    return post_signals(self, step, SENDERS, WF_TAG_DATA);
+    return advance_signals(self);
 }
 
 static wefft_status may_store(void *state, const wf_step *step, int chunk, bool *yes) {
     rma_state *self = state;
     int64_t needed = wf_pieces_before(&step->sweep, chunk - step->outbox_slots + 1);
-    wefft_status status = wf_pass_completed(self->signals, &self->signalled, self->ready_count);
+    wefft_status status = advance_signals(self);
     if (status == WEFFT_OK)
         status = wf_pass_completed(self->puts, &self->put, wf_pieces_before(&step->sweep, chunk));
-    *yes = self->signalled == self->ready_count && self->put >= needed;
+    *yes = wf_window_is_done(&self->ready_receives) && self->put >= needed;
     return status;
 }
 
@@ -150,16 +142,13 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
     rma_state *self = state;
     *yes = false;
     WF_TRY(wf_pass_completed(self->puts, &self->put, step->sweep.piece_count));
-    if (self->put < step->sweep.piece_count)
-        return WEFFT_OK;
-    if (!self->has_flushed) {
+    if (self->put == step->sweep.piece_count && !self->has_flushed) {
         self->has_flushed = true;
-        int code = MPI_Win_flush_all(self->window);
-        WF_TRY(post_signals(self, step, RECEIVERS, WF_TAG_DATA));
-        WF_TRY(wf_mpi_status(code, "MPI_Win_flush_all"));
+        WF_TRY(wf_mpi_status(MPI_Win_flush_all(self->window), "MPI_Win_flush_all"));
     }
-    WF_TRY(wf_pass_completed(self->signals, &self->signalled, self->signal_count));
-    *yes = self->signalled == self->signal_count;
+    WF_TRY(advance_signals(self));
+    *yes = self->has_flushed && wf_window_is_done(&self->ready_sends) &&
+           wf_window_is_done(&self->done_sends) && wf_window_is_done(&self->done_receives);
     if (!*yes)
         return WEFFT_OK;
     MPI_Win_sync(self->window);

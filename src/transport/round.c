@@ -10,8 +10,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* Persistent collectives came with MPI 4, and Open MPI 4 has them under other names. MPI_VERSION
- * does not tell, and a program may run on a later MPI than it was built for. */
+/* Persistent collectives came with MPI 4. MPI_VERSION does not tell, and a program may run on a
+ * later MPI than it was built for. Open MPI 4's MPIX_ forms are left alone: they lose memory with
+ * each request, even one that is freed. */
 typedef int alltoall_init(const void *, int, MPI_Datatype, void *, int, MPI_Datatype, MPI_Comm,
                           MPI_Info, MPI_Request *);
 typedef int alltoallv_init(const void *, const int *, const int *, MPI_Datatype, void *,
@@ -21,9 +22,9 @@ typedef int alltoallw_init(const void *, const int *, const int *, const MPI_Dat
                            const int *, const int *, const MPI_Datatype *, MPI_Comm, MPI_Info,
                            MPI_Request *);
 // NOLINTBEGIN(readability-identifier-naming,readability-redundant-declaration)
-extern __attribute__((weak)) alltoall_init MPI_Alltoall_init, MPIX_Alltoall_init;
-extern __attribute__((weak)) alltoallv_init MPI_Alltoallv_init, MPIX_Alltoallv_init;
-extern __attribute__((weak)) alltoallw_init MPI_Alltoallw_init, MPIX_Alltoallw_init;
+extern __attribute__((weak)) alltoall_init MPI_Alltoall_init;
+extern __attribute__((weak)) alltoallv_init MPI_Alltoallv_init;
+extern __attribute__((weak)) alltoallw_init MPI_Alltoallw_init;
 // NOLINTEND(readability-identifier-naming,readability-redundant-declaration)
 
 #define NO_MESSAGES INT64_MAX
@@ -152,26 +153,24 @@ void wf_round_unbind(wf_round *round) {
 }
 
 wefft_status wf_round_bind(wf_round *round, char *const buffers[WF_ENDS]) {
-    alltoall_init *even = MPI_Alltoall_init ? MPI_Alltoall_init : MPIX_Alltoall_init;
-    alltoallv_init *packed = MPI_Alltoallv_init ? MPI_Alltoallv_init : MPIX_Alltoallv_init;
-    alltoallw_init *typed = MPI_Alltoallw_init ? MPI_Alltoallw_init : MPIX_Alltoallw_init;
     const wf_round_side *out = &round->sides[WF_SENDING];
     const wf_round_side *in = &round->sides[WF_RECEIVING];
     char *from = base_of(round, buffers, WF_SENDING);
     char *to = base_of(round, buffers, WF_RECEIVING);
-    if (!even || !packed || !typed)
+    if (!MPI_Alltoall_init || !MPI_Alltoallv_init || !MPI_Alltoallw_init)
         return WEFFT_OK;
     int code = MPI_SUCCESS;
     if (round->form == WF_ALLTOALL)
-        code = even(from, 1, *out->types, to, 1, *in->types, round->comm, MPI_INFO_NULL,
-                    &round->persistent);
+        code = MPI_Alltoall_init(from, 1, *out->types, to, 1, *in->types, round->comm,
+                                 MPI_INFO_NULL, &round->persistent);
     else if (round->form == WF_ALLTOALLV)
-        code =
-            packed(from, out->counts, out->displacements, *out->types, to, in->counts,
-                   in->displacements, *in->types, round->comm, MPI_INFO_NULL, &round->persistent);
+        code = MPI_Alltoallv_init(from, out->counts, out->displacements, *out->types, to,
+                                  in->counts, in->displacements, *in->types, round->comm,
+                                  MPI_INFO_NULL, &round->persistent);
     else
-        code = typed(from, out->counts, out->displacements, out->types, to, in->counts,
-                     in->displacements, in->types, round->comm, MPI_INFO_NULL, &round->persistent);
+        code = MPI_Alltoallw_init(from, out->counts, out->displacements, out->types, to, in->counts,
+                                  in->displacements, in->types, round->comm, MPI_INFO_NULL,
+                                  &round->persistent);
     round->has_persistent = code == MPI_SUCCESS;
     return wf_mpi_status(code, "making a persistent all-to-all");
 }

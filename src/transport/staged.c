@@ -3,11 +3,11 @@
  * A chunk's messages are downloaded, sent, received and uploaded together, as one parcel. Downloads
  * and uploads have streams of their own, so they overlap each other and the next chunk's sweep.
  * Each direction has two slots of pinned memory, which the parcels take in turn. */
-#include "comm/requests.h"
+#include "comm/agree.h"
 #include "core/sizes.h"
 #include "cuda/copier.h"
 #include "planner/pieces.h"
-#include "transport/transport.h"
+#include "transport/window.h"
 
 #include <stdlib.h>
 
@@ -15,34 +15,30 @@ enum { SLOTS = 2 };
 
 typedef struct {
     char *memory;
-    MPI_Request *requests;
-    int request_count;
-    CUevent copied;     /* the download or upload is complete */
-    int64_t first, end; /* the parcel's range of the step's pieces or arrivals */
-    /* Sends are posted a few at a time, and `first` moves on with them. */
-    char *unsent;      /* in `memory` */
-    int64_t completed; /* leading requests */
+    CUevent copied; /* the download or upload is complete */
+    char *unposted; /* the place of the parcel's next message to be posted */
 } slot;
 
 /* One direction. Its counters are of the parcels of this exchange that have passed each stage. */
 typedef struct {
     CUstream stream;
     slot slots[SLOTS];
-    int64_t slot_bytes, slot_messages;
-    int begun;  /* the download is enqueued; the receives are posted */
-    int handed; /* the sends are posted; the upload is enqueued */
+    int64_t slot_bytes;
+    wf_window window;
+    int begun;      /* the download is enqueued; the slot may be received into */
+    int handed;     /* the download is complete; the upload is enqueued */
+    int64_t copied; /* leading messages whose copies are enqueued */
 } lane;
 
 typedef struct {
     const wf_transport_setup *setup;
     wf_device *device;
+    wf_queues queues;
     lane out, in;
     CUevent reached;                  /* a point on the plan's stream */
     wf_copier unpacks[WF_MOST_STEPS]; /* by step number; one move for each arrival that needs it */
     /* This exchange. */
-    const wf_copier *unpack;
-    int64_t next_arrival, next_move;
-    int sent, sends_in_flight;
+    int64_t next_move;
     wefft_status status;
 } staged_state;
 
@@ -50,50 +46,26 @@ static int64_t padded(int64_t bytes) {
     return wf_round_up(bytes, WF_MESSAGE_ALIGNMENT);
 }
 
-static int64_t next_message(const wf_step *step, int64_t arrival) {
-    while (arrival < step->arrival_count && step->arrivals[arrival].route != WF_ROUTE_MESSAGE)
-        arrival++;
-    return arrival;
-}
-
-/* The end of the arrivals that come from the same chunk as `first`. */
-static int64_t parcel_end(const wf_step *step, int64_t first) {
-    int64_t end = first;
-    while (end < step->arrival_count && step->arrivals[end].chunk == step->arrivals[first].chunk)
-        end++;
-    return end;
-}
-
 /* ---- Setting up ---- */
 
-static void make_room(lane *way, int64_t bytes, int64_t messages) {
-    way->slot_bytes = wf_max(way->slot_bytes, bytes);
-    way->slot_messages = wf_max(way->slot_messages, messages);
-}
-
-static void measure_sends(lane *out, const wf_sweep *sweep) {
-    for (const wf_chunk *chunk = sweep->chunks; chunk < sweep->chunks + sweep->chunk_count;
-         chunk++) {
-        int64_t bytes = 0;
-        for (int64_t i = chunk->first_piece; i < chunk->first_piece + chunk->piece_count; i++)
-            if (sweep->pieces[i].route == WF_ROUTE_MESSAGE)
-                bytes += padded(sweep->pieces[i].bytes);
-        make_room(out, bytes, chunk->piece_count);
+static void make_room(lane *way, wf_queue queue) {
+    for (int64_t i = 0, bytes = 0; i < queue.count; i++) {
+        bool is_first = i == 0 || queue.at[i].chunk != queue.at[i - 1].chunk;
+        bytes = (is_first ? 0 : bytes) + padded(queue.at[i].bytes);
+        way->slot_bytes = wf_max(way->slot_bytes, bytes);
     }
 }
 
 /* The unpacking kernel reads pinned memory across the bus, so the GPU needs no buffer for it. */
-static wefft_status prepare_arrivals(staged_state *self, const wf_step *step, wf_copier *unpack) {
-    for (int64_t first = 0; first < step->arrival_count; first = parcel_end(step, first)) {
-        int64_t end = parcel_end(step, first);
-        int64_t bytes = 0;
-        for (int64_t i = next_message(step, first); i < end; i = next_message(step, i + 1)) {
-            const wf_arrival *arrival = &step->arrivals[i];
-            if (!arrival->verbatim)
-                WF_TRY(wf_copier_add(unpack, &arrival->packed, &arrival->view, 0));
-            bytes += padded(arrival->bytes);
-        }
-        make_room(&self->in, bytes, end - first);
+static wefft_status prepare_step(staged_state *self, const wf_step *step) {
+    const wf_queue *queues = self->queues.of_step[step->number];
+    wf_copier *unpack = &self->unpacks[step->number];
+    make_room(&self->out, queues[WF_OF_PIECES]);
+    make_room(&self->in, queues[WF_OF_ARRIVALS]);
+    for (int64_t i = 0; i < queues[WF_OF_ARRIVALS].count; i++) {
+        const wf_arrival *arrival = &step->arrivals[queues[WF_OF_ARRIVALS].at[i].index];
+        if (!arrival->verbatim)
+            WF_TRY(wf_copier_add(unpack, &arrival->packed, &arrival->view, 0));
     }
     wefft_type type = step->sweep.target_type;
     return wf_copier_prepare(unpack, self->device, (wf_copy_task){type, type, 1, WF_STORE});
@@ -103,12 +75,8 @@ static wefft_status open_lane(lane *way) {
     WF_TRY(WF_DRIVER(cuStreamCreate, &way->stream, CU_STREAM_NON_BLOCKING));
     for (slot *each = way->slots; each < way->slots + SLOTS; each++) {
         WF_TRY(WF_DRIVER(cuEventCreate, &each->copied, CU_EVENT_DISABLE_TIMING));
-        if (way->slot_bytes == 0)
-            continue;
-        WF_TRY(WF_DRIVER(cuMemAllocHost, (void **)&each->memory, (size_t)way->slot_bytes));
-        each->requests = calloc((size_t)way->slot_messages, sizeof(MPI_Request));
-        if (!each->requests)
-            return wf_out_of_memory("the staged transport");
+        if (way->slot_bytes > 0)
+            WF_TRY(WF_DRIVER(cuMemAllocHost, (void **)&each->memory, (size_t)way->slot_bytes));
     }
     return WEFFT_OK;
 }
@@ -120,13 +88,10 @@ static wefft_status build(const wf_transport_setup *setup, void **state) {
         return wf_out_of_memory("the staged transport");
     self->setup = setup;
     self->device = setup->context;
-    for (int number = 0; number < WF_MOST_STEPS; number++) {
-        const wf_step *step = wf_exchange_at(setup, number);
-        if (!step)
-            continue;
-        measure_sends(&self->out, &step->sweep);
-        WF_TRY(prepare_arrivals(self, step, &self->unpacks[number]));
-    }
+    WF_TRY(wf_queues_open(setup, WF_EACH_MESSAGE, &self->queues));
+    for (int number = 0; number < WF_MOST_STEPS; number++)
+        if (wf_exchange_at(setup, number))
+            WF_TRY(prepare_step(self, wf_exchange_at(setup, number)));
     WF_TRY(open_lane(&self->out));
     WF_TRY(open_lane(&self->in));
     return WF_DRIVER(cuEventCreate, &self->reached, CU_EVENT_DISABLE_TIMING);
@@ -145,7 +110,6 @@ static void close_lane(lane *way) {
         wf_event_destroy(each->copied);
         if (each->memory)
             wf_cuda.cuMemFreeHost(each->memory);
-        free(each->requests);
     }
 }
 
@@ -156,6 +120,7 @@ static void close_staged(void *state) {
     close_lane(&self->out);
     close_lane(&self->in);
     wf_event_destroy(self->reached);
+    wf_queues_close(&self->queues);
     for (int number = 0; number < WF_MOST_STEPS; number++)
         wf_copier_free(&self->unpacks[number]);
     free(self);
@@ -163,10 +128,8 @@ static void close_staged(void *state) {
 
 /* ---- Running. A failure is noted and the parcels move on, so that no peer waits for ever. ---- */
 
-/* The later failure is the one that the message describes. */
 static void note(staged_state *self, wefft_status status) {
-    if (status != WEFFT_OK)
-        self->status = status;
+    wf_note(&self->status, status);
 }
 
 static void follow_plan(staged_state *self, const lane *way) {
@@ -188,94 +151,54 @@ static bool is_copied(staged_state *self, const slot *parcel) {
     return true;
 }
 
-static bool has_arrived(staged_state *self, slot *parcel) {
-    int done = 0;
-    int code = MPI_Testall(parcel->request_count, parcel->requests, &done, MPI_STATUSES_IGNORE);
-    note(self, wf_mpi_status(code, "MPI_Testall"));
-    return done || code != MPI_SUCCESS;
+/* The parcel's next message to be copied, or NULL. */
+static const wf_message *next_to_copy(lane *way, int chunk) {
+    wf_queue queue = way->window.queue;
+    bool exists = way->copied < queue.count && queue.at[way->copied].chunk == chunk;
+    return exists ? &queue.at[way->copied++] : NULL;
 }
 
-static MPI_Request *new_request(slot *parcel) {
-    parcel->requests[parcel->request_count] = MPI_REQUEST_NULL;
-    return &parcel->requests[parcel->request_count++];
+static slot *begin_parcel(lane *way) {
+    slot *parcel = &way->slots[way->begun++ % SLOTS];
+    parcel->unposted = parcel->memory;
+    return parcel;
+}
+
+static int post(void *state, const wf_window *window, const wf_message *message,
+                MPI_Request *request) {
+    slot *parcel = &((lane *)state)->slots[message->chunk % SLOTS];
+    char *place = parcel->unposted;
+    parcel->unposted += padded(message->bytes);
+    return wf_window_post(window, message, place, message->bytes, request);
 }
 
 static void download(staged_state *self, const wf_sweep *sweep, int chunk) {
-    slot *parcel = &self->out.slots[self->out.begun++ % SLOTS];
-    parcel->first = sweep->chunks[chunk].first_piece;
-    parcel->end = parcel->first + sweep->chunks[chunk].piece_count;
-    parcel->completed = parcel->request_count = 0;
-    char *place = parcel->unsent = parcel->memory;
-    for (int64_t i = parcel->first; i < parcel->end; i++) {
-        const wf_piece *piece = &sweep->pieces[i];
-        if (piece->route != WF_ROUTE_MESSAGE)
-            continue;
+    slot *parcel = begin_parcel(&self->out);
+    char *place = parcel->memory;
+    for (const wf_message *message; (message = next_to_copy(&self->out, chunk));) {
         if (place == parcel->memory)
             follow_plan(self, &self->out);
-        enqueue_copy(self, &self->out, place, self->setup->buffers[WF_OUTBOX] + piece->offset,
-                     piece->bytes);
-        place += padded(piece->bytes);
+        enqueue_copy(self, &self->out, place,
+                     self->setup->buffers[WF_OUTBOX] + sweep->pieces[message->index].offset,
+                     message->bytes);
+        place += padded(message->bytes);
     }
     if (place != parcel->memory)
         note(self, WF_DRIVER(cuEventRecord, parcel->copied, self->out.stream));
 }
 
-/* Returns whether all are posted. */
-static bool post_sends(staged_state *self, const wf_sweep *sweep, slot *parcel) {
-    const wf_team *team = self->setup->team;
-    for (; parcel->first < parcel->end; parcel->first++) {
-        const wf_piece *piece = &sweep->pieces[parcel->first];
-        if (piece->route != WF_ROUTE_MESSAGE)
-            continue;
-        if (self->sends_in_flight == WF_MOST_SENDS_IN_FLIGHT)
-            return false;
-        self->sends_in_flight++;
-        int code = (wf_sends_are_crowded(sweep) ? MPI_Issend : MPI_Isend)(
-            parcel->unsent, (int)piece->bytes, MPI_BYTE, piece->peer, team->first_tag + WF_TAG_DATA,
-            team->comm, new_request(parcel));
-        note(self, wf_mpi_status(code, "MPI_Isend"));
-        parcel->unsent += padded(piece->bytes);
-    }
-    return true;
-}
-
-/* Returns whether all that are posted are complete. */
-static bool test_sends(staged_state *self, slot *parcel) {
-    int64_t earlier = parcel->completed;
-    note(self, wf_pass_completed(parcel->requests, &parcel->completed, parcel->request_count));
-    self->sends_in_flight -= (int)(parcel->completed - earlier);
-    return parcel->completed == parcel->request_count;
-}
-
-static void post_receives(staged_state *self, const wf_step *step) {
-    const wf_team *team = self->setup->team;
-    slot *parcel = &self->in.slots[self->in.begun++ % SLOTS];
-    parcel->first = self->next_arrival;
-    parcel->end = parcel_end(step, parcel->first);
-    parcel->request_count = 0;
-    self->next_arrival = next_message(step, parcel->end);
-    char *place = parcel->memory;
-    for (int64_t i = parcel->first; i < parcel->end; i = next_message(step, i + 1)) {
-        const wf_arrival *arrival = &step->arrivals[i];
-        int code = MPI_Irecv(place, (int)arrival->bytes, MPI_BYTE, arrival->peer,
-                             team->first_tag + WF_TAG_DATA, team->comm, new_request(parcel));
-        note(self, wf_mpi_status(code, "MPI_Irecv"));
-        place += padded(arrival->bytes);
-    }
-}
-
-static void upload(staged_state *self, const wf_step *step) {
-    slot *parcel = &self->in.slots[self->in.handed++ % SLOTS];
+static void upload(staged_state *self, const wf_step *step, int chunk) {
+    slot *parcel = &self->in.slots[chunk % SLOTS];
     const char *place = parcel->memory;
-    for (int64_t i = parcel->first; i < parcel->end; i = next_message(step, i + 1)) {
-        const wf_arrival *arrival = &step->arrivals[i];
+    for (const wf_message *message; (message = next_to_copy(&self->in, chunk));) {
+        const wf_arrival *arrival = &step->arrivals[message->index];
         void *target = self->setup->buffers[step->landing] + arrival->offset;
         if (arrival->verbatim) {
             enqueue_copy(self, &self->in, target, place, arrival->bytes);
         } else {
             int64_t move = self->next_move++;
-            note(self,
-                 wf_copier_run(self->unpack, self->in.stream, move, move + 1, place, &target));
+            note(self, wf_copier_run(&self->unpacks[step->number], self->in.stream, move, move + 1,
+                                     place, &target));
         }
         place += padded(arrival->bytes);
     }
@@ -286,26 +209,29 @@ static void upload(staged_state *self, const wf_step *step) {
 static void advance(staged_state *self, const wf_step *step) {
     lane *out = &self->out;
     lane *in = &self->in;
-    while (out->handed < out->begun && is_copied(self, &out->slots[out->handed % SLOTS]) &&
-           post_sends(self, &step->sweep, &out->slots[out->handed % SLOTS]))
+    while (out->handed < out->begun && is_copied(self, &out->slots[out->handed % SLOTS]))
         out->handed++;
-    /* A parcel that is partly posted is tested too, which makes room for its other sends. */
-    while (self->sent < out->begun && test_sends(self, &out->slots[self->sent % SLOTS]) &&
-           self->sent < out->handed)
-        self->sent++;
-    while (in->handed < in->begun && has_arrived(self, &in->slots[in->handed % SLOTS]))
-        upload(self, step);
-    while (self->next_arrival < step->arrival_count && in->begun < in->handed + SLOTS &&
+    note(self, wf_window_advance(&out->window, out->handed, post, out));
+    while (in->begun < wf_min(wf_queue_chunks(in->window.queue), in->handed + SLOTS) &&
            is_copied(self, &in->slots[in->begun % SLOTS]))
-        post_receives(self, step);
+        begin_parcel(in);
+    note(self, wf_window_advance(&in->window, in->begun, post, in));
+    while (in->handed < in->begun && wf_window_has_passed(&in->window, in->handed + 1))
+        upload(self, step, in->handed++);
+}
+
+static bool has_sent(const lane *out, int chunks) {
+    return out->handed >= chunks && wf_window_has_passed(&out->window, chunks);
 }
 
 static wefft_status expect(void *state, const wf_step *step) {
     staged_state *self = state;
-    self->out.begun = self->out.handed = self->in.begun = self->in.handed = self->sent = 0;
-    self->unpack = &self->unpacks[step->number];
-    self->next_arrival = next_message(step, 0);
-    self->next_move = 0;
+    const wf_team *team = self->setup->team;
+    const wf_queue *queues = self->queues.of_step[step->number];
+    wf_window_begin_sends(&self->out.window, team, WF_TAG_DATA, queues[WF_OF_PIECES]);
+    wf_window_begin_receives(&self->in.window, team, WF_TAG_DATA, queues[WF_OF_ARRIVALS]);
+    self->out.begun = self->out.handed = self->in.begun = self->in.handed = 0;
+    self->out.copied = self->in.copied = self->next_move = 0;
     self->status = WEFFT_OK;
     follow_plan(self, &self->in);
     advance(self, step);
@@ -316,7 +242,8 @@ static wefft_status expect(void *state, const wf_step *step) {
 static wefft_status may_store(void *state, const wf_step *step, int chunk, bool *yes) {
     staged_state *self = state;
     advance(self, step);
-    *yes = chunk < self->sent + SLOTS && chunk < self->out.handed + wf_max(step->outbox_slots, 1);
+    *yes = has_sent(&self->out, chunk - SLOTS + 1) &&
+           chunk < self->out.handed + wf_max(step->outbox_slots, 1);
     return self->status;
 }
 
@@ -331,8 +258,7 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
     staged_state *self = state;
     const lane *in = &self->in;
     advance(self, step);
-    *yes = self->sent == self->out.begun && self->next_arrival == step->arrival_count &&
-           in->handed == in->begun;
+    *yes = has_sent(&self->out, self->out.begun) && in->handed == wf_queue_chunks(in->window.queue);
     if (*yes && in->handed > 0)
         note(self, WF_DRIVER(cuStreamWaitEvent, wf_device_stream(self->device),
                              in->slots[(in->handed - 1) % SLOTS].copied, 0));

@@ -18,14 +18,6 @@
 #include "planner/legs.h"
 #include "transport/allocation.h"
 
-enum { WF_MOST_SENDS_IN_FLIGHT = 64 }; /* of one rank, where each piece is a send */
-
-/* A small send may complete long before it arrives, and so would not count as in flight. Where a
- * chunk has more pieces than may be, sends therefore wait for their receivers. */
-static inline bool wf_sends_are_crowded(const wf_sweep *sweep) {
-    return sweep->piece_count > (int64_t)WF_MOST_SENDS_IN_FLIGHT * sweep->chunk_count;
-}
-
 /* Outlives the transport's state. */
 typedef struct {
     const wf_team *team;
@@ -85,6 +77,12 @@ typedef struct {
     /* Whether all arrivals are in the landing array, and the outbox is free again. */
     wefft_status (*finish)(void *state, const wf_step *step, bool *yes);
 } wf_transport;
+
+/* For work that goes on after a failure. The later one is the one that the message describes. */
+static inline void wf_note(wefft_status *status, wefft_status latest) {
+    if (latest != WEFFT_OK)
+        *status = latest;
+}
 
 /* A step's number says where it stands among the steps of both directions. */
 enum { WF_MOST_STEPS = 2 * WF_MOST_LEGS };

@@ -3,6 +3,7 @@
  * tied to its arrays. */
 #include "groups.h"
 #include "job.h"
+#include "process.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -90,7 +91,7 @@ int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm) {
 }
 
 static bool has_persistent_collectives(void) {
-    return dlsym(RTLD_DEFAULT, "MPI_Alltoallv_init") || dlsym(RTLD_DEFAULT, "MPIX_Alltoallv_init");
+    return dlsym(RTLD_DEFAULT, "MPI_Alltoallv_init");
 }
 
 /* Turns rows of C order into columns of Fortran order. */
@@ -203,6 +204,35 @@ static void moving_arrays_end_persistence(void) {
     expect(seen.last == ALLTOALL || seen.last == ALLTOALLW, "the last run made call %d", seen.last);
 }
 
+static void plan_and_run(MPI_Comm comm, const char *options, int times) {
+    trial wanted = typed_transpose;
+    wanted.problem.options = options;
+    for (int i = 0; i < times; i++) {
+        job one;
+        if (plan_job(comm, &wanted, WEFFT_FORWARD, &one))
+            expect_ok(run_job(&one), "the run");
+        destroy_job(&one);
+    }
+}
+
+/* The pools of MPI and malloc grow now and then, while a leak shows in every series of plans. */
+static void collectives_leak_nothing(void) {
+    enum { SERIES = 4, PLANS = 150, SLACK_PER_PLAN = 64 };
+    static const char *const options[] = {"transport=alltoall", "transport=datatype"};
+    MPI_Comm comm;
+    for (int i = 0; i < LENGTH(options) && join_on_host(&comm); i++) {
+        int64_t least = INT64_MAX;
+        for (int series = 0; series < SERIES; series++) {
+            int64_t before = heap_bytes();
+            plan_and_run(comm, options[i], PLANS);
+            int64_t growth = heap_bytes() - before;
+            least = growth < least ? growth : least;
+        }
+        expect(least / PLANS < SLACK_PER_PLAN, "each plan with %s leaks %lld bytes", options[i],
+               (long long)(least / PLANS));
+    }
+}
+
 /* Each try gets one communicator further. The plan must work after every failure, while MPI still
  * has none to give. Without `space`, it is the first product that moves the plan. */
 static void fail_to_move(const job *runs, const buffer *space) {
@@ -256,5 +286,6 @@ const test mpi_call_tests[] = {{"transports", transports},
                                {"datatype_forms", datatype_forms},
                                {"datatypes_persist", datatypes_persist},
                                {"moving_arrays_end_persistence", moving_arrays_end_persistence},
+                               {"collectives_leak_nothing", collectives_leak_nothing},
                                {"failed_moves_keep_the_workspace", failed_moves_keep_the_workspace},
                                {0}};

@@ -6,40 +6,73 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_IN_FLIGHT = 64, TRACKED = 4 * MOST_IN_FLIGHT };
+enum { MOST_IN_FLIGHT = 64, TRACKED = 4 * MOST_IN_FLIGHT, MESSAGE_LIMIT = 64 };
 
-static struct {
+typedef struct {
     const MPI_Request *open[TRACKED];
     int count, most;
-} sends;
+} requests;
+
+static bool is_watching;
+static requests sends, receives;
+
+static void track(requests *kind, const MPI_Request *request) {
+    if (!is_watching || kind->count == TRACKED)
+        return;
+    kind->open[kind->count++] = request;
+    kind->most = kind->count > kind->most ? kind->count : kind->most;
+}
+
+static void forget(requests *kind, const MPI_Request *request) {
+    for (int i = kind->count - 1; i >= 0; i--)
+        if (kind->open[i] == request)
+            kind->open[i] = kind->open[--kind->count];
+}
 
 int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
                MPI_Request *request) {
-    if (sends.count < TRACKED) {
-        sends.open[sends.count++] = request;
-        sends.most = sends.count > sends.most ? sends.count : sends.most;
-    }
+    track(&sends, request);
     return PMPI_Issend(buf, count, datatype, dest, tag, comm, request);
+}
+
+int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+              MPI_Request *request) {
+    if (count <= MESSAGE_LIMIT) /* a handshake's are larger */
+        track(&receives, request);
+    return PMPI_Irecv(buf, count, datatype, source, tag, comm, request);
 }
 
 int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
     int code = PMPI_Test(request, flag, status);
-    for (int i = 0; *flag && i < sends.count; i++)
-        if (sends.open[i] == request)
-            sends.open[i] = sends.open[--sends.count];
+    if (*flag) {
+        forget(&sends, request);
+        forget(&receives, request);
+    }
     return code;
 }
 
-static void sends_in_flight_are_bounded(void) {
-    sends.most = 0;
-    check_trial(&(trial){.problem = {.ndim = 3,
-                                     .shape = {16, 16, 16},
-                                     .type = WEFFT_C128,
-                                     .options = "transport=p2p chunks=1 message_limit=64"},
-                         .ranks = 2,
-                         .keeps_its_options = true});
-    if (rank_in(MPI_COMM_WORLD) < 2 && size_of(MPI_COMM_WORLD) >= 2)
-        expect(sends.most == MOST_IN_FLIGHT, "of 256 messages, %d were in flight", sends.most);
+/* Each pair of ranks has more messages than a window holds, so any two ends that took their peers
+ * in unlike orders would wait for each other. rma sends addresses while it is planned. */
+static void messages_in_flight_are_bounded(void) {
+    static const char *const ways[] = {"p2p chunks=1", "p2p chunks=3", "rma chunks=1"};
+    MPI_Comm comm;
+    for (int i = 0; i < 3 * LENGTH(ways); i++) {
+        int ranks = 2 + i % 3;
+        text options = formatted("message_limit=%d transport=%s", MESSAGE_LIMIT, ways[i / 3]);
+        if (!has_transport(value_in(options.characters, "transport").characters) ||
+            (settings.platform != WEFFT_HOST && i / 3 == 2) || !join_first_ranks(ranks, &comm))
+            continue;
+        sends = receives = (requests){0};
+        is_watching = true;
+        check_trial_on(comm, &(trial){.problem = {.ndim = 3,
+                                                  .shape = {24, 24, 16},
+                                                  .type = WEFFT_C128,
+                                                  .options = options.characters},
+                                      .keeps_its_options = true});
+        is_watching = false;
+        expect(sends.most == MOST_IN_FLIGHT && receives.most == MOST_IN_FLIGHT,
+               "%d sends and %d receives were in flight", sends.most, receives.most);
+    }
 }
 
 static void check_hops(MPI_Comm comm, const trial *wanted, int exchanges) {
@@ -103,5 +136,5 @@ static void combined_results(void) {
 }
 
 const test node_tests[] = {{"combined_results", combined_results},
-                           {"sends_in_flight_are_bounded", sends_in_flight_are_bounded},
+                           {"messages_in_flight_are_bounded", messages_in_flight_are_bounded},
                            {0}};

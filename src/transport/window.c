@@ -1,0 +1,130 @@
+/* Queues of messages, and the windows that slide over them. */
+#include "transport/window.h"
+
+#include "comm/requests.h"
+#include "core/error.h"
+
+#include <stdlib.h>
+
+static int distance(const wf_team *team, int sender, int receiver) {
+    return receiver > sender ? receiver - sender : team->size - (sender - receiver);
+}
+
+static void list_pieces(const wf_team *team, const wf_sweep *sweep, wf_queue *queue) {
+    for (int chunk = 0; chunk < sweep->chunk_count; chunk++)
+        for (int64_t i = wf_pieces_before(sweep, chunk); i < wf_pieces_before(sweep, chunk + 1);
+             i++) {
+            const wf_piece *piece = &sweep->pieces[i];
+            if (piece->route == WF_ROUTE_MESSAGE)
+                queue->at[queue->count++] = (wf_message){i, piece->bytes, piece->peer, chunk,
+                                                         distance(team, team->rank, piece->peer)};
+        }
+}
+
+static void list_arrivals(const wf_team *team, const wf_step *step, wf_queue *queue) {
+    for (int64_t i = 0; i < step->arrival_count; i++) {
+        const wf_arrival *arrival = &step->arrivals[i];
+        if (arrival->route == WF_ROUTE_MESSAGE)
+            queue->at[queue->count++] =
+                (wf_message){i, arrival->bytes, arrival->peer, arrival->chunk,
+                             distance(team, arrival->peer, team->rank)};
+    }
+}
+
+/* The messages between two ranks keep their order, by which MPI matches them. */
+static int compare_messages(const void *first, const void *second) {
+    const wf_message *a = first, *b = second;
+    if (a->chunk != b->chunk)
+        return a->chunk - b->chunk;
+    if (a->distance != b->distance)
+        return a->distance - b->distance;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+static void sort(wf_queue *queue, wf_queue_kind kind) {
+    for (int64_t i = 0; kind == WF_EACH_PEER && i < queue->count; i++)
+        queue->at[i].chunk = 0;
+    qsort(queue->at, (size_t)queue->count, sizeof *queue->at, compare_messages);
+    if (kind == WF_EACH_MESSAGE)
+        return;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < queue->count; i++)
+        if (kept == 0 || queue->at[i].peer != queue->at[kept - 1].peer)
+            queue->at[kept++] = queue->at[i];
+    queue->count = kept;
+}
+
+wefft_status wf_queues_open(const wf_transport_setup *setup, wf_queue_kind kind,
+                            wf_queues *queues) {
+    *queues = (wf_queues){0};
+    for (int number = 0; number < WF_MOST_STEPS; number++) {
+        const wf_step *step = wf_exchange_at(setup, number);
+        if (!step)
+            continue;
+        wf_queue *pieces = &queues->of_step[number][WF_OF_PIECES];
+        wf_queue *arrivals = &queues->of_step[number][WF_OF_ARRIVALS];
+        pieces->at = calloc((size_t)step->sweep.piece_count + 1, sizeof(wf_message));
+        arrivals->at = calloc((size_t)step->arrival_count + 1, sizeof(wf_message));
+        if (!pieces->at || !arrivals->at)
+            return wf_out_of_memory("a plan");
+        list_pieces(setup->team, &step->sweep, pieces);
+        list_arrivals(setup->team, step, arrivals);
+        sort(pieces, kind);
+        sort(arrivals, kind);
+    }
+    return WEFFT_OK;
+}
+
+void wf_queues_close(wf_queues *queues) {
+    for (int number = 0; number < WF_MOST_STEPS; number++)
+        for (int list = 0; list < WF_MESSAGE_LISTS; list++)
+            free(queues->of_step[number][list].at);
+    *queues = (wf_queues){0};
+}
+
+void wf_window_begin_receives(wf_window *window, const wf_team *team, wf_tag tag, wf_queue queue) {
+    *window = (wf_window){.team = team, .tag = team->first_tag + (int)tag, .queue = queue};
+}
+
+void wf_window_begin_sends(wf_window *window, const wf_team *team, wf_tag tag, wf_queue queue) {
+    wf_window_begin_receives(window, team, tag, queue);
+    window->sends = true;
+}
+
+/* A small send may complete long before it arrives, and so would leave the window early. Where a
+ * chunk has more messages than the window holds, sends therefore wait for their receivers. */
+int wf_window_post(const wf_window *window, const wf_message *message, void *address, int64_t bytes,
+                   MPI_Request *request) {
+    MPI_Comm comm = window->team->comm;
+    if (!window->sends)
+        return MPI_Irecv(address, (int)bytes, MPI_BYTE, message->peer, window->tag, comm, request);
+    bool is_crowded =
+        window->queue.count > (int64_t)WF_WINDOW_SIZE * wf_queue_chunks(window->queue);
+    return (is_crowded ? MPI_Issend : MPI_Isend)(address, (int)bytes, MPI_BYTE, message->peer,
+                                                 window->tag, comm, request);
+}
+
+static bool may_post(const wf_window *window, int chunks) {
+    return window->posted < window->queue.count &&
+           window->posted - window->completed < WF_WINDOW_SIZE &&
+           window->queue.at[window->posted].chunk < chunks;
+}
+
+wefft_status wf_window_advance(wf_window *window, int chunks, wf_poster *post, void *state) {
+    for (int64_t passed = 1; passed && !wf_window_is_done(window);) {
+        while (may_post(window, chunks)) {
+            MPI_Request *request = &window->requests[window->posted % WF_WINDOW_SIZE];
+            int code = post(state, window, &window->queue.at[window->posted++], request);
+            if (code != MPI_SUCCESS)
+                *request = MPI_REQUEST_NULL;
+            WF_TRY(wf_mpi_status(code, window->sends ? "MPI_Isend" : "MPI_Irecv"));
+        }
+        passed = 0;
+        wefft_status status =
+            wf_pass_completed(&window->requests[window->completed % WF_WINDOW_SIZE], &passed,
+                              window->completed < window->posted);
+        window->completed += passed;
+        WF_TRY(status);
+    }
+    return WEFFT_OK;
+}
