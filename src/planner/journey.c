@@ -4,15 +4,7 @@
 #include "core/error.h"
 #include "core/sizes.h"
 #include "planner/exchange.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-/* Where the data is. */
-typedef struct {
-    wf_buffer buffer;
-    wf_view view;
-} place;
+#include "planner/steps.h"
 
 typedef struct {
     const wf_planner_input *input;
@@ -33,21 +25,17 @@ static bool has_final_form(const journey *trip, const wf_form *form) {
     return wf_form_equal(form, &final);
 }
 
-static int64_t place_bytes(const place *array, wefft_type type) {
-    return wf_view_span(&array->view) * wf_element_bytes(type);
-}
-
-static place target_of(const journey *trip) {
-    return (place){WF_TO, trip->input->view[trip->to_side]};
+static wf_location target_of(const journey *trip) {
+    return (wf_location){WF_TO, trip->input->view[trip->to_side]};
 }
 
 /* The bytes of the user's target that can hold something else: none, if it has gaps. */
 static int64_t free_target_bytes(const journey *trip) {
-    place target = target_of(trip);
+    wf_location target = target_of(trip);
     if (!trip->target_is_free ||
         wf_view_span(&target.view) != wf_region_volume(&target.view.region))
         return 0;
-    return place_bytes(&target, trip->input->outline->problem.type[trip->to_side]);
+    return wf_location_bytes(&target, trip->input->outline->problem.type[trip->to_side]);
 }
 
 /* Peers must know an exchange's buffer, but where a rank's first sweeps leave the data depends on
@@ -65,31 +53,32 @@ static wf_buffer other_landing(const journey *trip, int leg, wf_buffer current) 
 }
 
 /* The user's target spares the first sweep a buffer. */
-static void borrow_target(const journey *trip, const wf_landing_rule *rule, place *next) {
+static void borrow_target(const journey *trip, const wf_landing_rule *rule, wf_location *next) {
     const wf_form *form = &trip->legs[0].target;
-    place dense = {WF_TO, wf_view_dense(&next->view.region, &rule->order)};
+    wf_location dense = {WF_TO, wf_view_dense(&next->view.region, &rule->order)};
     if (!trip->target_is_free || ((trip->leg_into_target >= 0 || trip->spill.reader) &&
                                   trip->input->outline->itinerary.stage_count == 2))
         return;
     if (!trip->has_exchanges && has_final_form(trip, form))
         *next = target_of(trip);
-    else if (trip->has_exchanges && place_bytes(&dense, form->type) <= free_target_bytes(trip))
+    else if (trip->has_exchanges &&
+             wf_location_bytes(&dense, form->type) <= free_target_bytes(trip))
         *next = dense;
 }
 
-static bool may_overwrite(const journey *trip, const place *source) {
+static bool may_overwrite(const journey *trip, const wf_location *source) {
     return source->buffer != WF_FROM ||
            (trip->is_in_place && (trip->has_exchanges || trip->ends_coincide));
 }
 
 /* Where a leg that is not the last leaves its result. */
-static place next_place(const journey *trip, int index, const wf_landing_rule *rule,
-                        const place *source) {
+static wf_location next_place(const journey *trip, int index, const wf_landing_rule *rule,
+                              const wf_location *source) {
     const wf_leg *leg = &trip->legs[index];
     if (!leg->is_exchange && wf_leg_keeps_form(leg) && may_overwrite(trip, source))
         return *source;
     wf_region region = wf_layout_region(leg[1].layout, leg->target.shape, trip->input->rank);
-    place next = {other_landing(trip, index, source->buffer), wf_landing_view(rule, &region)};
+    wf_location next = {other_landing(trip, index, source->buffer), wf_landing_view(rule, &region)};
     if (index == 0 && !leg->is_exchange)
         borrow_target(trip, rule, &next);
     return next;
@@ -101,56 +90,24 @@ static void store_spilled(const journey *trip, wf_sweep *sweep) {
     sweep->piece_count = 0;
     for (int i = 0; i < WF_SPILL_PARTS; i++) {
         wf_spill_part part = wf_spill_part_of(&trip->spill, trip->input->rank, i);
-        place held = {part.buffer, wf_view_narrow(&whole.view, &part.region)};
+        wf_location held = {part.buffer, wf_view_narrow(&whole.view, &part.region)};
         wf_piece *piece = &sweep->pieces[sweep->piece_count];
         *piece = whole;
         piece->view = held.view;
         piece->buffer = held.buffer;
-        piece->bytes = place_bytes(&held, sweep->target_type);
+        piece->bytes = wf_location_bytes(&held, sweep->target_type);
         sweep->piece_count += piece->bytes > 0;
     }
     sweep->chunks[0].piece_count = sweep->piece_count;
 }
 
-static wefft_status store_locally(const journey *trip, const place *target, wf_sweep *sweep) {
-    if (wf_region_volume(&sweep->source.region) == 0)
-        return WEFFT_OK;
-    sweep->chunks = malloc(sizeof *sweep->chunks);
-    sweep->pieces = malloc(WF_SPILL_PARTS * sizeof *sweep->pieces);
-    if (!sweep->chunks || !sweep->pieces)
-        return wf_out_of_memory("the schedule");
-    sweep->chunk_count = 1;
-    sweep->piece_count = 1;
-    sweep->chunks[0] = (wf_chunk){sweep->source.region, target->view.region, .piece_count = 1};
-    sweep->pieces[0] = (wf_piece){.view = target->view,
-                                  .route = WF_ROUTE_OWN,
-                                  .peer = trip->input->rank,
-                                  .buffer = target->buffer,
-                                  .bytes = place_bytes(target, sweep->target_type)};
-    sweep->in_place =
-        sweep->source_buffer == target->buffer ||
-        (sweep->source_buffer == WF_FROM && target->buffer == WF_TO && trip->is_in_place);
-    return WEFFT_OK;
-}
-
-static wf_sweep begin_sweep(const journey *trip, const wf_leg *leg, const place *source) {
-    wf_sweep sweep = {.pass_count = leg->pass_count,
-                      .direction = leg->direction,
-                      .scale = 1,
-                      .is_single = wf_is_single(trip->input->outline->problem.type[WEFFT_IN]),
-                      .source_type = leg->source.type,
-                      .target_type = leg->target.type,
-                      .source_buffer = source->buffer,
-                      .source = source->view,
-                      .source_is_spare = source->buffer != WF_FROM || trip->is_in_place};
-    memcpy(sweep.passes, leg->passes, sizeof sweep.passes);
-    if (leg->turns) {
-        sweep.turn = (wf_turn){
-            true, leg->passes_before_turn, 1, trip->job.whole, trip->input->view[!trip->from_side],
-            NULL};
-        sweep.turn.factor.stride[WF_BATCH_AXIS] = 0;
-    }
-    return sweep;
+static void add_turn(const journey *trip, const wf_leg *leg, wf_sweep *sweep) {
+    sweep->turn = (wf_turn){.happens = true,
+                            .passes_before = leg->passes_before_turn,
+                            .scale = leg->scale_after_turn,
+                            .whole = trip->job.whole,
+                            .factor = trip->input->view[!trip->from_side]};
+    sweep->turn.factor.stride[WF_BATCH_AXIS] = 0;
 }
 
 /* A pass along the fastest axis changes the order for free, whereas a last sweep of planes would
@@ -166,37 +123,35 @@ static const wf_axis_order *base_order(const journey *trip, int index) {
 }
 
 /* Adds a leg's step, and moves *data to where it leaves the result. */
-static wefft_status add_step(const journey *trip, int index, place *data, wf_schedule *schedule) {
+static wefft_status add_step(const journey *trip, int index, wf_location *data,
+                             wf_schedule *schedule) {
     const wf_planner_input *input = trip->input;
     const wf_leg *leg = &trip->legs[index];
-    wf_step *step = &schedule->steps[schedule->step_count++];
-    step->sweep = begin_sweep(trip, leg, data);
-    step->is_exchange = leg->is_exchange;
-    step->imbalance = wf_layout_imbalance(leg->layout, leg->source.shape);
+    wf_location source = *data;
     wf_landing_rule rule = {input->outline->order[trip->to_side],
                             .element_bytes = wf_element_bytes(leg->target.type)};
     if (leg + 1 == trip->spill.reader) {
         wf_region region = wf_layout_region(leg[1].layout, leg->target.shape, input->rank);
         rule.order = wf_c_order();
         rule.spill = trip->spill;
-        *data = (place){WF_TO, wf_landing_view(&rule, &region)};
+        *data = (wf_location){WF_TO, wf_landing_view(&rule, &region)};
     } else if (index + 1 < trip->leg_count && index != trip->leg_into_target) {
         rule = wf_landing_rule_for(input, base_order(trip, index), leg, leg + 1);
         *data = next_place(trip, index, &rule, data);
     } else {
         *data = target_of(trip);
     }
-    step->landing = data->buffer;
-    step->landing_view = data->view;
+    wf_step *step = wf_begin_step(input, leg, &source, data, schedule);
+    step->sweep.source_is_spare |= trip->is_in_place;
+    if (leg->turns)
+        add_turn(trip, leg, &step->sweep);
     if (input->traits.borrows_scratch && step->sweep.source_buffer != WF_TO &&
         data->buffer != WF_TO)
         step->sweep.free_scratch_bytes = wf_max(0, free_target_bytes(trip) - WF_SCRATCH_ALIGNMENT);
-    if ((int)data->buffer < WF_LANDINGS)
-        schedule->buffer_bytes[data->buffer] =
-            wf_max(schedule->buffer_bytes[data->buffer], place_bytes(data, leg->target.type));
     if (leg->is_exchange)
         return wf_plan_exchange(input, leg, leg + 1, &rule, step, schedule->buffer_bytes);
-    WF_TRY(store_locally(trip, data, &step->sweep));
+    WF_TRY(wf_store_locally(input, step));
+    step->sweep.in_place |= source.buffer == WF_FROM && data->buffer == WF_TO && trip->is_in_place;
     if (rule.spill.reader && step->sweep.chunk_count > 0)
         store_spilled(trip, &step->sweep);
     return WEFFT_OK;
@@ -255,37 +210,16 @@ static void outline_journey(const wf_planner_input *input, wf_job job, journey *
     /* A lone sweep in place would overwrite what it has yet to read, unless nothing moves. */
     const wf_leg *lone = &trip->legs[0];
     if (!trip->ends_coincide)
-        trip->legs[trip->leg_count++] = (wf_leg){.layout = lone->layout,
-                                                 .direction = lone->direction,
-                                                 .source = lone->target,
-                                                 .target = lone->target};
+        trip->legs[trip->leg_count++] = wf_bare_leg(lone->layout, lone->direction, &lone->target);
     else if (lone->pass_count == 0)
         trip->leg_count = 0;
-}
-
-/* Each direction's first pass scales: for the same bits, that must follow from the problem. */
-static void place_scales(const wf_problem *problem, wf_schedule *schedule) {
-    bool is_placed[2] = {false, false};
-    for (int i = 0; i < schedule->step_count; i++) {
-        wf_sweep *sweep = &schedule->steps[i].sweep;
-        if (sweep->pass_count == 0)
-            continue;
-        if (!is_placed[sweep->direction])
-            sweep->scale = wf_problem_scale(problem, sweep->direction);
-        is_placed[sweep->direction] = true;
-        if (sweep->turn.happens) {
-            sweep->turn.scale = wf_problem_scale(problem, wf_opposite(sweep->direction));
-            return;
-        }
-    }
 }
 
 wefft_status wf_plan_journey(const wf_planner_input *input, wf_job job, wf_schedule *schedule) {
     journey trip;
     outline_journey(input, job, &trip);
-    place data = {WF_FROM, input->view[trip.from_side]};
+    wf_location data = {WF_FROM, input->view[trip.from_side]};
     for (int i = 0; i < trip.leg_count; i++)
         WF_TRY(add_step(&trip, i, &data, schedule));
-    place_scales(&input->outline->problem, schedule);
     return trip.spill.reader ? wf_spill_last_step(&trip.spill, input->rank, schedule) : WEFFT_OK;
 }

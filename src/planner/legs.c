@@ -156,8 +156,13 @@ static wf_leg with_pass(const wf_problem *problem, const wf_leg *shorter, int ax
     return leg;
 }
 
-static wf_leg bare_leg(const wf_layout *layout, wefft_direction direction, const wf_form *form) {
-    return (wf_leg){.layout = layout, .direction = direction, .source = *form, .target = *form};
+wf_leg wf_bare_leg(const wf_layout *layout, wefft_direction direction, const wf_form *form) {
+    return (wf_leg){.layout = layout,
+                    .direction = direction,
+                    .source = *form,
+                    .target = *form,
+                    .scale = 1,
+                    .scale_after_turn = 1};
 }
 
 static int outline_forward(const wf_planner_input *input, wf_job job, wf_leg *legs) {
@@ -170,12 +175,12 @@ static int outline_forward(const wf_planner_input *input, wf_job job, wf_leg *le
     for (int i = 0; i < itinerary->stage_count; i++) {
         const wf_stage *stage = &itinerary->stages[i];
         wf_leg *leg = &legs[count++];
-        *leg = bare_leg(&stage->layout, WEFFT_FORWARD, &form);
+        *leg = wf_bare_leg(&stage->layout, WEFFT_FORWARD, &form);
         for (int j = 0; j < stage->axes.count; j++) {
             wf_leg longer = with_pass(problem, leg, stage->axes.axis[j]);
             if (j > 0 && (leg->pass_count == most_passes || !plane_fits(input, job, &longer))) {
                 leg = &legs[count++];
-                *leg = bare_leg(&stage->layout, WEFFT_FORWARD, &form);
+                *leg = wf_bare_leg(&stage->layout, WEFFT_FORWARD, &form);
                 longer = with_pass(problem, leg, stage->axes.axis[j]);
             }
             *leg = longer;
@@ -219,10 +224,26 @@ static int outline_turn(const wf_planner_input *input, wf_job job, bool is_first
     }
     /* The turn works in place: a copy comes before it only to leave the source, or to cast. */
     int count = out.pass_count > 0 || is_first || wf_narrows_wire(input->outline);
-    legs[count] = bare_leg(out.layout, out.direction, &out.target);
+    legs[count] = wf_bare_leg(out.layout, out.direction, &out.target);
     legs[count++].turns = true;
     legs[count++] = back;
     return count;
+}
+
+/* Each direction's first pass scales: for the same bits, that must follow from the problem. */
+static void place_scales(const wf_problem *problem, wf_leg *legs, int count) {
+    bool is_placed[2] = {false, false};
+    for (wf_leg *leg = legs; leg < legs + count; leg++) {
+        if (leg->pass_count == 0)
+            continue;
+        if (!is_placed[leg->direction])
+            leg->scale = wf_problem_scale(problem, leg->direction);
+        is_placed[leg->direction] = true;
+        if (leg->turns) {
+            leg->scale_after_turn = wf_problem_scale(problem, wf_opposite(leg->direction));
+            return;
+        }
+    }
 }
 
 int wf_outline_legs(const wf_planner_input *input, wf_job job, wf_leg legs[WF_MOST_LEGS]) {
@@ -240,5 +261,6 @@ int wf_outline_legs(const wf_planner_input *input, wf_job job, wf_leg legs[WF_MO
         if (legs[i].is_exchange && wf_narrows_wire(input->outline))
             legs[i].target.type = legs[i + 1].source.type = wf_single_type(legs[i].target.type);
     }
+    place_scales(&input->outline->problem, legs, count);
     return count;
 }

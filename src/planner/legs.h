@@ -22,7 +22,11 @@ typedef struct {
     bool is_exchange;
     bool turns;
     int passes_before_turn;
+    double scale, scale_after_turn; /* as in wf_sweep and wf_turn */
 } wf_leg;
+
+/* One without passes: a copy. */
+wf_leg wf_bare_leg(const wf_layout *layout, wefft_direction direction, const wf_form *form);
 
 bool wf_form_equal(const wf_form *a, const wf_form *b);
 bool wf_leg_keeps_form(const wf_leg *leg);

@@ -1,0 +1,56 @@
+/* Making a leg into a step. */
+#include "planner/steps.h"
+
+#include "core/error.h"
+#include "core/sizes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int64_t wf_location_bytes(const wf_location *array, wefft_type type) {
+    return wf_view_span(&array->view) * wf_element_bytes(type);
+}
+
+wf_step *wf_begin_step(const wf_planner_input *input, const wf_leg *leg, const wf_location *source,
+                       const wf_location *target, wf_schedule *schedule) {
+    wf_step *step = &schedule->steps[schedule->step_count++];
+    *step = (wf_step){.sweep = {.pass_count = leg->pass_count,
+                                .direction = leg->direction,
+                                .scale = leg->scale,
+                                .is_single = wf_is_single(input->outline->problem.type[WEFFT_IN]),
+                                .source_type = leg->source.type,
+                                .target_type = leg->target.type,
+                                .source_buffer = source->buffer,
+                                .source = source->view,
+                                .source_is_spare = source->buffer != WF_FROM},
+                      .is_exchange = leg->is_exchange,
+                      .landing = target->buffer,
+                      .landing_view = target->view,
+                      .imbalance = wf_layout_imbalance(leg->layout, leg->source.shape)};
+    memcpy(step->sweep.passes, leg->passes, sizeof leg->passes);
+    if ((int)target->buffer < WF_WORKSPACE_BUFFERS)
+        schedule->buffer_bytes[target->buffer] = wf_max(
+            schedule->buffer_bytes[target->buffer], wf_location_bytes(target, leg->target.type));
+    return step;
+}
+
+wefft_status wf_store_locally(const wf_planner_input *input, wf_step *step) {
+    wf_sweep *sweep = &step->sweep;
+    wf_location target = {step->landing, step->landing_view};
+    if (wf_region_volume(&sweep->source.region) == 0)
+        return WEFFT_OK;
+    sweep->chunks = malloc(sizeof *sweep->chunks);
+    sweep->pieces = malloc(2 * sizeof *sweep->pieces);
+    if (!sweep->chunks || !sweep->pieces)
+        return wf_out_of_memory("the schedule");
+    sweep->chunk_count = 1;
+    sweep->piece_count = 1;
+    sweep->chunks[0] = (wf_chunk){sweep->source.region, target.view.region, .piece_count = 1};
+    sweep->pieces[0] = (wf_piece){.view = target.view,
+                                  .route = WF_ROUTE_OWN,
+                                  .peer = input->rank,
+                                  .buffer = target.buffer,
+                                  .bytes = wf_location_bytes(&target, sweep->target_type)};
+    sweep->in_place = sweep->source_buffer == target.buffer;
+    return WEFFT_OK;
+}
