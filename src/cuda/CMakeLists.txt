@@ -8,16 +8,28 @@ find_path(WEFFT_CUDA_INCLUDE_DIR cuda.h
           PATHS /usr/local/cuda /opt/cuda
           PATH_SUFFIXES include
           DOC "The folder of cuda.h, nvrtc.h and cufft.h")
-foreach(header cuda.h nvrtc.h cufft.h)
+set(needed_headers cuda.h nvrtc.h cufft.h)
+get_filename_component(toolkit "${WEFFT_CUDA_INCLUDE_DIR}" DIRECTORY)
+if(is_wheel)
+    # The library alone needs only cuda.h, which pyproject.toml has pip fetch.
+    set(needed_headers cuda.h)
+    if(NOT WEFFT_CUDA_INCLUDE_DIR)
+        unset(WEFFT_CUDA_INCLUDE_DIR CACHE)
+        find_path(WEFFT_CUDA_INCLUDE_DIR cuda.h PATH_SUFFIXES nvidia/cuda_runtime/include)
+        find_path(WEFFT_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h PATH_SUFFIXES nvidia/nvtx/include)
+        # Not that wheel's folder, which is temporary: anyone could later put a library there.
+        set(toolkit /usr/local/cuda)
+    endif()
+endif()
+foreach(header ${needed_headers})
     if(NOT EXISTS ${WEFFT_CUDA_INCLUDE_DIR}/${header})
         message(STATUS "Wefft: no CUDA platform, since ${header} was not found (set CUDA_HOME)")
         return()
     endif()
 endforeach()
-get_filename_component(toolkit ${WEFFT_CUDA_INCLUDE_DIR} DIRECTORY)
-set(library_dir ${toolkit}/lib64)
-if(NOT EXISTS ${library_dir})
-    set(library_dir ${toolkit}/lib)
+set(library_dir ${toolkit}/lib)
+if(EXISTS ${toolkit}/lib64 OR NOT EXISTS ${library_dir})
+    set(library_dir ${toolkit}/lib64)
 endif()
 message(STATUS "Wefft: CUDA platform with the headers in ${WEFFT_CUDA_INCLUDE_DIR}")
 
@@ -62,5 +74,8 @@ target_sources(wefft_objects PRIVATE
     ../transport/staged.c
     ${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.c)
 target_include_directories(wefft_objects SYSTEM PRIVATE ${WEFFT_CUDA_INCLUDE_DIR})
+if(WEFFT_NVTX_INCLUDE_DIR)
+    target_include_directories(wefft_objects SYSTEM PRIVATE ${WEFFT_NVTX_INCLUDE_DIR})
+endif()
 target_compile_definitions(wefft_objects PRIVATE
     WF_HAVE_CUDA=1 WF_CUDA_LIBRARY_DIR="${library_dir}")

@@ -86,9 +86,12 @@ git.unsafe_flags)
 python.wheel)
     make_tarball
     make_environment
+    # As on a machine without the CUDA toolkit, where the package must still get its CUDA platform.
+    CMAKE_ARGS="$CMAKE_ARGS -DWEFFT_CUDA_INCLUDE_DIR="
     environment/bin/pip wheel --quiet --no-deps --no-cache-dir checkout/build/wefft-*.tar.gz
     rm -rf checkout repository
     use_python wefft-*.whl
+    environment/bin/python -I -c 'import wefft; print(wefft.info())' | grep '^CUDA: '
     ;;
 python.git)
     make_environment
