@@ -25,6 +25,16 @@ foreach(name disk_cache engine_choice kernels launch_model slices)
     set_tests_properties(cuda.${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+add_cuda_program(wheels)
+add_library(cuda_wheel_library MODULE wheel_library.c)
+add_test(NAME cuda.wheels COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/wheels.sh $<TARGET_FILE:cuda_wheels>
+                                  $<TARGET_FILE:cuda_wheel_library>)
+
+foreach(name fork ptx)
+    add_cuda_program(${name} ${PROJECT_SOURCE_DIR}/cli/known_field.c)
+    wefft_add_mpi_test(NAME cuda.${name} RANKS 1 LABELS gpu COMMAND cuda_${name})
+endforeach()
+
 add_cuda_program(module_cache)
 wefft_add_mpi_test(NAME cuda.module_cache RANKS 1 LABELS gpu COMMAND cuda_module_cache)
 

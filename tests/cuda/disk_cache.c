@@ -251,14 +251,19 @@ static void check_that_waiters_form_no_queue(void) {
     CHECK(run_processes(PROCESSES, get_nothing) == 0 && *makings == PROCESSES);
 }
 
-static size_t entries_after(const char *text, const char *definition, int architecture) {
+static size_t entries_after(const char *text, const char *definition, wf_target target) {
     wf_kernel kernel = {.source = &(wf_kernel_source){"tiny.cu", text}};
     snprintf(kernel.definitions, sizeof kernel.definitions, "%s", definition);
     wf_binary cubin;
-    CHECK_OK(wf_kernel_fetch(&kernel, (wf_target){architecture, false}, &cubin));
-    CHECK(memcmp(cubin.bytes, "\177ELF", 4) == 0);
+    CHECK_OK(wf_kernel_fetch(&kernel, target, &cubin));
+    CHECK((memcmp(cubin.bytes, "\177ELF", 4) != 0) == target.is_ptx);
     free(cubin.bytes);
     return count_files("kernels/*.kernel");
+}
+
+static nvrtcResult get_another_version(int *major, int *minor) {
+    *major = *minor = 1;
+    return NVRTC_SUCCESS;
 }
 
 static void check_the_keys_of_kernels(void) {
@@ -267,12 +272,16 @@ static void check_the_keys_of_kernels(void) {
         return;
     }
     use_folder("kernels");
+    wf_target hopper = {90, false};
     const char *text = "__global__ void kernel(int *x) { *x = A; }";
-    CHECK(entries_after(text, "-DA=1", 90) == 1);
-    CHECK(entries_after(text, "-DA=1", 90) == 1);
-    CHECK(entries_after(text, "-DA=2", 90) == 2);
-    CHECK(entries_after(text, "-DA=1", 80) == 3);
-    CHECK(entries_after("__global__ void kernel(int *x) { *x += A; }", "-DA=1", 90) == 4);
+    CHECK(entries_after(text, "-DA=1", hopper) == 1);
+    CHECK(entries_after(text, "-DA=1", hopper) == 1);
+    CHECK(entries_after(text, "-DA=2", hopper) == 2);
+    CHECK(entries_after(text, "-DA=1", (wf_target){80, false}) == 3);
+    CHECK(entries_after("__global__ void kernel(int *x) { *x += A; }", "-DA=1", hopper) == 4);
+    CHECK(entries_after(text, "-DA=1", (wf_target){90, true}) == 5);
+    wf_cuda.nvrtcVersion = get_another_version;
+    CHECK(entries_after(text, "-DA=1", hopper) == 6);
 }
 
 static int remove_file(const char *name, const struct stat *status, int type, struct FTW *place) {

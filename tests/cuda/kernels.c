@@ -114,11 +114,20 @@ static void check_that_tiles_fit(bool is_single, bool is_across, bool turns, int
     }
 }
 
+static void check_ptx(void) {
+    wf_kernel kernel = wf_scalar_kernel(&wf_hermitian_source, WEFFT_C128);
+    wf_binary ptx;
+    CHECK_OK(wf_kernel_compile(&kernel, (wf_target){AMPERE, true}, &ptx));
+    CHECK(ptx.bytes[ptx.size - 1] == '\0' && strstr(ptx.bytes, ".target sm_80"));
+    free(ptx.bytes);
+}
+
 static void check_that_a_failure_carries_the_log(void) {
     wf_kernel kernel = {&wf_hermitian_source, "-DSCALAR=no_such_type", 0, 0};
     wf_binary cubin;
     CHECK(wf_kernel_compile(&kernel, (wf_target){HOPPER, false}, &cubin) == WEFFT_FAILED);
     CHECK(strstr(wefft_error_message(), "\"no_such_type\" is undefined") != NULL);
+    CHECK(!strstr(wefft_error_message(), "-D") && !strchr(wefft_error_message(), '\n'));
     free(cubin.bytes);
 }
 
@@ -138,6 +147,7 @@ int main(void) {
         compile(wf_scalar_kernel(&wf_hermitian_source, type), HOPPER);
     }
     compile_sweeps();
+    check_ptx();
     check_that_a_failure_carries_the_log();
     return EXIT_SUCCESS;
 }

@@ -12,21 +12,25 @@ typedef struct {
     void *host[2];
 } known_arrays;
 
-/* Each array begins `shift` bytes into its allocation. */
+/* Gives the plan its arrays. Each begins `shift` bytes into its allocation. */
+static inline void fill_arrays(known_arrays *arrays, size_t shift) {
+    for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        size_t bytes = wefft_plan_bytes(arrays->plan, side);
+        CHECK_OK(wefft_allocate(arrays->plan, bytes + shift, &arrays->memory[side]));
+        arrays->array[side] = (char *)arrays->memory[side] + shift;
+        arrays->host[side] = calloc(bytes, 1);
+        CHECK(arrays->host[side] != NULL);
+    }
+    wefft_box box = wefft_plan_box(arrays->plan, WEFFT_IN);
+    CHECK(known_field_fill(arrays->problem, &box, arrays->host[WEFFT_IN]));
+    CHECK_OK(wefft_copy(arrays->plan, arrays->array[WEFFT_IN], arrays->host[WEFFT_IN],
+                        wefft_plan_bytes(arrays->plan, WEFFT_IN)));
+}
+
 static inline known_arrays open_arrays(const wefft_problem *problem, size_t shift) {
     known_arrays arrays = {.problem = problem};
     CHECK_OK(wefft_plan_create(MPI_COMM_WORLD, problem, &arrays.plan));
-    for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
-        size_t bytes = wefft_plan_bytes(arrays.plan, side);
-        CHECK_OK(wefft_allocate(arrays.plan, bytes + shift, &arrays.memory[side]));
-        arrays.array[side] = (char *)arrays.memory[side] + shift;
-        arrays.host[side] = calloc(bytes, 1);
-        CHECK(arrays.host[side] != NULL);
-    }
-    wefft_box box = wefft_plan_box(arrays.plan, WEFFT_IN);
-    CHECK(known_field_fill(problem, &box, arrays.host[WEFFT_IN]));
-    CHECK_OK(wefft_copy(arrays.plan, arrays.array[WEFFT_IN], arrays.host[WEFFT_IN],
-                        wefft_plan_bytes(arrays.plan, WEFFT_IN)));
+    fill_arrays(&arrays, shift);
     return arrays;
 }
 

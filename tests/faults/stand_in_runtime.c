@@ -1,5 +1,6 @@
-/* The CUDA platform on stand-ins: its libraries, its choice of a GPU, and its streams. A library
- * that has been loaded stays, so the tests need this order, and a process of their own. */
+/* The CUDA platform on stand-ins: missing libraries, streams, and what reaches the compiler. */
+#include "stand_in_runtime.h"
+
 #include "groups.h"
 #include "stand_in_driver.h"
 #include "stand_in_plans.h"
@@ -71,4 +72,18 @@ const test stand_in_runtime_tests[] = {
     {"captured_stream", captured_stream},
     {"captured_stream_without_data", captured_stream_without_data},
     {"no_text_is_compiled", no_text_is_compiled},
+    {"cuda_12_alone", check_cuda_12_alone},
+    {"cuda_12_on_a_newer_driver", check_cuda_12_on_a_newer_driver},
+    {"cuda_13_on_an_older_driver", check_cuda_13_on_an_older_driver},
+    {"newer_gpu", check_newer_gpu},
+    {"volta_with_both", check_volta_with_both},
+    {"volta_with_cuda_13", check_volta_with_cuda_13},
+    {"volta_with_cufft_13", check_volta_with_cufft_13},
+    {"pairs", check_pairs},
+    {"single_ranks", check_single_ranks},
+    {"plans_without_mpi", check_plans_without_mpi},
+    {"slurm", check_slurm},
+    {"unknown_launcher", check_unknown_launcher},
+    {"callers_context", check_callers_context},
+    {"fork", check_fork},
     {0}};

@@ -66,7 +66,7 @@ static bool is_installed(const char *file, const char *name, int versions_behind
 }
 
 void *wrapped_dlopen(const char *file, int flags) {
-    if (!stand_ins.are_used || (stand_ins.real && strstr(file, stand_ins.real)))
+    if (!stand_ins.are_used)
         return real_dlopen(file, flags);
     if ((stand_ins.missing && strstr(file, stand_ins.missing)) ||
         !is_installed(file, "libnvrtc.so.", 0, &stand_in_nvrtc_cuda) ||
@@ -75,10 +75,24 @@ void *wrapped_dlopen(const char *file, int flags) {
     return stand_ins.too_old && strstr(file, stand_ins.too_old) ? &old_library : &current_library;
 }
 
+/* The names to which CUDA 13's cuda.h turns calls, and which the driver of 12.0 lacks. */
+static bool is_newer_than_driver(const char *name) {
+    static const char *const names[] = {
+        "cuCtxCreate_v4",        "cuEventElapsedTime_v2",    "cuGraphAddDependencies_v2",
+        "cuGraphAddNode_v2",     "cuGraphGetEdges_v2",       "cuMemAdvise_v2",
+        "cuMemPrefetchAsync_v2", "cuStreamGetCaptureInfo_v3"};
+    for (int i = 0; i < LENGTH(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return stand_in_driver.version < 13000;
+    return false;
+}
+
 /* The driver's names may end with a version, as in cuMemAlloc_v2. */
 void *wrapped_dlsym(void *library, const char *name) {
     if (library != &current_library)
         return library == &old_library ? NULL : real_dlsym(library, name);
+    if (is_newer_than_driver(name))
+        return NULL;
     const char *version = strstr(name, "_v");
     text bare = formatted("%.*s", (int)(version ? (size_t)(version - name) : strlen(name)), name);
     static const stand_in *const tables[] = {driver_stand_ins, nvrtc_stand_ins, cufft_stand_ins,

@@ -10,9 +10,8 @@ typedef struct {
     bool are_used;       /* in place of any library that is loaded from now on */
     const char *missing; /* each of these is NULL, or part of a library's file name */
     const char *too_old;
-    int only_cuda;    /* if not 0, the one major version whose NVRTC and cuFFT are installed */
-    const char *real; /* if not NULL, part of the name of a library that has no stand-in */
-    int other_calls;  /* of give_back, and of the functions that no table lists */
+    int only_cuda;   /* if not 0, the one major version whose NVRTC and cuFFT are installed */
+    int other_calls; /* of give_back, and of the functions that no table lists */
     const char *users_text; /* if not NULL, it is looked for in all that is compiled */
     int compilations, tainted_compilations;
 } stand_in_state;
