@@ -24,9 +24,10 @@ target_compile_definitions(wefft_serial_objects PRIVATE WEFFT_WITHOUT_MPI)
 target_link_libraries(wefft_serial_objects PUBLIC m ${CMAKE_DL_LIBS})
 
 wefft_add_objects(wefft_objects
-    api/arrays.c api/consensus.c api/create.c api/info.c api/memory.c api/queries.c api/report.c
-    api/run.c api/sketch.c api/spectrum.c api/workspace.c
-    comm/agree.c comm/collectives.c comm/handshake.c comm/mpi_status.c comm/team.c
+    api/arrays.c api/consensus.c api/create.c api/info.c api/memory.c api/opening.c api/queries.c
+    api/report.c api/run.c api/sketch.c api/spectrum.c api/workspace.c
+    comm/agree.c comm/calls.c comm/collectives.c comm/handshake.c comm/mpi_status.c comm/process.c
+    comm/team.c
     runner/assembly.c runner/backends.c runner/choice.c runner/flights.c
     runner/products.c runner/replays.c runner/run.c runner/runner.c runner/runners.c
     runner/stopwatch.c

@@ -18,7 +18,9 @@ typedef struct {
 
 static wefft_status build(wefft_plan *plan, const order *wanted) {
     wf_options options;
+    WF_TRY(wf_team_take_tags(&plan->request.team, &plan->state));
     WF_TRY(wf_reach_consensus(wanted->problem, wanted->halo, &plan->request, &options));
+    plan->state.ndim = plan->request.problem.ndim;
     WF_TRY(wf_tune(&plan->request, &options, wanted->audience, &plan->assembly));
     wf_options_format(&plan->assembly.outline.options, plan->options_text);
     return WEFFT_OK;
@@ -33,12 +35,27 @@ static void dismantle(wefft_plan *plan) {
     free(plan);
 }
 
+/* A first plan has no handshake in which to wait for the other ranks. */
 static wefft_status join_team(MPI_Comm comm, wf_team *team) {
     WF_TRY(wf_check_comm(comm));
-    WF_TRY(wf_flights_meet(comm));
-    WF_TRY(wf_team_join(comm, team));
-    wf_flights_make_way(team);
-    return WEFFT_OK;
+    wf_flights_watch_finalize();
+    wf_comms_advance_leaving();
+    if (!wf_comm_is_known(comm))
+        WF_TRY(wf_flights_meet(comm));
+    return wf_team_join(comm, team);
+}
+
+static wefft_status check_order(const order *wanted, wefft_plan *const *plan) {
+    if (!plan)
+        return wf_fail(WEFFT_INVALID, "the pointer that is to receive the plan is NULL");
+    return wanted->is_halo && !wanted->halo ? wf_fail(WEFFT_INVALID, "the halo is NULL") : WEFFT_OK;
+}
+
+static wefft_status open_call(const wf_team *team, wefft_status status) {
+    if (wf_check_none_has_left(team) == WEFFT_OK)
+        return wf_flights_open_call(team, WF_CREATES, status);
+    wf_flights_post_call(team, WF_CREATES, WEFFT_FAILED);
+    return WEFFT_FAILED;
 }
 
 static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan) {
@@ -46,18 +63,15 @@ static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan
         *plan = NULL;
     double start = wf_seconds();
     wf_team team;
-    wefft_status status = wanted->is_local ? wf_team_make_local(&team) : join_team(comm, &team);
-    wefft_status refusal = wf_take_refusal();
-    WF_TRY(status);
-    status = refusal;
-    wefft_plan *made = calloc(1, sizeof *made);
-    if (!made)
+    wefft_status joined = wanted->is_local ? wf_team_make_local(&team) : join_team(comm, &team);
+    wefft_status status = wf_take_refusal();
+    WF_TRY(joined);
+    if (status == WEFFT_OK)
+        status = check_order(wanted, plan);
+    wefft_plan *made = status == WEFFT_OK ? calloc(1, sizeof *made) : NULL;
+    if (status == WEFFT_OK && !made)
         status = wf_out_of_memory("a plan");
-    if (status == WEFFT_OK && !plan)
-        status = wf_fail(WEFFT_INVALID, "the pointer that is to receive the plan is NULL");
-    if (status == WEFFT_OK && wanted->is_halo && !wanted->halo)
-        status = wf_fail(WEFFT_INVALID, "the halo is NULL");
-    status = wf_agree(team.comm, status);
+    status = open_call(&team, status);
     if (!made) {
         wf_team_leave(&team);
         return status;
@@ -108,6 +122,7 @@ void wefft_plan_destroy(wefft_plan *plan) {
         wefft_wait(plan);
     else if (plan->flight.runner)
         wf_flight_end(&plan->flight);
-    (void)wf_flights_open_call(&plan->request.team, wf_disassembly_waits(&plan->assembly));
+    wf_begin_release(&plan->request.team, WF_DESTROYS, wf_disassembly_waits(&plan->assembly));
     dismantle(plan);
+    wf_end_release();
 }

@@ -1,19 +1,15 @@
 /* Memory that users get from the library. */
 #include "api/plan.h"
 
-#include "comm/agree.h"
-
 wefft_status wefft_allocate(wefft_plan *plan, size_t bytes, void **memory) {
     wefft_status status = wf_take_refusal();
     if (memory)
         *memory = NULL;
-    WF_REQUIRE_PLAN(plan);
-    if (wf_team_has_lost_mpi(&plan->request.team))
-        return wf_fail(WEFFT_INVALID, "a plan cannot allocate after MPI_Finalize");
-    WF_TRY(wf_flights_open_call(&plan->request.team, true));
+    WF_TRY(wf_check_plan(plan, WF_ALLOCATES, "allocate"));
     if (status == WEFFT_OK && !memory)
         status = wf_fail(WEFFT_INVALID, "the pointer that is to receive the memory is NULL");
-    WF_TRY(wf_agree(plan->request.team.comm, status));
+    WF_TRY(wf_flights_open_call(&plan->request.team, WF_ALLOCATES, status));
+    WF_TRY(status);
     wf_allocation *allocation = NULL;
     WF_TRY(wf_assembly_allocate(&plan->assembly, bytes, &allocation));
     allocation->is_users = true;
@@ -26,11 +22,13 @@ void wefft_free(void *memory) {
     if (!allocation || allocation->memory.address != memory || !allocation->is_users)
         return;
     /* Only a GPU's allocators wait for other ranks. */
-    if (!allocation->is_local)
-        (void)wf_flights_open_call(&allocation->team, allocation->allocator &&
-                                                          !allocation->platform->uses_host_memory);
+    if (allocation->allocator && !allocation->platform->uses_host_memory)
+        wf_begin_release(&allocation->team, WF_FREES, true);
+    else if (!allocation->is_local)
+        wf_flights_make_way(&allocation->team);
     allocation->is_users = false;
     wf_allocation_drop(allocation);
+    wf_end_release();
 }
 
 wefft_status wefft_copy(wefft_plan *plan, void *to, const void *from, size_t bytes) {

@@ -8,6 +8,7 @@
 
 struct wefft_plan {
     wf_request request; /* the plan owns its team and its given regions */
+    wf_plan_state state;
     wf_assembly assembly;
     char options_text[WF_OPTIONS_TEXT_SIZE];
     wefft_setup_time setup_time;
@@ -31,5 +32,18 @@ static inline void wf_leave(const wefft_plan *plan) {
     WF_TRY((plan)->flight.runner                                                                   \
                ? wf_fail(WEFFT_BUSY, "the plan has a run in flight; end it with wefft_wait")       \
                : WEFFT_OK)
+
+/* Whether the plan can make a collective call at all, which `action` names, as in "run". If not,
+ * all ranks that make the call fail too, and none waits for this one. */
+wefft_status wf_check_plan(const wefft_plan *plan, int call, const char *action);
+
+/* The part of that which is about this process. */
+wefft_status wf_check_mpi(const wefft_plan *plan, const char *action);
+
+/* Opens a call that cannot fail, and that waits for other ranks only if it releases something
+ * together with them. Where they do not make that call, this rank releases it alone. The release
+ * stands between the two. */
+void wf_begin_release(const wf_team *team, wf_call call, bool waits);
+void wf_end_release(void);
 
 #endif

@@ -3,17 +3,22 @@
 #include "api/workspace.h"
 
 static wefft_status check_idle(const wefft_plan *plan) {
-    WF_REQUIRE_PLAN(plan);
     WF_REQUIRE_IDLE(plan);
-    return wf_team_has_lost_mpi(&plan->request.team)
-               ? wf_fail(WEFFT_INVALID, "a plan cannot run after MPI_Finalize")
-               : WEFFT_OK;
+    return WEFFT_OK;
+}
+
+/* Fails a blocking run that this rank has refused or is too busy for, on all ranks. */
+static wefft_status open_run(const wefft_plan *plan, int call) {
+    wefft_status status = wf_take_refusal();
+    WF_TRY(wf_check_plan(plan, call, "run"));
+    if (status == WEFFT_OK)
+        status = check_idle(plan);
+    return status == WEFFT_OK ? WEFFT_OK : wf_flights_open_call(&plan->request.team, call, status);
 }
 
 /* Whether this rank can take part in the run. */
 static wefft_status admit(wefft_plan *plan, wefft_direction direction, const void *from,
-                          const void *to, wefft_status refusal) {
-    WF_TRY(refusal);
+                          const void *to) {
     if (direction != WEFFT_FORWARD && direction != WEFFT_BACKWARD)
         return wf_fail(WEFFT_INVALID, "the direction is %d, which is no wefft_direction",
                        (int)direction);
@@ -26,20 +31,23 @@ static wefft_status admit(wefft_plan *plan, wefft_direction direction, const voi
 }
 
 wefft_status wefft_start(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
-    wefft_status refusal = wf_take_refusal();
-    WF_TRY(check_idle(plan));
-    wf_run_request request = {direction == WEFFT_BACKWARD ? WF_RUNS_BACKWARD : WF_RUNS_FORWARD,
-                              from, to, admit(plan, direction, from, to, refusal), false};
-    wf_run_begin(&plan->assembly.runner, &request);
+    int call = direction == WEFFT_BACKWARD ? WF_RUNS_BACKWARD : WF_RUNS_FORWARD;
+    wefft_status status = wf_take_refusal();
+    WF_TRY(wf_check_plan(plan, call, "run"));
+    if (check_idle(plan) != WEFFT_OK) {
+        wf_flights_post_call(&plan->request.team, call, WEFFT_BUSY);
+        return WEFFT_BUSY;
+    }
+    if (status == WEFFT_OK)
+        status = admit(plan, direction, from, to);
+    wf_run_begin(&plan->assembly.runner, &(wf_run_request){call, from, to, status, false});
     wf_flight_begin(&plan->flight, &plan->assembly.runner);
     return WEFFT_OK;
 }
 
 static wefft_status check_flight(const wefft_plan *plan) {
     WF_REQUIRE_PLAN(plan);
-    if (plan->flight.runner && wf_team_has_lost_mpi(&plan->request.team))
-        return wf_fail(WEFFT_INVALID, "a run cannot go on after MPI_Finalize");
-    return WEFFT_OK;
+    return plan->flight.runner ? wf_check_mpi(plan, "end a run") : WEFFT_OK;
 }
 
 wefft_status wefft_test(wefft_plan *plan, bool *done) {
@@ -66,10 +74,8 @@ wefft_status wefft_wait(wefft_plan *plan) {
 }
 
 static wefft_status run(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
-    wefft_status refusal = wf_take_refusal();
-    WF_TRY(check_idle(plan));
-    return wf_assembly_run(&plan->assembly, direction, from, to,
-                           admit(plan, direction, from, to, refusal));
+    WF_TRY(open_run(plan, (int)direction));
+    return wf_assembly_run(&plan->assembly, direction, from, to, admit(plan, direction, from, to));
 }
 
 wefft_status wefft_forward(wefft_plan *plan, const void *in, void *out) {
@@ -83,7 +89,7 @@ wefft_status wefft_backward(wefft_plan *plan, const void *spectrum, void *result
 static wefft_status run_product(wefft_plan *plan, int call, wf_operand operand, const void *from,
                                 void *to, wefft_status status) {
     operand.ndim = plan->request.problem.ndim;
-    if (status == WEFFT_OK && plan->request.problem.halo.is_wanted)
+    if (plan->request.problem.halo.is_wanted)
         status = wf_fail(WEFFT_INVALID, "a halo's plan only runs forward and backward");
     wf_enter(plan);
     if (status == WEFFT_OK)
@@ -97,18 +103,16 @@ static wefft_status run_product(wefft_plan *plan, int call, wf_operand operand, 
 
 wefft_status wefft_convolve(wefft_plan *plan, const void *from, const void *factor,
                             wefft_type factor_type, void *to) {
-    wefft_status refusal = wf_take_refusal();
-    WF_TRY(check_idle(plan));
+    WF_TRY(open_run(plan, WF_CONVOLVES));
     return run_product(plan, WF_CONVOLVES, (wf_operand){.factor = factor, .type = factor_type},
-                       from, to, refusal);
+                       from, to, WEFFT_OK);
 }
 
 wefft_status wefft_modulate(wefft_plan *plan, const void *from, const void *factor,
                             wefft_type factor_type, void *to) {
-    wefft_status refusal = wf_take_refusal();
-    WF_TRY(check_idle(plan));
+    WF_TRY(open_run(plan, WF_MODULATES));
     return run_product(plan, WF_MODULATES, (wf_operand){.factor = factor, .type = factor_type},
-                       from, to, refusal);
+                       from, to, WEFFT_OK);
 }
 
 static wefft_status check_callback(const wf_outline *outline, int axis, wefft_callback *callback) {
@@ -130,10 +134,8 @@ static wefft_status check_callback(const wf_outline *outline, int axis, wefft_ca
 
 wefft_status wefft_convolve_with(wefft_plan *plan, const void *from, int axis,
                                  wefft_callback *callback, void *context, void *to) {
-    wefft_status status = wf_take_refusal();
-    WF_TRY(check_idle(plan));
-    if (status == WEFFT_OK)
-        status = check_callback(&plan->assembly.outline, axis, callback);
+    WF_TRY(open_run(plan, WF_CALLS_BACK));
+    wefft_status status = check_callback(&plan->assembly.outline, axis, callback);
     return run_product(plan, wf_callback_call(status == WEFFT_OK ? axis : -1),
                        (wf_operand){.callback = callback, .context = context}, from, to, status);
 }

@@ -140,12 +140,10 @@ static wefft_status check_symmetry(const wefft_plan *plan, const offer *memory) 
 
 /* A refused offer leaves the plan as it was. */
 static wefft_status take_offer(wefft_plan *plan, const offer *memory, wefft_status status) {
-    if (wf_team_has_lost_mpi(&plan->request.team))
-        return wf_fail(WEFFT_INVALID, "a plan cannot take a workspace after MPI_Finalize");
-    WF_TRY(wf_flights_open_call(&plan->request.team, true));
+    WF_TRY(wf_check_plan(plan, WF_TAKES_WORKSPACE, "take a workspace"));
+    WF_TRY(wf_flights_open_call(&plan->request.team, WF_TAKES_WORKSPACE, status));
     wf_enter(plan);
-    status =
-        wf_agree(plan->request.team.comm, status == WEFFT_OK ? check_offer(plan, memory) : status);
+    status = wf_agree(plan->request.team.comm, check_offer(plan, memory));
     if (status == WEFFT_OK)
         status = check_symmetry(plan, memory);
     if (status == WEFFT_OK)

@@ -2,13 +2,14 @@
 #include "comm/handshake.h"
 
 #include "comm/mpi_status.h"
+#include "comm/process.h"
 #include "core/sizes.h"
 #include "core/text.h"
 
 #include <sched.h>
 #include <string.h>
 
-enum { POLLS_BEFORE_YIELDING = 64, PAUSES_PER_POLL = 32, CALL_SHIFT = 32 };
+enum { POLLS_BEFORE_YIELDING = 64, PAUSES_PER_POLL = 32 };
 
 static void record(wf_verdict *verdict, wefft_status status, int rank) {
     verdict->status = (int)status;
@@ -52,64 +53,78 @@ static void begin_round(wf_handshake *handshake) {
         give_up(handshake, code);
 }
 
-void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status,
-                        int call, unsigned flags) {
+static void prepare(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status, int topic,
+                    unsigned flags) {
     handshake->comm = comm;
     handshake->tag = tag;
     handshake->distance = 1;
     handshake->rank = 0;
     handshake->size = 1;
-    if (comm != MPI_COMM_NULL) {
+    if (!wf_comm_is_local(comm)) {
         MPI_Comm_rank(comm, &handshake->rank);
         MPI_Comm_size(comm, &handshake->size);
     }
     handshake->known.is_uneven = false;
     handshake->known.flags = flags;
     handshake->known.lowest = handshake->known.highest =
-        (int64_t)call << CALL_SHIFT | handshake->rank;
+        (int64_t)topic << WF_TOPIC_SHIFT | handshake->rank;
     record(&handshake->known, status, handshake->rank);
+}
+
+void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status,
+                        int topic, unsigned flags) {
+    prepare(handshake, comm, tag, status, topic, flags);
     begin_round(handshake);
 }
 
+/* Whether this round's messages have gone and come. */
+static bool test_round(wf_handshake *handshake) {
+    int is_complete = 0;
+    MPI_Status statuses[2];
+    int code = MPI_Testall(2, handshake->requests, &is_complete, statuses);
+    if (code != MPI_SUCCESS)
+        give_up(handshake, code);
+    return code == MPI_SUCCESS && is_complete;
+}
+
 bool wf_handshake_test(wf_handshake *handshake) {
-    while (handshake->distance < handshake->size) {
-        int is_complete = 0;
-        MPI_Status statuses[2];
-        int code = MPI_Testall(2, handshake->requests, &is_complete, statuses);
-        if (code != MPI_SUCCESS) {
-            give_up(handshake, code);
-            break;
-        }
-        if (!is_complete)
-            return false;
+    while (handshake->distance < handshake->size && test_round(handshake)) {
         merge(&handshake->known, &handshake->heard);
         handshake->distance *= 2;
         begin_round(handshake);
     }
-    return true;
+    return handshake->distance >= handshake->size;
 }
 
-static void append_call(char *text, size_t size, int64_t call_and_rank) {
-    static const char *const calls[] = {"runs the plan forward", "runs it backward", "convolves",
-                                        "modulates", "convolves with a callback"};
-    int call = (int)(call_and_rank >> CALL_SHIFT);
-    wf_append(text, size, "rank %d %s", (int)(call_and_rank & INT32_MAX),
-              calls[wf_min(call, WF_CALLS_BACK)]);
-    if (call >= WF_CALLS_BACK)
-        wf_append(text, size, " along axis %d", wf_callback_axis(call));
+int wf_handshake_rounds(int ranks) {
+    int rounds = 0;
+    while ((int64_t)1 << rounds < ranks)
+        rounds++;
+    return rounds;
+}
+
+void wf_handshake_post(wf_handshake *rounds, MPI_Comm comm, int tag, wefft_status status,
+                       int topic) {
+    prepare(rounds, comm, tag, status, topic, 0);
+    for (int i = wf_handshake_rounds(rounds->size) - 1; i >= 0; i--) {
+        rounds[i] = rounds[0];
+        rounds[i].distance = (int64_t)1 << i;
+        begin_round(&rounds[i]);
+    }
+}
+
+bool wf_handshake_test_posted(wf_handshake *rounds) {
+    bool is_over = true;
+    for (int i = 0; i < wf_handshake_rounds(rounds->size); i++) {
+        if (rounds[i].distance < rounds[i].size && test_round(&rounds[i]))
+            rounds[i].distance = rounds[i].size;
+        is_over &= rounds[i].distance >= rounds[i].size;
+    }
+    return is_over;
 }
 
 wefft_status wf_handshake_result(const wf_handshake *handshake) {
     const wf_verdict *verdict = &handshake->known;
-    if (verdict->lowest >> CALL_SHIFT != verdict->highest >> CALL_SHIFT &&
-        verdict->status == WEFFT_OK) {
-        char calls[2][80] = {"", ""};
-        append_call(calls[0], sizeof calls[0], verdict->lowest);
-        append_call(calls[1], sizeof calls[1], verdict->highest);
-        return wf_fail(WEFFT_INVALID, "the ranks disagree on the %s: %s, and %s",
-                       verdict->highest >> CALL_SHIFT == WF_RUNS_BACKWARD ? "direction" : "call",
-                       calls[0], calls[1]);
-    }
     if (verdict->status == WEFFT_OK)
         return WEFFT_OK;
     if (verdict->is_uneven)

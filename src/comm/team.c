@@ -1,8 +1,10 @@
 /* The ranks of a plan. MPICH has only 2,046 communicators, so the private ones hang on the user's
- * communicator as an attribute, and live as long as any of its plans. */
+ * communicator as an attribute. They outlive its plans, so that a rank can still tell the others
+ * when it leaves. */
 #include "comm/team.h"
 
 #include "comm/agree.h"
+#include "comm/calls.h"
 #include "comm/collectives.h"
 #include "core/error.h"
 
@@ -10,37 +12,52 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* MPI promises tags up to 32,767. Slot 0 is kept for wf_agree. */
-enum { TAG_SLOTS = 32768 / WF_TAGS_PER_PLAN };
-
 struct wf_shared_comms {
     MPI_Comm user_comm; /* MPI_COMM_NULL once the user has freed it */
     MPI_Comm comm, host_comm;
+    wf_sequence *sequence;
     int *host_ranks;
     int run_size;
     int team_count;
+    wf_call leaves_by;
+    wf_shared_comms *next;
     wf_attachment attachments[WF_ATTACHMENTS];
-    bool slot_is_taken[TAG_SLOTS];
+    bool slot_is_taken[WF_TAG_SLOTS];
 };
 
 static int attribute_key = MPI_KEYVAL_INVALID;
 
-static int forget_user_comm(MPI_Comm comm, int key, void *attribute, void *extra) {
-    (void)comm, (void)key, (void)extra;
-    ((wf_shared_comms *)attribute)->user_comm = MPI_COMM_NULL;
-    return MPI_SUCCESS;
+/* Those that have a sequence. MPI may hold a lock of its own while it deletes an attribute, so it
+ * is never called under this one. A forked child uses neither list. */
+static wf_shared_comms *in_use, *being_left;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void push(wf_shared_comms **list, wf_shared_comms *shared) {
+    pthread_mutex_lock(&lock);
+    shared->next = *list;
+    *list = shared;
+    pthread_mutex_unlock(&lock);
 }
 
-static void create_attribute_key(void) {
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_user_comm, &attribute_key, NULL);
+static wf_shared_comms *take_all(wf_shared_comms **list) {
+    pthread_mutex_lock(&lock);
+    wf_shared_comms *first = *list;
+    *list = NULL;
+    pthread_mutex_unlock(&lock);
+    return first;
 }
 
-bool wf_mpi_is_alive(void) {
-    int has_begun = 0;
-    int has_ended = 0;
-    MPI_Initialized(&has_begun);
-    MPI_Finalized(&has_ended);
-    return has_begun && !has_ended;
+/* Returns whether it was in use. */
+static bool take_from_use(wf_shared_comms *shared) {
+    pthread_mutex_lock(&lock);
+    wf_shared_comms **link = &in_use;
+    while (*link && *link != shared)
+        link = &(*link)->next;
+    bool is_found = *link;
+    if (is_found)
+        *link = shared->next;
+    pthread_mutex_unlock(&lock);
+    return is_found;
 }
 
 bool wf_team_has_lost_mpi(const wf_team *team) {
@@ -48,18 +65,69 @@ bool wf_team_has_lost_mpi(const wf_team *team) {
 }
 
 static void free_shared(wf_shared_comms *shared) {
-    for (int id = 0; id < WF_ATTACHMENTS; id++)
-        if (shared->attachments[id].release)
-            shared->attachments[id].release(shared->attachments[id].value);
-    if (shared->comm != MPI_COMM_NULL && wf_mpi_is_alive()) {
-        if (shared->user_comm != MPI_COMM_NULL)
-            MPI_Comm_delete_attr(shared->user_comm, attribute_key);
+    MPI_Comm user_comm = shared->user_comm;
+    shared->user_comm = MPI_COMM_NULL;
+    if (shared->comm != MPI_COMM_NULL && wf_mpi_is_running()) {
+        if (user_comm != MPI_COMM_NULL)
+            MPI_Comm_delete_attr(user_comm, attribute_key);
         if (shared->host_comm != MPI_COMM_NULL)
             MPI_Comm_free(&shared->host_comm);
         MPI_Comm_free(&shared->comm);
     }
+    free(shared->sequence);
     free(shared->host_ranks);
     free(shared);
+}
+
+bool wf_comms_advance_leaving(void) {
+    bool are_all_left = true;
+    for (wf_shared_comms *each = take_all(&being_left), *next = NULL; each; each = next) {
+        next = each->next;
+        if (!wf_sequence_leave(each->sequence, each->leaves_by)) {
+            are_all_left = false;
+            push(&being_left, each);
+        } else if (each->team_count == 0) {
+            free_shared(each);
+        }
+    }
+    return are_all_left;
+}
+
+static void begin_leaving(wf_shared_comms *shared, wf_call call) {
+    shared->leaves_by = call;
+    push(&being_left, shared);
+}
+
+void wf_comms_leave_all(void) {
+    for (wf_shared_comms *each = take_all(&in_use), *next = NULL; each; each = next) {
+        next = each->next;
+        begin_leaving(each, WF_FINALIZES);
+    }
+}
+
+/* Of communicators that neither a team nor the user has. The user's MPI_Comm_free need not wait for
+ * other ranks, so neither does this. */
+static void retire(wf_shared_comms *shared) {
+    if (shared->sequence && !wf_mpi_is_inherited() && take_from_use(shared)) {
+        begin_leaving(shared, WF_FREES_COMM);
+        wf_comms_advance_leaving();
+    } else {
+        free_shared(shared);
+    }
+}
+
+static int forget_user_comm(MPI_Comm comm, int key, void *attribute, void *extra) {
+    (void)comm, (void)key, (void)extra;
+    wf_shared_comms *shared = attribute;
+    bool was_users = shared->user_comm != MPI_COMM_NULL;
+    shared->user_comm = MPI_COMM_NULL;
+    if (was_users && shared->team_count == 0)
+        retire(shared);
+    return MPI_SUCCESS;
+}
+
+static void create_attribute_key(void) {
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_user_comm, &attribute_key, NULL);
 }
 
 /* The copy inherits the handler that returns errors, and the user's own is put back. */
@@ -92,6 +160,15 @@ static wefft_status find_host_ranks(wf_shared_comms *shared) {
     return WEFFT_OK;
 }
 
+static wefft_status begin_sequence(wf_shared_comms *shared) {
+    int size = 0;
+    MPI_Comm_size(shared->comm, &size);
+    if (size == 1)
+        return WEFFT_OK;
+    shared->sequence = wf_sequence_create(shared->comm);
+    return wf_agree(shared->comm, shared->sequence ? WEFFT_OK : wf_out_of_memory("a plan"));
+}
+
 static wefft_status make_shared(MPI_Comm user_comm, wf_shared_comms **made) {
     MPI_Comm comm = MPI_COMM_NULL;
     WF_TRY(duplicate(user_comm, &comm));
@@ -105,17 +182,24 @@ static wefft_status make_shared(MPI_Comm user_comm, wf_shared_comms **made) {
     shared->user_comm = shared->host_comm = MPI_COMM_NULL;
     if (status == WEFFT_OK)
         status = find_host_ranks(shared);
+    if (status == WEFFT_OK)
+        status = begin_sequence(shared);
     if (status != WEFFT_OK) {
         free_shared(shared);
         return status;
     }
     shared->user_comm = user_comm;
     MPI_Comm_set_attr(user_comm, attribute_key, shared);
+    if (shared->sequence)
+        push(&in_use, shared);
     *made = shared;
     return WEFFT_OK;
 }
 
 wefft_status wf_check_comm(MPI_Comm comm) {
+    if (wf_mpi_is_inherited())
+        return wf_fail(WEFFT_INVALID, "a forked process cannot use its parent's MPI; it can make "
+                                      "plans with wefft_plan_create_local");
     if (!wf_mpi_is_alive())
         return wf_fail(WEFFT_INVALID, "a plan is made after MPI_Init and before MPI_Finalize");
     if (comm == MPI_COMM_NULL)
@@ -125,34 +209,59 @@ wefft_status wf_check_comm(MPI_Comm comm) {
     return is_inter ? wf_fail(WEFFT_INVALID, "the communicator is an intercommunicator") : WEFFT_OK;
 }
 
-wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team) {
+static wf_shared_comms *find_shared(MPI_Comm user_comm) {
     static pthread_once_t key_once = PTHREAD_ONCE_INIT;
-    *team = (wf_team){0};
     pthread_once(&key_once, create_attribute_key);
     wf_shared_comms *shared = NULL;
     int is_found = 0;
     MPI_Comm_get_attr(user_comm, attribute_key, &shared, &is_found);
-    if (!is_found)
+    return is_found ? shared : NULL;
+}
+
+bool wf_comm_is_known(MPI_Comm user_comm) {
+    return find_shared(user_comm);
+}
+
+wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team) {
+    *team = (wf_team){0};
+    wf_mpi_watch_forks();
+    wf_shared_comms *shared = find_shared(user_comm);
+    if (!shared)
         WF_TRY(make_shared(user_comm, &shared));
-    int slot = 1;
-    while (slot < TAG_SLOTS && shared->slot_is_taken[slot])
-        slot++;
-    if (slot == TAG_SLOTS)
-        return wf_fail(WEFFT_UNSUPPORTED, "a communicator can have at most %d live plans",
-                       slot - 1);
-    shared->slot_is_taken[slot] = true;
     shared->team_count++;
     *team = (wf_team){.comm = shared->comm,
-                      .first_tag = slot * WF_TAGS_PER_PLAN,
                       .host_comm = shared->host_comm,
                       .node_ranks = shared->host_ranks,
                       .run_size = shared->run_size,
-                      .shared = shared};
+                      .shared = shared,
+                      .sequence = shared->sequence};
     MPI_Comm_rank(team->comm, &team->rank);
     MPI_Comm_size(team->comm, &team->size);
     MPI_Comm_rank(team->host_comm, &team->host_rank);
     MPI_Comm_size(team->host_comm, &team->host_size);
     team->node_size = team->host_size;
+    return WEFFT_OK;
+}
+
+/* The ranks differ in their free slots where only some have destroyed a plan. */
+wefft_status wf_team_take_tags(wf_team *team, wf_plan_state *state) {
+    bool *is_taken = team->shared->slot_is_taken;
+    int slot = 1;
+    for (bool is_agreed = false; !is_agreed;) {
+        while (slot < WF_TAG_SLOTS && is_taken[slot])
+            slot++;
+        int extremes[2] = {slot, -slot};
+        WF_TRY(wf_allreduce(team->comm, extremes, 2, MPI_INT, MPI_MAX));
+        slot = extremes[0];
+        is_agreed = slot == -extremes[1];
+    }
+    if (slot == WF_TAG_SLOTS)
+        return wf_fail(WEFFT_UNSUPPORTED, "a communicator can have at most %d live plans",
+                       slot - 1);
+    is_taken[slot] = true;
+    team->first_tag = slot * WF_TAGS_PER_PLAN;
+    team->plan = state;
+    state->destroyer = -1;
     return WEFFT_OK;
 }
 
@@ -178,6 +287,7 @@ wefft_status wf_team_make_local(wf_team *team) {
 wf_team wf_team_copy(const wf_team *team) {
     wf_team copy = *team;
     copy.first_tag = 0;
+    copy.plan = NULL;
     copy.shared->team_count++;
     return copy;
 }
@@ -233,9 +343,17 @@ void wf_team_leave(wf_team *team) {
     if (!shared)
         return;
     shared->slot_is_taken[team->first_tag / WF_TAGS_PER_PLAN] = false;
-    if (--shared->team_count == 0)
-        free_shared(shared);
     *team = (wf_team){0};
+    if (--shared->team_count > 0)
+        return;
+    for (wf_attachment *each = shared->attachments; each < shared->attachments + WF_ATTACHMENTS;
+         each++) {
+        if (each->release)
+            each->release(each->value);
+        *each = (wf_attachment){0};
+    }
+    if (!shared->sequence || shared->user_comm == MPI_COMM_NULL || !wf_mpi_is_running())
+        retire(shared);
 }
 
 void wf_team_limit_node(wf_team *team, int node_size) {

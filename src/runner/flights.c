@@ -2,6 +2,8 @@
 #include "runner/flights.h"
 
 #include "comm/agree.h"
+#include "core/clock.h"
+#include "core/text.h"
 
 #include <pthread.h>
 
@@ -71,13 +73,12 @@ void wf_flights_advance(void) {
 
 void wf_flight_begin(wf_flight *flight, wf_runner *runner) {
     *flight = (wf_flight){.runner = runner};
-    bool is_local = wf_team_is_local(runner->setup.team);
-    if (is_local)
+    if (runner->setup.team->size == 1)
         advance(flight);
     pthread_mutex_lock(&lock);
     *link_to(NULL) = flight;
     pthread_mutex_unlock(&lock);
-    if (!is_local)
+    if (!wf_team_is_local(runner->setup.team))
         wf_flights_advance();
 }
 
@@ -90,6 +91,11 @@ wefft_status wf_run_to_end(wf_runner *runner, wf_run_request request) {
     return wf_run_status(runner);
 }
 
+static void help_others(void) {
+    wf_flights_advance();
+    wf_comms_advance_leaving();
+}
+
 wefft_status wf_flights_meet(MPI_Comm comm) {
     MPI_Request request = MPI_REQUEST_NULL;
     WF_TRY(wf_mpi_status(MPI_Ibarrier(comm, &request), "MPI_Ibarrier"));
@@ -98,7 +104,7 @@ wefft_status wf_flights_meet(MPI_Comm comm) {
         WF_TRY(wf_mpi_status(MPI_Test(&request, &have_met, MPI_STATUS_IGNORE), "MPI_Test"));
         if (have_met)
             return WEFFT_OK;
-        wf_flights_advance();
+        help_others();
     }
 }
 
@@ -113,21 +119,66 @@ static bool is_in_the_way(const wf_team *team) {
 }
 
 void wf_flights_make_way(const wf_team *team) {
-    for (int polls = 0; !wf_team_is_local(team) && is_in_the_way(team); wf_idle(&polls))
+    if (wf_team_is_local(team) || !wf_mpi_is_alive())
+        return;
+    for (int polls = 0; is_in_the_way(team); wf_idle(&polls))
         wf_flights_advance();
 }
 
-wefft_status wf_flights_open_call(const wf_team *team, bool may_wait) {
-    if (wf_team_is_local(team) || !wf_mpi_is_alive())
-        return WEFFT_OK;
-    wefft_status status = may_wait ? wf_flights_meet(team->comm) : WEFFT_OK;
+wefft_status wf_flights_open_call(const wf_team *team, int call, wefft_status status) {
+    wf_handshake handshake;
+    wf_call_begin(team, &handshake, call, status, 0);
+    for (int polls = 0; !wf_handshake_test(&handshake); wf_idle(&polls))
+        help_others();
+    WF_TRY(wf_call_result(team, &handshake));
     wf_flights_make_way(team);
-    return status;
+    return WEFFT_OK;
+}
+
+/* Another run may fail meanwhile, and so change this thread's message. */
+void wf_flights_post_call(const wf_team *team, int call, wefft_status status) {
+    char message[WF_MESSAGE_SIZE] = "";
+    wf_append(message, sizeof message, "%s", wefft_error_message());
+    for (int polls = 0; !wf_call_post(team, call, status); wf_idle(&polls)) {
+        help_others();
+        wf_set_message("%s", message);
+    }
+}
+
+/* The other ranks may go on for hours on communicators that this one lacks, so it soon sleeps. */
+static int leave_all(MPI_Comm comm, int key, void *attribute, void *extra) {
+    static const double busy_seconds = 0.02;
+    static const struct timespec nap = {.tv_nsec = 500000};
+    (void)comm, (void)key, (void)attribute, (void)extra;
+    if (wf_mpi_is_inherited())
+        return MPI_SUCCESS;
+    wf_comms_leave_all();
+    for (int polls = 0; !are_all_over(); wf_idle(&polls))
+        help_others();
+    double start = wf_seconds();
+    for (int polls = 0; !wf_comms_advance_leaving(); wf_idle(&polls))
+        if (wf_seconds() - start > busy_seconds)
+            nanosleep(&nap, NULL);
+    wf_mpi_note_end();
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. */
+static void set_finalize_hook(void) {
+    int key = MPI_KEYVAL_INVALID;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave_all, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPI_Comm_free_keyval(&key);
+}
+
+void wf_flights_watch_finalize(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_finalize_hook);
 }
 
 wefft_status wf_flight_end(wf_flight *flight) {
     pthread_mutex_lock(&lock);
-    while (flight->is_claimed)
+    while (flight->is_claimed && !wf_mpi_is_inherited())
         pthread_cond_wait(&claim_ended, &lock);
     *link_to(flight) = flight->next;
     pthread_mutex_unlock(&lock);

@@ -15,7 +15,8 @@ typedef struct wf_flight {
 } wf_flight;
 
 /* Lists a run that has begun, and advances the listed runs. A local team's call may come from a
- * thread that must not call MPI, so here and below it advances no other run; its own never waits.
+ * thread that must not call MPI, so here and below it advances no other run. One rank's run never
+ * waits.
  */
 void wf_flight_begin(wf_flight *flight, wf_runner *runner);
 
@@ -25,17 +26,24 @@ void wf_flights_advance(void);
 /* Collective: a whole run, which advances the listed ones while it waits. */
 wefft_status wf_run_to_end(wf_runner *runner, wf_run_request request);
 
-/* Opens any collective call of `team` that is no run. If the call may wait for other ranks, they
- * first meet; and then it makes way. It does nothing after MPI_Finalize. */
-wefft_status wf_flights_open_call(const wf_team *team, bool may_wait);
+/* Collective: the opening handshake of a call that is no run, or of one that this rank cannot make.
+ * It advances the listed runs until all ranks are here, since a peer may first wait for one of
+ * them. If all are fit for the call, it makes way. */
+wefft_status wf_flights_open_call(const wf_team *team, int call, wefft_status status);
 
-/* The halves of that, for a call that has no team yet, or meets in a way of its own.
- *
- * The first advances the listed runs until all ranks are here, since a peer may first wait for a
- * run over some other communicator. The second takes to their end the runs over the team's
- * communicator, and those whose kernels wait for a peer's. All ranks have started them. */
-wefft_status wf_flights_meet(MPI_Comm comm);
+/* The same for a call that needs no answer; see wf_call_post. It does not make way. */
+void wf_flights_post_call(const wf_team *team, int call, wefft_status status);
+
+/* Takes to their end the runs over the team's communicator, and those whose kernels wait for a
+ * peer's. All ranks have started them. It does nothing after MPI_Finalize. */
 void wf_flights_make_way(const wf_team *team);
+
+/* Collective: advances the listed runs until all ranks of a communicator without a team are here.
+ */
+wefft_status wf_flights_meet(MPI_Comm comm);
+
+/* From now on, MPI_Finalize takes the listed runs to their end, and leaves all communicators. */
+void wf_flights_watch_finalize(void);
 
 /* Returns the run's status. One that is not over is abandoned. */
 wefft_status wf_flight_end(wf_flight *flight);

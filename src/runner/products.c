@@ -28,13 +28,7 @@ static wefft_status add_product(wf_assembly *assembly, int call) {
 
 /* It begins like a run, so a rank that was called for something else meets the same error. */
 static wefft_status prepare_product(wf_assembly *assembly, int call, wefft_status status) {
-    const wf_team *team = &assembly->team;
-    wf_handshake handshake;
-    wf_handshake_begin(&handshake, team->comm, team->first_tag + WF_TAG_HANDSHAKE, status, call, 0);
-    for (int polls = 0; !wf_handshake_test(&handshake); wf_idle(&polls))
-        wf_flights_advance();
-    WF_TRY(wf_handshake_result(&handshake));
-    wf_flights_make_way(team);
+    WF_TRY(wf_flights_open_call(&assembly->team, call, status));
     status = add_product(assembly, call);
     if (status != WEFFT_OK)
         wf_close_product(&assembly->products[call - WF_CONVOLVES]);

@@ -20,16 +20,6 @@ static wefft_status recall_status(const wf_run *run) {
 /* Flags of the opening handshake. */
 enum { ARRAYS_MOVED = 1, MAY_NOT_WAIT = 2 };
 
-static void begin_handshake(wf_runner *runner, wf_phase phase, wefft_status status,
-                            unsigned flags) {
-    const wf_team *team = runner->setup.team;
-    wf_run *run = &runner->run;
-    run->phase = phase;
-    run->status = WEFFT_OK;
-    wf_handshake_begin(&run->handshake, team->comm, team->first_tag + WF_TAG_HANDSHAKE, status,
-                       run->call, flags);
-}
-
 void wf_run_begin(wf_runner *runner, const wf_run_request *request) {
     wf_transport_setup *setup = &runner->setup;
     runner->run.call = request->call;
@@ -40,8 +30,10 @@ void wf_run_begin(wf_runner *runner, const wf_run_request *request) {
     setup->buffers[WF_TO] = request->to;
     setup->to_allocation = runner->has_library_buffers ? wf_allocation_at(request->to, 0) : NULL;
     bool has_moved = !bound->is_bound || bound->from != request->from || bound->to != request->to;
-    begin_handshake(runner, WF_OPENING, request->status,
-                    (has_moved ? ARRAYS_MOVED : 0) | (request->may_wait ? 0 : MAY_NOT_WAIT));
+    runner->run.phase = WF_OPENING;
+    runner->run.status = WEFFT_OK;
+    wf_call_begin(setup->team, &runner->run.handshake, request->call, request->status,
+                  (has_moved ? ARRAYS_MOVED : 0) | (request->may_wait ? 0 : MAY_NOT_WAIT));
 }
 
 static void bind_arrays(wf_runner *runner, unsigned flags) {
@@ -62,7 +54,7 @@ static bool shake_hands(wf_runner *runner) {
     wf_run *run = &runner->run;
     if (!wf_handshake_test(&run->handshake))
         return false;
-    note(run, wf_handshake_result(&run->handshake));
+    note(run, wf_call_result(runner->setup.team, &run->handshake));
     run->phase = run->phase == WF_OPENING && run->status == WEFFT_OK ? WF_OPENED : WF_DONE;
     if (run->phase == WF_OPENED)
         bind_arrays(runner, run->handshake.known.flags);
@@ -112,10 +104,13 @@ static void begin_group(wf_runner *runner, const wf_schedule *schedule) {
 }
 
 static void end_steps(wf_runner *runner) {
-    if (runner->setup.platform->runs_can_fail)
-        begin_handshake(runner, WF_CLOSING, recall_status(&runner->run), 0);
-    else
-        runner->run.phase = WF_DONE;
+    wf_run *run = &runner->run;
+    run->phase = runner->setup.platform->runs_can_fail ? WF_CLOSING : WF_DONE;
+    if (run->phase == WF_DONE)
+        return;
+    wf_handshake *handshake = &run->handshake;
+    wf_handshake_begin(handshake, handshake->comm, handshake->tag, recall_status(run), 0, 0);
+    run->status = WEFFT_OK;
 }
 
 static void begin_step(wf_runner *runner) {

@@ -3,7 +3,7 @@
 #ifndef WF_RUNNER_RUNNER_H
 #define WF_RUNNER_RUNNER_H
 
-#include "comm/handshake.h"
+#include "comm/calls.h"
 #include "runner/backends.h"
 #include "runner/replays.h"
 #include "runner/stopwatch.h"

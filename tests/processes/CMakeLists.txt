@@ -11,3 +11,19 @@ wefft_add_mpi_test(NAME cuda.local_plans RANKS 2 LABELS gpu COMMAND local_plans 
 add_executable(refusals refusals.c)
 target_link_libraries(refusals PRIVATE process_checks)
 wefft_add_mpi_test(NAME processes.refusals RANKS 3 TIMEOUT 120 COMMAND refusals)
+
+add_executable(leaving leaving.c)
+target_link_libraries(leaving PRIVATE process_checks)
+function(add_leaving_test name ranks)
+    wefft_add_mpi_test(NAME processes.leaving.${name} RANKS ${ranks} TIMEOUT 120
+                       ENVIRONMENT ${WEFFT_PLANS_OUTLIVE_MPI} COMMAND leaving ${ARGN})
+endfunction()
+add_leaving_test(2 2)
+add_leaving_test(5 5)
+add_leaving_test(alltoall 3 transport=alltoall)
+add_leaving_test(rma 3 transport=rma)
+
+add_executable(exit_costs exit_costs.c)
+target_link_libraries(exit_costs PRIVATE process_checks)
+wefft_add_mpi_test(NAME processes.exit_costs RANKS 6 TIMEOUT 120
+                   ENVIRONMENT ${WEFFT_PLANS_OUTLIVE_MPI} COMMAND exit_costs)
