@@ -10,8 +10,8 @@ function(wefft_add_objects target)
 endfunction()
 
 wefft_add_objects(wefft_serial_objects
-    core/error.c core/loader.c core/notation.c core/options.c core/pages.c core/room.c core/roots.c
-    core/text.c core/words.c
+    core/error.c core/fork_locks.c core/loader.c core/notation.c core/openmp_master.c core/options.c
+    core/pages.c core/room.c core/roots.c core/text.c core/words.c
     geometry/boxes.c geometry/copy_shape.c geometry/layout.c geometry/region.c
     planner/balance.c planner/default_grids.c planner/exchange.c planner/forecast.c planner/halo.c
     planner/input.c planner/itinerary.c planner/journey.c planner/landing.c planner/legs.c
@@ -21,7 +21,7 @@ wefft_add_objects(wefft_serial_objects
     core/tables.c platform/line_maps.c
     tuner/wisdom_file.c tuner/wisdom_reading.c tuner/wisdom_words.c tuner/wisdom_writing.c)
 target_compile_definitions(wefft_serial_objects PRIVATE WEFFT_WITHOUT_MPI)
-target_link_libraries(wefft_serial_objects PUBLIC m ${CMAKE_DL_LIBS})
+target_link_libraries(wefft_serial_objects PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 
 wefft_add_objects(wefft_objects
     api/arrays.c api/consensus.c api/create.c api/info.c api/memory.c api/opening.c api/queries.c

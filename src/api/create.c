@@ -63,7 +63,8 @@ static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan
         *plan = NULL;
     double start = wf_seconds();
     wf_team team;
-    wefft_status joined = wanted->is_local ? wf_team_make_local(&team) : join_team(comm, &team);
+    bool is_local = wanted->is_local || (wf_mpi_is_inherited() && comm == MPI_COMM_SELF);
+    wefft_status joined = is_local ? wf_team_make_local(&team) : join_team(comm, &team);
     wefft_status status = wf_take_refusal();
     WF_TRY(joined);
     if (status == WEFFT_OK)

@@ -3,6 +3,7 @@
 
 #include "comm/agree.h"
 #include "comm/collectives.h"
+#include "core/fork_locks.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 
 /* The plans whose workspace another may have too. */
 static wefft_plan *sharers;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+WF_FORK_SAFE_MUTEX(lock);
 
 static void add_sharer(wefft_plan *plan) {
     pthread_mutex_lock(&lock);
@@ -46,6 +47,10 @@ wefft_status wf_claim_workspace(wefft_plan *plan) {
         return wf_fail(WEFFT_INVALID, "the plan has no workspace: under workspace=given, call "
                                       "wefft_plan_set_workspace or wefft_plan_share_workspace");
     WF_TRY(wf_lease_check(&assembly->lease));
+    const wf_allocation *allocation = assembly->runner.home.allocation;
+    if (wf_mpi_is_inherited() && allocation &&
+        allocation->team.size > 1) /* the parent maps it too */
+        WF_TRY(wf_settle_in_own_workspace(&plan->assembly));
     if (!plan->is_sharer)
         return WEFFT_OK;
     wefft_status status = WEFFT_OK;
@@ -124,7 +129,7 @@ static wefft_status check_offer(const wefft_plan *plan, const offer *memory) {
 
 static wefft_status check_symmetry(const wefft_plan *plan, const offer *memory) {
     const wf_transport *messages = plan->assembly.runner.transports.of_sort[WF_MESSAGES];
-    if (!messages || !messages->is_symmetric)
+    if (!messages || !messages->is_symmetric || !memory->allocation)
         return WEFFT_OK;
     wf_place mine = wf_place_of(memory->allocation, memory->address);
     mine.identity = memory->allocation->identity;

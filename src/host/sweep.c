@@ -1,6 +1,7 @@
 /* Running a chunk of a sweep on the host, on one thread or several. */
 #include "host/planes.h"
 
+#include "core/openmp_master.h"
 #include "geometry/boxes.h"
 #include "host/elementwise.h"
 #include "host/shares.h"
@@ -166,10 +167,16 @@ static bool threads_claim_work(const wf_compiled_sweep *compiled) {
     return compiled->outgrows_caches && !(turn->happens && turn->operand->callback);
 }
 
+typedef struct {
+    const wf_compiled_sweep *compiled;
+    const wf_pass_job *job;
+} threaded_job;
+
 /* Clang starts its OpenMP runtime on entering this function, and that puts a file in /dev/shm which
  * a kill leaves behind. A plan without threads must therefore never come here. */
-__attribute__((noinline)) static void run_on_threads(const wf_compiled_sweep *compiled,
-                                                     const wf_pass_job *job) {
+__attribute__((noinline)) static void run_on_threads(void *argument) {
+    const wf_compiled_sweep *compiled = ((threaded_job *)argument)->compiled;
+    const wf_pass_job *job = ((threaded_job *)argument)->job;
     _Atomic int64_t claimed = 0;
 #pragma omp parallel num_threads(compiled->threads)
     run_share(compiled, *job,
@@ -190,9 +197,8 @@ wefft_status wf_host_run(void *sweep, int chunk, void *const *sources, void *con
                        .source_count = part->source_count,
                        .source_views = compiled->views.sources + part->first_source,
                        .source_addresses = sources};
-    if (compiled->threads == 1)
+    if (compiled->threads == 1 ||
+        !wf_call_on_openmp_master(run_on_threads, &(threaded_job){compiled, &job}))
         run_share(compiled, job, (wf_sharer){.threads = 1});
-    else
-        run_on_threads(compiled, &job);
     return WEFFT_OK;
 }

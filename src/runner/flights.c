@@ -3,12 +3,13 @@
 
 #include "comm/agree.h"
 #include "core/clock.h"
+#include "core/fork_locks.h"
 #include "core/text.h"
 
 #include <pthread.h>
 
 static wf_flight *flights;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+WF_FORK_SAFE_MUTEX(lock);
 static pthread_cond_t claim_ended = PTHREAD_COND_INITIALIZER;
 
 static wf_flight **link_to(const wf_flight *flight) {

@@ -5,6 +5,7 @@
 #include "comm/collectives.h"
 #include "core/clock.h"
 #include "core/error.h"
+#include "core/fork_locks.h"
 #include "core/pages.h"
 #include "core/room.h"
 
@@ -15,7 +16,7 @@
 #include <sys/random.h>
 
 static wf_allocation *allocations;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+WF_FORK_SAFE_MUTEX(lock);
 
 static wefft_status begin(wf_allocation *made, const wf_team *team, bool is_plain, size_t bytes) {
     if (!made)
@@ -46,6 +47,12 @@ static wefft_status check_room(const wf_team *team, size_t bytes, const char *pu
     return wf_check_limit(limit, ends[0] == -ends[1] ? all : mine, purpose);
 }
 
+/* No peer maps one rank's host memory, so it need not be shared with a forked child either. */
+static bool is_private(const wf_allocation *allocation) {
+    return !allocation->allocator ||
+           (allocation->team.size == 1 && allocation->platform->uses_host_memory);
+}
+
 static wefft_status take_memory(wf_allocation *made, const wf_team *team, void *context,
                                 const wf_allocator *allocator, size_t bytes) {
     if (!allocator)
@@ -54,7 +61,11 @@ static wefft_status take_memory(wf_allocation *made, const wf_team *team, void *
         wf_agree(team->comm, wf_broadcast(team->comm, &made->identity, sizeof made->identity, 0)));
     made->allocator = allocator;
     made->team = wf_team_copy(team);
-    return allocator->allocate(made, context, bytes);
+    if (!is_private(made))
+        return allocator->allocate(made, context, bytes);
+    WF_TRY(made->platform->allocate(context, bytes, &made->memory));
+    made->mappings[0] = made->memory.address;
+    return WEFFT_OK;
 }
 
 /* Pages count as taken only once they are touched, and the next check has to see them. */
@@ -67,7 +78,7 @@ static wefft_status touch(wf_allocation *made, const wf_team *team) {
 }
 
 static void destroy(wf_allocation *allocation) {
-    if (allocation->allocator)
+    if (!is_private(allocation))
         allocation->allocator->release(allocation);
     else if (allocation->memory.address)
         allocation->platform->release(&allocation->memory);

@@ -39,9 +39,12 @@ static wefft_status name_file(wefft_status status, const char *path) {
                    wefft_error_message());
 }
 
+/* Closing alone would leave the lock with any child that was forked meanwhile. */
 static void close_old(old_file *old) {
-    if (old->stream)
+    if (old->stream) {
+        flock(fileno(old->stream), LOCK_UN);
         (void)fclose(old->stream);
+    }
     free(old->text);
     *old = (old_file){0};
 }

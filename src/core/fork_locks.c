@@ -1,0 +1,21 @@
+/* Locks that survive fork. */
+#include "core/fork_locks.h"
+
+static wf_fork_lock *locks;
+
+static void lock_all(void) {
+    for (wf_fork_lock *each = locks; each; each = each->next)
+        pthread_mutex_lock(each->mutex);
+}
+
+static void unlock_all(void) {
+    for (wf_fork_lock *each = locks; each; each = each->next)
+        pthread_mutex_unlock(each->mutex);
+}
+
+void wf_add_fork_lock(wf_fork_lock *lock) {
+    if (!locks)
+        pthread_atfork(lock_all, unlock_all, unlock_all);
+    lock->next = locks;
+    locks = lock;
+}
