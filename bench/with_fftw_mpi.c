@@ -1,4 +1,5 @@
-/* FFTW-MPI with measured plans. The spectrum stays transposed, which saves it an exchange. */
+/* FFTW-MPI with measured plans. The spectrum stays transposed, which saves it an exchange, but a
+ * line has the natural order at both ends. */
 #include "fftw_common.h"
 
 #include <fftw3-mpi.h>
@@ -30,10 +31,48 @@ static void lay_out_slabs(entry *self) {
         (size_t)elements * bytes_per_element(self, has_cosines(self) ? WEFFT_IN : WEFFT_OUT);
 }
 
+/* The backward plan's boxes must be those of the forward one, exchanged. */
+static bool lay_out_runs(entry *self) {
+    ptrdiff_t counts[2][2], starts[2][2], elements = 0; /* by direction, before and after it */
+    for (int i = 0; i < 2; i++) {
+        ptrdiff_t needed =
+            (is_single_precision(self) ? fftwf_mpi_local_size_1d : fftw_mpi_local_size_1d)(
+                self->problem.shape[0], self->comm, i ? FFTW_BACKWARD : FFTW_FORWARD, PLANNER_FLAGS,
+                &counts[i][0], &starts[i][0], &counts[i][1], &starts[i][1]);
+        elements = needed > elements ? needed : elements;
+    }
+    int is_mirrored = true;
+    for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        self->boxes[side] =
+            (wefft_box){.start = {starts[0][side]}, .count = {counts[0][side]}, .stride = {1}};
+        self->bytes[side] = (size_t)elements * bytes_per_element(self, side);
+        is_mirrored &= counts[0][side] == counts[1][!side];
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &is_mirrored, 1, MPI_INT, MPI_LAND, self->comm);
+    return is_mirrored;
+}
+
+static void create_line(entry *self) {
+    if (has_real_input(self)) {
+        set_remark(self, ENTRY_MISSING, "it has no real transform of one axis");
+        return;
+    }
+    if (!lay_out_runs(self)) {
+        set_remark(self, ENTRY_MISSING, "its two directions cut this line differently");
+        return;
+    }
+    take_arrays(self, MEMORY_ALIGNED);
+    for (int i = 0; i < 2; i++)
+        self->plans[i] = PLAN_WITH(self, mpi_plan_dft_1d, self->problem.shape[0], self->arrays[i],
+                                   self->arrays[!i], self->comm, i ? FFTW_BACKWARD : FFTW_FORWARD,
+                                   PLANNER_FLAGS);
+    finish_fftw_plans(self, 1);
+}
+
 static void create(entry *self) {
     int ndim = self->problem.ndim;
-    if (ndim < 2) {
-        set_remark(self, ENTRY_MISSING, "a transposed plan needs two axes");
+    if (ndim == 1) {
+        create_line(self);
         return;
     }
     lay_out_slabs(self);

@@ -73,12 +73,24 @@ wf_layout wf_layout_of_list(const wf_region *regions, int ranks, const int64_t s
     return layout;
 }
 
-/* Where a grid's part begins along axis d. The first part is the largest. */
+static int64_t granule_of(const wf_layout *layout, int d) {
+    return d == 0 && layout->granule ? layout->granule : 1;
+}
+
+/* Where a grid's part begins along axis d. The first part has the most granules. */
 static int64_t part_start(const wf_layout *layout, int64_t length, int d, int64_t part) {
     int64_t slices = layout->slices[d];
     int64_t slice = wf_divide_up(part * layout->bundles[d], layout->grid.parts[d]) *
                     (slices / layout->bundles[d]);
-    return wf_even_start(length, slices, slice);
+    int64_t granule = granule_of(layout, d);
+    int64_t start = wf_even_start(length / granule, slices, slice);
+    return start == length / granule ? length : start * granule;
+}
+
+static int64_t largest_part(const wf_layout *layout, int64_t length, int d) {
+    int64_t granule = granule_of(layout, d);
+    int64_t last = wf_max(1, length / granule / layout->slices[d]) * granule + length % granule;
+    return wf_max(part_start(layout, length, d, 1), wf_min(last, length));
 }
 
 wf_region wf_layout_region(const wf_layout *layout, const int64_t shape[WF_AXES], int rank) {
@@ -112,7 +124,7 @@ wf_region wf_layout_largest(const wf_layout *layout, const int64_t shape[WF_AXES
     for (int d = 0; d < WF_AXES; d++)
         if (!wf_has_axis(layout->whole, d))
             region.count[d] =
-                layout->regions ? layout->widest[d] : part_start(layout, shape[d], d, 1);
+                layout->regions ? layout->widest[d] : largest_part(layout, shape[d], d);
     return region;
 }
 
@@ -124,7 +136,7 @@ double wf_layout_imbalance(const wf_layout *layout, const int64_t shape[WF_AXES]
 
 bool wf_layout_equal(const wf_layout *a, const wf_layout *b, const int64_t shape[WF_AXES]) {
     if (!a->regions && !b->regions && !a->is_bundled && !b->is_bundled &&
-        memcmp(&a->grid, &b->grid, sizeof a->grid) == 0)
+        a->granule == b->granule && memcmp(&a->grid, &b->grid, sizeof a->grid) == 0)
         return true;
     wf_region whole = wf_region_whole(shape);
     int64_t unseen = wf_region_volume(&whole);
@@ -139,6 +151,8 @@ bool wf_layout_equal(const wf_layout *a, const wf_layout *b, const int64_t shape
 }
 
 static int64_t part_holding(const wf_layout *layout, int64_t length, int d, int64_t index) {
+    length /= granule_of(layout, d);
+    index = wf_min(index / granule_of(layout, d), length - 1);
     int64_t base = length / layout->slices[d];
     int64_t larger = length % layout->slices[d];
     int64_t in_larger = larger * (base + 1);

@@ -21,6 +21,8 @@ typedef struct {
      * has its share of those. Both are the number of parts, unless `is_bundled`. */
     bool is_bundled;
     int slices[WF_AXES], bundles[WF_AXES];
+    /* For a grid: if not 0, axis 0 is cut at its multiples, and any rest joins the last of them. */
+    int64_t granule;
     int64_t widest[WF_AXES]; /* for a list: the counts of its largest region */
 } wf_layout;
 

@@ -36,6 +36,13 @@ typedef struct {
     bool streams;
 } wf_line_target;
 
+/* A wf_twiddle, for lines whose indices along its axis begin at `first` and go up by `step`. */
+typedef struct {
+    const wf_twiddles *tables; /* NULL: there is none */
+    bool precedes;
+    int64_t first, step;
+} wf_panel_twiddle;
+
 /* Lines to transform together: several tiles' worth. */
 typedef struct {
     const wf_lines *lines;
@@ -51,9 +58,9 @@ typedef struct {
     bool loads_whole_rows;
     int64_t lines_together; /* whole tiles, for which `tiles` has room */
     void *tiles;
-    const wf_twiddles *twist; /* may be NULL */
-    int64_t first_line;       /* for the twist */
-    bool is_band;             /* see host/band.h; it then has no twist, and ignores `head_lines` */
+    wf_panel_twiddle twiddle;
+    int64_t first_line; /* its index along the lanes' axis */
+    bool is_band;       /* see host/band.h; it then has no twiddle, and ignores `head_lines` */
 } wf_panel;
 
 typedef enum {

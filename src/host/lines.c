@@ -251,8 +251,8 @@ wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
         WF_TRY(acquire_convolution(lines));
     wf_table_request request = {&type,
                                 {pass->length, pass->kind, pass->wall_kind, pass->is_orthogonal,
-                                 pass->points, pass->modes, direction, format->single,
-                                 format->lanes, (intptr_t)format->engine},
+                                 pass->points, pass->modes, pass->interleaves, direction,
+                                 format->single, format->lanes, (intptr_t)format->engine},
                                 &(lines_recipe){pass, direction, lines}};
     WF_TRY(wf_table_acquire(&request, NULL, &lines->tables));
     wf_lines own = *(const wf_lines *)wf_table_of(lines->tables);

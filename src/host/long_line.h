@@ -9,9 +9,8 @@ struct wf_long_pass {
     int64_t scalar_bytes;
     int64_t points, size;
     void *chirp, *chirp_spectrum, *real_twiddles;
-    wf_line_maps maps;  /* of a pass that is not plain, whose levels run forward */
-    int64_t held_bytes; /* of such a line, as it is before or after */
-    wf_twiddles twist;
+    wf_line_maps maps;                   /* of a pass that is not plain, whose levels run forward */
+    int64_t held_bytes;                  /* of such a line, as it is before or after */
     wf_view natural, transposed, result; /* of the matrix */
     wf_host_pass levels[2];
     int64_t line_bytes, transposed_bytes;

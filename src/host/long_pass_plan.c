@@ -1,5 +1,5 @@
 /* Planning a pass over long lines. With size = rows * columns, the first level transforms the
- * columns, twists them and stores them transposed; the second transforms the new columns, which
+ * columns, twiddles them and stores them transposed; the second transforms the new columns, which
  * leaves natural order. A length without such factors goes through Bluestein's method at a length
  * that has them. */
 #include "host/long_line.h"
@@ -44,7 +44,9 @@ static wf_pass_request level_request(const wf_long_pass *pass, int axis) {
     bool is_ragged =
         axis == 1 && 2 * pass->result.stride[1] * pass->scalar_bytes % WF_CACHE_LINE != 0;
     return (wf_pass_request){
-        .pass = {.axis = axis, .length = pass->natural.region.count[axis]},
+        .pass = {.axis = axis,
+                 .length = pass->natural.region.count[axis],
+                 .twiddle = {axis == 0 ? pass->size : 0, .axis = 1}},
         .direction = pass->chirp || pass->maps.parts ? WEFFT_FORWARD : whole->direction,
         .scale = ends_pass ? whole->scale : 1,
         .kernel = whole->kernel,
@@ -60,14 +62,12 @@ static wf_pass_request level_request(const wf_long_pass *pass, int axis) {
         .source_is_far = is_large,
         .prefetches_source = is_large,
         .prefetches_target = is_large && axis == 0,
-        .streams = is_large && axis == 1,
-        .twist = axis == 0 ? &pass->twist : NULL};
+        .streams = is_large && axis == 1};
 }
 
 static wefft_status make_levels(wf_long_pass *pass) {
     lay_out_matrix(pass);
     wf_pass_request first = level_request(pass, 0), second = level_request(pass, 1);
-    WF_TRY(wf_twiddles_make(pass->size, first.direction, &pass->twist));
     WF_TRY(wf_host_pass_make(&first, &pass->levels[0]));
     return wf_host_pass_make(&second, &pass->levels[1]);
 }
@@ -137,7 +137,6 @@ void wf_long_pass_free(wf_long_pass *pass) {
     wf_host_pass_free(&pass->levels[0]);
     wf_host_pass_free(&pass->levels[1]);
     wf_line_maps_free(&pass->maps);
-    wf_twiddles_free(&pass->twist);
     free(pass->chirp);
     free(pass->chirp_spectrum);
     free(pass->real_twiddles);

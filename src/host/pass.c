@@ -260,6 +260,14 @@ static void look_ahead(const wf_host_pass *pass, const wf_pass_job *job, const s
         traffic->target = wf_prefetch_during(target_rows(pass, &target, &next.strip, range), work);
 }
 
+static wf_panel_twiddle twiddle_of(const wf_host_pass *pass, const wf_region *strip,
+                                   int64_t first_line) {
+    const wf_twiddle *twiddle = &pass->request.pass.twiddle;
+    int step = twiddle->axis == pass->lane_axis;
+    return (wf_panel_twiddle){twiddle->order ? &pass->twiddles : NULL, twiddle->precedes,
+                              strip->start[twiddle->axis] + step * first_line, step};
+}
+
 void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worker *worker) {
     wf_panel panel = {.lines = &pass->lines,
                       .fold = pass->fold.twiddles ? &pass->fold : NULL,
@@ -267,7 +275,6 @@ void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worke
                       .loads_whole_rows = pass->loads_whole_rows,
                       .lines_together = pass->lines_together,
                       .tiles = job->scratch,
-                      .twist = pass->request.twist,
                       .is_band = pass->is_band};
     panel_cursor at = find_panel(pass, &job->region, job->first_panel);
     strip_route route = {0};
@@ -277,6 +284,7 @@ void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worke
             route_strip(pass, job, &at.strip, &route);
         line_range range = lines_of_panel(pass, &at, route.head_lines);
         panel.first_line = at.strip.start[pass->lane_axis] + range.begin;
+        panel.twiddle = twiddle_of(pass, &at.strip, range.begin);
         panel.line_count = range.end - range.begin;
         panel.from = lines_in(pass, &job->source, &at.strip, range.begin, pass->lines.from_width);
         panel.from.row_offsets = row_offsets;

@@ -34,14 +34,14 @@ typedef struct {
     bool source_is_far;       /* in memory, and not in a plane */
     bool source_is_stacked;   /* its jobs have source pieces; see wf_pieces_are_stacked */
     bool prefetches_source, prefetches_target, streams;
-    const wf_twiddles *twist;
 } wf_pass_request;
 
 typedef struct {
     wf_pass_request request;
     wf_lines lines;
-    wf_fold fold;  /* zeroed unless the lines are folded */
-    int lane_axis; /* neighbouring lines differ along it */
+    wf_fold fold;         /* zeroed unless the lines are folded */
+    wf_twiddles twiddles; /* zeroed unless the pass has a twiddle */
+    int lane_axis;        /* neighbouring lines differ along it */
     wf_axis_order order;
     int tile_lines;
     int64_t tile_work;

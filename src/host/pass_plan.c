@@ -28,11 +28,17 @@ static bool is_contiguous_along(const wf_view *view, int axis) {
     return view->stride[axis] == 1 && view->region.count[axis] > 1;
 }
 
+/* Such lines go through tiles, and not through bands or folded ones. */
+static bool has_twiddle(const wf_pass_request *request) {
+    return request->pass.twiddle.order > 0;
+}
+
 static bool folds(const wf_host_pass *pass) {
     const wf_pass_request *request = &pass->request;
     int axis = request->pass.axis;
-    return !request->twist && !request->source_is_stacked && request->source.stride[axis] == 1 &&
-           request->target.stride[axis] == 1 && wf_fold_suits(&pass->lines);
+    return !has_twiddle(request) && !request->source_is_stacked &&
+           request->source.stride[axis] == 1 && request->target.stride[axis] == 1 &&
+           wf_fold_suits(&pass->lines);
 }
 
 /* Lines that lie side by side load fastest, then those that store so. A short axis wastes lanes. */
@@ -157,7 +163,7 @@ static bool gains_by_bands(const wf_host_pass *pass) {
 /* One tile has no addresses to share. */
 static bool makes_bands(const wf_host_pass *pass) {
     const wf_pass_request *request = &pass->request;
-    return gains_by_bands(pass) && !request->twist && wf_band_suits(&pass->lines) &&
+    return gains_by_bands(pass) && !has_twiddle(request) && wf_band_suits(&pass->lines) &&
            is_contiguous_along(&request->source, pass->lane_axis) &&
            request->source.region.count[pass->lane_axis] > pass->tile_lines &&
            pass->run_axis == pass->lane_axis && band_row_bytes(pass) >= SHORT_ROW_BYTES;
@@ -211,14 +217,19 @@ wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pas
     WF_TRY(wf_lines_make(&request->pass, request->direction, &request->format, &pass->lines));
     if (folds(pass))
         WF_TRY(wf_fold_make(&pass->lines, request->kernel->split_run, &pass->fold));
+    if (has_twiddle(request))
+        WF_TRY(wf_twiddles_make(request->pass.twiddle.order, request->direction, &pass->twiddles));
     pass->tile_lines = folds(pass) ? 2 : request->kernel->lanes;
     pass->lane_axis = choose_lane_axis(request, pass->tile_lines);
     pass->run_axis = !folds(pass) && is_contiguous_along(&request->target, pass->lane_axis)
                          ? pass->lane_axis
                          : request->pass.axis;
+    bool loads_apart = has_twiddle(request) && request->pass.twiddle.precedes;
+    bool stores_apart = has_twiddle(request) && !loads_apart;
     pass->tile_work = request->kernel->tile_work(
-        &pass->lines, folds(pass), is_contiguous_along(&request->source, pass->lane_axis),
-        pass->run_axis == pass->lane_axis && !request->twist);
+        &pass->lines, folds(pass),
+        is_contiguous_along(&request->source, pass->lane_axis) && !loads_apart,
+        pass->run_axis == pass->lane_axis && !stores_apart);
     pass->is_band = makes_bands(pass);
     if (pass->is_band) /* its rows are long enough without */
         pass->request.prefetches_source = pass->request.prefetches_target = false;
@@ -244,5 +255,6 @@ wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pas
 
 void wf_host_pass_free(wf_host_pass *pass) {
     wf_fold_free(&pass->fold);
+    wf_twiddles_free(&pass->twiddles);
     wf_lines_free(&pass->lines);
 }

@@ -4,6 +4,7 @@
 #include "core/openmp_master.h"
 #include "geometry/boxes.h"
 #include "host/elementwise.h"
+#include "host/hermitian.h"
 #include "host/shares.h"
 
 #include <omp.h>
@@ -56,6 +57,11 @@ static void copy_source(const wf_compiled_sweep *compiled, const wf_move *move,
 
 static void run_move(const wf_compiled_sweep *compiled, const wf_move *move, wf_pass_job *job,
                      wf_sharer *sharer, wf_worker *worker) {
+    if (compiled->sweep->hermitian.first) {
+        wf_run_hermitian_step(compiled->sweep, &job->source,
+                              &(wf_array){job->piece_addresses[0], job->piece_views}, sharer);
+        return;
+    }
     if (!move->along) {
         copy_source(compiled, move, job, sharer);
         return;

@@ -30,6 +30,8 @@ static void merge_region(wf_region *region, int outer, int inner) {
 
 static void merge_axes(const wf_sweep *sweep, wf_sweep_views *views) {
     wf_axis_set swept = wf_sweep_axes(sweep);
+    for (const wf_pass *pass = sweep->passes; pass < sweep->passes + sweep->pass_count; pass++)
+        swept |= (wf_axis_set)(pass->twiddle.order > 0) << pass->twiddle.axis;
     wf_axis_order order = wf_view_order(&sweep->source);
     int inner = order.axis[WF_AXES - 1];
     for (int i = WF_AXES - 2; i >= 0 && sweep->source.region.count[order.axis[i]] > 1; i--) {
@@ -63,7 +65,8 @@ wefft_status wf_sweep_views_make(const wf_sweep *sweep, wf_sweep_views *views) {
         views->sources[i] = sweep->sources[i].view;
     for (int i = 0; i < sweep->chunk_count; i++)
         views->chunks[i] = sweep->chunks[i].source;
-    if (!sweep->turn.happens) /* its factor and its callback know the axes as they are */
+    /* A factor, a callback and the Hermitian step know the axes as they are. */
+    if (!sweep->turn.happens && !sweep->hermitian.first)
         merge_axes(sweep, views);
     return WEFFT_OK;
 }

@@ -221,10 +221,11 @@ static wefft_status add_whole_chunk(exchange *state, const wf_region *target, in
     return add_piece(state, &whole);
 }
 
-/* A rank's first chunk is its largest, and so is a grid's first rank. */
+/* A rank's first chunk is its largest, and so is a grid's first rank, but for a granule's rest. */
 static int64_t largest_whole_chunk(const exchange *state) {
     int64_t volume = 0;
-    for (int rank = 0; rank < (state->from->regions ? state->from->ranks : 1); rank++) {
+    int ranks = state->from->regions || state->from->granule ? state->from->ranks : 1;
+    for (int rank = 0; rank < ranks; rank++) {
         wf_region theirs = wf_layout_region(state->from, state->shape, rank);
         wf_region first = chunk_of(state, &theirs, chunk_count(state, &theirs), 0);
         volume = wf_max(volume, wf_region_volume(&first));

@@ -4,6 +4,7 @@
 #include "core/sizes.h"
 #include "planner/exchange.h"
 #include "planner/nodes.h"
+#include "planner/split.h"
 
 #include <math.h>
 
@@ -115,13 +116,20 @@ wf_forecast wf_outline_for_nodes(wf_outline *outline, const wf_traits *traits, i
                                  bool share_memory) {
     if (outline->problem.halo.is_wanted)
         return (wf_forecast){0};
+    if (outline->split.first) {
+        wf_outline matrix = wf_matrix_outline(outline);
+        wf_forecast forecast = wf_outline_for_nodes(&matrix, traits, node_size, share_memory);
+        outline->itinerary = matrix.itinerary;
+        return forecast;
+    }
     model self = model_of(outline, traits, node_size, share_memory);
     wf_itinerary plain = wf_outline_itinerary(outline, node_size < self.ranks ? node_size : 0);
     wf_itinerary *itinerary = &outline->itinerary;
     *itinerary = (wf_itinerary){.cost = plain.cost};
     double handshake = ceil(log2(self.ranks)) * self.message_seconds;
     wf_forecast forecast = {.total = handshake, .messages = handshake};
-    int room = WF_MOST_STAGES - 2 - outline->problem.ndim; /* each axis may need a sweep */
+    /* Each axis may need a sweep, and a split line's chain has up to three beside its matrix's. */
+    int room = WF_MOST_STAGES - 2 - outline->problem.ndim - (outline->is_matrix ? 3 : 0);
     for (const wf_stage *stage = plain.stages;; stage++) {
         itinerary->stages[itinerary->stage_count++] = *stage;
         double sweep = sweep_stage(&self, &outline->problem, stage);

@@ -10,7 +10,9 @@ typedef struct {
     const wf_planner_input *input;
     wf_job job;
     wefft_side from_side, to_side;
-    int leg_count;
+    wf_ending ending;
+    bool begins_in_workspace;
+    int leg_count; /* a job that ends in the workspace has one more, which stands for the next */
     wf_leg legs[WF_MOST_LEGS];
     bool has_exchanges;
     int leg_into_target; /* the exchange that lands in the users' targets, or -1 */
@@ -44,7 +46,7 @@ static wf_buffer other_landing(const journey *trip, int leg, wf_buffer current) 
     int first = 0;
     while (first < trip->leg_count && !trip->legs[first].is_exchange)
         first++;
-    if (!trip->has_exchanges || leg > first)
+    if (!trip->has_exchanges || leg > first || trip->begins_in_workspace)
         return current == WF_LANDING_0 ? WF_LANDING_1 : WF_LANDING_0;
     int moves = 0;
     for (int i = leg + 1; i <= first; i++)
@@ -71,11 +73,16 @@ static bool may_overwrite(const journey *trip, const wf_location *source) {
            (trip->is_in_place && (trip->has_exchanges || trip->ends_coincide));
 }
 
-/* Where a leg that is not the last leaves its result. */
+static bool stores_densely(const journey *trip, int index) {
+    return trip->ending == WF_DENSE_IN_WORKSPACE && index + 1 == trip->leg_count;
+}
+
+/* Where a leg leaves its result for the next. */
 static wf_location next_place(const journey *trip, int index, const wf_landing_rule *rule,
                               const wf_location *source) {
     const wf_leg *leg = &trip->legs[index];
-    if (!leg->is_exchange && wf_leg_keeps_form(leg) && may_overwrite(trip, source))
+    if (!leg->is_exchange && wf_leg_keeps_form(leg) && may_overwrite(trip, source) &&
+        !stores_densely(trip, index))
         return *source;
     wf_region region = wf_layout_region(leg[1].layout, leg->target.shape, trip->input->rank);
     wf_location next = {other_landing(trip, index, source->buffer), wf_landing_view(rule, &region)};
@@ -101,19 +108,31 @@ static void store_spilled(const journey *trip, wf_sweep *sweep) {
     sweep->chunks[0].piece_count = sweep->piece_count;
 }
 
-static void add_turn(const journey *trip, const wf_leg *leg, wf_sweep *sweep) {
-    sweep->turn = (wf_turn){.happens = true,
-                            .passes_before = leg->passes_before_turn,
-                            .scale = leg->scale_after_turn,
-                            .whole = trip->job.whole,
-                            .factor = trip->input->view[!trip->from_side]};
-    sweep->turn.factor.stride[WF_BATCH_AXIS] = 0;
+wf_turn wf_turn_of(const wf_planner_input *input, wf_job job, const wf_leg *leg) {
+    wf_turn turn = {.happens = true,
+                    .passes_before = leg->passes_before_turn,
+                    .scale = leg->scale_after_turn,
+                    .whole = job.whole,
+                    .factor = input->view[wf_side_after(job.direction)]};
+    turn.factor.stride[WF_BATCH_AXIS] = 0;
+    return turn;
+}
+
+/* A split line's matrix is transposed by its pass along axis 1, whose lines the host's twiddle
+ * takes through a tile anyway. */
+static wefft_side side_of_matrix(const journey *trip, int index) {
+    for (const wf_leg *leg = trip->legs; leg <= trip->legs + index; leg++)
+        if (leg->pass_count > 0 && leg->passes[0].axis == 1)
+            return trip->to_side;
+    return trip->from_side;
 }
 
 /* A pass along the fastest axis changes the order for free, whereas a last sweep of planes would
  * gather them across the source's fastest axis. So such an exchange lands in the target's order. */
 static const wf_axis_order *base_order(const journey *trip, int index) {
     const wf_axis_order *orders = trip->input->outline->order;
+    if (trip->input->outline->is_matrix)
+        return &orders[side_of_matrix(trip, index)];
     const wf_leg *leg = &trip->legs[index];
     int fastest = orders[trip->from_side].axis[WF_AXES - 1];
     bool reorders = trip->input->traits.pads_landings && leg->is_exchange && leg->pass_count == 1 &&
@@ -128,6 +147,7 @@ static wefft_status add_step(const journey *trip, int index, wf_location *data,
     const wf_planner_input *input = trip->input;
     const wf_leg *leg = &trip->legs[index];
     wf_location source = *data;
+    bool is_last = index + 1 == trip->leg_count && trip->ending == WF_IN_TARGET;
     wf_landing_rule rule = {input->outline->order[trip->to_side],
                             .element_bytes = wf_element_bytes(leg->target.type)};
     if (leg + 1 == trip->spill.reader) {
@@ -135,8 +155,9 @@ static wefft_status add_step(const journey *trip, int index, wf_location *data,
         rule.order = wf_c_order();
         rule.spill = trip->spill;
         *data = (wf_location){WF_TO, wf_landing_view(&rule, &region)};
-    } else if (index + 1 < trip->leg_count && index != trip->leg_into_target) {
-        rule = wf_landing_rule_for(input, base_order(trip, index), leg, leg + 1);
+    } else if (!is_last && index != trip->leg_into_target) {
+        if (!stores_densely(trip, index))
+            rule = wf_landing_rule_for(input, base_order(trip, index), leg, leg + 1);
         *data = next_place(trip, index, &rule, data);
     } else {
         *data = target_of(trip);
@@ -144,7 +165,7 @@ static wefft_status add_step(const journey *trip, int index, wf_location *data,
     wf_step *step = wf_begin_step(input, leg, &source, data, schedule);
     step->sweep.source_is_spare |= trip->is_in_place;
     if (leg->turns)
-        add_turn(trip, leg, &step->sweep);
+        step->sweep.turn = wf_turn_of(input, trip->job, leg);
     if (input->traits.borrows_scratch && step->sweep.source_buffer != WF_TO &&
         data->buffer != WF_TO)
         step->sweep.free_scratch_bytes = wf_max(0, free_target_bytes(trip) - WF_SCRATCH_ALIGNMENT);
@@ -189,18 +210,36 @@ static void spill_into_target(journey *trip) {
     trip->spill = (wf_spill){reader, trip->input->traits.workers};
 }
 
+static void append_copy(journey *trip) {
+    const wf_leg *last = &trip->legs[trip->leg_count - 1];
+    trip->legs[trip->leg_count++] = wf_bare_leg(last->layout, last->direction, &last->target);
+}
+
+/* The copy that would take the result to the target is left out. */
+static void end_in_workspace(journey *trip) {
+    const wf_leg *last = &trip->legs[trip->leg_count - 1];
+    if (last->pass_count > 0 || !wf_leg_keeps_form(last))
+        append_copy(trip);
+    trip->leg_count--;
+}
+
 /* The target of a job that turns may or may not be its source, so it spares both. */
-static void outline_journey(const wf_planner_input *input, wf_job job, journey *trip) {
+static void outline_journey(const wf_planner_input *input, wf_job job, wf_buffer source,
+                            wf_ending ending, journey *trip) {
     const wf_problem *problem = &input->outline->problem;
     *trip = (journey){.input = input,
                       .job = job,
                       .from_side = wf_side_before(job.direction),
                       .to_side = (job.turns ? wf_side_before : wf_side_after)(job.direction),
+                      .ending = ending,
+                      .begins_in_workspace = source != WF_FROM,
                       .has_exchanges = input->outline->itinerary.stage_count > 1,
                       .leg_into_target = -1,
                       .is_in_place = problem->in_place && !job.turns,
-                      .target_is_free = !problem->in_place && !job.turns};
+                      .target_is_free = !problem->in_place && !job.turns && ending == WF_IN_TARGET};
     trip->leg_count = wf_outline_legs(input, job, trip->legs);
+    if (ending != WF_IN_TARGET)
+        end_in_workspace(trip);
     trip->ends_coincide = trip->is_in_place && has_final_form(trip, &trip->legs[0].source) &&
                           wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
     land_in_target(trip);
@@ -208,18 +247,22 @@ static void outline_journey(const wf_planner_input *input, wf_job job, journey *
     if (!trip->is_in_place || trip->leg_count > 1)
         return;
     /* A lone sweep in place would overwrite what it has yet to read, unless nothing moves. */
-    const wf_leg *lone = &trip->legs[0];
     if (!trip->ends_coincide)
-        trip->legs[trip->leg_count++] = wf_bare_leg(lone->layout, lone->direction, &lone->target);
-    else if (lone->pass_count == 0)
+        append_copy(trip);
+    else if (trip->legs[0].pass_count == 0)
         trip->leg_count = 0;
 }
 
-wefft_status wf_plan_journey(const wf_planner_input *input, wf_job job, wf_schedule *schedule) {
+wefft_status wf_plan_journey_from(const wf_planner_input *input, wf_job job, wf_ending ending,
+                                  wf_location *data, wf_schedule *schedule) {
     journey trip;
-    outline_journey(input, job, &trip);
-    wf_location data = {WF_FROM, input->view[trip.from_side]};
+    outline_journey(input, job, data->buffer, ending, &trip);
     for (int i = 0; i < trip.leg_count; i++)
-        WF_TRY(add_step(&trip, i, &data, schedule));
+        WF_TRY(add_step(&trip, i, data, schedule));
     return trip.spill.reader ? wf_spill_last_step(&trip.spill, input->rank, schedule) : WEFFT_OK;
+}
+
+wefft_status wf_plan_journey(const wf_planner_input *input, wf_job job, wf_schedule *schedule) {
+    wf_location data = {WF_FROM, input->view[wf_side_before(job.direction)]};
+    return wf_plan_journey_from(input, job, WF_IN_TARGET, &data, schedule);
 }

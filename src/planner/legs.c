@@ -37,7 +37,7 @@ bool wf_keeps_form(const wf_planner_input *input) {
 bool wf_may_spill(const wf_planner_input *input) {
     const wf_outline *outline = input->outline;
     return wf_saves_memory(&outline->options, &input->traits) && !outline->problem.in_place &&
-           input->fields == 1 && input->direct_count == 0 &&
+           !outline->is_matrix && input->fields == 1 && input->direct_count == 0 &&
            (input->style.lands_anywhere || outline->itinerary.stage_count == 1);
 }
 
@@ -246,11 +246,29 @@ static void place_scales(const wf_problem *problem, wf_leg *legs, int count) {
     }
 }
 
+/* Makes the four-step method of the two passes of a split line's matrix. */
+static void link_passes(const wf_planner_input *input, int count, wf_leg *legs) {
+    const wf_problem *matrix = &input->outline->problem;
+    bool is_later = false;
+    for (wf_leg *leg = legs; leg < legs + count; leg++) {
+        wf_pass *pass = leg->passes;
+        if (leg->pass_count == 0)
+            continue;
+        pass->interleaves = pass->axis == 0 && matrix->halved >= 0;
+        if (input->traits.twiddles_sources ? is_later : pass->axis == 1)
+            pass->twiddle =
+                (wf_twiddle){matrix->length[0] * matrix->length[1], !pass->axis, is_later};
+        is_later = true;
+    }
+}
+
 int wf_outline_legs(const wf_planner_input *input, wf_job job, wf_leg legs[WF_MOST_LEGS]) {
     wf_leg forward[WF_MOST_LEGS];
     int way = outline_forward(input, job, forward);
     for (int i = 0; i < way; i++)
         legs[i] = job.direction == WEFFT_FORWARD ? forward[i] : reversed(&forward[way - 1 - i]);
+    if (input->outline->is_matrix)
+        link_passes(input, way, legs);
     int count = way;
     if (job.turns)
         count += outline_turn(input, job, way == 1, &legs[way - 1]) - 1;

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "planner/default_grids.h"
+#include "planner/split.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +35,12 @@ static void keep_halo_side(wf_outline *outline) {
 wefft_status wf_outline_complete(wf_outline *outline, int ranks, const wf_given_boxes given[2]) {
     const wf_problem *problem = &outline->problem;
     WF_TRY(wf_default_layouts(problem, &outline->options, ranks, outline->layout));
+    wf_split split = problem->platform == WEFFT_HOST ? wf_split_of(problem) : (wf_split){0};
+    outline->split = problem->transformed && !problem->halo.is_wanted ? split : (wf_split){0};
+    outline->is_matrix = false;
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        if (split.first && outline->options.grid.length == 0)
+            outline->layout[side] = wf_aligned_runs(split, side, ranks, ranks);
         wf_region region = wf_region_whole(problem->shape[side]);
         wf_axis_order c_order = wf_c_order();
         wf_view whole = wf_view_dense(&region, &c_order);
@@ -52,6 +58,10 @@ wefft_status wf_outline_complete(wf_outline *outline, int ranks, const wf_given_
 }
 
 wf_itinerary wf_outline_itinerary(const wf_outline *outline, int node_size) {
+    if (outline->split.first) {
+        wf_outline matrix = wf_matrix_outline(outline);
+        return wf_outline_itinerary(&matrix, node_size);
+    }
     const wf_layout *in = &outline->layout[WEFFT_IN], *out = &outline->layout[WEFFT_OUT];
     return wf_find_itinerary(&outline->problem, in, out, in->regions || out->regions,
                              outline->options.slab, node_size);

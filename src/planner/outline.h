@@ -12,7 +12,9 @@ typedef struct {
     wf_options options;
     wf_layout layout[2];
     wf_axis_order order[2]; /* of the users' arrays in memory; a hint, where ranks differ */
-    wf_itinerary itinerary;
+    wf_itinerary itinerary; /* if the line is split, its matrix's */
+    wf_split split;         /* zeroed unless it is; see planner/split.h */
+    bool is_matrix;         /* this is the outline of such a matrix */
 } wf_outline;
 
 /* Users' boxes on one side. */

@@ -12,8 +12,21 @@ typedef enum {
     WF_REAL_LINES       /* of a cosine or sine kind */
 } wf_line_kind;
 
-/* It is the same in both directions, but for `kind`. The last four are zero in a plain pass: one
- * that is a whole Fourier transform. */
+/* A long line's length as the product of those of two passes; see planner/split.h. */
+typedef struct {
+    int64_t first, second;
+} wf_split;
+
+/* The factors between those passes. Element k of the line that has index j along `axis` is
+ * multiplied by w^(j k), where w is the direction's root of unity of this order. */
+typedef struct {
+    int64_t order; /* 0: there are none */
+    int axis;
+    bool precedes; /* they multiply the pass's source, and not its result */
+} wf_twiddle;
+
+/* It is the same in both directions, but for `kind` and the twiddle. The five fields between those
+ * are zero in a plain pass: one that is a whole Fourier transform. */
 typedef struct {
     int axis;
     int64_t length;
@@ -22,10 +35,12 @@ typedef struct {
     bool is_orthogonal;   /* that has the weights at its ends that WEFFT_NORM_ORTHO needs */
     int64_t points;       /* as in wefft_problem, and below the length */
     int64_t modes;        /* likewise */
+    bool interleaves;     /* its spectrum alternates between the ends: 0, n - 1, 1, n - 2, ... */
+    wf_twiddle twiddle;
 } wf_pass;
 
 static inline bool wf_pass_is_plain(const wf_pass *pass) {
-    return !pass->wall_kind && !pass->points && !pass->modes;
+    return !pass->wall_kind && !pass->points && !pass->modes && !pass->interleaves;
 }
 
 static inline bool wf_pass_halves(const wf_pass *pass) {

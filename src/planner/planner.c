@@ -4,9 +4,11 @@
 #include "core/error.h"
 #include "core/sizes.h"
 #include "core/text.h"
+#include "planner/four_step.h"
 #include "planner/halo.h"
 #include "planner/journey.h"
 #include "planner/legs.h"
+#include "planner/split.h"
 
 #include <stdlib.h>
 
@@ -36,11 +38,14 @@ static int64_t largest_part_bytes(const wf_problem *problem, const wf_layout *la
 
 /* The most that any rank holds of one field, anywhere on the way. Where one axis grows before
  * another shrinks, that is far more than at either end. */
-static int64_t peak_field_bytes(const wf_planner_input *input) {
-    const wf_problem *problem = &input->outline->problem;
-    const wf_itinerary *itinerary = &input->outline->itinerary;
-    wf_form form = wf_form_of_side(input, WEFFT_IN);
-    form.shape[WF_BATCH_AXIS] = 1;
+static int64_t peak_field_bytes(const wf_outline *outline) {
+    if (outline->split.first) {
+        wf_outline matrix = wf_matrix_outline(outline);
+        return peak_field_bytes(&matrix);
+    }
+    const wf_problem *problem = &outline->problem;
+    const wf_itinerary *itinerary = &outline->itinerary;
+    wf_form form = wf_form_of_side(&(wf_planner_input){outline, .fields = 1}, WEFFT_IN);
     int64_t bytes = 1;
     for (int i = 0; i < itinerary->stage_count; i++) {
         const wf_stage *stage = &itinerary->stages[i];
@@ -53,12 +58,20 @@ static int64_t peak_field_bytes(const wf_planner_input *input) {
     return bytes;
 }
 
-/* The same on all ranks. In place, a group's result could overwrite the fields of a later one, so
- * all go together. A job that turns must meet each field once, so its groups divide the batch. */
+/* A split line passes through the workspace even where its result takes its source's very place. */
+static bool fields_keep_their_places(const wf_planner_input *input) {
+    const wf_outline *outline = input->outline;
+    return outline->split.first && outline->problem.halved < 0 && wf_split_parts(outline) == 1 &&
+           wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
+}
+
+/* The same on all ranks of an exchange. In place, a group's result could overwrite the fields of a
+ * later one, so all go together unless they keep their places. Such a job, and one that turns, must
+ * meet each field once, so its groups divide the batch. */
 static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64_t field_bytes) {
     const wf_outline *outline = input->outline;
     int64_t batch = outline->problem.batch;
-    if (outline->problem.in_place)
+    if (outline->problem.in_place && !fields_keep_their_places(input))
         return batch;
     bool has_small_messages = input->sends_messages &&
                               field_bytes / outline->layout[WEFFT_IN].ranks < SMALL_MESSAGE_BYTES;
@@ -69,7 +82,7 @@ static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64
     int64_t divisor = most;
     while (batch % divisor != 0)
         divisor--;
-    if (job.turns || divisor * OVERLAP_GAIN > most)
+    if (job.turns || outline->problem.in_place || divisor * OVERLAP_GAIN > most)
         return divisor;
     return wf_divide_up(batch, wf_divide_up(batch, most));
 }
@@ -85,7 +98,7 @@ wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
                               wf_schedule *schedule) {
     const wf_problem *problem = &whole_batch->outline->problem;
     wf_planner_input input = *whole_batch;
-    int64_t field_bytes = peak_field_bytes(whole_batch);
+    int64_t field_bytes = peak_field_bytes(whole_batch->outline);
     input.fields = fields_per_group(whole_batch, job, field_bytes);
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
         input.view[side].region.count[WF_BATCH_AXIS] = input.fields;
@@ -101,6 +114,8 @@ wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
                        wf_format_bytes((double)(input.fields * field_bytes)).text);
     if (!schedule->steps)
         return wf_out_of_memory("the schedule");
+    if (input.outline->split.first)
+        return wf_plan_four_step(&input, job, schedule);
     return problem->halo.is_wanted ? wf_plan_halo(&input, job.direction, schedule)
                                    : wf_plan_journey(&input, job, schedule);
 }

@@ -89,6 +89,7 @@ typedef struct {
     double scale; /* multiplies the result of the first pass; 1 without a pass before any turn */
     wf_turn turn;
     wf_flow flow;
+    wf_split hermitian; /* if set, this is the step of planner/hermitian.h, with one piece */
     bool is_single;
     wefft_type source_type, target_type;
     wf_buffer source_buffer;
@@ -186,6 +187,8 @@ typedef struct {
     bool fuses_whole_array; /* of one rank, if it is complex and keeps its layout */
     int64_t group_bytes;    /* small fields go together until a rank's part has this size */
     bool can_save_memory;   /* a sweep's chunks read and write nothing but their own regions */
+    bool twiddles_sources;  /* a split line's twiddle precedes the later of its two passes */
+    bool keeps_lines_whole; /* on one rank; the engine then promises no same bits */
     bool borrows_scratch;   /* from the user's target, while that is idle */
 } wf_traits;
 

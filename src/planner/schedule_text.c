@@ -16,13 +16,17 @@ void wf_print_outline(const wf_outline *outline, FILE *file) {
     char options_text[WF_OPTIONS_TEXT_SIZE];
     wf_problem_format(problem, problem_text);
     wf_options_format(&outline->options, options_text);
-    (void)fprintf(file, "wefft: %s\noptions: %s\nranks: %d\nexchanges: %d\nlayouts:", problem_text,
-                  options_text, outline->layout[WEFFT_IN].ranks,
-                  outline->itinerary.stage_count - 1);
+    (void)fprintf(file, "wefft: %s\noptions: %s\nranks: %d\n", problem_text, options_text,
+                  outline->layout[WEFFT_IN].ranks);
+    if (outline->split.first)
+        (void)fprintf(file, "four-step split: %" PRId64 "x%" PRId64 "\n", outline->split.second,
+                      outline->split.first);
+    (void)fprintf(file, "exchanges: %d\nlayouts:", outline->itinerary.stage_count - 1);
+    int ndim = outline->split.first ? 2 : problem->ndim;
     for (int i = 0; i < outline->itinerary.stage_count; i++) {
         const wf_layout *layout = &outline->itinerary.stages[i].layout;
         (void)fputs(i ? " -> " : " ", file);
-        for (int d = 0; d < problem->ndim && !layout->regions; d++)
+        for (int d = 0; d < ndim && !layout->regions; d++)
             (void)fprintf(file, "%s%d", d ? "x" : "", layout->grid.parts[d]);
         (void)fputs(layout->regions ? "given boxes" : "", file);
     }
@@ -60,7 +64,11 @@ static void print_exchange(const wf_sweep *sweep, FILE *file) {
 static void print_work(const wf_sweep *sweep, FILE *file) {
     static const char *const flows[] = {"copy", "fill ghost cells", "add ghost cells"};
     const wf_turn *turn = &sweep->turn;
-    if (sweep->pass_count == 0)
+    if (sweep->hermitian.first)
+        (void)fputs(sweep->direction == WEFFT_FORWARD ? "rows to half spectrum"
+                                                      : "half spectrum to rows",
+                    file);
+    else if (sweep->pass_count == 0)
         (void)fputs(turn->happens ? "product" : flows[sweep->flow], file);
     for (int i = 0; i < sweep->pass_count; i++) {
         const wf_pass *pass = &sweep->passes[i];
@@ -70,6 +78,7 @@ static void print_work(const wf_sweep *sweep, FILE *file) {
                       has_turned && i == turn->passes_before ? "product, " : "",
                       (sweep->direction == WEFFT_BACKWARD) != has_turned ? "i" : "",
                       wf_kind_name(pass->wall_kind ? pass->wall_kind : kind), pass->axis);
+        (void)fputs(pass->twiddle.order ? " with a twiddle" : "", file);
     }
 }
 
@@ -77,6 +86,9 @@ void wf_print_step(const wf_schedule *schedule, int index, int ndim, FILE *file)
     const wf_step *step = &schedule->steps[index];
     const wf_sweep *sweep = &step->sweep;
     char region[WF_REGION_TEXT_SIZE];
+    const wf_region *source = &sweep->source.region;
+    if (ndim == 1 && source->start[1] + source->count[1] > 1)
+        ndim = 2; /* of a split line's matrix */
     (void)fprintf(file, "  %d. %s: ", index + 1,
                   wf_region_format(&sweep->source.region, ndim, region));
     print_work(sweep, file);

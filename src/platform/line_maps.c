@@ -50,6 +50,8 @@ static factor_value root(const author *self, int64_t power, int64_t order) {
 
 /* Where element `index` of a whole line lies in the line as it is held; or -1. */
 static int64_t held_index(const wf_pass *pass, wefft_side side, int64_t index) {
+    if (side == WEFFT_OUT && pass->interleaves)
+        return wf_min(2 * index, 2 * (pass->length - index) - 1);
     if (side == WEFFT_IN || !pass->modes || pass->wall_kind)
         return index < wf_pass_count(pass, side) ? index : -1;
     if (2 * index < pass->modes)

@@ -6,7 +6,7 @@ add_executable(wefft_suite
     accuracy.c bad_problems.c bad_runs.c communicators.c flights.c given_workspace.c huge.c
     kernel_forms.c lengths.c library_buffers.c low_memory.c memory.c mpi_calls.c nodes.c options.c
     random_problems.c report.c same_bits.c shapes.c streams.c threads.c transports.c workspace.c
-    tuned_plan.c tuning.c wisdom.c)
+    split_lines.c tuned_plan.c tuning.c wisdom.c)
 target_link_libraries(wefft_suite PRIVATE wefft Threads::Threads m ${CMAKE_DL_LIBS})
 
 find_path(WEFFT_TEST_FFTW_HEADERS fftw3.h)
@@ -33,6 +33,7 @@ endfunction()
 add_host_test(random 9 random --count 720)
 add_host_test(shapes 12 shapes)
 add_host_test(lengths 4 lengths)
+add_host_test(split_lines 4 split_lines --count 24)
 add_host_test(accuracy 2 accuracy kernel_forms)
 add_host_test(same_bits 9 same_bits)
 add_host_test(solvers 4 batches products costs queries solver_tuning)

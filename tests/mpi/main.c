@@ -15,6 +15,7 @@ static const struct {
     {"shapes", shape_tests},
     {"huge", huge_tests},
     {"lengths", length_tests},
+    {"split_lines", split_line_tests},
     {"kernel_forms", kernel_form_tests},
     {"accuracy", accuracy_tests},
     {"same_bits", same_bits_tests},

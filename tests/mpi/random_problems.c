@@ -1,4 +1,6 @@
 /* Seeded random problems, drawn from every feature at once. */
+#include "random_problems.h"
+
 #include "groups.h"
 #include "trial.h"
 
@@ -169,12 +171,12 @@ static void draw_process_grid(chance *source, trial *drawn, text *options) {
 }
 
 /* `engines` has a bit for each of engine_names() that the build holds. */
-static trial draw_trial(uint64_t seed, int ranks, unsigned engines, text *options,
-                        wefft_halo *halo) {
+static trial draw_trial(problem_drawer *draw, uint64_t seed, int ranks, unsigned engines,
+                        text *options, wefft_halo *halo) {
     chance source = chance_for(seed, 'T');
     trial drawn = {
         .ranks = ranks, .seed = seed, .problem.options = options->characters, .may_not_fold = true};
-    draw_problem(&source, &drawn.problem);
+    draw(&source, &drawn.problem);
     *halo = draw_halo(&source, &drawn.problem);
     drawn.halo = one_in(&source, 7) ? halo : NULL;
     drawn.products = !drawn.halo && one_in(&source, 3);
@@ -221,7 +223,7 @@ static unsigned find_engines(void) {
 
 /* A seed's rank count follows from the world's size, or under --all-ranks is that. Taking the
  * counts in turn lets the ranks that are not needed sleep. */
-static void problems(void) {
+void check_random_trials(problem_drawer *draw) {
     unsigned engines = find_engines();
     int world = size_of(MPI_COMM_WORLD);
     for (int ranks = 1; ranks <= world; ranks++)
@@ -231,9 +233,13 @@ static void problems(void) {
                 continue;
             text options = {0};
             wefft_halo halo;
-            trial drawn = draw_trial(seed, ranks, engines, &options, &halo);
+            trial drawn = draw_trial(draw, seed, ranks, engines, &options, &halo);
             check_trial(&drawn);
         }
+}
+
+static void problems(void) {
+    check_random_trials(draw_problem);
 }
 
 const test random_tests[] = {{"problems", problems}, {0}};

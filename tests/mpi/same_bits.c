@@ -1,6 +1,7 @@
 /* The built-in engine gives the same bits for any rank count, grid, transport and thread count. */
+#include "same_bits.h"
+
 #include "groups.h"
-#include "trial.h"
 
 typedef struct {
     int ranks;
@@ -28,16 +29,16 @@ static const setting ways[] = {
     {9, ""},
 };
 
-static void compare_ways(wefft_problem problem, int count, bool products) {
+void compare_trials(const trial *trials, int count) {
     outcome first = {0};
     for (int i = 0; i < count; i++) {
-        text options = formatted("engine=builtin %s", ways[i].options);
-        problem.options = options.characters;
-        outcome found =
-            check_trial(&(trial){.problem = problem, .ranks = ways[i].ranks, .products = products});
+        trial wanted = trials[i];
+        text options = merged_options(wanted.problem.options, "engine=builtin");
+        wanted.problem.options = options.characters;
+        outcome found = check_trial(&wanted);
         if (i == 0)
             first = found;
-        if (rank_in(MPI_COMM_WORLD) != 0 || ways[i].ranks > size_of(MPI_COMM_WORLD))
+        if (rank_in(MPI_COMM_WORLD) != 0 || wanted.ranks > size_of(MPI_COMM_WORLD))
             continue;
         for (run_kind kind = 0; kind < RUN_KINDS; kind++)
             expect(found.results[kind].digest == first.results[kind].digest,
@@ -45,7 +46,16 @@ static void compare_ways(wefft_problem problem, int count, bool products) {
     }
 }
 
-static bool lacks_the_engine(void) {
+static void compare_ways(wefft_problem problem, int count, bool products) {
+    trial trials[LENGTH(ways)];
+    for (int i = 0; i < count; i++) {
+        problem.options = ways[i].options;
+        trials[i] = (trial){.problem = problem, .ranks = ways[i].ranks, .products = products};
+    }
+    compare_trials(trials, count);
+}
+
+bool lacks_the_engine(void) {
     if (settings.platform == WEFFT_HOST || try_options("engine=builtin") == WEFFT_OK)
         return false;
     skip_test(wefft_error_message());
@@ -163,7 +173,7 @@ static void either_order_in_memory(void) {
 }
 
 /* A batch's digest is the sum of its fields'. The callback is left out, as its factor differs. */
-static void compare_with_single_fields(wefft_problem problem, int ranks) {
+void compare_with_single_fields(wefft_problem problem, int ranks) {
     trial wanted = {.problem = problem, .ranks = ranks, .products = true};
     wanted.problem.options = "engine=builtin";
     outcome rest = check_trial(&wanted);

@@ -79,6 +79,14 @@ static void widen_odd_line(const wf_lines *lines, entry *tile) {
     }
 }
 
+static bool twiddles_source(const wf_panel *panel) {
+    return panel->twiddle.tables && panel->twiddle.precedes;
+}
+
+static bool twiddles_result(const wf_panel *panel) {
+    return panel->twiddle.tables && !panel->twiddle.precedes;
+}
+
 /* w^(k * column), for each lane's column. */
 static entry lane_roots(const wf_twiddles *twiddles, int64_t k, const int64_t columns[LANES]) {
     scalar re[LANES], im[LANES];
@@ -97,18 +105,21 @@ static entry lane_roots(const wf_twiddles *twiddles, int64_t k, const int64_t co
 static void apply_twiddles(const wf_panel *panel, int64_t first_line, entry *tile) {
     enum { LONGEST_BLOCK = 64 };
     const wf_lines *lines = panel->lines;
-    int64_t count = lines->to_count, block = 1, columns[LANES];
+    const wf_panel_twiddle *twiddle = &panel->twiddle;
+    int64_t count = twiddle->precedes ? lines->from_count : lines->to_count;
+    int64_t block = 1, columns[LANES];
     while (block < LONGEST_BLOCK && 2 * block * block <= count)
         block *= 2;
     for (int lane = 0; lane < LANES; lane++)
-        columns[lane] = panel->first_line + wf_min(first_line + lane, panel->line_count - 1);
+        columns[lane] =
+            twiddle->first + twiddle->step * wf_min(first_line + lane, panel->line_count - 1);
     entry within[LONGEST_BLOCK];
     for (int64_t k = 0; k < block; k++)
-        within[k] = lane_roots(panel->twist, k, columns);
+        within[k] = lane_roots(twiddle->tables, k, columns);
     for (int64_t start = 0; start < count; start += block) {
-        entry common = lane_roots(panel->twist, start, columns);
+        entry common = lane_roots(twiddle->tables, start, columns);
         for (int64_t k = start; k < wf_min(count, start + block); k++) {
-            entry *value = &tile[lines->output[2 * k] / 2];
+            entry *value = &tile[twiddle->precedes ? k : lines->output[2 * k] / 2];
             *value = multiply(*value, multiply(within[k - start], common));
         }
     }
@@ -151,7 +162,7 @@ static void end_tile(const wf_panel *panel, int64_t first_line, entry *tile, wf_
         run_mixes(&lines->mixes.after, &tile[part * lines->part_entries].re, traffic);
     if (lines->kind == WF_REAL_TO_COMPLEX && lines->real_twiddles)
         finish_half_spectrum(lines, tile, traffic);
-    if (panel->twist)
+    if (twiddles_result(panel))
         apply_twiddles(panel, first_line, tile);
 }
 
@@ -168,12 +179,14 @@ static wf_fusion load_fusion(const wf_panel *panel, bool is_partial) {
     const wf_lines *lines = panel->lines;
     bool has_rows = panel->from.line_stride == (int64_t)lines->from_width * SCALAR_BYTES &&
                     !panel->from.row_offsets;
-    return has_rows && !(is_partial && lines->parts) ? lines->load_fusion : WF_APART;
+    bool suits = !(is_partial && lines->parts) && !twiddles_source(panel);
+    return has_rows && suits ? lines->load_fusion : WF_APART;
 }
 
 static wf_fusion store_fusion(const wf_panel *panel, bool is_partial) {
     bool suits = !is_partial || (!panel->lines->parts && !panel->to.streams);
-    return suits && panel->to.rows && !panel->twist ? panel->lines->store_fusion : WF_APART;
+    return suits && panel->to.rows && !twiddles_result(panel) ? panel->lines->store_fusion
+                                                              : WF_APART;
 }
 
 /* Whole tiles, or one partial tile. */
@@ -194,6 +207,8 @@ static void transform_tiles(const wf_panel *panel, int64_t first_line, int64_t l
 
     entry *tile = panel->tiles;
     for (int64_t line = 0; line < line_count; line += LANES, tile += lines->tile_entries) {
+        if (twiddles_source(panel))
+            apply_twiddles(panel, first_line + line, tile);
         begin_tile(lines, loaded, tile, traffic);
         for (int part = 0; stored != WF_WITH_STAGE && part < wf_max(1, lines->parts); part++)
             run_complex_transform(lines, tile + part * lines->part_entries, stages_done, traffic);

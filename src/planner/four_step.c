@@ -1,0 +1,164 @@
+/* A split line's job is a chain of ordinary ones, each of which begins where the last has left the
+ * data. Forward, they are a transpose from the user's boxes to aligned runs, the matrix's
+ * transform, the Hermitian step of real data, and a transpose to the user's boxes. Default boxes
+ * need neither transpose. A product goes all that way and back, so that it meets the line as the
+ * user sees it. */
+#include "planner/four_step.h"
+
+#include "core/error.h"
+#include "planner/journey.h"
+#include "planner/split.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    wf_planner_input line;
+    wf_outline matrix;
+    wf_layout runs[2];  /* by side, as is the next */
+    bool is_aligned[2]; /* the user's boxes are those runs */
+    wf_location data;
+    wf_schedule *schedule;
+} chain;
+
+static wf_region run_of(const chain *self, wefft_side side) {
+    wf_form form = wf_form_of_side(&self->line, side);
+    return wf_layout_region(&self->runs[side], form.shape, self->line.rank);
+}
+
+/* Once the data has left the user's array, a job in place has that free like any other target. */
+static wefft_status add_journey(chain *self, wf_outline *outline, wf_planner_input input,
+                                wefft_direction direction, wf_ending ending) {
+    outline->problem.in_place &= self->data.buffer == WF_FROM && ending == WF_IN_TARGET;
+    input.outline = outline;
+    input.view[wf_side_before(direction)] = self->data.view;
+    return wf_plan_journey_from(&input, (wf_job){.direction = direction}, ending, &self->data,
+                                self->schedule);
+}
+
+/* Between the user's boxes and the aligned runs of one side. */
+static wefft_status add_transpose(chain *self, wefft_side side, wefft_direction direction,
+                                  wf_ending ending) {
+    wf_outline outline = *self->line.outline;
+    wf_problem *problem = &outline.problem;
+    outline.split = (wf_split){0};
+    outline.layout[!side] = self->runs[side];
+    outline.order[!side] = outline.order[side];
+    memcpy(problem->shape[!side], problem->shape[side], sizeof problem->shape[side]);
+    problem->type[!side] = problem->type[side];
+    problem->kind[0] = WEFFT_NONE;
+    problem->halved = -1;
+    outline.itinerary = wf_outline_itinerary(&outline, 0);
+    return add_journey(self, &outline, self->line, direction, ending);
+}
+
+/* The views of the target's side count only where the journey ends there. */
+static wefft_status add_matrix(chain *self, wefft_direction direction, wf_ending ending) {
+    wf_planner_input input = self->line;
+    wf_outline matrix = self->matrix;
+    wefft_side to = wf_side_after(direction);
+    int count = input.direct_views && input.reach != WF_REACHES_NO_TARGET ? input.direct_count : 0;
+    wf_view(*views)[2] = calloc((size_t)count + 1, sizeof *views);
+    if (!views)
+        return wf_out_of_memory("the schedule");
+    for (int i = 0; i < count; i++)
+        views[i][to] =
+            wf_matrix_view(&matrix, to, input.direct_ranks[i], &input.direct_views[i][to]);
+    input.direct_views = (const wf_view(*)[2])views;
+    input.view[to] = wf_matrix_view(&matrix, to, input.rank, &input.view[to]);
+    wefft_status status = add_journey(self, &matrix, input, direction, ending);
+    free(views);
+    return status;
+}
+
+/* The matrix's array is dense, so the run's neighbours lie as those of its fastest axis do. */
+static void see_as_run(chain *self, wefft_side side) {
+    wf_view *view = &self->data.view;
+    view->region = run_of(self, side);
+    view->stride[0] = view->stride[side == WEFFT_OUT];
+}
+
+/* Between the output's aligned run and its box of the matrix. */
+static wefft_status add_hermitian_step(chain *self, wefft_direction direction, wf_ending ending) {
+    const wf_planner_input *line = &self->line;
+    wf_form form = wf_form_of_side(line, WEFFT_OUT);
+    wf_leg leg = wf_bare_leg(&self->runs[WEFFT_OUT], direction, &form);
+    wf_region run = run_of(self, WEFFT_OUT);
+    wf_location target = {self->data.buffer == WF_LANDING_0 ? WF_LANDING_1 : WF_LANDING_0,
+                          wf_view_dense(&run, &line->outline->order[WEFFT_OUT])};
+    if (direction == WEFFT_BACKWARD) {
+        wf_region box = wf_matrix_view(&self->matrix, WEFFT_OUT, line->rank, &target.view).region;
+        target.view = wf_view_dense(&box, &self->matrix.order[WEFFT_OUT]);
+    } else if (ending == WF_IN_TARGET) {
+        target = (wf_location){WF_TO, line->view[WEFFT_OUT]};
+    }
+    wf_step *step = wf_begin_step(line, &leg, &self->data, &target, self->schedule);
+    step->sweep.hermitian = line->outline->split;
+    self->data = target;
+    return wf_store_locally(line, step);
+}
+
+/* From the user's boxes of one side to those of the other. */
+static wefft_status add_direction(chain *self, wefft_direction direction, wf_ending ending) {
+    wefft_side from = wf_side_before(direction), to = wf_side_after(direction);
+    bool is_real = self->matrix.problem.halved >= 0;
+    wf_ending at_runs = self->is_aligned[to] ? ending : WF_IN_WORKSPACE;
+    if (!self->is_aligned[from])
+        WF_TRY(add_transpose(self, from, direction, WF_IN_WORKSPACE));
+    if (is_real && from == WEFFT_OUT)
+        WF_TRY(add_hermitian_step(self, direction, WF_IN_WORKSPACE));
+    else
+        self->data.view = wf_matrix_view(&self->matrix, from, self->line.rank, &self->data.view);
+    if (is_real && to == WEFFT_OUT) {
+        WF_TRY(add_matrix(self, direction, WF_IN_WORKSPACE));
+        WF_TRY(add_hermitian_step(self, direction, at_runs));
+    } else if (at_runs == WF_IN_TARGET) {
+        WF_TRY(add_matrix(self, direction, WF_IN_TARGET));
+    } else {
+        WF_TRY(add_matrix(self, direction, WF_DENSE_IN_WORKSPACE));
+        see_as_run(self, to);
+    }
+    return self->is_aligned[to] ? WEFFT_OK : add_transpose(self, to, direction, ending);
+}
+
+static wefft_status add_turn(const chain *self, wf_job job) {
+    const wf_planner_input *line = &self->line;
+    wefft_side side = wf_side_after(job.direction);
+    wf_form form = wf_form_of_side(line, side);
+    wf_leg leg = wf_bare_leg(&line->outline->layout[side], job.direction, &form);
+    wf_step *step = wf_begin_step(line, &leg, &self->data, &self->data, self->schedule);
+    step->sweep.turn = wf_turn_of(line, job, &leg);
+    return wf_store_locally(line, step);
+}
+
+static wefft_status add_product(chain *self, wf_job job) {
+    self->line.reach = WF_REACHES_NO_TARGET; /* no product's exchange lands in its target */
+    WF_TRY(add_direction(self, job.direction, WF_IN_WORKSPACE));
+    WF_TRY(add_turn(self, job));
+    return add_direction(self, wf_opposite(job.direction), WF_IN_TARGET);
+}
+
+static wefft_status plan_unsplit(wf_planner_input input, wf_job job, wf_schedule *schedule) {
+    wf_outline outline = *input.outline;
+    outline.split = (wf_split){0};
+    outline.itinerary = wf_outline_itinerary(&outline, 0);
+    input.outline = &outline;
+    return wf_plan_journey(&input, job, schedule);
+}
+
+wefft_status wf_plan_four_step(const wf_planner_input *input, wf_job job, wf_schedule *schedule) {
+    const wf_outline *outline = input->outline;
+    int parts = wf_split_parts(outline);
+    if (parts == 1 && input->traits.keeps_lines_whole)
+        return plan_unsplit(*input, job, schedule);
+    chain self = {*input, wf_matrix_outline(outline),
+                  .data = {WF_FROM, input->view[wf_side_before(job.direction)]},
+                  .schedule = schedule};
+    for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        const wf_layout *given = &outline->layout[side];
+        self.runs[side] = wf_aligned_runs(outline->split, side, parts, given->ranks);
+        self.is_aligned[side] =
+            wf_layout_equal(given, &self.runs[side], outline->problem.shape[side]);
+    }
+    return job.turns ? add_product(&self, job) : add_direction(&self, job.direction, WF_IN_TARGET);
+}

@@ -1,0 +1,102 @@
+/* Choosing a long line's split, and describing its matrix. */
+#include "planner/split.h"
+
+#include "core/sizes.h"
+
+#include <math.h>
+
+/* A shorter line takes one core less time than three exchanges would. */
+enum { LEAST_SPLIT_LENGTH = 1 << 16 };
+
+/* The first pass has lines enough to share out, and short enough to stay in a cache. */
+enum { LEAST_FIRST_LENGTH = 32, MOST_FIRST_LENGTH = 8192 };
+
+wf_split wf_split_of(const wf_problem *problem) {
+    int64_t length = problem->length[0];
+    wf_pass pass = wf_problem_pass(problem, 0, false);
+    if (problem->ndim != 1 || length < LEAST_SPLIT_LENGTH || !wf_pass_is_plain(&pass))
+        return (wf_split){0};
+    int64_t first = wf_min(MOST_FIRST_LENGTH, (int64_t)sqrtl((long double)length));
+    while (length % first != 0)
+        first--;
+    return first >= LEAST_FIRST_LENGTH ? (wf_split){first, length / first} : (wf_split){0};
+}
+
+static wf_layout slabs_along(int axis, int parts, int ranks) {
+    int all_parts[WF_AXES];
+    for (int d = 0; d < WF_AXES; d++)
+        all_parts[d] = d == axis ? parts : 1;
+    wf_grid grid = wf_grid_in_c_order(all_parts);
+    return wf_layout_of_grid(&grid, ranks);
+}
+
+wf_layout wf_aligned_runs(wf_split split, wefft_side side, int parts, int ranks) {
+    wf_layout runs = slabs_along(0, parts, ranks);
+    runs.granule = side == WEFFT_IN ? split.second : split.first;
+    return runs;
+}
+
+int wf_split_parts(const wf_outline *line) {
+    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        const int64_t *shape = line->problem.shape[side];
+        if (wf_layout_region(&line->layout[side], shape, 0).count[0] < shape[0])
+            return line->layout[side].ranks;
+    }
+    return 1;
+}
+
+static wf_problem matrix_problem(const wf_problem *line, wf_split split) {
+    wf_problem matrix = *line;
+    bool is_real = line->halved >= 0;
+    matrix.ndim = 2;
+    matrix.transformed = 3;
+    matrix.halved = is_real ? 1 : -1;
+    matrix.kind[0] = WEFFT_FFT;
+    matrix.kind[1] = line->kind[0];
+    matrix.length[0] = matrix.shape[WEFFT_IN][0] = matrix.shape[WEFFT_OUT][0] = split.second;
+    matrix.length[1] = matrix.shape[WEFFT_IN][1] = split.first;
+    matrix.shape[WEFFT_OUT][1] = is_real ? split.first / 2 + 1 : split.first;
+    return matrix;
+}
+
+/* The axis along which the line's neighbours lie. */
+static int fast_axis(wefft_side side) {
+    return side == WEFFT_IN ? 0 : 1;
+}
+
+static wf_axis_order matrix_order(const wf_axis_order *line, wefft_side side) {
+    bool is_interleaved = line->axis[WF_AXES - 1] == WF_BATCH_AXIS;
+    wf_view model = {.stride[WF_BATCH_AXIS] = 1};
+    model.region.count[0] = model.region.count[1] = 2;
+    model.region.count[WF_BATCH_AXIS] = is_interleaved ? 2 : 1;
+    model.stride[fast_axis(side)] = 2;
+    model.stride[!fast_axis(side)] = 4;
+    return wf_view_order(&model);
+}
+
+wf_outline wf_matrix_outline(const wf_outline *line) {
+    wf_outline matrix = {.problem = matrix_problem(&line->problem, line->split),
+                         .options = line->options,
+                         .itinerary = line->itinerary,
+                         .is_matrix = true};
+    matrix.options.slab = false; /* a sweep has one of the two passes */
+    int parts = wf_split_parts(line);
+    for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        matrix.layout[side] = slabs_along(!fast_axis(side), parts, line->layout[side].ranks);
+        matrix.order[side] = matrix_order(&line->order[side], side);
+    }
+    if (line->problem.halved >= 0)
+        matrix.layout[WEFFT_OUT].granule = 2;
+    return matrix;
+}
+
+wf_view wf_matrix_view(const wf_outline *matrix, wefft_side side, int rank, const wf_view *run) {
+    const int64_t *shape = matrix->problem.shape[side];
+    int fast = fast_axis(side);
+    wf_view view = *run;
+    view.region = wf_layout_region(&matrix->layout[side], shape, rank);
+    view.region.count[WF_BATCH_AXIS] = run->region.count[WF_BATCH_AXIS];
+    view.stride[fast] = run->stride[0];
+    view.stride[!fast] = run->stride[0] * shape[fast];
+    return view;
+}
