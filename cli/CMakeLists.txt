@@ -10,7 +10,7 @@ target_compile_definitions(wefft_npy_format PRIVATE WEFFT_WITHOUT_MPI)
 target_link_libraries(wefft_npy_format PUBLIC m)
 
 add_executable(wefft_command
-    arguments.c bench.c draft.c failure.c fft.c main.c npy_file.c shared_file.c spelling.c
+    arguments.c bench.c draft.c failure.c fft.c info.c main.c npy_file.c shared_file.c spelling.c
     transform.c tune.c)
 target_link_libraries(wefft_command PRIVATE wefft::wefft wefft_known_field wefft_npy_format)
 set_target_properties(wefft_command PROPERTIES OUTPUT_NAME wefft)

@@ -6,6 +6,7 @@
 
 wefft_status run_bench(request *asked);
 wefft_status run_fft(request *asked);
+wefft_status run_info(request *asked);
 wefft_status run_tune(request *asked);
 
 #endif

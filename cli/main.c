@@ -15,13 +15,6 @@ static wefft_status run_plan(request *asked) {
     return agree(status);
 }
 
-static wefft_status run_info(request *asked) {
-    (void)asked;
-    if (world_rank() == 0)
-        wefft_print_info(stdout);
-    return WEFFT_OK;
-}
-
 static const command commands[] = {
     {"bench", "SHAPE", "verify a transform, such as 256x256x256, then time it", 1,
      PROBLEM_FLAGS | FLAG_RUNS | FLAG_JSON, run_bench},
@@ -31,7 +24,7 @@ static const command commands[] = {
      PROBLEM_FLAGS | FLAG_RANKS, run_plan},
     {"tune", "SHAPE", "rank the ways to run a transform, and keep the best in wefft.wisdom", 1,
      PROBLEM_FLAGS, run_tune},
-    {"info", "", "show the version, MPI, vector set, GPUs, transports and engines", 0, 0, run_info},
+    {"info", "", "show the version, GPUs and engines, and check the transports", 0, 0, run_info},
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };

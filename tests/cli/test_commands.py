@@ -1,8 +1,11 @@
 """The command line itself, and wefft bench, plan and info."""
 
 import json
+import os
 import random
+import re
 import subprocess
+from unittest import mock
 
 from harness import NO_MEMORY, UNSUPPORTED, WEFFT, CommandTest
 from walls import WALL_KINDS
@@ -27,7 +30,23 @@ class Commands(CommandTest):
     def test_info_prints_once(self):
         text = self.succeed("info", ranks=2)
         self.assertIn(printed("--version").split()[1], text)
-        self.assertEqual(text, self.succeed("info"))
+        self.assertEqual(text.split("\nChecks on 2 ranks:\n")[0], self.succeed("info"))
+
+    def test_info_checks_the_transports_under_a_launcher(self):
+        offered, checks = self.succeed("info", ranks=2).split("\nChecks on 2 ranks:\n")
+        self.assertEqual(
+            re.findall(r"^transport (.*): available$", offered, re.MULTILINE),
+            re.findall(r"^transport (.*?): (?:works|fails: .+)$", checks, re.MULTILINE),
+        )
+        self.assertIn("transport p2p (host): works\n", checks)
+        self.assertIn("default (host): shared\n", checks)
+
+    def test_info_checks_each_transport_whatever_the_environment_names(self):
+        with mock.patch.dict(os.environ, WEFFT_OPTIONS="transport=shared node_size=1"):
+            text = self.succeed("info", ranks=2)
+        self.assertIn("transport p2p (host): works\n", text)
+        self.assertIn("transport shared (host): works\n", text)
+        self.assertRegex(text, r"default \(host\): fails: .*several nodes")
 
     def test_plan_for_ranks_that_do_not_run(self):
         self.assertIn("4096", self.succeed("plan", "512x512x512", "--ranks", "4096"))
