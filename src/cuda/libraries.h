@@ -20,6 +20,7 @@ CUresult cuEventElapsedTime(float *, CUevent, CUevent);
     F(cuDeviceGet)                                                                                 \
     F(cuDeviceGetAttribute)                                                                        \
     F(cuDeviceGetCount)                                                                            \
+    F(cuDeviceGetP2PAttribute)                                                                     \
     F(cuDeviceGetName)                                                                             \
     F(cuDeviceTotalMem)                                                                            \
     F(cuDevicePrimaryCtxRetain)                                                                    \
@@ -129,6 +130,13 @@ wefft_status wf_cufft_status(cufftResult result, const char *call);
 #define WF_DRIVER(function, ...) wf_driver_status(wf_cuda.function(__VA_ARGS__), #function)
 #define WF_NVRTC(function, ...) wf_nvrtc_status(wf_cuda.function(__VA_ARGS__), #function)
 #define WF_CUFFT(function, ...) wf_cufft_status(wf_cuda.function(__VA_ARGS__), #function)
+
+/* Whether the work before the event is complete. A failure says yes. */
+static inline wefft_status wf_event_test(CUevent event, bool *is_passed) {
+    CUresult result = wf_cuda.cuEventQuery(event);
+    *is_passed = result != CUDA_ERROR_NOT_READY;
+    return *is_passed ? wf_driver_status(result, "cuEventQuery") : WEFFT_OK;
+}
 
 /* The driver spells addresses as integers. */
 static inline CUdeviceptr wf_device_pointer(const void *address) {

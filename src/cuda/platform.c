@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "cuda/disk_cache.h"
 #include "cuda/engine.h"
+#include "cuda/faults.h"
 #include "cuda/graphs.h"
 #include "cuda/ranges.h"
 #include "cuda/sweep_form.h"
@@ -143,17 +144,17 @@ static void leave(void *context) {
 }
 
 static wefft_status set_stream(void *context, void *stream) {
-    return wf_device_set_stream(context, stream);
+    return wf_notice_fault(wf_device_set_stream(context, stream));
 }
 
 static wefft_status synchronize(void *context) {
-    const wf_device *device = context;
-    WF_TRY(wf_refuse_capture(device->stream));
-    return WF_DRIVER(cuStreamSynchronize, device->stream);
+    wf_device *device = context;
+    WF_TRY(wf_notice_fault(wf_refuse_capture(device->stream)));
+    return wf_watched_synchronize(device);
 }
 
 static void drain(void *context) {
-    wf_device_drain(context);
+    wf_watched_drain(context);
 }
 
 static wefft_status copy(void *context, void *to, const void *from, size_t bytes) {
@@ -166,7 +167,7 @@ static wefft_status copy(void *context, void *to, const void *from, size_t bytes
 
 static wefft_status follow(void *context, void *other) {
     const wf_device *device = context, *earlier = other;
-    WF_TRY(wf_refuse_capture(device->stream));
+    WF_TRY(wf_notice_fault(wf_refuse_capture(device->stream)));
     return WF_DRIVER(cuStreamWaitEvent, wf_device_stream(context), earlier->last_work, 0);
 }
 
@@ -177,14 +178,12 @@ static wefft_status set_mark(void *context, wf_mark *mark) {
 }
 
 static wefft_status test_mark(const wf_mark *mark, bool *is_passed) {
-    CUresult result = wf_cuda.cuEventQuery(mark->event);
-    *is_passed = result != CUDA_ERROR_NOT_READY;
-    return *is_passed ? wf_driver_status(result, "cuEventQuery") : WEFFT_OK;
+    return wf_notice_fault(wf_event_test(mark->event, is_passed));
 }
 
 static wefft_status time_marks(const wf_mark *earlier, const wf_mark *later, double *seconds) {
     float milliseconds = 0;
-    WF_TRY(WF_DRIVER(cuEventSynchronize, later->event));
+    WF_TRY(wf_notice_fault(WF_DRIVER(cuEventSynchronize, later->event)));
     WF_TRY(WF_DRIVER(cuEventElapsedTime, &milliseconds, earlier->event, later->event));
     *seconds = 1e-3 * milliseconds;
     return WEFFT_OK;
@@ -201,8 +200,15 @@ static wefft_status allocate(void *context, size_t bytes, wf_memory *memory) {
 
 static wefft_status check_array(void *context, const void *array, size_t bytes, const char *role) {
     const wf_device *device = context;
-    WF_TRY(wf_refuse_capture(device->stream));
-    return bytes > 0 ? wf_device_check_array(device, array, bytes, role) : WEFFT_OK;
+    WF_TRY(wf_notice_fault(wf_refuse_capture(device->stream)));
+    WF_TRY(wf_hear_of_faults(device));
+    return bytes > 0 ? wf_notice_fault(wf_device_check_array(device, array, bytes, role))
+                     : WEFFT_OK;
+}
+
+static wefft_status run(void *compiled, int chunk, void *const *sources, void *const *targets,
+                        void *scratch) {
+    return wf_notice_fault(wf_cuda_sweep_run(compiled, chunk, sources, targets, scratch));
 }
 
 static int rank_launch_shapes(void *context, wf_launch_shape *best, int most) {
@@ -241,7 +247,7 @@ const wf_platform wf_cuda_platform = {
     .compile = wf_cuda_sweep_compile,
     .discard = wf_cuda_sweep_discard,
     .table_bytes = wf_cuda_sweep_table_bytes,
-    .run = wf_cuda_sweep_run,
+    .run = run,
     /* A graph saves 10 to 15 microseconds, which is 2% of three such sweeps. */
     .most_recorded_bytes = 500L * 1000 * 1000,
     .begin_recording = wf_graph_begin,

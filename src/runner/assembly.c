@@ -135,7 +135,24 @@ static wefft_status open_with(wf_assembly *assembly, const wf_choice *choice) {
     return options->has_given_workspace ? WEFFT_OK : wf_settle_in_own_workspace(assembly);
 }
 
-/* Only the attempt shows whether a node's ranks can map each other's memory. */
+/* After the `chosen` transports have failed to open. A check that has learnt of it now passes over
+ * its transport. If none has, a node's ranks may be unable to map each other's memory. */
+static wefft_status choose_again(wf_choice_request *request, int chosen, wf_choice *choice) {
+    char cause[WF_MESSAGE_SIZE];
+    (void)snprintf(cause, sizeof cause, "%s", wefft_error_message());
+    int first = choice->ids & -choice->ids;
+    bool maps_peers = choice->pair.of_sort[WF_DIRECT] || first == 1 << WF_TRANSPORT_SHARED;
+    WF_TRY(wf_choose_transports(request, choice));
+    if (choice->ids != chosen)
+        return WEFFT_OK;
+    wf_set_message("%s", cause);
+    if (!maps_peers || request->allowed == first)
+        return WEFFT_UNSUPPORTED;
+    wf_log_refusal(request, __builtin_ctz((unsigned)first));
+    request->allowed &= ~first;
+    return wf_choose_transports(request, choice);
+}
+
 static wefft_status open_transports(wf_assembly *assembly) {
     const wf_options *options = &assembly->outline.options;
     wf_choice_request request = {&assembly->team, assembly->outline.problem.platform,
@@ -149,19 +166,15 @@ static wefft_status open_transports(wf_assembly *assembly) {
     if (has_exchanges(assembly) || lends_memory(assembly) ||
         (options->transport.named && !wf_team_is_local(&assembly->team)))
         WF_TRY(wf_choose_transports(&request, &choice));
+    int chosen = choice.ids;
     WF_TRY(choose_smaller(assembly, request.allowed, &choice));
-    wefft_status status = open_with(assembly, &choice);
-    int first = choice.ids & -choice.ids;
-    bool maps_peers = choice.pair.of_sort[WF_DIRECT] || first == 1 << WF_TRANSPORT_SHARED;
-    if (status != WEFFT_UNSUPPORTED || !maps_peers || request.allowed == first)
-        return status;
-    if (request.logs)
-        (void)fprintf(stderr, "wefft: transport %s cannot work here: %s\n",
-                      wf_transport_name(__builtin_ctz((unsigned)first)), wefft_error_message());
-    wf_close_runners(assembly);
-    request.allowed &= ~first;
-    WF_TRY(wf_choose_transports(&request, &choice));
-    return open_with(assembly, &choice);
+    for (;; chosen = choice.ids) {
+        wefft_status status = open_with(assembly, &choice);
+        if (status != WEFFT_UNSUPPORTED || !chosen)
+            return status;
+        wf_close_runners(assembly);
+        WF_TRY(choose_again(&request, chosen, &choice));
+    }
 }
 
 wefft_status wf_assemble(const wf_request *request, const wf_options *options,
@@ -195,6 +208,8 @@ void wf_disassemble(wf_assembly *assembly) {
 
 bool wf_disassembly_waits(const wf_assembly *assembly) {
     const wf_transport *messages = assembly->runner.transports.of_sort[WF_MESSAGES];
+    if (!assembly->platform->uses_host_memory)
+        wf_release_peers_of_faults();
     return !assembly->platform->uses_host_memory || (messages && messages->waits_to_close);
 }
 

@@ -7,10 +7,11 @@
 extern const wf_platform wf_host_platform, wf_cuda_platform;
 extern const wf_transport wf_shared_transport, wf_ring_transport, wf_ipc_transport,
     wf_p2p_transport, wf_device_p2p_transport, wf_nccl_transport, wf_staged_transport,
-    wf_alltoall_transport, wf_datatype_transport, wf_rma_transport, wf_nvshmem_transport,
-    wf_cufftmp_transport;
+    wf_alltoall_transport, wf_device_alltoall_transport, wf_datatype_transport, wf_rma_transport,
+    wf_nvshmem_transport, wf_cufftmp_transport;
 
 #ifdef WF_HAVE_CUDA
+#include "cuda/faults.h"
 #define WITH_CUDA(backend) &(backend)
 #else
 #define WITH_CUDA(backend) NULL
@@ -59,7 +60,7 @@ static const struct {
     [WF_TRANSPORT_NCCL] = {[WEFFT_CUDA] = {WITH_NCCL(wf_nccl_transport), "NCCL"}},
     [WF_TRANSPORT_STAGED] = {[WEFFT_CUDA] = {WITH_CUDA(wf_staged_transport), "CUDA"}},
     [WF_TRANSPORT_ALLTOALL] = {{&wf_alltoall_transport, NULL},
-                               {WITH_CUDA(wf_alltoall_transport), "CUDA"}},
+                               {WITH_CUDA(wf_device_alltoall_transport), "CUDA"}},
     [WF_TRANSPORT_DATATYPE] = {{&wf_datatype_transport, NULL}},
     [WF_TRANSPORT_RMA] = {{&wf_rma_transport, NULL}},
     [WF_TRANSPORT_NVSHMEM] = {[WEFFT_CUDA] = {WITH_NVSHMEM(wf_nvshmem_transport), "NVSHMEM"}},
@@ -70,6 +71,12 @@ static const struct {
 wefft_status wf_find_platform(wefft_platform id, const wf_platform **platform) {
     *platform = platforms[id].table;
     return *platform ? WEFFT_OK : wf_fail(WEFFT_UNSUPPORTED, "%s", cuda_absence);
+}
+
+void wf_release_peers_of_faults(void) {
+#ifdef WF_HAVE_CUDA
+    wf_look_for_faults();
+#endif
 }
 
 const wf_transport *wf_find_transport(wefft_platform platform, int id) {

@@ -7,6 +7,10 @@
 
 wefft_status wf_find_platform(wefft_platform id, const wf_platform **platform);
 
+/* Local, before a wait for other ranks: they may themselves be waiting for a GPU of this process
+ * on which a kernel has faulted. */
+void wf_release_peers_of_faults(void);
+
 /* NULL if the transport does not serve the platform, or was left out of the build. A direct one has
  * `peer_landing`. */
 const wf_transport *wf_find_transport(wefft_platform platform, int id);

@@ -12,25 +12,41 @@ static bool is_allowed(wefft_platform platform, int allowed, int id, int sort) {
 static wefft_status try_transport(const wf_choice_request *request, int id) {
     WF_TRY(wf_agree(request->team->comm, wf_probe_transport(request->platform, id)));
     const wf_transport *table = wf_find_transport(request->platform, id);
-    return table->check ? table->check(request->team, request->context) : WEFFT_OK;
+    if (table->check)
+        WF_TRY(table->check(request->team, request->context));
+    bool may_stage = request->allowed >> WF_TRANSPORT_STAGED & 1;
+    return table->check_speed && may_stage ? table->check_speed(request->team, request->context)
+                                           : WEFFT_OK;
 }
 
-/* Adds to `reasons` why it passed over each. */
+/* Why transports were passed over. */
+typedef struct {
+    wefft_status status; /* WEFFT_UNSUPPORTED, unless one lacked memory or failed otherwise */
+    char text[WF_MESSAGE_SIZE];
+} reason_list;
+
+void wf_log_refusal(const wf_choice_request *request, int id) {
+    if (request->logs)
+        (void)fprintf(stderr, "wefft: transport %s cannot work here: %s\n", wf_transport_name(id),
+                      wefft_error_message());
+}
+
 static void choose_one(const wf_choice_request *request, int sort, wf_choice *choice,
-                       char reasons[WF_MESSAGE_SIZE]) {
+                       reason_list *reasons) {
     for (int id = 0; id < WF_TRANSPORT_COUNT && !choice->pair.of_sort[sort]; id++) {
         if (!is_allowed(request->platform, request->allowed, id, sort))
             continue;
-        if (try_transport(request, id) == WEFFT_OK) {
+        wefft_status status = try_transport(request, id);
+        if (status == WEFFT_OK) {
             choice->pair.of_sort[sort] = wf_find_transport(request->platform, id);
             choice->ids |= 1 << id;
             return;
         }
-        wf_append(reasons, WF_MESSAGE_SIZE, "%stransport %s cannot work here: %s",
-                  *reasons ? "; " : "", wf_transport_name(id), wefft_error_message());
-        if (request->logs)
-            (void)fprintf(stderr, "wefft: transport %s cannot work here: %s\n",
-                          wf_transport_name(id), wefft_error_message());
+        if (reasons->status == WEFFT_UNSUPPORTED)
+            reasons->status = status;
+        wf_append(reasons->text, sizeof reasons->text, "%stransport %s cannot work here: %s",
+                  *reasons->text ? "; " : "", wf_transport_name(id), wefft_error_message());
+        wf_log_refusal(request, id);
     }
 }
 
@@ -39,14 +55,14 @@ static bool works_alone(const wf_transport *messages) {
 }
 
 wefft_status wf_choose_transports(const wf_choice_request *request, wf_choice *choice) {
-    char reasons[WF_MESSAGE_SIZE] = "";
+    reason_list reasons = {WEFFT_UNSUPPORTED, ""};
     const wf_transport **of_sort = choice->pair.of_sort;
     *choice = (wf_choice){0};
-    choose_one(request, WF_DIRECT, choice, reasons);
+    choose_one(request, WF_DIRECT, choice, &reasons);
     int direct_ids = choice->ids;
     if (direct_ids && request->team->node_size == request->team->size)
         return WEFFT_OK;
-    choose_one(request, WF_MESSAGES, choice, reasons);
+    choose_one(request, WF_MESSAGES, choice, &reasons);
     if (works_alone(of_sort[WF_MESSAGES])) {
         of_sort[WF_DIRECT] = NULL;
         choice->ids &= ~direct_ids;
@@ -54,10 +70,11 @@ wefft_status wf_choose_transports(const wf_choice_request *request, wf_choice *c
     if (of_sort[WF_MESSAGES])
         return WEFFT_OK;
     if (direct_ids)
-        wf_append(reasons, sizeof reasons,
+        wf_append(reasons.text, sizeof reasons.text,
                   "%stransport %s works only within a node, but the ranks span several nodes",
-                  *reasons ? "; " : "", wf_transport_name(__builtin_ctz((unsigned)direct_ids)));
-    return wf_fail(WEFFT_UNSUPPORTED, "%s", reasons);
+                  *reasons.text ? "; " : "",
+                  wf_transport_name(__builtin_ctz((unsigned)direct_ids)));
+    return wf_fail(reasons.status, "%s", reasons.text);
 }
 
 wf_transport_pair wf_imagine_transports(wefft_platform platform, int allowed, bool is_one_node) {

@@ -22,6 +22,9 @@ typedef struct {
  * node, and the first other one serves what is left. */
 wefft_status wf_choose_transports(const wf_choice_request *request, wf_choice *choice);
 
+/* Under log=on, prints this thread's error as the reason why the transport is passed over. */
+void wf_log_refusal(const wf_choice_request *request, int id);
+
 /* The first of each sort, as on a machine where all work. */
 wf_transport_pair wf_imagine_transports(wefft_platform platform, int allowed, bool is_one_node);
 

@@ -1,16 +1,14 @@
 /* Transport "alltoall": the sweep packs each chunk, and MPI_Alltoallv moves contiguous blocks.
  * Those that are scattered over the landing array are unpacked while the next chunk travels. */
 #include "transport/collective.h"
-#include "transport/gate.h"
 
-static wefft_status open_alltoall(const wf_transport_setup *setup, void **state) {
+wefft_status wf_alltoall_open(const wf_transport_setup *setup, void **state) {
     return wf_collective_open(setup, WF_ALLTOALLV, state);
 }
 
 const wf_transport wf_alltoall_transport = {
     .style.uses_inbox = true,
-    .probe = wf_probe_mpi_memory,
-    .open = open_alltoall,
+    .open = wf_alltoall_open,
     .close = wf_collective_close,
     .expect = wf_collective_expect,
     .may_store = wf_collective_may_store,

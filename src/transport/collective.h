@@ -10,6 +10,9 @@
 wefft_status wf_collective_open(const wf_transport_setup *setup, wf_round_form preferred,
                                 void **state);
 
+/* The same for the transport "alltoall", which has a table for each platform. */
+wefft_status wf_alltoall_open(const wf_transport_setup *setup, void **state);
+
 /* The other calls of a wf_transport. */
 void wf_collective_close(void *state);
 wefft_status wf_collective_bind(void *state, wefft_direction direction);

@@ -1,11 +1,7 @@
-/* Gates, and whether MPI takes device memory at all. */
+/* Gates, by the platform's marks. */
 #include "transport/gate.h"
 
 #include "core/error.h"
-
-/* Open MPI and MPICH both have it, in some builds. What a build's header says is no proof. */
-// NOLINTNEXTLINE(readability-identifier-naming,readability-redundant-declaration)
-extern int MPIX_Query_cuda_support(void) __attribute__((weak));
 
 wefft_status wf_gate_expect(wf_gate *gate) {
     gate->is_open = false;
@@ -35,14 +31,4 @@ void wf_gate_close(wf_gate *gate) {
     gate->setup->platform->drop_mark(&gate->expected);
     for (int slot = 0; slot < WF_MOST_OUTBOX_SLOTS; slot++)
         gate->setup->platform->drop_mark(&gate->stored[slot]);
-}
-
-wefft_status wf_probe_mpi_memory(wefft_platform platform) {
-    if (platform == WEFFT_HOST)
-        return WEFFT_OK;
-    if (!wf_mpi_is_alive())
-        return wf_fail(WEFFT_UNSUPPORTED, "MPI can say whether it is CUDA-aware only once it runs");
-    if (!MPIX_Query_cuda_support || !MPIX_Query_cuda_support())
-        return wf_fail(WEFFT_UNSUPPORTED, "this MPI does not say that it is CUDA-aware");
-    return WEFFT_OK;
 }

@@ -22,7 +22,4 @@ wefft_status wf_gate_poll(wf_gate *gate);
 
 void wf_gate_close(wf_gate *gate);
 
-/* A transport's probe: whether MPI can take the platform's memory. */
-wefft_status wf_probe_mpi_memory(wefft_platform platform);
-
 #endif

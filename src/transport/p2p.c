@@ -1,7 +1,7 @@
 /* Transport "p2p": each chunk's pieces leave as messages while the next chunk is computed, and are
  * received straight into the landing array. One that is scattered there takes a datatype on the
  * host, and the inbox on a GPU, where datatypes are slow. */
-#include "transport/transport.h"
+#include "transport/p2p.h"
 
 #include "comm/agree.h"
 #include "core/error.h"
@@ -33,11 +33,11 @@ static wefft_status build(const wf_transport_setup *setup, void **state) {
     return wf_inbox_open(setup, &self->inbox);
 }
 
-static wefft_status open_p2p(const wf_transport_setup *setup, void **state) {
+wefft_status wf_p2p_open(const wf_transport_setup *setup, void **state) {
     return wf_agree(setup->team->comm, build(setup, state));
 }
 
-static void close_p2p(void *state) {
+void wf_p2p_close(void *state) {
     p2p_state *self = state;
     if (!self)
         return;
@@ -93,7 +93,7 @@ static bool has_sent(const p2p_state *self, int chunks) {
     return self->gate.complete >= chunks && wf_window_has_passed(&self->sends, chunks);
 }
 
-static wefft_status expect(void *state, const wf_step *step) {
+wefft_status wf_p2p_expect(void *state, const wf_step *step) {
     p2p_state *self = state;
     const wf_team *team = self->setup->team;
     const wf_queue *queues = self->queues.of_step[step->number];
@@ -104,20 +104,20 @@ static wefft_status expect(void *state, const wf_step *step) {
     return advance(self);
 }
 
-static wefft_status may_store(void *state, const wf_step *step, int chunk, bool *yes) {
+wefft_status wf_p2p_may_store(void *state, const wf_step *step, int chunk, bool *yes) {
     wefft_status status = advance(state);
     *yes = has_sent(state, chunk - (int)wf_max(step->outbox_slots, 1) + 1);
     return status;
 }
 
-static wefft_status stored(void *state, const wf_step *step, int chunk) {
+wefft_status wf_p2p_stored(void *state, const wf_step *step, int chunk) {
     (void)step, (void)chunk;
     p2p_state *self = state;
     WF_TRY(wf_gate_stored(&self->gate));
     return advance(self);
 }
 
-static wefft_status finish(void *state, const wf_step *step, bool *yes) {
+wefft_status wf_p2p_finish(void *state, const wf_step *step, bool *yes) {
     p2p_state *self = state;
     wefft_status status = advance(self);
     *yes = has_sent(self, step->sweep.chunk_count) && wf_window_is_done(&self->receives);
@@ -126,22 +126,10 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
 
 const wf_transport wf_p2p_transport = {
     .style.lands_anywhere = true,
-    .open = open_p2p,
-    .close = close_p2p,
-    .expect = expect,
-    .may_store = may_store,
-    .stored = stored,
-    .finish = finish,
-};
-
-const wf_transport wf_device_p2p_transport = {
-    .style.uses_inbox = true,
-    .reaches_arrays = true,
-    .probe = wf_probe_mpi_memory,
-    .open = open_p2p,
-    .close = close_p2p,
-    .expect = expect,
-    .may_store = may_store,
-    .stored = stored,
-    .finish = finish,
+    .open = wf_p2p_open,
+    .close = wf_p2p_close,
+    .expect = wf_p2p_expect,
+    .may_store = wf_p2p_may_store,
+    .stored = wf_p2p_stored,
+    .finish = wf_p2p_finish,
 };

@@ -144,11 +144,9 @@ static void enqueue_copy(staged_state *self, const lane *way, void *to, const vo
 }
 
 static bool is_copied(staged_state *self, const slot *parcel) {
-    CUresult result = wf_cuda.cuEventQuery(parcel->copied);
-    if (result == CUDA_ERROR_NOT_READY)
-        return false;
-    note(self, wf_driver_status(result, "cuEventQuery"));
-    return true;
+    bool is_passed = false;
+    note(self, wf_event_test(parcel->copied, &is_passed));
+    return is_passed;
 }
 
 /* The parcel's next message to be copied, or NULL. */

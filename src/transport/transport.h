@@ -52,6 +52,9 @@ typedef struct {
     /* Collective, with an agreed status, after all probes have passed: WEFFT_UNSUPPORTED if it
      * cannot work among these ranks. Comes before any use of the allocator. May be NULL. */
     wefft_status (*check)(const wf_team *team, void *context);
+    /* Likewise, after that has passed: WEFFT_UNSUPPORTED if messages by way of the host are faster.
+     * May be NULL. */
+    wefft_status (*check_speed)(const wf_team *team, void *context);
 
     /* Collective, with an agreed status. The workspace is there. Whatever the status, *state is
      * passed to close. */

@@ -83,7 +83,11 @@ void wf_queues_close(wf_queues *queues) {
 }
 
 void wf_window_begin_receives(wf_window *window, const wf_team *team, wf_tag tag, wf_queue queue) {
-    *window = (wf_window){.team = team, .tag = team->first_tag + (int)tag, .queue = queue};
+    window->team = team;
+    window->tag = team->first_tag + (int)tag;
+    window->sends = false;
+    window->queue = queue;
+    window->posted = window->completed = 0;
 }
 
 void wf_window_begin_sends(wf_window *window, const wf_team *team, wf_tag tag, wf_queue queue) {

@@ -2,7 +2,7 @@
 # and leaves those of MPI alone.
 
 set(helpers harness.c process.c reference.c field.c buffer.c boxes.c trial.c callback.c
-            halo_trial.c)
+            halo_trial.c job.c)
 list(TRANSFORM helpers PREPEND ../mpi/)
 add_executable(wefft_faults ${helpers}
     main.c naps.c system_calls.c shortage.c
@@ -46,10 +46,29 @@ if(NOT "WF_HAVE_CUDA=1" IN_LIST definitions)
     return()
 endif()
 target_sources(wefft_faults PRIVATE
-    stand_ins.c stand_in_cufft.c stand_in_driver.c stand_in_nccl.c stand_in_nvrtc.c
-    stand_in_nvshmem.c stand_in_plans.c stand_in_gpu.c stand_in_runtime.c)
+    stand_ins.c stand_in_cufft.c stand_in_driver.c stand_in_memory.c stand_in_nccl.c
+    stand_in_nvrtc.c stand_in_nvshmem.c stand_in_plans.c stand_in_streams.c
+    aware_mpi.c gpu_checks.c kernel_faults.c stand_in_gpu.c stand_in_runtime.c)
 target_compile_definitions(wefft_faults PRIVATE ${definitions})
 target_include_directories(wefft_faults SYSTEM PRIVATE ${WEFFT_CUDA_INCLUDE_DIR})
-target_link_options(wefft_faults PRIVATE LINKER:--wrap=dlopen,--wrap=dlsym,--wrap=dlclose)
+target_link_options(wefft_faults PRIVATE LINKER:--wrap=dlopen,--wrap=dlsym,--wrap=dlclose
+                                         LINKER:--wrap=clock_gettime)
 wefft_add_mpi_test(NAME faults.stand_in_gpu RANKS 2 COMMAND wefft_faults stand_in_gpu)
+wefft_add_mpi_test(NAME faults.gpu_checks RANKS 4
+                   COMMAND wefft_faults gpu_checks kernel_faults.on_stand_ins)
+wefft_add_mpi_test(NAME faults.kernel_fault_at_finalize RANKS 2
+                   COMMAND wefft_faults kernel_faults.at_finalize)
+wefft_add_mpi_test(NAME cuda.kernel_fault RANKS 2 LABELS gpu COMMAND wefft_faults kernel_faults.ipc)
+
+# The same program, with the answers that another MPI gives when asked whether it is CUDA-aware.
+function(add_test_like mpi group)
+    add_executable(wefft_faults_like_${mpi} like_${mpi}.c $<TARGET_OBJECTS:wefft_faults>)
+    add_dependencies(wefft_faults_like_${mpi} wefft_faults)
+    target_link_libraries(wefft_faults_like_${mpi} PRIVATE wefft_internals)
+    target_link_options(wefft_faults_like_${mpi} PRIVATE $<TARGET_PROPERTY:wefft_faults,LINK_OPTIONS>)
+    wefft_add_mpi_test(NAME faults.like_${mpi} RANKS 2 COMMAND wefft_faults_like_${mpi} ${group})
+endfunction()
+add_test_like(mpich_3 aware_mpi)
+add_test_like(open_mpi_4 gpu_checks.mpi_gets_no_gpu_memory)
+
 include(stand_in_runtime.cmake)

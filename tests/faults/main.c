@@ -23,6 +23,9 @@ static const struct {
     {"gpu_transports", gpu_transport_tests},
 #ifdef WF_HAVE_CUDA
     {"stand_in_gpu", stand_in_gpu_tests},
+    {"gpu_checks", gpu_check_tests},
+    {"aware_mpi", aware_mpi_tests},
+    {"kernel_faults", kernel_fault_tests},
     {"stand_in_runtime", stand_in_runtime_tests},
 #endif
 };

@@ -1,4 +1,4 @@
-/* The stand-in for the CUDA driver. It launches nothing. */
+/* The stand-in for the CUDA driver's devices, contexts and modules. */
 #include "stand_in_driver.h"
 
 #include "../mpi/harness.h"
@@ -12,6 +12,7 @@ stand_in_driver_state stand_in_driver;
 void reset_stand_in_driver(void) {
     stand_in_driver = (stand_in_driver_state){
         .version = 13000, .device_count = size_of(MPI_COMM_WORLD), .architecture = 80};
+    reset_stand_in_streams();
 }
 
 static int get_version(int *version) {
@@ -72,6 +73,12 @@ static int get_attribute(int *value, CUdevice_attribute attribute, CUdevice devi
     return CUDA_SUCCESS;
 }
 
+static int get_link_attribute(int *value, CUdevice_P2PAttribute attribute) {
+    *value =
+        attribute != CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED || stand_in_driver.has_nvlink;
+    return CUDA_SUCCESS;
+}
+
 /* ---- Contexts: one for each device, and a stack of them in each thread ---- */
 
 static char contexts[MOST_STAND_IN_GPUS];
@@ -121,65 +128,6 @@ static int load_module(void **module, const char *image) {
     return take_handle(module);
 }
 
-/* ---- Memory ---- */
-
-int take_device_memory(void **memory, size_t bytes) {
-    return stand_in_driver.is_full ? CUDA_ERROR_OUT_OF_MEMORY : take_memory(memory, bytes);
-}
-
-static struct { void *address, *handle; } registered[64];
-
-static int find_registration(const void *address) {
-    int i = 0;
-    while (i < LENGTH(registered) - 1 && registered[i].address != address)
-        i++;
-    return i;
-}
-
-static int register_memory(void *address) {
-    int unused = find_registration(NULL), result = take_handle(&registered[unused].handle);
-    registered[unused].address = result == CUDA_SUCCESS ? address : NULL;
-    return result;
-}
-
-static int unregister_memory(void *address) {
-    int found = find_registration(address);
-    registered[found].address = NULL;
-    return give_back(registered[found].handle);
-}
-
-/* Any address is the start of all the current GPU's memory. */
-static int describe_pointer(unsigned count, const CUpointer_attribute *names, void **values,
-                            CUdeviceptr pointer) {
-    for (unsigned i = 0; i < count; i++)
-        if (names[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
-            *(unsigned *)values[i] = CU_MEMORYTYPE_DEVICE;
-        else if (names[i] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
-            *(int *)values[i] = current_stand_in_device();
-        else if (names[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
-            *(CUdeviceptr *)values[i] = pointer;
-        else if (names[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
-            *(size_t *)values[i] = PTRDIFF_MAX;
-    return CUDA_SUCCESS;
-}
-
-/* ---- Streams and events ---- */
-
-static int get_capture(const void *stream, CUstreamCaptureStatus *capture) {
-    bool is_captured = stream && stream == stand_in_driver.captured_stream;
-    *capture = is_captured ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
-    return CUDA_SUCCESS;
-}
-
-static int use_value(void) {
-    return stand_in_driver.refuses_values ? CUDA_ERROR_NOT_SUPPORTED : CUDA_SUCCESS;
-}
-
-static int wait_for_event(void) {
-    stand_in_driver.waits_for_events++;
-    return CUDA_SUCCESS;
-}
-
 const stand_in driver_stand_ins[] = {STAND_IN(cuDriverGetVersion, get_version),
                                      STAND_IN(cuDeviceGetCount, count_devices),
                                      STAND_IN(cuDeviceGet, get_device),
@@ -194,23 +142,7 @@ const stand_in driver_stand_ins[] = {STAND_IN(cuDriverGetVersion, get_version),
                                      STAND_IN(cuCtxGetCurrent, get_context),
                                      STAND_IN(cuDeviceGetAttribute, get_attribute),
                                      STAND_IN(cuGetErrorString, get_error_text),
-                                     STAND_IN(cuMemAlloc, take_device_memory),
-                                     STAND_IN(cuMemFree, give_back),
-                                     STAND_IN(cuPointerGetAttributes, describe_pointer),
-                                     STAND_IN(cuMemAllocHost, take_memory),
-                                     STAND_IN(cuMemFreeHost, give_back),
-                                     STAND_IN(cuMemHostRegister, register_memory),
-                                     STAND_IN(cuMemHostUnregister, unregister_memory),
-                                     STAND_IN(cuIpcOpenMemHandle, take_handle),
-                                     STAND_IN(cuIpcCloseMemHandle, give_back),
-                                     STAND_IN(cuEventCreate, take_handle),
-                                     STAND_IN(cuEventDestroy, give_back),
-                                     STAND_IN(cuEventSynchronize, wait_for_event),
-                                     STAND_IN(cuStreamWaitValue32, use_value),
-                                     STAND_IN(cuStreamWriteValue32, use_value),
-                                     STAND_IN(cuStreamCreate, take_handle),
-                                     STAND_IN(cuStreamDestroy, give_back),
-                                     STAND_IN(cuStreamIsCapturing, get_capture),
+                                     STAND_IN(cuDeviceGetP2PAttribute, get_link_attribute),
                                      STAND_IN(cuModuleLoadData, load_module),
                                      STAND_IN(cuModuleUnload, give_back),
                                      {0}};

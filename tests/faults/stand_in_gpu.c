@@ -63,7 +63,7 @@ static void nvshmem_starts_after_a_failure(void) {
     wefft_problem problem = block("transport=nvshmem");
     use_stand_ins(NULL, NULL);
     stand_in_driver.is_full = rank_in(MPI_COMM_WORLD) == 1;
-    expect_unsupported(problem, "rank 1|memory");
+    expect_no_plan(problem, WEFFT_NO_MEMORY, "rank 1|memory");
     stand_in_driver.is_full = false;
     check_shortage((shortage){.wanted = {.problem = problem, .ranks = 2}, .cannot_run = true});
 #else
@@ -79,7 +79,7 @@ static void crowded_sends(void) {
 static void device_without_waits(void) {
     use_stand_ins(NULL, NULL);
     stand_in_driver.refuses_values = rank_in(MPI_COMM_WORLD) == 1;
-    expect_unsupported(block("transport=ipc"), "rank 1|cuStreamWaitValue32");
+    expect_unsupported(block("transport=ipc"), "rank 1|cuStreamWriteValue32");
     expect_plan(block("transport=ipc+staged"), "transport=staged");
 }
 

@@ -3,6 +3,7 @@
 
 #include "../mpi/harness.h"
 #include "stand_in_driver.h"
+#include "stand_in_nccl.h"
 #include "system_calls.h"
 
 #include <cuda.h>
@@ -26,6 +27,7 @@ void use_stand_ins(const char *missing, const char *too_old) {
     stand_ins = (stand_in_state){
         .are_used = true, .missing = is_last ? missing : NULL, .too_old = is_last ? too_old : NULL};
     reset_stand_in_driver();
+    stand_in_nccl = (stand_in_nccl_state){0};
 }
 
 static int succeed(void) {
@@ -95,8 +97,9 @@ void *wrapped_dlsym(void *library, const char *name) {
         return NULL;
     const char *version = strstr(name, "_v");
     text bare = formatted("%.*s", (int)(version ? (size_t)(version - name) : strlen(name)), name);
-    static const stand_in *const tables[] = {driver_stand_ins, nvrtc_stand_ins, cufft_stand_ins,
-                                             nccl_stand_ins, nvshmem_stand_ins};
+    static const stand_in *const tables[] = {driver_stand_ins, memory_stand_ins, stream_stand_ins,
+                                             nvrtc_stand_ins,  cufft_stand_ins,  nccl_stand_ins,
+                                             nvshmem_stand_ins};
     for (int i = 0; i < LENGTH(tables); i++)
         for (const stand_in *each = tables[i]; each->name; each++)
             if (strcmp(bare.characters, each->name) == 0)

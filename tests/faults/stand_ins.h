@@ -30,8 +30,8 @@ typedef struct {
 #define STAND_IN(name, function)                                                                   \
     { #name, (void (*)(void))(function) }
 
-extern const stand_in driver_stand_ins[], nvrtc_stand_ins[], cufft_stand_ins[], nccl_stand_ins[],
-    nvshmem_stand_ins[];
+extern const stand_in driver_stand_ins[], memory_stand_ins[], stream_stand_ins[], nvrtc_stand_ins[],
+    cufft_stand_ins[], nccl_stand_ins[], nvshmem_stand_ins[];
 
 /* The major version of CUDA that each was last opened as. */
 extern int stand_in_nvrtc_cuda, stand_in_cufft_cuda;

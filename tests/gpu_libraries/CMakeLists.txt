@@ -62,6 +62,7 @@ endfunction()
 if("WF_HAVE_NCCL=1" IN_LIST definitions)
     add_transport_tests(nccl nccl)
     add_library_test(nccl.allocations 2 transport=nccl FAULTS gpu_transports.nccl)
+    add_library_test(nccl.kernel_fault 2 transport=nccl FAULTS kernel_faults.nccl)
     add_library_test(nccl.workspaces 2 transport=nccl TESTS gpu_libraries.unlike_workspaces)
     add_library_test(nccl.shared_gpu 2 "" TESTS gpu_libraries.nccl_on_a_shared_gpu
                      ENVIRONMENT CUDA_VISIBLE_DEVICES=0 NCCL_MULTI_RANK_GPU_ENABLE=0)
