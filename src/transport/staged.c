@@ -6,6 +6,7 @@
 #include "comm/agree.h"
 #include "core/sizes.h"
 #include "cuda/copier.h"
+#include "cuda/faults.h"
 #include "planner/pieces.h"
 #include "transport/window.h"
 
@@ -128,8 +129,9 @@ static void close_staged(void *state) {
 
 /* ---- Running. A failure is noted and the parcels move on, so that no peer waits for ever. ---- */
 
+/* Beside ipc, the ranks whose messages this one awaits may be held up by its fault. */
 static void note(staged_state *self, wefft_status status) {
-    wf_note(&self->status, status);
+    wf_note(&self->status, wf_notice_fault(status));
 }
 
 static void follow_plan(staged_state *self, const lane *way) {
