@@ -22,25 +22,25 @@ static bool expect_fault(wefft_status status) {
  * in a call of its own. */
 typedef enum { SYNCHRONIZE, RUN, DESTROY, CALLS } first_call;
 
-static wefft_plan *plan_to_fault(const char *options) {
+static wefft_plan *plan_to_fault(const char *options, int launch) {
     use_stand_ins(NULL, NULL);
     wefft_problem problem = block(options);
     wefft_plan *plan = NULL;
     expect_ok(wefft_plan_create(MPI_COMM_WORLD, &problem, &plan), "planning");
-    stand_in_driver.faults = is_last_rank();
+    stand_in_driver.launches_to_fault = is_last_rank() ? launch : 0;
     return plan;
 }
 
 static wefft_plan *enqueue_faulty_run(const char *options) {
-    wefft_plan *plan = plan_to_fault(options);
+    wefft_plan *plan = plan_to_fault(options, 1);
     expect_ok(run_block(plan), "enqueuing the run");
     return plan;
 }
 
 /* The hosts wait for their GPUs within the run, and the faulted rank for their messages. */
-static void check_staged_beside_ipc(void) {
-    begin_case(0, "staged beside ipc");
-    wefft_plan *plan = plan_to_fault("transport=ipc+staged grid=4 node_size=2");
+static void check_staged_beside_ipc(int launch) {
+    begin_case(0, "staged beside ipc, launch %d", launch);
+    wefft_plan *plan = plan_to_fault("transport=ipc+staged grid=4 node_size=2", launch);
     expect_refusal(MPI_COMM_WORLD, run_block(plan), WEFFT_FAILED, "rank 3|CUDA error 700");
     wefft_plan_destroy(plan);
 }
@@ -58,7 +58,8 @@ static void check_on_stand_ins(const char *options, first_call call) {
 }
 
 static void on_stand_ins(void) {
-    check_staged_beside_ipc();
+    check_staged_beside_ipc(1);
+    check_staged_beside_ipc(2); /* the sweep of the exchange */
     for (first_call call = 0; call < CALLS; call++) {
         check_on_stand_ins("transport=ipc grid=4", call);
 #ifdef WF_HAVE_NCCL

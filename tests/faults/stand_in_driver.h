@@ -21,7 +21,7 @@ typedef struct {
     bool has_slow_peers;         /* those stores are slower than copies by way of the host */
     bool has_nvlink;
     bool is_host_readable; /* else the host crashes on GPU memory that is taken from now on */
-    bool faults;           /* the next kernel does */
+    int launches_to_fault; /* if above 0, the last of so many kernels faults */
     int stores;            /* launches of the kernel that checks ipc */
     int waits_for_events;  /* by the host */
     char last_module[64];  /* the start of the image that was loaded last */

@@ -141,7 +141,7 @@ static int launch(const char *function, unsigned blocks, unsigned blocks_y, unsi
                   unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared_bytes,
                   void *stream, void **const *arguments) {
     (void)shared_bytes, (void)stream;
-    if (stand_in_driver.faults && !has_faulted())
+    if (stand_in_driver.launches_to_fault > 0 && --stand_in_driver.launches_to_fault == 0)
         health = FAULTED;
     if (function == &store_kernel)
         store(*arguments[0], *arguments[1],
