@@ -3,11 +3,12 @@
 #include "native_mpi.h"
 
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
 
 #include <wefft.h>
 
 #include <cstdlib>
-#include <cstring>
+#include <optional>
 #include <string>
 
 namespace nb = nanobind;
@@ -75,6 +76,7 @@ template <typename Print> nb::tuple printed(Print print) {
 struct order {
     wefft_problem problem;
     wefft_halo halo;
+    bool is_halo;
     wefft_box boxes[2];
     std::string options;
 };
@@ -105,26 +107,32 @@ void read_order(order *self, nb::handle given) {
     problem.in_place = nb::cast<bool>(given.attr("in_place"));
     self->options = nb::cast<nb::bytes>(given.attr("options")).c_str();
     problem.options = self->options.c_str();
-    read_axes(given.attr("width"), self->halo.width);
+    self->is_halo = read_axes(given.attr("width"), self->halo.width) > 0;
     read_axes(given.attr("periodic"), self->halo.periodic);
     self->halo.side = read_field<wefft_side>(given, "side");
 }
 
-nb::tuple create(MPI_Fint comm, const order &wanted, bool is_halo, bool is_retuned) {
+/* Without a communicator the plan is local. A rank that refuses the call has no order. */
+nb::tuple create(std::optional<MPI_Fint> comm, const order *wanted, bool is_retuned) {
+    const wefft_problem *problem = wanted != nullptr ? &wanted->problem : nullptr;
+    const wefft_halo *halo = wanted != nullptr && wanted->is_halo ? &wanted->halo : nullptr;
     wefft_plan *plan = nullptr;
     const nb::tuple outcome = printed([&](FILE *ranking) {
-        MPI_Comm ranks = MPI_Comm_f2c(comm);
-        if (is_halo)
-            return wefft_halo_create(ranks, &wanted.problem, &wanted.halo, &plan);
-        return is_retuned ? wefft_plan_tune(ranks, &wanted.problem, nullptr, ranking, &plan)
-                          : wefft_plan_create(ranks, &wanted.problem, &plan);
+        if (!comm)
+            return halo != nullptr ? wefft_halo_create_local(problem, halo, &plan)
+                                   : wefft_plan_create_local(problem, &plan);
+        MPI_Comm ranks = MPI_Comm_f2c(*comm);
+        if (halo != nullptr)
+            return wefft_halo_create(ranks, problem, halo, &plan);
+        return is_retuned ? wefft_plan_tune(ranks, problem, nullptr, ranking, &plan)
+                          : wefft_plan_create(ranks, problem, &plan);
     });
     return nb::make_tuple(outcome[0], reinterpret_cast<address>(plan), outcome[1]);
 }
 
 void define_problems(nb::module_ &module) {
     nb::class_<order>(module, "Order").def("__init__", read_order);
-    module.def("create", create);
+    module.def("create", create, nb::arg().none(), nb::arg().none(), nb::arg());
     module.def(
         "destroy", [](address plan) { wefft_plan_destroy(plan_at(plan)); }, without_gil());
     module.def("output", [](const order &wanted) {
@@ -153,6 +161,13 @@ void define_problems(nb::module_ &module) {
                [] { return printed([](FILE *file) { return wefft_print_options(file), 0; }); });
     module.def("version", wefft_version);
     module.def("error_message", [] { return nb::bytes(wefft_error_message()); });
+    module.def("refuse", [](int status, const nb::bytes &message) {
+        wefft_refuse(static_cast<wefft_status>(status), message.c_str());
+    });
+}
+
+template <auto query> int wavenumbers(address plan, int axis, double length, address values) {
+    return query(plan_at(plan), axis, length, static_cast<double *>(pointer(values)));
 }
 
 void define_queries(nb::module_ &module) {
@@ -171,10 +186,8 @@ void define_queries(nb::module_ &module) {
         read_axes(given, index);
         return wefft_plan_owner(plan_at(plan), static_cast<wefft_side>(side), index);
     });
-    module.def("wavenumbers", [](address plan, int axis, double length, address values) -> int {
-        return wefft_plan_wavenumbers(plan_at(plan), axis, length,
-                                      static_cast<double *>(pointer(values)));
-    });
+    module.def("wavenumbers", wavenumbers<wefft_plan_wavenumbers>);
+    module.def("odd_wavenumbers", wavenumbers<wefft_plan_odd_wavenumbers>);
     module.def("weights", [](address plan, int axis, address values) -> int {
         return wefft_plan_weights(plan_at(plan), axis, static_cast<double *>(pointer(values)));
     });
@@ -203,13 +216,9 @@ int multiply(address plan, bool modulates, address from, address factor, int typ
         plan_at(plan), pointer(from), pointer(factor), static_cast<wefft_type>(type), pointer(to));
 }
 
-/* A direction that does not exist makes the run fail on all ranks. C++ has no such value of the
- * enumeration, so it is copied in. */
-int start(address plan, int number, address from, address to) {
-    wefft_direction direction = WEFFT_FORWARD;
-    static_assert(sizeof direction == sizeof number);
-    memcpy(&direction, &number, sizeof direction);
-    return wefft_start(plan_at(plan), direction, pointer(from), pointer(to));
+int start(address plan, bool is_backward, address from, address to) {
+    return wefft_start(plan_at(plan), is_backward ? WEFFT_BACKWARD : WEFFT_FORWARD, pointer(from),
+                       pointer(to));
 }
 
 /* No exception may pass through the library. */
@@ -293,6 +302,7 @@ nb::tuple read_capsule(nb::handle capsule) {
 void define_memory(nb::module_ &module) {
     module.def("address_of", address_of);
     module.def("read_capsule", read_capsule);
+    module.def("keep_for_ever", [](nb::handle value) { value.inc_ref(); });
     module.def("allocate", [](address plan, size_t bytes) {
         void *memory = nullptr;
         const int status = released([&] { return wefft_allocate(plan_at(plan), bytes, &memory); });

@@ -1,8 +1,11 @@
-/* Starting and ending MPI, and the few exchanges that the package needs without mpi4py. */
+/* What the package itself asks of MPI: communicators, votes, and a deadline for its end. */
 #include "native_mpi.h"
 
+#include <csignal>
+#include <list>
 #include <stdexcept>
 #include <string>
+#include <unistd.h>
 #include <vector>
 
 namespace nb = nanobind;
@@ -18,34 +21,48 @@ void check(int code) {
     throw std::runtime_error(text);
 }
 
-bool has_begun() {
-    int flag = 0;
-    MPI_Initialized(&flag);
-    return flag != 0;
-}
-
 bool is_alive() {
-    int has_ended = 0;
+    int has_begun = 0, has_ended = 0;
+    MPI_Initialized(&has_begun);
     MPI_Finalized(&has_ended);
-    return has_begun() && has_ended == 0;
+    return has_begun != 0 && has_ended == 0;
 }
 
-/* Py_AtExit's functions run after all Python code, and the last one given runs first. */
-void begin() {
-    if (has_begun())
-        return;
-    int level = 0;
-    check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &level));
-    Py_AtExit([] {
-        if (is_alive())
-            MPI_Finalize();
-    });
+/* Zero unless MPI is running. */
+int world_size() {
+    int size = 0;
+    if (is_alive())
+        check(MPI_Comm_size(MPI_COMM_WORLD, &size));
+    return size;
 }
 
-void abort_at_exit() {
+struct {
+    unsigned seconds;
+    int status;
+    char message[128];
+    size_t length;
+} deadline;
+
+/* A launcher ends the job when a rank exits before it has finalised MPI. */
+void exit_now(int /*signal*/) {
+    [[maybe_unused]] const ssize_t written =
+        write(STDERR_FILENO, deadline.message, deadline.length);
+    _exit(deadline.status);
+}
+
+/* The time counts from the end of all Python code. Py_AtExit's functions run then, the last one
+ * given first, and mpi4py finalises MPI in an earlier one. */
+void limit_exit(unsigned seconds, int status) {
+    int rank = 0;
+    check(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
+    deadline.seconds = seconds;
+    deadline.status = status;
+    deadline.length =
+        snprintf(deadline.message, sizeof deadline.message,
+                 "wefft: rank %d has failed, and ends the job after %u s\n", rank, seconds);
     Py_AtExit([] {
-        if (is_alive())
-            MPI_Abort(MPI_COMM_WORLD, 1);
+        std::signal(SIGALRM, exit_now);
+        alarm(deadline.seconds);
     });
 }
 
@@ -121,18 +138,57 @@ nb::bytes join_texts(MPI_Fint handle, const nb::bytes &mine) {
 
 /* It lives until test_vote has given its result, since MPI writes to it. */
 struct vote {
-    MPI_Request request;
-    int is_yes;
+    MPI_Comm comm;
+    MPI_Request request = MPI_REQUEST_NULL;
+    int is_yes = 0;
+    bool is_cast = false;
+    std::list<vote>::iterator place = {};
 };
 
-uintptr_t begin_vote(MPI_Fint handle, bool is_yes) {
-    auto *self = new vote{MPI_REQUEST_NULL, static_cast<int>(is_yes)};
-    check(MPI_Iallreduce(MPI_IN_PLACE, &self->is_yes, 1, MPI_INT, MPI_LAND, MPI_Comm_f2c(handle),
-                         &self->request));
-    return reinterpret_cast<uintptr_t>(self);
+std::list<vote> votes; /* guarded by the GIL */
+
+int cast(vote &self, bool is_yes) {
+    self.is_yes = static_cast<int>(is_yes);
+    self.is_cast = true;
+    return MPI_Iallreduce(MPI_IN_PLACE, &self.is_yes, 1, MPI_INT, MPI_LAND, self.comm,
+                          &self.request);
 }
 
-/* None until all ranks have voted, and then whether all said yes. */
+/* MPI_Finalize begins with these functions, the last one given first. */
+template <void (*function)()> bool call_at_finalize() {
+    const auto callback = [](MPI_Comm, int, void *, void *) { return function(), MPI_SUCCESS; };
+    int key = MPI_KEYVAL_INVALID;
+    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, callback, &key, nullptr));
+    check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr));
+    check(MPI_Comm_free_keyval(&key));
+    return true;
+}
+
+void cast_open_votes() {
+    for (vote &each : votes)
+        if (!each.is_cast)
+            cast(each, false);
+}
+
+void await_votes() {
+    for (vote &each : votes)
+        MPI_Wait(&each.request, MPI_STATUS_IGNORE);
+}
+
+/* Comes before the first plan. A rank that leaves so waits for the others' votes only after the
+ * library has told them, and has cast its own before that, as open_vote comes after the plan. */
+void prepare_votes() {
+    [[maybe_unused]] static const bool is_done = call_at_finalize<await_votes>();
+}
+
+uintptr_t open_vote(MPI_Fint handle) {
+    [[maybe_unused]] static const bool is_done = call_at_finalize<cast_open_votes>();
+    const auto place = votes.insert(votes.end(), vote{MPI_Comm_f2c(handle)});
+    place->place = place;
+    return reinterpret_cast<uintptr_t>(&*place);
+}
+
+/* Of a vote that is cast: None until all ranks have voted, and then whether all said yes. */
 nb::object test_vote(uintptr_t address) {
     auto *self = reinterpret_cast<vote *>(address);
     int is_over = 0;
@@ -140,7 +196,7 @@ nb::object test_vote(uintptr_t address) {
     if (is_over == 0)
         return nb::none();
     const bool is_yes = self->is_yes != 0;
-    delete self;
+    votes.erase(self->place);
     return nb::bool_(is_yes);
 }
 
@@ -159,15 +215,18 @@ void define_mpi(nb::module_ &module) {
         MPI_Query_thread(&level);
         return level == MPI_THREAD_MULTIPLE;
     });
-    module.def("begin_mpi", begin);
-    module.def("abort_at_exit", abort_at_exit);
-    module.def("comm_self", [] { return MPI_Comm_c2f(MPI_COMM_SELF); });
+    module.def("world_size", world_size);
+    module.def("limit_exit", limit_exit);
     module.def("serial_of", serial_of);
     module.def("rank_and_size", rank_and_size);
     module.def("have_same_ranks", have_same_ranks);
     module.def("copy_comm", copy_comm, without_gil());
     module.def("free_comm", free_comm, without_gil());
     module.def("join_texts", join_texts);
-    module.def("begin_vote", begin_vote);
+    module.def("prepare_votes", prepare_votes);
+    module.def("open_vote", open_vote);
+    module.def("cast_vote", [](uintptr_t address, bool is_yes) {
+        check(cast(*reinterpret_cast<vote *>(address), is_yes));
+    });
     module.def("test_vote", test_vote);
 }

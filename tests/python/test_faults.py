@@ -67,10 +67,13 @@ def test_all_ranks_learn_the_values_at_fault(comm):
         plan.gather_in(x, root=on_last(comm, 9, 0))
     with raises_from_last(comm, "nbytes is -1"):
         plan.allocate(on_last(comm, -1, 1))
+    bare = wefft.Plan(SHAPE, options="workspace=given", comm=comm)
+    memory = bare.allocate(bare.workspace_bytes)
     with raises_from_last(comm, "workspace cannot be used"):
-        plan.set_workspace(on_last(comm, None, x))
+        bare.set_workspace(on_last(comm, None, memory))
+    bare.set_workspace(memory)
     with raises_from_last(comm, "no plan"):
-        plan.share_workspace(on_last(comm, None, plan))
+        bare.share_workspace(on_last(comm, None, bare))
 
 
 def test_several_ranks_at_fault(comm):
@@ -123,8 +126,30 @@ def test_failed_runs_may_end_in_any_order(comm):
     plans[0].start("forward", x[0] if comm.rank == 0 else x)
     plans[1].start(on_last(comm, "sideways", "forward"), x)
     for plan in plans[:: -1 if comm.rank == 0 else 1]:
-        with pytest.raises(wefft.InvalidError, match=r"wrong shape|sideways|its arguments"):
+        with pytest.raises(wefft.InvalidError, match=r"wrong shape: it is|'sideways'"):
             plan.wait()
+
+
+def test_a_plan_without_fields(comm):
+    plan = wefft.Plan(SHAPE, batch=0, comm=comm)
+    x = plan.empty_in()
+    with raises_from_last(comm, "wrong shape"):
+        plan.forward(on_last(comm, np.zeros(plan.in_box.count), x))
+    if comm.size > 1:
+        with pytest.raises(wefft.InvalidError, match=f"disagree.* {comm.size - 1} has batch 0"):
+            wefft.Plan(SHAPE, batch=on_last(comm, 0, 1), comm=comm)
+
+
+def test_a_run_in_flight_on_one_rank(comm):
+    plan = wefft.Plan(SHAPE, comm=comm)
+    x, y = part(field(), plan.in_box), part(scipy.fft.rfftn(field()), plan.out_box)
+    for call in (plan.forward, lambda x: plan.convolve(x, y), lambda x: plan.convolve_with(x, id)):
+        plan.start("forward", x)
+        result = None if comm.rank == comm.size - 1 else plan.wait()
+        with pytest.raises(wefft.BusyError, match="in flight"):
+            call(x)
+        assert_close(plan.wait() if result is None else result, y)
+    assert_close(plan.forward(x), y)
 
 
 def test_a_callbacks_exception(comm):

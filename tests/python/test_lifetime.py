@@ -16,7 +16,7 @@ from wefft import _native, _team
 
 
 def held():
-    return sum(len(team.resources) for team in _team._holders)
+    return sum(each.address > 0 for team in _team._holders for each in team.resources.values())
 
 
 @pytest.fixture
@@ -53,9 +53,29 @@ def test_only_what_all_have_dropped_is_freed(comm, extra):
     assert extra() == 0
 
 
-def test_one_rank_leaves_a_with_block_by_an_exception(comm, extra):
-    with contextlib.suppress(ZeroDivisionError), wefft.Plan(SHAPE, comm=comm):
+@pytest.mark.parametrize("transport", ["auto", "rma"])
+def test_one_rank_leaves_a_with_block_by_an_exception(comm, extra, transport):
+    """The others may wait for it in a call of their own, within the block or after it."""
+    options = {"transport": transport}
+    with contextlib.suppress(ZeroDivisionError), wefft.Plan(SHAPE, options=options, comm=comm):
         assert 1 / on_last(comm, 0, 1)
+        comm.barrier()
+    if comm.rank == comm.size - 1:
+        comm.barrier()
+    comm.barrier()
+    wefft.Plan(1, comm=comm).close()
+    assert extra() == 0
+
+
+def test_one_rank_closes_a_plan_that_the_others_run(comm, extra):
+    plan = wefft.Plan(SHAPE, comm=comm)
+    if comm.rank == comm.size - 1:
+        plan.close()
+    else:
+        with pytest.raises(wefft.Error, match=f"rank {comm.size - 1} has destroyed"):
+            plan.forward(plan.empty_in())
+    del plan
+    gc.collect()
     wefft.Plan(1, comm=comm).close()
     assert extra() == 0
 
@@ -71,6 +91,33 @@ def test_library_arrays_outlive_their_plan(comm):
         with pytest.raises(wefft.InvalidError, match="buffers=library"):
             plan.forward(x.copy(), y)
     assert_close(y, part(scipy.fft.rfftn(whole), plan.out_box))
+
+
+def test_tiles_outlive_their_plan(comm):
+    """Only a workspace of this size goes back to the system when it is freed."""
+    whole, tiles = field((64, 64, 64)), []
+    with wefft.Plan(whole.shape, comm=comm) as plan:
+        plan.convolve_with(part(whole, plan.in_box), tiles.append)
+        slices = [tile.data[..., ::2] for tile in tiles]
+    spectrum = scipy.fft.rfftn(whole)
+    assert tiles
+    for tile, kept in zip(tiles, slices, strict=True):
+        assert np.allclose(tile.data, spectrum[tile.box.slices])
+        assert np.array_equal(kept, tile.data[..., ::2])
+        assert tile.data.strides == tuple(16 * stride for stride in tile.box.stride)
+
+
+def test_memory_that_was_dropped_serves_a_plan_that_lacks_some(comm, monkeypatch):
+    dropped = wefft.Plan(SHAPE, comm=comm)._resource
+
+    def create(*arguments, native=_native.create):
+        if dropped.address and comm.rank == 0:
+            _native.refuse(3, b"no room")
+        return native(*arguments)
+
+    monkeypatch.setattr(_native, "create", create)
+    with wefft.Plan(SHAPE, comm=comm):
+        assert not dropped.address
 
 
 @pytest.mark.parametrize("transport", ["auto", "p2p"])

@@ -67,6 +67,36 @@ def test_a_batch_is_a_leading_axis(comm, batch):
     check(wefft.Plan(SHAPE, batch=batch, comm=comm), whole, scipy.fft.rfftn(whole, axes=(1, 2, 3)))
 
 
+@pytest.mark.parametrize("options", ["", "buffers=library"])
+@pytest.mark.parametrize("in_place", [False, True])
+@pytest.mark.parametrize(("shape", "batch"), [((10, 0, 5), None), ((0, 4, 5), 2), (SHAPE, 0)])
+def test_empty_arrays(comm, shape, batch, in_place, options):
+    whole = np.zeros(shape if batch is None else (batch, *shape))
+    keywords = {"batch": batch, "in_place": in_place, "options": options, "comm": comm}
+    plan = wefft.Plan(shape, kinds=("none", "none", "rfft"), **keywords)
+    x, y = plan.scatter_in(whole), plan.empty_out()
+    assert plan.forward(x, y).shape == part(scipy.fft.rfft(whole), plan.out_box).shape
+    plan.start("backward", y, x)
+    assert plan.wait() is x
+    assert plan.convolve(x, plan.weights(), x).shape == part(whole, plan.in_box).shape
+    assert plan.convolve_with(x, pytest.fail, out=x) is x
+    gathered = plan.gather_out(y)
+    assert comm.rank > 0 or gathered.shape == scipy.fft.rfft(whole).shape
+    halo = wefft.Halo(shape, kinds="none", width=1, periodic=True, **keywords)
+    assert halo.forward(halo.empty()).size == 0
+
+
+def test_an_empty_result_is_scipys():
+    for whole, plan in [
+        (np.zeros((10, 0, 5)), wefft.Plan((10, 0, 5), kinds=("none", "none", "rfft"))),
+        (np.zeros((0, 5)), wefft.Plan(5, batch=0)),
+    ]:
+        found, wanted = plan.forward(whole), scipy.fft.rfft(whole)
+        assert (found.shape, found.dtype) == (wanted.shape, wanted.dtype)
+        assert plan.backward(found).shape == whole.shape
+    assert 0 in wefft.split((10, 0, 5), (2, 1, 1), 1).count
+
+
 def test_own_boxes_with_strides(comm):
     whole = field((2, *SHAPE), "complex128")
     brick = wefft.split(SHAPE, (1, 1, comm.size), comm.rank)
@@ -125,6 +155,17 @@ def test_wavenumbers_and_weights_broadcast(comm, dtype):
     whole = field(dtype=dtype)
     power = plan.weights() * abs(plan.forward(part(whole, plan.in_box))) ** 2
     assert comm.allreduce(power.sum()) == pytest.approx(whole.size * (whole**2).sum(), rel=1e-5)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+def test_a_derivative_is_the_same_along_every_axis(comm, dtype):
+    whole = field((64, 64, 64), dtype)
+    plan = wefft.Plan(whole.shape, dtype, comm=comm)
+    k = np.where(np.arange(64) == 32, 0, np.fft.fftfreq(64, 1 / 64))
+    slope = np.fft.ifft(1j * k * np.fft.fft(whole))
+    for axis, odd in enumerate(plan.wavenumbers(odd=True)):
+        found = plan.convolve(part(whole.swapaxes(axis, 2), plan.in_box), 1j * odd)
+        assert_close(found, part(slope.swapaxes(axis, 2), plan.in_box))
 
 
 @pytest.mark.parametrize(("batch", "threads"), [(None, 1), (2, 2)])

@@ -41,9 +41,9 @@ class Layout:
         self.nbytes = 0 if self.is_empty else last + dtype.itemsize
 
     @staticmethod
-    def of(box: Box, dtype: np.dtype[Any], batch: int) -> "Layout":
-        if batch:
-            return Layout(dtype, (batch, *box.count), (box.field_stride, *box.stride))
+    def of(box: Box, dtype: np.dtype[Any], fields: int | None) -> "Layout":
+        if fields is not None:
+            return Layout(dtype, (fields, *box.count), (box.field_stride, *box.stride))
         return Layout(dtype, box.count, box.stride)
 
     def has_strides(self, strides: Axes) -> bool:

@@ -7,7 +7,7 @@ from . import _native
 from ._arrays import Kind, Layout, Memory, View, kind_of, view_of
 from ._errors import SHAPE, TYPE, UNUSABLE, ArrayError, Error, check
 from ._problem import stream_address
-from ._team import Resource
+from ._resource import Resource
 
 
 class Call:

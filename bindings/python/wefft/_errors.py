@@ -26,18 +26,23 @@ class BusyError(Error):
 
 
 class ArrayError(InvalidError):
-    """A fault in one of this rank's arrays. Its gist is one of GISTS."""
+    """A fault in one of this rank's arrays."""
 
     def __init__(self, role: str, defect: str, detail: str) -> None:
-        self.gist = f"the {role} {defect}"
-        super().__init__(f"{self.gist}: {detail}")
+        super().__init__(f"the {role} {defect}: {detail}")
 
 
 SHAPE, TYPE, UNUSABLE = "has the wrong shape", "has the wrong type", "cannot be used"
-GISTS = [f"the {role} {end}" for role in ("input", "output") for end in (SHAPE, TYPE, UNUSABLE)]
 
-_BY_STATUS = {1: InvalidError, 2: UnsupportedError, 3: NoMemoryError, 4: BusyError}
-for _class in (Error, *_BY_STATUS.values()):
+INVALID, UNSUPPORTED, NO_MEMORY, BUSY, FAILED = range(1, 6)  # of wefft_status
+_BY_STATUS: dict[int, type[Error]] = {
+    INVALID: InvalidError,
+    UNSUPPORTED: UnsupportedError,
+    NO_MEMORY: NoMemoryError,
+    BUSY: BusyError,
+    FAILED: Error,
+}
+for _class in _BY_STATUS.values():
     _class.__module__ = "wefft"  # as tracebacks then name it
 
 
@@ -45,14 +50,24 @@ def decoded(text: bytes) -> str:
     return text.decode(errors="replace")
 
 
-def last_error(status: int) -> Error:
+def _error(status: int, text: str, cause: BaseException | None) -> Error:
+    error = _BY_STATUS[status](text)
+    error.__cause__ = cause
+    return error
+
+
+def _cause_in(fault: BaseException | None) -> BaseException | None:
+    return fault.__cause__ if isinstance(fault, Error) else fault
+
+
+def last_error(status: int, cause: BaseException | None = None) -> Error:
     """The failure of this thread's last call."""
-    return _BY_STATUS.get(status, Error)(decoded(_native.error_message()))
+    return _error(status, decoded(_native.error_message()), cause)
 
 
-def check(status: int) -> None:
+def check(status: int, cause: BaseException | None = None) -> None:
     if status:
-        raise last_error(status)
+        raise last_error(status, cause)
 
 
 def printed(outcome: tuple[int, bytes]) -> str:
@@ -60,22 +75,30 @@ def printed(outcome: tuple[int, bytes]) -> str:
     return decoded(outcome[1])
 
 
-def statement(fault: BaseException | None) -> list[str]:
-    """What the other ranks are told of a fault: a class's name and a text, or nothing."""
-    if fault is None:
-        return []
-    text = str(fault) if isinstance(fault, Error) else f"{type(fault).__name__}: {fault}"
-    kind = next((each for each in _BY_STATUS.values() if isinstance(fault, each)), Error)
-    if kind is Error and isinstance(fault, MemoryError | TypeError | ValueError):
-        kind = NoMemoryError if isinstance(fault, MemoryError) else InvalidError
-    return [kind.__name__, text]
+def statement(fault: BaseException) -> tuple[int, str]:
+    """The status and the text that the other ranks are told."""
+    if isinstance(fault, Error):
+        return next(n for n, kind in _BY_STATUS.items() if isinstance(fault, kind)), str(fault)
+    text = f"{type(fault).__name__}: {fault}"
+    if isinstance(fault, MemoryError):
+        return NO_MEMORY, text
+    return INVALID if isinstance(fault, TypeError | ValueError) else FAILED, text
 
 
-def raise_first(statements: Sequence[list[str]], own: BaseException | None) -> None:
+def refuse(fault: Exception) -> BaseException | None:
+    """Makes the library's next collective call fail on all ranks; its arrays may then be null.
+
+    Returns what this rank's error is to name as its cause.
+    """
+    status, text = statement(fault)
+    _native.refuse(status, text.encode(errors="replace"))
+    return _cause_in(fault)
+
+
+def raise_first(statements: Sequence[tuple[int, str] | None], own: BaseException | None) -> None:
     """Raises the lowest rank's fault, if any. It names the rank unless all ranks have it."""
     for rank, said in enumerate(statements):
         if said:
-            kind = next((each for each in _BY_STATUS.values() if each.__name__ == said[0]), Error)
             is_common = all(each == said for each in statements)
-            error = kind(said[1] if is_common else f"rank {rank}: {said[1]}")
-            raise error from (own.__cause__ if isinstance(own, Error) else own)
+            text = said[1] if is_common else f"rank {rank}: {said[1]}"
+            raise _error(said[0], text, _cause_in(own))

@@ -57,7 +57,7 @@ class Halo(Runner):
         self.interior = Box(*_native.interior(self._plan, self._problem.ndim))
         margins = zip(self.interior.start, self.box.start, strict=True)
         self.inner = (..., *Box(tuple(a - b for a, b in margins), self.interior.count).slices)
-        layout = Layout.of(self.box, self.type, self._problem.batch)
+        layout = Layout.of(self.box, self.type, self._problem.fields)
         self._layouts = (layout, layout)
 
     def empty(self, like: object = None) -> Any:

@@ -1,7 +1,7 @@
-"""MPI's life, and communicators from mpi4py, which is never imported here."""
+"""Communicators from mpi4py, which is never imported here."""
 
+import os
 import sys
-from types import TracebackType
 from typing import Any, NamedTuple
 
 from . import _native
@@ -14,26 +14,20 @@ class Handle(NamedTuple):
     fortran: int
 
 
-class Ending:
-    """Ends the job when a rank dies of an exception; MPI_Finalize would wait for the others."""
-
-    is_watched = False
-    is_aborting = False
+class _Process:
+    has_inherited_mpi = False
 
     @classmethod
-    def watch(cls) -> None:
-        if cls.is_watched:
-            return
-        cls.is_watched = True
-        earlier = sys.excepthook
+    def note_fork(cls) -> None:
+        cls.has_inherited_mpi = _native.mpi_is_alive()
 
-        def hook(kind: type[BaseException], error: BaseException, at: TracebackType | None) -> None:
-            if not (hasattr(sys, "ps1") or sys.flags.inspect):
-                cls.is_aborting = True
-                _native.abort_at_exit()
-            earlier(kind, error, at)
 
-        sys.excepthook = hook
+os.register_at_fork(after_in_child=_Process.note_fork)
+
+
+def mpi_is_usable() -> bool:
+    """A forked child has a copy of its parent's MPI, which it must leave alone."""
+    return _native.mpi_is_alive() and not _Process.has_inherited_mpi
 
 
 def _first_line(version: str) -> str:
@@ -54,22 +48,18 @@ def _require_same_mpi(mpi: Any) -> None:
         )
 
 
-def handle_of(comm: object) -> int:
-    """The Fortran handle of a communicator. None is this process alone, and may start MPI."""
+def handle_of(comm: Any) -> int:
+    """The Fortran handle of a communicator."""
     if isinstance(comm, Handle):
         return comm.fortran
     mpi: Any = sys.modules.get("mpi4py.MPI")
-    if mpi:
-        _require_same_mpi(mpi)
-    if comm is None:
-        _native.begin_mpi()
-    elif not (mpi and isinstance(comm, mpi.Comm)):
+    if not (mpi and isinstance(comm, mpi.Comm)):
         raise InvalidError(f"comm is {comm!r}; it must be an mpi4py communicator, or None")
-    if not _native.mpi_is_alive():
-        raise InvalidError("a plan is made after MPI_Init and before MPI_Finalize")
-    if comm is None:
-        return _native.comm_self()
-    given: Any = comm
-    if given == mpi.COMM_NULL or given.Is_inter():
+    _require_same_mpi(mpi)
+    if not mpi_is_usable():
+        raise InvalidError(
+            "a plan with comm is made between MPI_Init and MPI_Finalize, and not after a fork"
+        )
+    if comm == mpi.COMM_NULL or comm.Is_inter():
         raise InvalidError("the communicator is MPI.COMM_NULL, freed, or an intercommunicator")
-    return int(given.py2f())
+    return int(comm.py2f())

@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _native
 from ._arrays import NUMPY, Layout, Memory, kind_of, library_of
 from ._call import Call
-from ._errors import InvalidError, check, last_error
+from ._errors import InvalidError, check, raise_first, refuse, statement
 from ._mpi import Handle
 from ._problem import (
     PLATFORMS,
@@ -43,7 +43,7 @@ class Tile:
     """Part of the spectrum, for a callback to read and change while it runs."""
 
     data: NDArray[Any]
-    """With a leading axis of fields if the plan has a batch."""
+    """A copy, which goes back when the callback returns. A batch's fields are its leading axis."""
     box: Box
     """In the output's global indices."""
     first_field: int
@@ -54,7 +54,7 @@ class Plan(Runner):
     """Collective. A transform or transpose of a global array, whose values are scipy.fft's.
 
     shape, type       of the input; float64, float32, complex128 or complex64
-    comm              an mpi4py communicator; None is this process alone
+    comm              an mpi4py communicator; None is this process alone, without MPI
     kinds             "fft", "rfft", "none", "dct1" to "dst4": one, or one for each axis
     points, modes     the input holds only so many points, and the output so many modes
     batch             so many fields, along a leading axis of the arrays
@@ -93,13 +93,13 @@ class Plan(Runner):
         self.in_type, self.out_type = self._types
         self.ranking = self._ranking
         self._real = np.empty(0, self.in_type).real.dtype
-        batch = self._problem.batch
+        fields = self._problem.fields
         self._layouts = (
-            Layout.of(self.in_box, self.in_type, batch),
-            Layout.of(self.out_box, self.out_type, batch),
+            Layout.of(self.in_box, self.in_type, fields),
+            Layout.of(self.out_box, self.out_type, fields),
         )
         self._factor_layouts = [
-            [Layout.of(box, each, 0) for each in dict.fromkeys([self._real, dtype])]
+            [Layout.of(box, each, None) for each in dict.fromkeys([self._real, dtype])]
             for box, dtype in zip(self._boxes, self._types, strict=True)
         ]
 
@@ -135,20 +135,21 @@ class Plan(Runner):
 
     def _multiply(self, modulates: bool, array: Array, factor: object, out: object) -> Array:
         with self._team.lock, self._resource.lock:
-            plan, layout = self._idle(), self._layouts[modulates]
-            fault = None
+            plan, layout = self._usable(), self._layouts[modulates]
+            source, by, number, target, cause = 0, 0, 0, 0, None
             try:
+                self._require_idle()
                 call = Call(array, self._is_cuda, self._stream)
                 source, target = call.read(array, layout), self._target(call, out, layout)
                 by, chosen = call.read_factor(factor, self._factor_layouts[not modulates])
+                number = TYPES.index(chosen.dtype)
                 call.begin(self._resource)
             except Exception as error:
-                fault = error
-            if fault:
-                self._refuse(plan, fault)
-            number = TYPES.index(chosen.dtype)
-            if status := _native.multiply(plan, modulates, source, by, number, target):
-                self._fail(last_error(status))
+                cause = refuse(error)
+            if self._has_fields:
+                check(_native.multiply(plan, modulates, source, by, number, target), cause)
+            else:
+                check(self._agree(plan), cause)
             result: Array = call.end(self._resource)
             return result
 
@@ -169,23 +170,33 @@ class Plan(Runner):
     def _visitor(
         self, callback: Callable[[Tile], object], raised: list[BaseException]
     ) -> Callable[[tuple[Axes, Axes, Axes, int], int, int, int, int], None]:
-        if not callable(callback):
-            raise InvalidError(f"the callback is {callback!r}, which cannot be called")
-        ndim, has_batch = self._problem.ndim, bool(self._problem.batch)
+        """The library's memory may go at any time, so no view of it outlives a statement here."""
+        ndim, has_batch = self._problem.ndim, self._problem.fields is not None
 
         def visit(
-            axes: tuple[Axes, Axes, Axes, int], first: int, fields: int, data: int, thread: int
+            axes: tuple[Axes, Axes, Axes, int], first: int, fields: int, address: int, thread: int
         ) -> None:
             if raised:
                 return
             try:
                 box = Box(axes[0][:ndim], axes[1][:ndim], axes[2][:ndim], axes[3])
-                layout = Layout.of(box, self.out_type, fields if has_batch else 0)
-                callback(Tile(NUMPY.array(Memory(data, self), layout), box, first, thread))
+                layout = Layout.of(box, self.out_type, fields if has_batch else None)
+                data = NUMPY.array(Memory(address, None), layout).copy("K")
+                steps = tuple(stride // data.itemsize for stride in data.strides)
+                box = Box(box.start, box.count, steps[-ndim:], steps[0] if has_batch else 0)
+                callback(Tile(data.view(), box, first, thread))
+                NUMPY.array(Memory(address, None), layout)[...] = data
             except BaseException as error:
                 raised.append(error)
 
         return visit
+
+    def _raise_from_callbacks(self, own: BaseException | None) -> None:
+        """Collective, right after the run. An exit or an interrupt stays one on its own rank."""
+        statements = self._team.exchange(None if own is None else statement(own))
+        if own is not None and not isinstance(own, Exception):
+            raise own
+        raise_first(statements, own)
 
     def convolve_with(
         self,
@@ -199,28 +210,28 @@ class Plan(Runner):
         It sees each element once, in tiles that are whole along `axis`.
         """
         with self._team.lock, self._resource.lock:
-            plan, layout = self._idle(), self._layouts[0]
-            raised: list[BaseException] = []
-            fault = None
+            plan, layout = self._usable(), self._layouts[0]
+            source, whole, target, cause = 0, -1, 0, None
             try:
-                visit = self._visitor(callback, raised)
+                self._require_idle()
+                if not callable(callback):
+                    raise InvalidError(f"the callback is {callback!r}, which cannot be called")
                 whole = -1 if axis is None else self._axis(axis)
                 call = Call(array, self._is_cuda, self._stream)
                 source, target = call.read(array, layout), self._target(call, out, layout)
             except Exception as error:
-                fault = error
-            if fault:
-                self._refuse(plan, fault)
-            self._is_calling_back = True
+                cause = refuse(error)
+            raised: list[BaseException] = []
+            visit = self._visitor(callback, raised)
+            self._resource.is_calling_back = True
             try:
-                status = _native.convolve_with(plan, source, whole, visit, target)
+                if self._has_fields:
+                    check(_native.convolve_with(plan, source, whole, visit, target), cause)
+                else:
+                    check(self._agree(plan), cause)
             finally:
-                self._is_calling_back = False
-            if status:
-                self._fail(last_error(status))
-            if raised and not isinstance(raised[0], Exception):
-                raise raised[0]
-            self._team.convene(raised[0] if raised else None)
+                self._resource.is_calling_back = False
+            self._raise_from_callbacks(raised[0] if raised else None)
             result: Array = call.end(self._resource)
             return result
 
@@ -244,15 +255,21 @@ class Plan(Runner):
         return values.astype(self._real)
 
     def wavenumbers(
-        self, lengths: float | Iterable[float] = 2 * math.pi, like: object = None
+        self,
+        lengths: float | Iterable[float] = 2 * math.pi,
+        like: object = None,
+        *,
+        odd: bool = False,
     ) -> tuple[Any, ...]:
         """An array for each axis, in the plan's precision, that broadcasts against the output.
 
         A length is an axis's period or, under a cosine or sine kind, the distance between walls.
+        `odd` gives those for odd derivatives, which are zero at each unpaired (Nyquist) mode.
         """
         kind = kind_of(like, self._is_cuda)
+        query = _native.odd_wavenumbers if odd else _native.wavenumbers
         axes = enumerate(per_axis("lengths", lengths, self._problem.ndim))
-        return tuple(kind.from_host(self._along(d, _native.wavenumbers, float(n))) for d, n in axes)
+        return tuple(kind.from_host(self._along(d, query, float(n))) for d, n in axes)
 
     def weights(self, like: object = None) -> Any:
         """How often each entry of the output counts in the whole spectrum. It broadcasts too."""
@@ -265,20 +282,21 @@ class Plan(Runner):
 
     def _transpose(self, side: int, root: int) -> Plan:
         """Collective. From a side's boxes to one box, on the root, that holds everything."""
-        team, shape = self._team, self._shapes[side]
-
-        def check_root() -> None:
+        team, shape, zeros = self._team, self._shapes[side], (0,) * self._problem.ndim
+        plan, cause = self._usable(), None
+        try:
             if not 0 <= integer("root", root) < team.size:
                 raise InvalidError(f"root is {root}, but there are {team.size} ranks")
-
-        self._convene(check_root)
-        zeros = (0,) * len(shape)
+        except InvalidError as error:
+            cause = refuse(error)
+        with self._resource.lock:
+            check(self._agree(plan), cause)
         return Plan(
             shape,
             self._types[side],
-            comm=cast("Comm", Handle(team.comm)),
+            comm=None if team.comm is None else cast("Comm", Handle(team.comm)),
             kinds="none",
-            batch=self._problem.batch,
+            batch=self._problem.fields,
             in_box=Box(self._boxes[side].start, self._boxes[side].count),
             out_box=Box(zeros, shape if team.rank == root else zeros),
             platform=PLATFORMS[self._problem.platform],
@@ -293,21 +311,20 @@ class Plan(Runner):
     def _scatter(self, side: int, whole: object, root: int, like: object) -> Any:
         with self._team.lock, self._transpose(side, root) as transpose:
             library = self._team.exchange(library_of(whole))[root]
-
-            def source() -> object:
-                nonlocal like
+            fault = mine = None
+            try:
                 if like is None and library:
                     like = importlib.import_module(library)
                 if self._team.rank != root:
-                    return transpose.empty_out(like)
-                is_to_move = isinstance(whole, np.ndarray) and self._is_cuda
-                return kind_of(like, True).from_host(whole) if is_to_move else whole
-
-            array, _ = self._convene(source)
-            if self._has_library_buffers:
-                return transpose.backward(array, self._empty(side, like))
-            mine, _ = self._convene(lambda: self._empty(side, like))
-            return transpose.backward(array, mine)
+                    whole = transpose.empty_out(like)
+                elif isinstance(whole, np.ndarray) and self._is_cuda:
+                    whole = kind_of(like, True).from_host(whole)
+                mine = None if self._has_library_buffers else self._empty(side, like)
+            except Exception as error:
+                fault = error
+            if self._has_library_buffers:  # this one is collective
+                mine = self._empty(side, like)
+            return transpose._run(True, whole, mine, fault)
 
     def gather_in(self, array: Array, root: int = 0) -> Array | None:
         """Collective. The whole input on the root, from each rank's part; None elsewhere."""

@@ -1,5 +1,6 @@
 """Boxes and problems, from Python's values to those of wefft.h."""
 
+import copy
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -171,7 +172,9 @@ class Problem:
         self.kind = [1 + choice(f"kinds[{d}]", name, KINDS) for d, name in enumerate(names)]
         self.points = _lengths("points", keywords.get("points"), ndim)
         self.modes = _lengths("modes", keywords.get("modes"), ndim)
-        self.batch = integer("batch", keywords.get("batch") or 0)
+        batch = keywords.get("batch")
+        self.fields = None if batch is None else integer("batch", batch)  # the leading axis
+        self.batch = self.fields or 0  # to the library, a plan without fields has one
         self.in_box = _checked_box("in_box", keywords.get("in_box"), ndim)
         self.out_box = _checked_box("out_box", keywords.get("out_box"), ndim)
         self.norm = choice("norm", keywords.get("norm") or "backward", NORMS)
@@ -183,3 +186,9 @@ class Problem:
         self.width: Axes = ()
         self.periodic: Axes = ()
         self.side = 0
+
+    def copy_with(self, options: str) -> "Problem":
+        """For a copy of a plan, which may be in another process, where a stream means nothing."""
+        problem = copy.copy(self)
+        problem.options, problem.stream = _options_text(options), 0
+        return problem

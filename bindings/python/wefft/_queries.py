@@ -31,8 +31,8 @@ def split(shape: Shape, grid: Shape, rank: int) -> Box:
     """The box of `rank` when axis d is cut into grid[d] parts; empty for a rank beyond the grid."""
     lengths = shape_of(shape)
     parts = integers("grid", shape_of(grid), len(lengths), bits=32)
-    if min(*lengths, *parts) < 1:
-        raise InvalidError(f"the shape is {lengths} and the grid {parts}; both must be positive")
+    if min(lengths) < 0 or min(parts) < 1:
+        raise InvalidError(f"the shape {lengths} cannot be cut by the grid {parts}")
     return Box(*_native.split(lengths, parts, integer("rank", rank, bits=32))[:2])
 
 

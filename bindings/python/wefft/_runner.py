@@ -2,116 +2,131 @@
 
 from __future__ import annotations
 
-import re
 import weakref
 from collections.abc import Callable
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
 from . import _native
-from ._arrays import BYTE, Layout, Memory, kind_of
+from ._arrays import BYTE, Kind, Layout, Memory, kind_of
 from ._call import Call
 from ._errors import (
-    GISTS,
     UNUSABLE,
     ArrayError,
     BusyError,
-    Error,
     InvalidError,
+    UnsupportedError,
     check,
     decoded,
     last_error,
     printed,
-    raise_first,
-    statement,
+    refuse,
 )
+from ._local import LocalTeam
 from ._mpi import handle_of
 from ._problem import DIRECTIONS, TYPES, Axes, Box, Problem, choice, integer, stream_address
-from ._team import Flight, Resource, Team, new_lock
+from ._resource import Flight, Resource
+from ._team import Team
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 Array = TypeVar("Array")
 
-# A rank with a bad array starts its run in a direction that does not exist. The library's opening
-# handshake then fails everywhere, even if that rank's box is empty, and quotes the number. So a
-# good run costs no message more. After a blocking call the ranks exchange the cause. They may end
-# started runs in any order, so there the number stands for the cause's gist.
-_CAUSE_FOLLOWS = 100
-_GISTS = ["its arguments cannot be used", *GISTS]
-_FIRST_GIST = _CAUSE_FOLLOWS + 1
-_REFUSAL = re.compile(r"(?:rank (\d+): )?the direction is (\d+),")
+
+def _option(plan: int, key: str) -> str:
+    words = decoded(_native.options(plan)).split()
+    return next(word.partition("=")[2] for word in words if word.startswith(f"{key}="))
 
 
 class Runner:
-    """A wefft_plan. Where both are needed, the team's lock is taken before the plan's."""
+    """A wefft_plan. Where both are needed, the team's lock is taken before the plan's.
+
+    A rank that finds a fault in its arguments still makes the library's call, and refuses it.
+    """
 
     _layouts: tuple[Layout, Layout]
 
     def __init__(
         self, comm: object, stream: object, read: Callable[[], Problem], retune: bool = False
     ) -> None:
-        ranks = handle_of(comm)
-        self._team = team = Team.of(ranks)
-        with team.lock:
-            fault = None
-            try:
-                self._problem = problem = read()
-                order = _native.Order(problem)
-            except Exception as error:
-                fault = error
-            name = team.convene(fault, ranks)
-            status, plan, ranking = _native.create(ranks, order, bool(problem.width), retune)
-            check(status)
-            lock = new_lock() if team.size == 1 else team.lock
-            self._resource = Resource(self, plan, _native.destroy, lock)
-            self._resource.stream = stream
-            team.add(name, self._resource, ranks)
-        self._plan, self._ranking = plan, decoded(ranking)  # the address is zero once closed
-        self._is_cuda, self._stream = problem.platform == 1, stream
+        self._create(None if comm is None else handle_of(comm), stream, read, retune)
+        problem = self._problem
+        self._is_cuda = problem.platform == 1
         self._is_in_place = problem.in_place or bool(problem.width)
-        self._has_library_buffers = "buffers=library" in self.options.split()
-        self._is_calling_back = False
-        self._result: Any = None  # of a run that test() has ended
-        self._roomy: weakref.WeakValueDictionary[int, Memory] = weakref.WeakValueDictionary()
-        _, output_type, output_shape = _native.output(order)
+        self._has_library_buffers = _option(self._plan, "buffers") == "library"
+        _, output_type, output_shape = _native.output(_native.Order(problem))
         points = tuple(p or n for p, n in zip(problem.points, problem.shape, strict=True))
         self._shapes: tuple[Axes, Axes] = (points, output_shape)
         self._types: tuple[np.dtype[Any], ...] = (TYPES[problem.type], TYPES[output_type])
-        self._boxes = [Box(*_native.box(plan, side, problem.ndim)) for side in (0, 1)]
+        self._boxes = [Box(*_native.box(self._plan, side, problem.ndim)) for side in (0, 1)]
 
     # ---- Life ----
+
+    # What _create sets that belongs to one plan of the library's, and so not to a copy.
+    _UNCOPIED = ("_team", "_resource", "_plan", "_stream", "_result", "_roomy")
+
+    def _create(
+        self, comm: int | None, stream: object, read: Callable[[], Problem], retune: bool = False
+    ) -> None:
+        if retune and comm is None:
+            raise UnsupportedError("retune needs comm; MPI.COMM_SELF is this process alone")
+        order = fault = None
+        try:
+            self._problem = read()
+            self._has_fields = self._problem.fields != 0
+            order = _native.Order(self._problem)
+        except Exception as error:
+            fault = error
+
+        def create() -> tuple[int, int]:
+            status, address, ranking = _native.create(comm, order, retune)
+            self._ranking = decoded(ranking)
+            return status, address
+
+        def wrap(address: int) -> Resource:
+            plan = Resource(self, address, _native.destroy, team.plan_lock)
+            has_window = "rma" in _option(address, "transport").split("+")
+            plan.waits_to_end = has_window or self._problem.platform == 1
+            return plan
+
+        self._team = team = LocalTeam() if comm is None else Team.of(comm)
+        with team.lock:
+            self._resource = team.make(
+                create, fault, wrap, has_fields=not fault and self._has_fields
+            )
+        self._plan = self._resource.address  # zero once closed
+        self._stream = self._resource.stream = stream
+        self._result: Any = None  # of a run that test() has ended
+        self._roomy: weakref.WeakValueDictionary[int, Memory] = weakref.WeakValueDictionary()
 
     def _open(self) -> int:
         if not self._plan:
             raise InvalidError("the plan is closed")
         return self._plan
 
-    def _idle(self) -> int:
-        if self._resource.flight:
-            raise BusyError("the plan has a run in flight; end it with wait()")
-        if self._is_calling_back:
-            raise BusyError("a callback may not run its plan")
+    def _usable(self) -> int:
+        """The plan, if this rank can so much as refuse a call of it."""
+        if self._resource.is_calling_back:
+            raise BusyError("a callback may not run or close its plan")
         return self._plan or self._open()
 
-    def _drop(self) -> bool:
-        """Whether the ranks have yet to agree on freeing the plan."""
-        if self._is_calling_back:
-            raise BusyError("a callback may not close its plan")
-        was_open, self._plan, self._resource.owner = bool(self._plan), 0, None
-        if was_open and not _native.mpi_is_alive():
-            self._resource.release()
-            return False
-        return was_open
+    def _require_idle(self) -> None:
+        if self._resource.flight:
+            raise BusyError("the plan has a run in flight; end it with wait()")
+
+    def _close(self, *, waits: bool) -> None:
+        with self._team.lock, self._resource.lock:
+            if self._plan:
+                self._usable()
+                self._plan, self._resource.owner = 0, None
+                self._team.close(self._resource, waits=waits)
 
     def close(self) -> None:
-        """Collective. Frees the plan, and whatever else all its ranks have dropped."""
-        with self._team.lock, self._resource.lock:
-            if self._drop() and self._team.meet():
-                self._team.settle(None)
+        """Collective. Frees the plan."""
+        self._close(waits=True)
 
     def __enter__(self) -> Self:
         return self
@@ -120,15 +135,23 @@ class Runner:
         self, kind: type[BaseException] | None, error: object, at: TracebackType | None
     ) -> None:
         """An exception may be this rank's alone, so it then waits for no other."""
-        if kind is None or self._team.size == 1:
-            self.close()
-            return
-        with self._team.lock:
-            if self._drop():
-                self._team.abstain()
+        self._close(waits=kind is None)
 
-    def __reduce__(self) -> NoReturn:
-        raise InvalidError("a plan cannot be copied or pickled; make another from its options")
+    def __getstate__(self) -> tuple[dict[str, Any], str, bool]:
+        if self._team.comm is not None:
+            raise InvalidError(
+                "a plan with comm cannot be copied or pickled; make another from its options"
+            )
+        kept = {name: value for name, value in vars(self).items() if name not in self._UNCOPIED}
+        return kept, self.options, self._resource.workspace is not None
+
+    def __setstate__(self, state: tuple[dict[str, Any], str, bool]) -> None:
+        """The options hold what tuning chose, so nothing is timed again."""
+        kept, options, has_workspace = state
+        self._create(None, None, lambda: kept["_problem"].copy_with(options))
+        vars(self).update(kept)
+        if has_workspace and _option(self._plan, "workspace") == "given":
+            self.set_workspace(self.allocate(self.workspace_bytes))
 
     # ---- Questions ----
 
@@ -167,50 +190,44 @@ class Runner:
     def synchronize(self) -> None:
         """Waits until the GPU has done this rank's part of the earlier runs."""
         with self._resource.lock:
-            check(_native.synchronize(self._idle()))
+            self._require_idle()
+            check(_native.synchronize(self._usable()))
 
     # ---- Memory ----
 
-    def _convene(self, prepare: Callable[[], Array]) -> tuple[Array, str]:
-        """Collective. Raises on all ranks if `prepare` does on one; else as Team.convene."""
-        self._open()
-        if not _native.mpi_is_alive():
-            raise InvalidError("a plan cannot be used after MPI_Finalize")
-        fault = None
+    def _allocate(self, size: Callable[[], int], like: object) -> tuple[Kind, Memory]:
+        """Collective. The kind of `like`, and the library's memory; `size` may raise a fault."""
+        nbytes, fault, memory = 0, None, Memory(0, None)
         try:
-            prepared = prepare()
+            nbytes, kind = size(), kind_of(like, self._is_cuda)
         except Exception as error:
             fault = error
-        name = self._team.convene(fault)
-        return prepared, name
 
-    def _allocate(self, nbytes: int, name: str) -> Memory:
-        status, address = _native.allocate(self._plan, nbytes)
-        check(status)
-        memory = Memory(address, None)
-        team = self._team
-        team.add(name, Resource(memory, address, _native.free, team.lock), team.comm)
-        return memory
+        def wrap(address: int) -> Resource:
+            memory.address = address
+            return Resource(memory, address, _native.free, self._team.lock)
+
+        with self._team.lock, self._resource.lock:
+            plan = self._usable()
+            self._team.make(lambda: _native.allocate(plan, nbytes), fault, wrap)
+        return kind, memory
 
     def allocate(self, nbytes: int, like: object = None) -> Any:
         """Collective. An array of bytes that suits the plan's transports, as for a workspace."""
 
-        def prepare() -> tuple[Any, Layout]:
+        def size() -> int:
             if integer("nbytes", nbytes) < 0:
                 raise InvalidError(f"nbytes is {nbytes}; it may not be negative")
-            return kind_of(like, self._is_cuda), Layout(BYTE, (int(nbytes),))
+            return int(nbytes)
 
-        with self._team.lock, self._resource.lock:
-            (kind, layout), name = self._convene(prepare)
-            return kind.result(kind.array(self._allocate(layout.nbytes, name), layout))
+        kind, memory = self._allocate(size, like)
+        return kind.result(kind.array(memory, Layout(BYTE, (int(nbytes),))))
 
     def _empty(self, side: int, like: object) -> Any:
         layout = self._layouts[side]
         nbytes = max(each.nbytes for each in self._layouts) if self._is_in_place else layout.nbytes
         if self._has_library_buffers:
-            with self._team.lock, self._resource.lock:
-                kind, name = self._convene(lambda: kind_of(like, self._is_cuda))
-                memory = self._allocate(nbytes, name)
+            kind, memory = self._allocate(lambda: nbytes, like)
         else:
             kind = kind_of(like, self._is_cuda)
             if not self._is_in_place:
@@ -221,36 +238,37 @@ class Runner:
 
     def set_workspace(self, array: object) -> None:
         """Collective, under workspace=given. The plan keeps the array, which is contiguous."""
-
-        def prepare() -> tuple[Memory, int]:
-            call = Call(array, self._is_cuda, self._stream)
-            view = call.view("workspace", array)
-            layout = Layout(np.dtype(view.type_name), view.shape)
-            if not (view.is_writable and layout.has_strides(view.strides)):
-                raise ArrayError("workspace", UNUSABLE, "it must be contiguous and writable")
-            self._idle()
-            call.begin(self._resource)
-            return view.memory, layout.nbytes
-
         with self._team.lock, self._resource.lock:
-            (memory, nbytes), _ = self._convene(prepare)
-            check(_native.set_workspace(self._plan, memory.address, nbytes))
-            self._resource.workspace, self._resource.lock = memory, self._team.lock
+            plan, address, nbytes, cause = self._usable(), 0, 0, None
+            try:
+                call = Call(array, self._is_cuda, self._stream)
+                view = call.view("workspace", array)
+                layout = Layout(np.dtype(view.type_name), view.shape)
+                if not (view.is_writable and layout.has_strides(view.strides)):
+                    raise ArrayError("workspace", UNUSABLE, "it must be contiguous and writable")
+                self._require_idle()
+                call.begin(self._resource)
+                address, nbytes = view.memory.address, layout.nbytes
+            except Exception as error:
+                cause = refuse(error)
+            check(_native.set_workspace(plan, address, nbytes), cause)
+            self._resource.workspace, self._resource.lock = view.memory, self._team.workspace_lock
 
     def share_workspace(self, other: Runner) -> None:
         """Collective, under workspace=given. The two plans then take turns."""
-
-        def prepare() -> int:
-            if not isinstance(other, Runner):
-                raise InvalidError(f"the other plan is {other!r}, which is no plan")
-            self._idle()
-            return other._open()
-
         with self._team.lock, self._resource.lock:
-            theirs, _ = self._convene(prepare)
-            check(_native.share_workspace(self._plan, theirs))
-            self._resource.workspace = other._resource.workspace
-            self._resource.lock, other._resource.lock = self._team.lock, other._team.lock
+            plan, theirs, cause = self._usable(), 0, None
+            try:
+                if not isinstance(other, Runner):
+                    raise InvalidError(f"the other plan is {other!r}, which is no plan")
+                self._require_idle()
+                theirs = other._open()
+            except Exception as error:
+                cause = refuse(error)
+            check(_native.share_workspace(plan, theirs), cause)
+            self._resource.workspace = other._resource.workspace or ()
+            for each in (self, other):
+                each._resource.lock = each._team.workspace_lock
 
     # ---- Runs ----
 
@@ -261,6 +279,7 @@ class Runner:
         return call.write(out, layout)
 
     def _bind(self, backward: bool, array: object, out: object) -> tuple[Call, int, int]:
+        self._require_idle()
         call = Call(array, self._is_cuda, self._stream)
         before, after = self._layouts[backward], self._layouts[not backward]
         if self._is_in_place:
@@ -270,49 +289,44 @@ class Runner:
         call.begin(self._resource)
         return call, source, target
 
-    def _fail(self, error: Error, fault: Exception | None = None) -> NoReturn:
-        """Raises a run's failure, in the words of the rank that refused the run, if one did."""
-        refusal = _REFUSAL.match(str(error))
-        if not refusal:
-            raise error
-        rank, number = refusal[1], int(refusal[2])
-        if number == _CAUSE_FOLLOWS:
-            said = statement(fault)
-            raise_first(self._team.exchange(said) if self._team.size > 1 else [said], fault)
-        is_mine = rank is None or int(rank) == self._team.rank
-        cause = statement(fault)[1] if is_mine else _GISTS[number - _FIRST_GIST]
-        raise InvalidError(cause if rank is None else f"rank {rank}: {cause}")
+    def _agree(self, plan: int) -> int:
+        """A collective call of the library's that does nothing. It is a run without fields."""
+        status, address = _native.allocate(plan, 0)
+        _native.free(address)
+        return status
 
-    def _refuse(self, plan: int, fault: Exception) -> NoReturn:
-        """Stands in for any blocking run."""
-        check(_native.start(plan, _CAUSE_FOLLOWS, 0, 0))
-        self._fail(last_error(_native.wait(plan)), fault)
-
-    def _run(self, backward: bool, array: object, out: object) -> Any:
+    def _run(
+        self, backward: bool, array: object, out: object, fault: Exception | None = None
+    ) -> Any:
         with self._resource.lock:
-            plan = self._idle()
-            fault = None
+            plan, source, target, cause = self._usable(), 0, 0, None
             try:
+                if fault:
+                    raise fault
                 call, source, target = self._bind(backward, array, out)
             except Exception as error:
-                fault = error
-            if fault:
-                self._refuse(plan, fault)
-            if status := _native.run(plan, backward, source, target):
-                self._fail(last_error(status))
+                cause = refuse(error)
+            has_fields = self._has_fields
+            status = (
+                _native.run(plan, backward, source, target) if has_fields else self._agree(plan)
+            )
+            if status:
+                raise last_error(status, cause)
             return call.end(self._resource)
 
     def _start(self, direction: Literal["forward", "backward"], array: object, out: object) -> None:
         with self._resource.lock:
-            plan = self._idle()
-            flight = Flight(None, None)
+            plan, backward, source, target = self._usable(), False, 0, 0
+            flight = Flight(is_over=not self._has_fields)
             try:
-                number = choice("direction", direction, DIRECTIONS)
-                flight.call, source, target = self._bind(bool(number), array, out)
+                backward = bool(choice("direction", direction, DIRECTIONS))
+                flight.call, source, target = self._bind(backward, array, out)
             except Exception as error:
-                gist = _GISTS.index(error.gist) if isinstance(error, ArrayError) else 0
-                flight.fault, number, source, target = error, _FIRST_GIST + gist, 0, 0
-            check(_native.start(plan, number, source, target))
+                if flight.is_over:
+                    raise
+                flight.cause = refuse(error)
+            if not flight.is_over:
+                check(_native.start(plan, backward, source, target))
             self._resource.begin(flight)
             self._result = None
 
@@ -326,7 +340,7 @@ class Runner:
             return False
         self._resource.flight = None
         if flight.error:
-            self._fail(flight.error, flight.fault)
+            raise flight.error
         self._result = flight.call.end(self._resource) if flight.call else None
         return True
 

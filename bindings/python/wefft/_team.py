@@ -1,101 +1,43 @@
 """What the ranks of a communicator hold together, and how they agree to free it.
 
-The garbage collector runs at other moments on each rank, so it frees nothing of Wefft's. Instead,
-whenever ranks convene, they free what all of them have dropped by then.
+The garbage collector runs at other moments on each rank, so it frees nothing of theirs. Instead,
+whenever the ranks have met, they free what all of them have dropped by then.
+
+Only the library's calls notice that a rank has left, so the ranks meet in one of those before they
+exchange anything here.
+
+The end of some plans waits for all ranks, which one that has met an exception must not do. So each
+rank has one vote on closing such a plan, which it casts at the latest when it finalises MPI.
 """
 
 from __future__ import annotations
 
-import atexit
 import json
 import os
 import threading
 import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import _native
-from ._errors import Error, check, last_error, raise_first, statement
-from ._mpi import Ending
-from ._problem import stream_address
+from ._errors import NO_MEMORY, Error, InvalidError, check, refuse
+from ._mpi import mpi_is_usable
+from ._resource import Resource, advance_flights
 
-if TYPE_CHECKING:
-    from ._call import Call
-
-
-@dataclass
-class Flight:
-    """A started run. It keeps the arrays alive, even if its plan is dropped."""
-
-    call: Call | None
-    fault: Exception | None
-    is_over: bool = False
-    error: Error | None = None
-
-
-class Resource:
-    """A plan or an allocation of the library's, which outlives the object that owns it."""
-
-    def __init__(
-        self, owner: object, address: int, free: Callable[[int], None], lock: threading.RLock
-    ) -> None:
-        self.owner: weakref.ref[object] | None = weakref.ref(owner)
-        self.address, self.free, self.lock = address, free, lock
-        self.flight: Flight | None = None
-        self.workspace: object = None
-        self.stream: object = None  # that the plan is on; CuPy would destroy it once dropped
-
-    def is_dropped(self) -> bool:
-        return self.owner is None or self.owner() is None
-
-    def move_to(self, stream: object) -> None:
-        """Orders the plan's later runs, and all later work on `stream`, after its earlier runs."""
-        check(_native.set_stream(self.address, stream_address(stream)))
-        self.stream = stream
-
-    def begin(self, flight: Flight) -> None:
-        self.flight = flight
-        _flying.add(self)
-
-    def advance(self, *, waits: bool) -> None:
-        flight = self.flight
-        if flight is None or flight.is_over:
-            return
-        status, flight.is_over = (
-            (_native.wait(self.address), True) if waits else _native.test(self.address)
-        )
-        flight.error = last_error(status) if status else None
-        if flight.is_over:
-            _flying.discard(self)
-
-    def release(self) -> None:
-        with self.lock:
-            self.free(self.address)
-            _flying.discard(self)
-            self.flight = self.workspace = self.stream = None
-
-
-_flying: set[Resource] = set()
 _teams: weakref.WeakValueDictionary[int, Team] = weakref.WeakValueDictionary()
 _holders: set[Team] = set()  # the teams that have resources
 _lock = threading.RLock()  # guards _teams, and is the only lock unless MPI takes threads
 
 
-def new_lock() -> threading.RLock:
+def _new_lock() -> threading.RLock:
     return threading.RLock() if _native.mpi_takes_threads() else _lock
 
 
 def _result_of(vote: int) -> bool:
     """Other ranks may need this one's part of a run before they can vote."""
     while (is_yes := _native.test_vote(vote)) is None:
-        for resource in list(_flying):
-            if resource.lock.acquire(blocking=False):
-                try:
-                    resource.advance(waits=False)
-                finally:
-                    resource.lock.release()
+        advance_flights()
         os.sched_yield()
     return is_yes
 
@@ -105,75 +47,115 @@ class Team:
 
     def __init__(self, comm: int) -> None:
         self.rank, self.size = _native.rank_and_size(comm)
-        self.lock = new_lock()
-        self.comm = -1  # a private one while there are resources, as the user may free theirs
+        self.lock = self.workspace_lock = _new_lock()
+        self.comm = comm  # a private copy while there are resources, as the user may free theirs
         self.resources: dict[str, Resource] = {}  # by names that all ranks share
+        self._users_comm = comm
         self._votes: list[int] = []  # cast, but not waited for
-        if self.size > 1:
-            Ending.watch()
 
     @staticmethod
     def of(comm: int) -> Team:
         with _lock:
+            _native.prepare_votes()
             serial = _native.serial_of(comm)
             team = _teams.get(serial)
             if team is None:
                 team = _teams[serial] = Team(comm)
             return team
 
-    def add(self, name: str, resource: Resource, comm: int) -> None:
-        """Collective."""
+    @property
+    def plan_lock(self) -> threading.RLock:
+        """For a new plan. Those of one rank need not take turns."""
+        return _new_lock() if self.size == 1 else self.lock
+
+    def make(
+        self,
+        call: Callable[[], tuple[int, int]],
+        fault: Exception | None,
+        wrap: Callable[[int], Resource],
+        *,
+        has_fields: bool = True,
+    ) -> Resource:
+        """Collective. Wraps the address that the library's `call` gives, or raises a rank's fault.
+
+        The library does not know whether a plan has fields, so that is compared here.
+        """
+        for is_last_try in (False, True):
+            cause = refuse(fault) if fault else None
+            status, address = call()
+            if status != NO_MEMORY or is_last_try:
+                break
+            self._free_dropped()
+        check(status, cause)
+        resource = wrap(address)
+        names, all_have_fields = zip(
+            *self._free_dropped([os.urandom(8).hex(), has_fields]), strict=True
+        )
+        if len(set(all_have_fields)) > 1:
+            resource.release()
+            rank = all_have_fields.index(False)
+            raise InvalidError(f"the ranks disagree on the problem: rank {rank} has batch 0")
+        self._add(names[0], resource)
+        return resource
+
+    def _add(self, name: str, resource: Resource) -> None:
         if not self.resources:
-            self.comm = _native.copy_comm(comm)
+            self.comm = _native.copy_comm(self.comm)
             _holders.add(self)
+        if self.size > 1 and resource.waits_to_end:
+            resource.vote = _native.open_vote(self.comm)
         self.resources[name] = resource
 
-    def _release(self, name: str) -> None:
-        self.resources.pop(name).release()
-        if not self.resources:
-            self.end_votes()
-            _holders.discard(self)
-            _native.free_comm(self.comm)
+    def close(self, plan: Resource, *, waits: bool) -> None:
+        """Collective, for a plan that is dropped. Its name stays until the ranks next meet."""
+        if not (plan.vote and mpi_is_usable()):
+            plan.release()
+            return
+        refuse(Error("it has closed the plan"))  # for any rank that runs it instead of voting
+        _native.start(plan.address, False, 0, 0)
+        if not waits:
+            self._abstain(plan)
+        else:
+            vote, plan.vote = plan.vote, 0
+            _native.cast_vote(vote, True)
+            if _result_of(vote):
+                self._free_dropped()
 
-    def exchange(self, mine: object, comm: int | None = None) -> list[Any]:
+    def exchange(self, mine: object) -> list[Any]:
         """Collective, for ranks that have just met: what each of them has to say."""
-        text = json.dumps(mine).encode() + b"\n"
-        lines = _native.join_texts(self.comm if comm is None else comm, text).splitlines()
+        if self.size == 1:
+            return [mine]
+        lines = _native.join_texts(self.comm, json.dumps(mine).encode() + b"\n").splitlines()
         return [json.loads(line) for line in lines]
 
-    def abstain(self) -> None:
-        """Stands in for `convene` without waiting, where the other ranks may never get there."""
-        self._votes.append(_native.begin_vote(self.comm, False))
+    def _abstain(self, plan: Resource) -> None:
+        self._votes = [vote for vote in self._votes if _native.test_vote(vote) is None]
+        if plan.vote:
+            _native.cast_vote(plan.vote, False)
+            self._votes.append(plan.vote)
+            plan.vote = 0
 
-    def end_votes(self) -> None:
-        while self._votes:
-            _result_of(self._votes.pop())
+    def _release(self, name: str) -> None:
+        resource = self.resources.pop(name)
+        self._abstain(resource)
+        resource.release()
+        if not self.resources:
+            while self._votes:
+                _result_of(self._votes.pop())
+            _holders.discard(self)
+            _native.free_comm(self.comm)
+            self.comm = self._users_comm
 
-    def meet(self, comm: int | None = None) -> bool:
-        """Collective. False if a rank has abstained."""
-        return _result_of(_native.begin_vote(self.comm if comm is None else comm, True))
-
-    def convene(self, fault: BaseException | None, comm: int | None = None) -> str:
-        """Collective. Frees what all ranks have dropped, and raises any rank's fault.
-
-        Returns a new name for a resource, the same on all ranks.
-        """
-        if not self.meet(comm):
-            raise Error("another rank has left a plan's `with` block with an exception")
-        return self.settle(fault, comm)
-
-    def settle(self, fault: BaseException | None, comm: int | None = None) -> str:
-        """The same, for ranks that have just met."""
+    def _free_dropped(self, mine: object = None) -> list[Any]:
+        """Collective, for ranks that have just met. It exchanges `mine` in the same messages."""
         with ExitStack() as locks:
-            dropped = _dropped_among(self.comm if comm is None else comm, locks)
-            said = self.exchange([statement(fault), list(dropped), os.urandom(8).hex()], comm)
-            statements, lists, names = zip(*said, strict=True)
-            common = set(dropped).intersection(*lists)
-            for name in lists[0]:
+            dropped = _dropped_among(self.comm, locks)
+            said = self.exchange([list(dropped), mine])
+            common = set(dropped).intersection(*(names for names, _ in said))
+            for name in said[0][0]:
                 if name in common:
                     dropped[name]._release(name)
-        raise_first(statements, fault)
-        return str(names[0])
+        return [theirs for _, theirs in said]
 
 
 def _dropped_among(comm: int, locks: ExitStack) -> dict[str, Team]:
@@ -187,14 +169,3 @@ def _dropped_among(comm: int, locks: ExitStack) -> dict[str, Team]:
             else:
                 team.lock.release()
     return dropped
-
-
-@atexit.register
-def _end_what_was_started() -> None:
-    """MPI must not be left with messages under way, to or from arrays that Python then frees."""
-    if _native.mpi_is_alive() and not Ending.is_aborting:
-        for resource in list(_flying):
-            with resource.lock:
-                resource.advance(waits=True)
-        for team in list(_holders):
-            team.end_votes()
