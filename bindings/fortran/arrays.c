@@ -144,7 +144,7 @@ static void *checked(const wefft_f_plan *plan, wefft_side side, int64_t fields, 
     if (wanted.span == 0)
         return NULL;
     char subject[48];
-    (void)snprintf(subject, sizeof subject, "rank %d: the %s", plan->rank, role);
+    (void)snprintf(subject, sizeof subject, "the %s", role);
     return check(plan, array, &wanted, type, subject) == WEFFT_OK ? wefft_f_address(array) : NULL;
 }
 
@@ -160,7 +160,7 @@ void *wefft_f_factor(const wefft_f_plan *plan, wefft_side side, const CFI_cdesc_
     *type = is_known ? stated : (int)plan->type[side];
     if (is_known || !is_address(array) || wefft_plan_bytes(plan->handle, side) == 0)
         return checked(plan, side, 1, *type, array, "factor");
-    wefft_f_refuse("rank %d: factor_type is %d, which is no type of Wefft's", plan->rank, stated);
+    wefft_f_refuse("factor_type is %d, which is no type of Wefft's", stated);
     return NULL;
 }
 

@@ -33,9 +33,9 @@ type, bind(c) :: c_tile
 end type
 
 type, bind(c) :: c_plan
-    type(c_ptr) :: handle = c_null_ptr, held_fault = c_null_ptr
+    type(c_ptr) :: handle = c_null_ptr
     integer(c_int64_t) :: batch = 0
-    integer(c_int) :: ndim = 0, rank = 0, type(2) = 0
+    integer(c_int) :: ndim = 0, type(2) = 0
     logical(c_bool) :: in_place = .false.
 end type
 
@@ -50,13 +50,12 @@ interface
         import
         character(kind=c_char), intent(in) :: text(*)
     end function
-    type(c_ptr) function c_message(status, ndim) bind(c, name="wefft_f_message")
+    type(c_ptr) function c_message() bind(c, name="wefft_f_message")
         import
-        integer(c_int), value :: status, ndim
     end function
-    subroutine c_stop(status, ndim) bind(c, name="wefft_f_stop")
+    subroutine c_stop(status) bind(c, name="wefft_f_stop")
         import
-        integer(c_int), value :: status, ndim
+        integer(c_int), value :: status
     end subroutine
     integer(c_int) function c_report(plan, text) bind(c, name="wefft_f_report")
         import
@@ -74,7 +73,7 @@ interface
     integer(c_int) function c_create(comm, problem, halo, options, plan) &
         bind(c, name="wefft_f_create")
         import
-        integer(c_int), value :: comm
+        integer(c_int), intent(in), optional :: comm
         type(c_problem), intent(in) :: problem
         type(c_ptr), value :: halo
         character(kind=c_char), intent(inout) :: options(*)
@@ -143,20 +142,13 @@ interface
         integer(c_int), value :: side
         integer(c_int64_t), intent(in) :: index(*)
     end function
-    integer(c_int) function c_wavenumbers(plan, axis, length, values) &
-        bind(c, name="wefft_plan_wavenumbers")
+    integer(c_int) function c_wavenumbers(plan, axis, length, odd, values) &
+        bind(c, name="wefft_f_wavenumbers")
         import
         type(c_ptr), value :: plan
         integer(c_int), value :: axis
         real(c_double), value :: length
-        real(c_double), intent(out) :: values(*)
-    end function
-    integer(c_int) function c_odd_wavenumbers(plan, axis, length, values) &
-        bind(c, name="wefft_plan_odd_wavenumbers")
-        import
-        type(c_ptr), value :: plan
-        integer(c_int), value :: axis
-        real(c_double), value :: length
+        logical(c_bool), value :: odd
         real(c_double), intent(out) :: values(*)
     end function
     integer(c_int) function c_weights(plan, axis, values) bind(c, name="wefft_plan_weights")
@@ -214,7 +206,7 @@ interface
         type(c_ptr), value :: plan, other
     end function
     integer(c_int) function c_problem_output(problem, type, shape) &
-        bind(c, name="wefft_problem_output")
+        bind(c, name="wefft_f_problem_output")
         import
         type(c_problem), intent(in) :: problem
         integer(c_int), intent(out) :: type

@@ -1,18 +1,23 @@
 ! Between Fortran's and C's forms of statuses, texts, axes and boxes.
 
 ! Ends a call as Fortran's own statements do.
-subroutine conclude(status, ndim, stat, errmsg)
-    integer(c_int), intent(in) :: status, ndim
+subroutine conclude(status, stat, errmsg, plan)
+    integer(c_int), intent(in) :: status
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    class(wefft_plan), intent(in), optional :: plan
     character(:), allocatable :: message
+    integer(c_int) :: unused
     if (present(stat)) stat = status
     if (status == WEFFT_OK) return
+    if (present(plan)) then
+        if (.not. c_associated(plan%c%handle)) call refuse("the plan has not been created", unused)
+    end if
     if (.not. present(stat)) then
         flush (output_unit)
-        call c_stop(status, ndim)
+        call c_stop(status)
     end if
-    call take_text(c_message(status, ndim), message)
+    call take_text(c_message(), message)
     if (present(errmsg)) errmsg = message
 end subroutine
 

@@ -1,4 +1,4 @@
-/* Making a plan over a Fortran communicator. */
+/* Making a plan over a Fortran communicator, or without one. */
 #include "shim.h"
 
 #include <ctype.h>
@@ -65,8 +65,9 @@ static void follow_grid(const process_grid *grid, wefft_problem *problem, wefft_
     problem->out = problem->out ? problem->out : &boxes[WEFFT_OUT];
 }
 
-static void describe(MPI_Comm comm, const wefft_problem *problem, const wefft_halo *halo,
+static void describe(wefft_plan *handle, const wefft_problem *problem, const wefft_halo *halo,
                      wefft_f_plan *plan) {
+    plan->handle = handle;
     plan->ndim = problem->ndim;
     plan->batch = problem->batch > 1 ? problem->batch : 1;
     plan->in_place = problem->in_place || halo;
@@ -74,12 +75,20 @@ static void describe(MPI_Comm comm, const wefft_problem *problem, const wefft_ha
     wefft_problem_output(problem, &plan->type[WEFFT_OUT], NULL);
     if (halo)
         plan->type[!halo->side] = plan->type[halo->side];
-    MPI_Comm_rank(comm, &plan->rank);
 }
 
-wefft_status wefft_f_create(MPI_Fint comm, const wefft_problem *problem, const wefft_halo *halo,
-                            char *options, wefft_f_plan *plan) {
-    MPI_Comm c_comm = wefft_f_mpi_is_alive() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL;
+static wefft_status create(const MPI_Comm *comm, const wefft_problem *problem,
+                           const wefft_halo *halo, wefft_plan **plan) {
+    if (!comm)
+        return halo ? wefft_halo_create_local(problem, halo, plan)
+                    : wefft_plan_create_local(problem, plan);
+    return halo ? wefft_halo_create(*comm, problem, halo, plan)
+                : wefft_plan_create(*comm, problem, plan);
+}
+
+wefft_status wefft_f_create(const MPI_Fint *comm, const wefft_problem *problem,
+                            const wefft_halo *halo, char *options, wefft_f_plan *plan) {
+    MPI_Comm c_comm = comm && wefft_f_mpi_is_alive() ? MPI_Comm_f2c(*comm) : MPI_COMM_NULL;
     wefft_problem whole = *problem;
     whole.options = options;
     const char *grid_option = wefft_f_reverse_grids(options);
@@ -94,24 +103,16 @@ wefft_status wefft_f_create(MPI_Fint comm, const wefft_problem *problem, const w
     }
     if (plan->handle)
         wefft_f_refuse("the plan has been created already; destroy it first");
-    wefft_f_plan made = {.held_fault = calloc(1, FAULT_SIZE)};
-    if (!made.held_fault)
-        wefft_f_refuse("out of memory for a plan");
-    if (*wefft_f_fault())
-        whole.ndim = REFUSED_NDIM;
-    wefft_status status = halo ? wefft_halo_create(c_comm, &whole, halo, &made.handle)
-                               : wefft_plan_create(c_comm, &whole, &made.handle);
-    if (status != WEFFT_OK) {
-        free(made.held_fault);
-        return status;
-    }
-    describe(c_comm, &whole, halo, &made);
-    *plan = made;
-    return WEFFT_OK;
+    wefft_plan *made = NULL;
+    wefft_notation earlier = wefft_f_begin_collective();
+    wefft_status status =
+        wefft_f_end_call(earlier, create(comm ? &c_comm : NULL, &whole, halo, &made));
+    if (status == WEFFT_OK)
+        describe(made, &whole, halo, plan);
+    return status;
 }
 
 void wefft_f_destroy(wefft_f_plan *plan) {
     wefft_plan_destroy(plan->handle);
-    free(plan->held_fault);
     *plan = (wefft_f_plan){0};
 }

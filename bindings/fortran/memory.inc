@@ -7,7 +7,7 @@ subroutine allocate_bytes(plan, bytes, memory, stat, errmsg)
     type(c_ptr), intent(out) :: memory
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call conclude(c_allocate(plan%c%handle, bytes, memory), plan%c%ndim, stat, errmsg)
+    call conclude(c_allocate(plan%c%handle, bytes, memory), stat, errmsg, plan)
 end subroutine
 
 ! In place, the memory serves both sides.
@@ -33,7 +33,7 @@ subroutine copy_addresses(plan, to, from, bytes, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call conclude(c_copy(plan%c, address(to), address(from), max(0_c_size_t, bytes)), &
-                  plan%c%ndim, stat, errmsg)
+                  stat, errmsg, plan)
 end subroutine
 
 ! Collective.
@@ -43,8 +43,8 @@ subroutine set_workspace(plan, memory, bytes, stat, errmsg)
     integer(c_size_t), intent(in) :: bytes
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call conclude(c_set_workspace(plan%c%handle, memory, max(0_c_size_t, bytes)), plan%c%ndim, &
-                  stat, errmsg)
+    call conclude(c_set_workspace(plan%c%handle, memory, max(0_c_size_t, bytes)), stat, &
+                  errmsg, plan)
 end subroutine
 
 ! Collective.
@@ -53,5 +53,5 @@ subroutine share_workspace(plan, other, stat, errmsg)
     type(wefft_plan), intent(in) :: other
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call conclude(c_share_workspace(plan%c%handle, other%c%handle), plan%c%ndim, stat, errmsg)
+    call conclude(c_share_workspace(plan%c%handle, other%c%handle), stat, errmsg, plan)
 end subroutine

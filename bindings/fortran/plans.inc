@@ -32,11 +32,10 @@ subroutine convert_halo(width, periodic, side, ndim, halo, status)
     halo%periodic = reversed == 1
 end subroutine
 
-! Collective. With `halo`, the plan fills ghost cells of those widths and transforms nothing.
-subroutine create_integer(plan, comm, shape, type, kinds, points, modes, batch, in, out, norm, &
-                          platform, stream, in_place, options, halo, periodic, halo_side, stat, &
-                          errmsg)
-    integer, intent(in) :: comm
+! With `halo`, the plan fills ghost cells of those widths and transforms nothing.
+subroutine create_any(plan, comm, shape, type, kinds, points, modes, batch, in, out, norm, &
+                      platform, stream, in_place, options, halo, periodic, halo_side, stat, errmsg)
+    integer, intent(in), optional :: comm
     include "create_arguments.inc"
     type(c_problem) :: problem
     type(c_box), target :: in_box, out_box
@@ -70,7 +69,27 @@ subroutine create_integer(plan, comm, shape, type, kinds, points, modes, batch, 
     if (present(options)) words = trim(options)//c_null_char
     ! It passes a fault on to all ranks.
     status = c_create(comm, problem, wanted_halo, words, plan%c)
-    call conclude(status, size(shape), stat, errmsg)
+    call conclude(status, stat, errmsg)
+end subroutine
+
+! Collective.
+subroutine create_integer(plan, comm, shape, type, kinds, points, modes, batch, in, out, norm, &
+                          platform, stream, in_place, options, halo, periodic, halo_side, stat, &
+                          errmsg)
+    integer, intent(in) :: comm
+    include "create_arguments.inc"
+    call create_any(plan, comm, shape, type, kinds, points, modes, batch, in, out, norm, &
+                    platform, stream, in_place, options, halo, periodic, halo_side, stat, errmsg)
+end subroutine
+
+! For this process alone, without MPI.
+subroutine create_local(plan, shape, type, kinds, points, modes, batch, in, out, norm, platform, &
+                        stream, in_place, options, halo, periodic, halo_side, stat, errmsg)
+    include "create_arguments.inc"
+    integer, pointer :: no_comm
+    nullify (no_comm)
+    call create_any(plan, no_comm, shape, type, kinds, points, modes, batch, in, out, norm, &
+                    platform, stream, in_place, options, halo, periodic, halo_side, stat, errmsg)
 end subroutine
 
 subroutine create_f08(plan, comm, shape, type, kinds, points, modes, batch, in, out, norm, &
@@ -104,7 +123,7 @@ subroutine wefft_problem_output(shape, out_shape, out_type, type, kinds, modes, 
         out_shape = int(lengths(size(shape):1:-1))
         if (present(out_type)) out_type = result_type
     end if
-    call conclude(status, size(shape), stat, errmsg)
+    call conclude(status, stat, errmsg)
 end subroutine
 
 ! The box of `rank` when axis d is cut into grid(d) parts. Ranks run in Fortran's order over the
@@ -117,7 +136,7 @@ function wefft_split(shape, grid, rank) result(box)
     status = WEFFT_OK
     call reverse("shape", wide(shape), size(shape), lengths, status)
     call reverse("grid", wide(grid), size(shape), parts, status)
-    call conclude(status, size(shape))
+    call conclude(status)
     box = fortran_box(c_split(size(shape), lengths, int(parts, c_int), rank), size(shape))
     ! It stays dense if the caller moves its bounds.
     deallocate (box%stride)

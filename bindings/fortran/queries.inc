@@ -10,7 +10,7 @@ type(c_ptr) function handle_of(plan, side)
     if (.not. c_associated(handle_of)) call refuse("the plan has not been created", status)
     if (all(given(side, WEFFT_IN) /= [WEFFT_IN, WEFFT_OUT])) &
         call refuse("the side must be WEFFT_IN or WEFFT_OUT", status)
-    call conclude(status, plan%c%ndim)
+    call conclude(status)
 end function
 
 ! This rank's box, or any rank's as a dense one.
@@ -41,7 +41,7 @@ integer function owner(plan, side, index)
     handle = handle_of(plan, side)
     status = WEFFT_OK
     call reverse("index", wide(index) - 1, plan%c%ndim, reversed, status)
-    call conclude(status, plan%c%ndim)
+    call conclude(status)
     owner = c_owner(handle, side, reversed)
 end function
 
@@ -67,15 +67,13 @@ subroutine wavenumbers(plan, axis, length, values, stat, errmsg, odd)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     logical, intent(in), optional :: odd
-    procedure(c_wavenumbers), pointer :: fill
     integer(c_int) :: converted, status
-    fill => c_wavenumbers
-    if (present(odd)) then
-        if (odd) fill => c_odd_wavenumbers
-    end if
+    logical(c_bool) :: is_odd
+    is_odd = .false.
+    if (present(odd)) is_odd = odd
     call allocate_line(plan, axis, converted, values, status)
-    if (status == WEFFT_OK) status = fill(plan%c%handle, converted, length, values)
-    call conclude(status, plan%c%ndim, stat, errmsg)
+    if (status == WEFFT_OK) status = c_wavenumbers(plan%c%handle, converted, length, is_odd, values)
+    call conclude(status, stat, errmsg, plan)
 end subroutine
 
 subroutine weights(plan, axis, values, stat, errmsg)
@@ -87,7 +85,7 @@ subroutine weights(plan, axis, values, stat, errmsg)
     integer(c_int) :: converted, status
     call allocate_line(plan, axis, converted, values, status)
     if (status == WEFFT_OK) status = c_weights(plan%c%handle, converted, values)
-    call conclude(status, plan%c%ndim, stat, errmsg)
+    call conclude(status, stat, errmsg, plan)
 end subroutine
 
 integer(c_size_t) function bytes_of(plan, side)
@@ -127,7 +125,7 @@ subroutine report(plan, unit, stat, errmsg)
     integer(c_int) :: status
     status = c_report(plan%c, text)
     if (status == WEFFT_OK) call write_lines(text, unit)
-    call conclude(status, plan%c%ndim, stat, errmsg)
+    call conclude(status, stat, errmsg, plan)
 end subroutine
 
 function wefft_version() result(version)

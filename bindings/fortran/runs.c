@@ -1,29 +1,22 @@
 /* Running a plan on Fortran's arrays. */
 #include "shim.h"
 
-#include <string.h>
-
 wefft_status wefft_f_run(const wefft_f_plan *plan, wefft_direction direction, bool waits,
                          const CFI_cdesc_t *from, const CFI_cdesc_t *to) {
     bool is_forward = direction != WEFFT_BACKWARD;
     const void *source = wefft_f_data(plan, is_forward ? WEFFT_IN : WEFFT_OUT, from, "input");
     void *target = wefft_f_data(plan, is_forward ? WEFFT_OUT : WEFFT_IN,
                                 !to && plan->in_place ? from : to, "output");
-    if (waits)
-        return (is_forward ? wefft_forward : wefft_backward)(plan->handle, source, target);
-    wefft_status status = wefft_start(plan->handle, direction, source, target);
-    if (status == WEFFT_OK) {
-        memcpy(plan->held_fault, wefft_f_fault(), FAULT_SIZE);
-        *wefft_f_fault() = '\0';
-    }
-    return status;
+    wefft_notation earlier = wefft_f_begin_collective();
+    return wefft_f_end_call(
+        earlier, waits ? (is_forward ? wefft_forward : wefft_backward)(plan->handle, source, target)
+                       : wefft_start(plan->handle, direction, source, target));
 }
 
 wefft_status wefft_f_end(const wefft_f_plan *plan, bool *done) {
-    wefft_status status = done ? wefft_test(plan->handle, done) : wefft_wait(plan->handle);
-    if (status != WEFFT_OK && plan->handle)
-        wefft_f_refuse_text(plan->held_fault);
-    return status;
+    wefft_notation earlier = wefft_set_notation(WEFFT_FORTRAN_NOTATION);
+    return wefft_f_end_call(earlier,
+                            done ? wefft_test(plan->handle, done) : wefft_wait(plan->handle));
 }
 
 wefft_status wefft_f_multiply(const wefft_f_plan *plan, wefft_side side, const CFI_cdesc_t *from,
@@ -31,15 +24,16 @@ wefft_status wefft_f_multiply(const wefft_f_plan *plan, wefft_side side, const C
     const void *source = wefft_f_data(plan, side, from, "input");
     void *target = wefft_f_data(plan, side, to, "output");
     const void *values = wefft_f_factor(plan, !side, factor, &factor_type);
-    return (side == WEFFT_IN ? wefft_convolve : wefft_modulate)(plan->handle, source, values,
-                                                                factor_type, target);
+    wefft_notation earlier = wefft_f_begin_collective();
+    return wefft_f_end_call(earlier, (side == WEFFT_IN ? wefft_convolve : wefft_modulate)(
+                                         plan->handle, source, values, factor_type, target));
 }
 
 wefft_status wefft_f_convolve_with(const wefft_f_plan *plan, const CFI_cdesc_t *from, int axis,
                                    wefft_callback *callback, void *context, const CFI_cdesc_t *to) {
-    if (*wefft_f_fault()) /* in the axis */
-        callback = NULL;
     const void *source = wefft_f_data(plan, WEFFT_IN, from, "input");
     void *target = wefft_f_data(plan, WEFFT_IN, to, "output");
-    return wefft_convolve_with(plan->handle, source, axis, callback, context, target);
+    wefft_notation earlier = wefft_f_begin_collective();
+    return wefft_f_end_call(
+        earlier, wefft_convolve_with(plan->handle, source, axis, callback, context, target));
 }

@@ -19,7 +19,7 @@ subroutine forward_addresses(plan, from, to, stat, errmsg)
     type(c_ptr), intent(in), optional :: to
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call conclude(run_addresses(plan, WEFFT_FORWARD, .true., from, to), plan%c%ndim, stat, errmsg)
+    call conclude(run_addresses(plan, WEFFT_FORWARD, .true., from, to), stat, errmsg, plan)
 end subroutine
 
 subroutine backward_addresses(plan, from, to, stat, errmsg)
@@ -28,7 +28,7 @@ subroutine backward_addresses(plan, from, to, stat, errmsg)
     type(c_ptr), intent(in), optional :: to
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call conclude(run_addresses(plan, WEFFT_BACKWARD, .true., from, to), plan%c%ndim, stat, errmsg)
+    call conclude(run_addresses(plan, WEFFT_BACKWARD, .true., from, to), stat, errmsg, plan)
 end subroutine
 
 subroutine start_addresses(plan, direction, from, to, stat, errmsg)
@@ -38,7 +38,7 @@ subroutine start_addresses(plan, direction, from, to, stat, errmsg)
     type(c_ptr), intent(in), optional :: to
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call conclude(run_addresses(plan, direction, .false., from, to), plan%c%ndim, stat, errmsg)
+    call conclude(run_addresses(plan, direction, .false., from, to), stat, errmsg, plan)
 end subroutine
 
 subroutine convolve_addresses(plan, from, factor, to, factor_type, stat, errmsg)
@@ -48,7 +48,7 @@ subroutine convolve_addresses(plan, from, factor, to, factor_type, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call conclude(c_multiply(plan%c, WEFFT_IN, address(from), address(factor), factor_type, &
-                             address(to)), plan%c%ndim, stat, errmsg)
+                             address(to)), stat, errmsg, plan)
 end subroutine
 
 subroutine modulate_addresses(plan, from, factor, to, factor_type, stat, errmsg)
@@ -58,7 +58,7 @@ subroutine modulate_addresses(plan, from, factor, to, factor_type, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call conclude(c_multiply(plan%c, WEFFT_OUT, address(from), address(factor), factor_type, &
-                             address(to)), plan%c%ndim, stat, errmsg)
+                             address(to)), stat, errmsg, plan)
 end subroutine
 
 ! For an array of components, as in cells%pressure, gfortran gives a pointer dummy the descriptor of
@@ -101,7 +101,7 @@ subroutine convolve_with(plan, from, callback, to, axis, context, stat, errmsg)
     if (present(axis)) call convert_axis(plan, axis, whole_axis, status)
     ! It passes a fault on to all ranks.
     status = c_convolve_with(plan%c, from, whole_axis, c_funloc(call_back), c_loc(job), to)
-    call conclude(status, plan%c%ndim, stat, errmsg)
+    call conclude(status, stat, errmsg, plan)
 end subroutine
 
 recursive subroutine call_back(part, context) bind(c, name="")
@@ -122,7 +122,7 @@ subroutine test_run(plan, done, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     logical(c_bool) :: is_done
-    call conclude(c_end(plan%c, is_done), plan%c%ndim, stat, errmsg)
+    call conclude(c_end(plan%c, is_done), stat, errmsg, plan)
     done = is_done
 end subroutine
 
@@ -130,14 +130,14 @@ subroutine wait_for_run(plan, stat, errmsg)
     class(wefft_plan), intent(in) :: plan
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call conclude(c_end(plan%c), plan%c%ndim, stat, errmsg)
+    call conclude(c_end(plan%c), stat, errmsg, plan)
 end subroutine
 
 subroutine synchronize(plan, stat, errmsg)
     class(wefft_plan), intent(in) :: plan
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call conclude(c_synchronize(plan%c%handle), plan%c%ndim, stat, errmsg)
+    call conclude(c_synchronize(plan%c%handle), stat, errmsg, plan)
 end subroutine
 
 subroutine set_stream_address(plan, stream, stat, errmsg)
@@ -145,7 +145,7 @@ subroutine set_stream_address(plan, stream, stat, errmsg)
     type(c_ptr), intent(in) :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call conclude(c_set_stream(plan%c%handle, stream), plan%c%ndim, stat, errmsg)
+    call conclude(c_set_stream(plan%c%handle, stream), stat, errmsg, plan)
 end subroutine
 
 ! A stream as CUDA Fortran and OpenACC give it.

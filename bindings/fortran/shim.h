@@ -5,14 +5,11 @@
 #include <ISO_Fortran_binding.h>
 #include <wefft.h>
 
-enum { FAULT_SIZE = 512 };
-
 /* A plan, and what its arrays are checked against. Axes are in C's order throughout the shim. */
 typedef struct {
     wefft_plan *handle;
-    char *held_fault; /* FAULT_SIZE bytes: why this rank refused the run in flight */
     int64_t batch;
-    int ndim, rank;
+    int ndim;
     wefft_type type[2];
     bool in_place;
 } wefft_f_plan;
@@ -24,21 +21,20 @@ static inline bool wefft_f_mpi_is_alive(void) {
     return has_begun && !has_ended;
 }
 
-/* ---- faults.c ----
- *
- * A rank that refuses an argument of a collective call notes why, and still makes the call, with a
- * value that the library refuses too. So all ranks fail, at no cost to good calls. */
+/* ---- faults.c ---- */
 
-enum { REFUSED_NDIM = -1 };
-
-/* This thread's first fault since its last message, in FAULT_SIZE bytes; empty if there is none. */
-char *wefft_f_fault(void);
+/* Both note a fault in the arguments of the call under way, unless it has one already. */
 wefft_status wefft_f_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 wefft_status wefft_f_refuse_text(const char *text);
 
+/* These stand around a collective call of the library's, which then fails on all ranks with this
+ * one's fault, if it has one, and writes Fortran's notation. The second returns `status`. */
+wefft_notation wefft_f_begin_collective(void);
+wefft_status wefft_f_end_call(wefft_notation earlier, wefft_status status);
+
 /* Explains the call that just failed, and forgets its fault. The caller frees the text. */
-char *wefft_f_message(wefft_status status, int ndim);
-_Noreturn void wefft_f_stop(wefft_status status, int ndim);
+char *wefft_f_message(void);
+_Noreturn void wefft_f_stop(wefft_status status);
 
 /* ---- wording.c ---- */
 
@@ -46,17 +42,23 @@ _Noreturn void wefft_f_stop(wefft_status status, int ndim);
  * or NULL if there is none. */
 const char *wefft_f_reverse_grids(char *options);
 
-/* The library's text with Fortran's axes and bounds. The caller frees it, and those below. */
-char *wefft_f_reword(const char *text, int ndim);
+/* The caller frees this text, and the next two. */
 wefft_status wefft_f_report(const wefft_f_plan *plan, char **text);
+
+/* ---- queries.c ---- */
+
 char *wefft_f_options(const wefft_plan *plan);
 char *wefft_f_printed(void (*print)(FILE *));
 
+wefft_status wefft_f_wavenumbers(const wefft_plan *plan, int axis, double length, bool is_odd,
+                                 double *wavenumbers);
+wefft_status wefft_f_problem_output(const wefft_problem *problem, wefft_type *type, int64_t *shape);
+
 /* ---- create.c ---- */
 
-/* `halo` may be NULL. The options are changed. */
-wefft_status wefft_f_create(MPI_Fint comm, const wefft_problem *problem, const wefft_halo *halo,
-                            char *options, wefft_f_plan *plan);
+/* `halo` may be NULL, and so may `comm`, for a local plan. The options are changed. */
+wefft_status wefft_f_create(const MPI_Fint *comm, const wefft_problem *problem,
+                            const wefft_halo *halo, char *options, wefft_f_plan *plan);
 void wefft_f_destroy(wefft_f_plan *plan);
 
 /* ---- arrays.c ---- */

@@ -47,7 +47,7 @@ module wefft
         type(c_plan) :: c
     contains
         private
-        generic, public :: create => create_f08, create_integer
+        generic, public :: create => create_f08, create_integer, create_local
         generic, public :: forward => forward_addresses
         generic, public :: backward => backward_addresses
         generic, public :: start => start_addresses
@@ -64,7 +64,8 @@ module wefft
         procedure, public :: bytes => bytes_of, factor_bytes, workspace_bytes
         procedure, public :: options => options_of, setup_time, report
         procedure, public :: set_workspace, share_workspace
-        procedure :: create_f08, create_integer, forward_addresses, backward_addresses
+        procedure :: create_f08, create_integer, create_local
+        procedure :: forward_addresses, backward_addresses
         procedure :: start_addresses, convolve_addresses, modulate_addresses
         procedure :: convolve_with_addresses, copy_addresses, allocate_bytes
         procedure :: set_stream_address, set_stream_integer

@@ -1,4 +1,4 @@
-/* Options, messages and reports in Fortran's order of axes, and with its bounds. */
+/* The option grid, and reports, in Fortran's order of axes, and with its bounds. */
 #include "shim.h"
 
 #include <ctype.h>
@@ -102,19 +102,6 @@ static char *put_axis(FILE *file, char *text, int ndim) {
     return NULL;
 }
 
-static char *put_extent(FILE *file, char *text) {
-    long long start = 0, count = 0;
-    if (take(&text, "neither may be negative")) {
-        (void)fputs("indices begin at 1", file);
-        return text;
-    }
-    if (!take(&text, "start ") || !take_number(&text, &start) || !take(&text, " and count ") ||
-        !take_number(&text, &count))
-        return NULL;
-    (void)fprintf(file, "the bounds %lld:%lld", start + 1, start + count);
-    return text;
-}
-
 static char *put_box(FILE *file, char *text) {
     long long start[WEFFT_MAX_DIMS], end[WEFFT_MAX_DIMS];
     int axes = 0;
@@ -147,7 +134,7 @@ static void reverse_lists(char *text) {
     }
 }
 
-char *wefft_f_reword(const char *text, int ndim) {
+static char *reword(const char *text, int ndim) {
     char *result = NULL;
     size_t size = 0;
     char *copy = strdup(text);
@@ -157,7 +144,6 @@ char *wefft_f_reword(const char *text, int ndim) {
         if (next == copy || next[-1] == ' ' || next[-1] == '(') {
             reverse_lists(next);
             end = put_axis(file, next, ndim);
-            end = end ? end : put_extent(file, next);
             end = end ? end : put_box(file, next);
         }
         if (!end)
@@ -177,24 +163,7 @@ wefft_status wefft_f_report(const wefft_f_plan *plan, char **text) {
     wefft_status status = wefft_plan_report(plan->handle, file);
     if (file)
         (void)fclose(file);
-    *text = status == WEFFT_OK && report ? wefft_f_reword(report, plan->ndim) : NULL;
+    *text = status == WEFFT_OK && report ? reword(report, plan->ndim) : NULL;
     free(report);
     return status;
-}
-
-char *wefft_f_options(const wefft_plan *plan) {
-    char *options = strdup(wefft_plan_options(plan));
-    if (options)
-        wefft_f_reverse_grids(options);
-    return options;
-}
-
-char *wefft_f_printed(void (*print)(FILE *)) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *file = open_memstream(&text, &size);
-    print(file);
-    if (file)
-        (void)fclose(file);
-    return text;
 }

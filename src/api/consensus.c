@@ -9,11 +9,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* All that must be the same on every rank, as fields that end with a separator. */
+/* All that must be the same on every rank. */
+typedef struct {
+    wf_problem problem;
+    bool has_box[2];
+    wf_options options;
+} statement;
+
+/* The same, as fields that end with a separator. Ranks may differ in their notation. */
 typedef struct {
     char problem[WF_PROBLEM_TEXT_SIZE + 64];
     char options[WF_OPTIONS_TEXT_SIZE];
-} statement;
+} statement_text;
+
+static void format_statement(const statement *said, statement_text *text) {
+    wf_problem_format(&said->problem, text->problem);
+    wf_append(text->problem, sizeof text->problem, "; %s input box; %s output box",
+              said->has_box[WEFFT_IN] ? "its own" : "no",
+              said->has_box[WEFFT_OUT] ? "its own" : "no");
+    wf_describe_options(&said->options, text->options);
+}
 
 static wefft_status compare_fields(const char *mine, const char *first, char separator,
                                    const char *subject) {
@@ -33,15 +48,13 @@ static wefft_status compare_fields(const char *mine, const char *first, char sep
 
 static wefft_status compare_with_first_rank(const wf_team *team, const wf_outline *outline,
                                             const wefft_problem *problem) {
-    statement mine = {"", ""};
-    wf_problem_format(&outline->problem, mine.problem);
-    wf_append(mine.problem, sizeof mine.problem, "; %s input box; %s output box",
-              problem->in ? "its own" : "no", problem->out ? "its own" : "no");
-    wf_options options = outline->options;
-    options.log = 0; /* only rank 0's counts */
-    wf_options_format(&options, mine.options);
-    statement first = mine;
-    WF_TRY(wf_broadcast(team->comm, &first, sizeof first, 0));
+    statement said = {
+        outline->problem, {problem->in != NULL, problem->out != NULL}, outline->options};
+    said.options.log = 0; /* only rank 0's counts */
+    statement_text mine, first;
+    format_statement(&said, &mine);
+    WF_TRY(wf_broadcast(team->comm, &said, sizeof said, 0));
+    format_statement(&said, &first);
     WF_TRY(compare_fields(mine.problem, first.problem, ';', "problem"));
     return compare_fields(mine.options, first.options, ' ', "options");
 }

@@ -35,6 +35,13 @@ static void dismantle(wefft_plan *plan) {
     free(plan);
 }
 
+/* In the notation of the rest of the log, which quotes options. */
+static void log_report(const wefft_plan *plan) {
+    wefft_notation earlier = wefft_set_notation(WEFFT_C_NOTATION);
+    wefft_plan_report(plan, stderr);
+    wefft_set_notation(earlier);
+}
+
 /* A first plan has no handshake in which to wait for the other ranks. */
 static wefft_status join_team(MPI_Comm comm, wf_team *team) {
     WF_TRY(wf_check_comm(comm));
@@ -88,7 +95,7 @@ static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan
     made->setup_time =
         (wefft_setup_time){wf_seconds() - start, workspace ? workspace->paging_seconds : 0};
     if (made->assembly.outline.options.log && team.rank == 0)
-        wefft_plan_report(made, stderr);
+        log_report(made);
     *plan = made;
     return WEFFT_OK;
 }

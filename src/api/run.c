@@ -1,6 +1,7 @@
 /* Running a plan, once its arrays have been checked. */
 #include "api/arrays.h"
 #include "api/workspace.h"
+#include "core/notation.h"
 
 static wefft_status check_idle(const wefft_plan *plan) {
     WF_REQUIRE_IDLE(plan);
@@ -122,13 +123,14 @@ static wefft_status check_callback(const wf_outline *outline, int axis, wefft_ca
     if (!callback)
         return wf_fail(WEFFT_INVALID, "the callback is NULL");
     if (axis < -1 || axis >= problem->ndim)
-        return wf_fail(WEFFT_INVALID, "there is no axis %d; the plan has %d", axis, problem->ndim);
+        return wf_fail(WEFFT_INVALID, "there is no axis %d; the plan has %d",
+                       wf_axis_number(axis, problem->ndim), problem->ndim);
     if (axis >= 0 && !wf_output_holds_whole(outline, axis))
         return wf_fail(
             WEFFT_INVALID,
             "the callback wants whole lines along axis %d, but the output's boxes cut it; "
             "give the problem output boxes that do not",
-            axis);
+            wf_axis_number(axis, problem->ndim));
     return WEFFT_OK;
 }
 

@@ -12,7 +12,8 @@ static wefft_status check_axis(const wefft_plan *plan, int axis, const double *v
     if (problem->halo.is_wanted)
         return wf_fail(WEFFT_INVALID, "a halo's plan has no spectrum");
     if (axis < 0 || axis >= problem->ndim)
-        return wf_fail(WEFFT_INVALID, "there is no axis %d; the plan has %d", axis, problem->ndim);
+        return wf_fail(WEFFT_INVALID, "there is no axis %d; the plan has %d",
+                       wf_axis_number(axis, problem->ndim), problem->ndim);
     if (!values && plan->assembly.view[WEFFT_OUT].region.count[axis] > 0)
         return wf_fail(WEFFT_INVALID, "the array that is to receive the values is NULL");
     return WEFFT_OK;

@@ -2,6 +2,7 @@
 #include "geometry/boxes.h"
 
 #include "core/error.h"
+#include "core/notation.h"
 #include "core/sizes.h"
 #include "core/text.h"
 
@@ -11,17 +12,24 @@
 enum { MOST_BOXES_NAMED = 4 };
 
 static wefft_status check_extent(const wf_box_context *array, const wefft_box *box, int d) {
-    if (box->count[d] < 0 || box->start[d] < 0)
-        return wf_fail(WEFFT_INVALID,
-                       "the %s box has start %" PRId64 " and count %" PRId64
-                       " on axis %d; neither may be negative",
-                       array->name, box->start[d], box->count[d], d);
-    if (box->count[d] > array->shape[d] - box->start[d])
-        return wf_fail(WEFFT_INVALID,
-                       "the %s box has start %" PRId64 " and count %" PRId64
-                       " on axis %d, which reaches outside the axis's %" PRId64 " entries",
-                       array->name, box->start[d], box->count[d], d, array->shape[d]);
-    return WEFFT_OK;
+    int64_t start = box->start[d], count = box->count[d];
+    bool is_negative = count < 0 || start < 0;
+    if (!is_negative && count <= array->shape[d] - start)
+        return WEFFT_OK;
+    char extent[96] = "";
+    if (wf_writes_fortran()) /* unsigned, since these may overflow */
+        wf_append(extent, sizeof extent, "the bounds %" PRId64 ":%" PRId64,
+                  (int64_t)((uint64_t)start + 1), (int64_t)((uint64_t)start + (uint64_t)count));
+    else
+        wf_append(extent, sizeof extent, "start %" PRId64 " and count %" PRId64, start, count);
+    int axis = wf_axis_number(d, array->ndim);
+    if (is_negative)
+        return wf_fail(WEFFT_INVALID, "the %s box has %s on axis %d; %s", array->name, extent, axis,
+                       wf_writes_fortran() ? "indices begin at 1" : "neither may be negative");
+    return wf_fail(WEFFT_INVALID,
+                   "the %s box has %s on axis %d, which reaches outside the axis's %" PRId64
+                   " entries",
+                   array->name, extent, axis, array->shape[d]);
 }
 
 static wefft_status refuse_stride(const wf_box_context *array, const wf_view *view, int d,
@@ -30,7 +38,8 @@ static wefft_status refuse_stride(const wf_box_context *array, const wf_view *vi
     if (d == WF_BATCH_AXIS)
         wf_append(stride, sizeof stride, "field_stride %" PRId64, view->stride[d]);
     else
-        wf_append(stride, sizeof stride, "stride %" PRId64 " on axis %d", view->stride[d], d);
+        wf_append(stride, sizeof stride, "stride %" PRId64 " on axis %d", view->stride[d],
+                  wf_axis_number(d, array->ndim));
     if (view->stride[d] <= 0)
         return wf_fail(WEFFT_INVALID,
                        "the %s box has %s; strides are all positive, or all zero for a dense box",
@@ -112,13 +121,19 @@ wefft_box wf_box_of_view(const wf_view *view, int ndim) {
     return box;
 }
 
+static const char *format_box(const wf_region *region, int ndim, char text[WF_REGION_TEXT_SIZE]) {
+    text[0] = '\0';
+    wf_append_ranges(text, WF_REGION_TEXT_SIZE, region->start, region->count, ndim);
+    return text;
+}
+
 static wefft_status report_gap(const wf_box_context *array, const wf_region *regions, int ranks,
                                int64_t covered, int64_t total) {
     char boxes[WF_MESSAGE_SIZE] = "";
     char text[WF_REGION_TEXT_SIZE];
     for (int rank = 0; rank < ranks && rank < MOST_BOXES_NAMED; rank++)
         wf_append(boxes, sizeof boxes, "%srank %d has %s", rank ? ", " : "", rank,
-                  wf_region_format(&regions[rank], array->ndim, text));
+                  format_box(&regions[rank], array->ndim, text));
     return wf_fail(WEFFT_INVALID,
                    "the %s boxes leave a gap: they cover %" PRId64 " of %" PRId64
                    " elements (%s%s)",
@@ -136,8 +151,8 @@ wefft_status wf_check_tiling(const wf_box_context *array, const wf_region *regio
             char mine[WF_REGION_TEXT_SIZE];
             char theirs[WF_REGION_TEXT_SIZE];
             return wf_fail(WEFFT_INVALID, "the %s boxes overlap: rank %d has %s and rank %d has %s",
-                           array->name, rank, wf_region_format(&regions[rank], array->ndim, mine),
-                           other, wf_region_format(&regions[other], array->ndim, theirs));
+                           array->name, rank, format_box(&regions[rank], array->ndim, mine), other,
+                           format_box(&regions[other], array->ndim, theirs));
         }
         covered = wf_min(total, covered + wf_region_volume(&regions[other]));
     }

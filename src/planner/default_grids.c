@@ -2,6 +2,7 @@
 #include "planner/default_grids.h"
 
 #include "core/error.h"
+#include "core/notation.h"
 #include "core/sizes.h"
 #include "core/text.h"
 #include "planner/balance.h"
@@ -35,7 +36,8 @@ static wefft_status follow_grid(const wf_problem *problem, wf_process_grid grid,
     char text[WF_OPTIONS_TEXT_SIZE] = "";
     int64_t size = 1;
     for (int i = 0; i < grid.length; i++) {
-        wf_append(text, sizeof text, "%s%d", i ? "x" : "", grid.parts[i]);
+        wf_append(text, sizeof text, "%s%d", i ? "x" : "",
+                  grid.parts[wf_listed_entry(i, grid.length)]);
         size = wf_capped_product(size, grid.parts[i]);
     }
     if (size != ranks)

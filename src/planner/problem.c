@@ -2,6 +2,7 @@
 #include "planner/problem.h"
 
 #include "core/error.h"
+#include "core/notation.h"
 #include "core/sizes.h"
 
 #include <inttypes.h>
@@ -19,9 +20,10 @@ static wefft_status check_enum(const char *field, int value, int last) {
 static wefft_status check_length(const wefft_problem *given, int d) {
     int least = given->kind[d] == WEFFT_NONE ? 0 : 1;
     if (given->shape[d] < least)
-        return wf_fail(WEFFT_INVALID,
-                       "shape[%d] is %" PRId64 "; axis %d needs a length of %d or more%s", d,
-                       given->shape[d], d, least, least ? ", since it is transformed" : "");
+        return wf_fail(WEFFT_INVALID, "%s is %" PRId64 "; axis %d needs a length of %d or more%s",
+                       wf_format_element("shape", d, given->ndim).text, given->shape[d],
+                       wf_axis_number(d, given->ndim), least,
+                       least ? ", since it is transformed" : "");
     return WEFFT_OK;
 }
 
@@ -38,9 +40,9 @@ static wefft_status check_shape(const wefft_problem *given, wf_problem *problem)
         elements = wf_capped_product(elements, wf_max(1, length));
         if (elements > WF_MAX_ELEMENTS)
             return wf_fail(WEFFT_INVALID,
-                           "the shape is too large: with shape[%d] = %" PRId64
+                           "the shape is too large: with %s = %" PRId64
                            " it has more than 2^56 elements",
-                           d, length);
+                           wf_format_element("shape", d, given->ndim).text, length);
         problem->length[d] = problem->shape[WEFFT_IN][d] = problem->shape[WEFFT_OUT][d] = length;
         problem->kind[d] = WEFFT_NONE;
     }
@@ -57,23 +59,28 @@ static wefft_status check_shape(const wefft_problem *given, wf_problem *problem)
 
 static wefft_status check_kind(const wefft_problem *given, int d, wf_problem *problem) {
     wefft_kind kind = given->kind[d];
+    int axis = wf_axis_number(d, given->ndim), first_axis = wf_axis_number(0, given->ndim);
     if ((int)kind < 0 || kind > WEFFT_DST4)
-        return wf_fail(WEFFT_INVALID, "kind[%d] is %d, which is no wefft_kind (axis %d)", d,
-                       (int)kind, d);
+        return wf_fail(
+            WEFFT_INVALID, "%s is %d, which is no wefft_kind (axis %d)",
+            wf_format_element(wf_writes_fortran() ? "kinds" : "kind", d, given->ndim).text,
+            (int)kind, axis);
     if ((kind == WEFFT_UNSET) != (given->kind[0] == WEFFT_UNSET))
         return wf_fail(WEFFT_INVALID,
                        "the kind is set on axis %d but not on axis %d; set it on every axis, with "
                        "WEFFT_NONE for no transform, or on none",
-                       kind == WEFFT_UNSET ? 0 : d, kind == WEFFT_UNSET ? d : 0);
+                       kind == WEFFT_UNSET ? first_axis : axis,
+                       kind == WEFFT_UNSET ? axis : first_axis);
     if (kind == WEFFT_DCT1 && given->shape[d] == 1)
         return wf_fail(WEFFT_INVALID,
-                       "axis %d has kind WEFFT_DCT1 and length 1; DCT-I needs 2 points or more", d);
+                       "axis %d has kind WEFFT_DCT1 and length 1; DCT-I needs 2 points or more",
+                       axis);
     if (kind == WEFFT_RFFT && wf_is_complex(given->type))
-        return wf_fail(WEFFT_INVALID, "axis %d has kind WEFFT_RFFT, which needs a real type", d);
+        return wf_fail(WEFFT_INVALID, "axis %d has kind WEFFT_RFFT, which needs a real type", axis);
     if (kind == WEFFT_RFFT && problem->halved >= 0)
         return wf_fail(WEFFT_INVALID,
                        "axis %d and axis %d both have kind WEFFT_RFFT; only one can be halved",
-                       problem->halved, d);
+                       wf_axis_number(problem->halved, given->ndim), axis);
     if (kind == WEFFT_RFFT)
         problem->halved = d;
     problem->kind[d] = kind == WEFFT_UNSET ? WEFFT_FFT : kind;
@@ -83,14 +90,17 @@ static wefft_status check_kind(const wefft_problem *given, int d, wf_problem *pr
 
 static wefft_status check_held(const char *field, const int64_t *held, const wf_problem *problem) {
     for (int d = 0; d < problem->ndim; d++) {
+        int axis = wf_axis_number(d, problem->ndim);
         if (held[d] < 0 || held[d] > problem->length[d])
-            return wf_fail(WEFFT_INVALID, "%s[%d] is %" PRId64 ", but axis %d has length %" PRId64,
-                           field, d, held[d], d, problem->length[d]);
+            return wf_fail(WEFFT_INVALID, "%s is %" PRId64 ", but axis %d has length %" PRId64,
+                           wf_format_element(field, d, problem->ndim).text, held[d], axis,
+                           problem->length[d]);
         if (held[d] != 0 && held[d] != problem->length[d] && problem->kind[d] == WEFFT_NONE)
             return wf_fail(WEFFT_INVALID,
-                           "%s[%d] is %" PRId64 ", but axis %d is not transformed, so it keeps all "
+                           "%s is %" PRId64 ", but axis %d is not transformed, so it keeps all "
                            "its %" PRId64 " entries",
-                           field, d, held[d], d, problem->length[d]);
+                           wf_format_element(field, d, problem->ndim).text, held[d], axis,
+                           problem->length[d]);
     }
     return WEFFT_OK;
 }
@@ -115,7 +125,8 @@ static wefft_status check_images(const wf_problem *problem) {
             return wf_fail(WEFFT_UNSUPPORTED,
                            "with a width of %" PRId64 " on axis %d, of length %" PRId64
                            ", the halo reaches more than %d periodic images of the array",
-                           halo->width[d], d, length, MOST_HALO_IMAGES);
+                           halo->width[d], wf_axis_number(d, problem->ndim), length,
+                           MOST_HALO_IMAGES);
     }
     return WEFFT_OK;
 }
@@ -129,16 +140,18 @@ static wefft_status check_halo(const wefft_halo *given, wf_problem *problem) {
         int64_t width = problem->halo.width[d] = given->width[d];
         int64_t length = problem->shape[given->side][d];
         if (width < 0)
-            return wf_fail(WEFFT_INVALID,
-                           "width[%d] is %" PRId64 "; the halo of axis %d needs a "
-                           "width of 0 or more",
-                           d, width, d);
+            return wf_fail(
+                WEFFT_INVALID,
+                "%s is %" PRId64 "; the halo of axis %d needs a "
+                "width of 0 or more",
+                wf_format_element(wf_writes_fortran() ? "halo" : "width", d, problem->ndim).text,
+                width, wf_axis_number(d, problem->ndim));
         elements = wf_capped_product(elements, wf_max(1, length) + wf_capped_product(2, width));
         if (elements > WF_MAX_ELEMENTS)
             return wf_fail(WEFFT_INVALID,
                            "the halo is too large: with a width of %" PRId64
                            " on axis %d it has more than 2^56 elements",
-                           width, d);
+                           width, wf_axis_number(d, problem->ndim));
         problem->halo.periodic |= (wf_axis_set)given->periodic[d] << d;
     }
     return check_images(problem);

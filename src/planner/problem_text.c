@@ -1,6 +1,7 @@
 /* Problems in words. */
 #include "planner/problem_text.h"
 
+#include "core/notation.h"
 #include "core/text.h"
 
 #include <inttypes.h>
@@ -75,8 +76,34 @@ static void append_field(char *text, const char *name, const wf_problem *problem
     wf_append(text, WF_PROBLEM_TEXT_SIZE, "; %s %s", name, *value ? value : usual);
 }
 
+/* As far as its text goes, the problem with its axes in the reader's order. */
+static wf_problem in_listed_order(const wf_problem *problem) {
+    wf_problem listed = *problem;
+    listed.halo.periodic = 0;
+    for (int place = 0; place < problem->ndim; place++) {
+        int d = wf_listed_entry(place, problem->ndim);
+        listed.length[place] = problem->length[d];
+        listed.modes[place] = problem->modes[d];
+        listed.kind[place] = problem->kind[d];
+        listed.shape[WEFFT_IN][place] = problem->shape[WEFFT_IN][d];
+        listed.halo.width[place] = problem->halo.width[d];
+        listed.halo.periodic |= (wf_axis_set)wf_has_axis(problem->halo.periodic, d) << place;
+    }
+    return listed;
+}
+
+void wf_describe_options(const wf_options *options, char text[WF_OPTIONS_TEXT_SIZE]) {
+    wf_options listed = *options;
+    for (int place = 0; place < options->grid.length; place++)
+        listed.grid.parts[place] =
+            options->grid.parts[wf_listed_entry(place, options->grid.length)];
+    wf_options_format(&listed, text);
+}
+
 void wf_problem_format(const wf_problem *problem, char text[WF_PROBLEM_TEXT_SIZE]) {
     static const char *const norms[] = {"backward", "none", "forward", "ortho"};
+    const wf_problem listed = in_listed_order(problem);
+    problem = &listed;
     text[0] = '\0';
     wf_append(text, WF_PROBLEM_TEXT_SIZE, "shape ");
     wf_append_shape(text, WF_PROBLEM_TEXT_SIZE, problem);

@@ -17,17 +17,20 @@ contains
         call test_memory()
     end subroutine
 
-    ! `elsewhere` is what the ranks before the last one hear.
-    subroutine expect(text, elsewhere)
+    subroutine expect(text)
         character(*), intent(in) :: text
-        character(*), intent(in), optional :: elsewhere
-        character(100) :: wanted
-        wanted = text
-        if (present(elsewhere) .and. rank < ranks - 1) &
-            write (wanted, "(*(g0))") "rank ", ranks - 1, ": ", elsewhere
-        call check(stat == WEFFT_INVALID .and. index(message, trim(wanted)) > 0, &
-                   "wanted '"//trim(wanted)//"', got '"//trim(message)//"'")
+        call check(stat == WEFFT_INVALID .and. index(message, text) > 0, &
+                   "wanted '"//text//"', got '"//trim(message)//"'")
         message = ""
+    end subroutine
+
+    ! The fault is the last rank's alone.
+    subroutine expect_of_last(text)
+        character(*), intent(in) :: text
+        character(20) :: culprit
+        write (culprit, "(*(g0))") "rank ", ranks - 1, ":"
+        call check(ranks == 1 .or. index(message, trim(culprit)) == 1, "unnamed: "//trim(message))
+        call expect(text)
     end subroutine
 
     subroutine test_without_mpi()
@@ -52,7 +55,7 @@ contains
         call expect("shape has 9 entries")
         call plan%create(MPI_COMM_WORLD, n, kinds=fourier(:merge(2, 3, rank == ranks - 1)), &
                          stat=stat, errmsg=message)
-        call expect("kinds has 2 entries, but there are 3 axes", "the arguments of create")
+        call expect_of_last("kinds has 2 entries, but there are 3 axes")
         call plan%create(MPI_COMM_WORLD, n, options="grid=7x11", stat=stat, errmsg=message)
         call expect("the grid 7x11 does not")
         call plan%create(MPI_COMM_WORLD, n, options="engine='an axis 0 grid=1x2'", stat=stat, &
@@ -92,7 +95,7 @@ contains
         else
             call plan%backward(v, u, stat, message)
         end if
-        call expect(text, "the output array does not suit")
+        call expect_of_last(text)
     end subroutine
 
     subroutine copy_from(plan, wrong, text)
@@ -133,7 +136,7 @@ contains
         call run_with(plan, c_loc(u), "only arrays, or only type(c_ptr)")
         call run_with_assumed_size(plan, u, wide)
         call plan%forward(merge(c_null_ptr, c_loc(u), rank == ranks - 1), c_loc(v), stat, message)
-        call expect("the input is c_null_ptr", "the input array does not suit")
+        call expect_of_last("the input is c_null_ptr")
         call plan%forward(u, absent, stat, message)
         call expect("the output is missing, or not allocated")
         call plan%forward(u, stat=stat, errmsg=message)
@@ -142,9 +145,9 @@ contains
         cut = merge(1, 0, rank == ranks - 1)
         call plan%start(WEFFT_FORWARD, u, v(1 + cut:, :, :))
         call plan%wait(stat, message)
-        call expect("the output has the shape", "the output array does not suit")
+        call expect_of_last("the output has the shape")
         call plan%convolve(u, v(1 + cut:, :, :), u, stat=stat, errmsg=message)
-        call expect("the factor has the shape", "the factor does not suit")
+        call expect_of_last("the factor has the shape")
         call plan%convolve(c_loc(u), c_loc(v), c_loc(u), 8, stat, message)
         call expect("factor_type is 8")
         call plan%convolve(u, cmplx(v, kind=sp), u, stat=stat, errmsg=message)

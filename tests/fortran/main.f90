@@ -5,11 +5,13 @@ program main
     use layouts
     use solvers
     use faults
+    use local_plans
     implicit none
     character(8) :: group
     logical :: has_run
 
     call test_without_mpi()
+    call test_local_plans()
     call MPI_Init()
     call MPI_Comm_rank(MPI_COMM_WORLD, rank)
     call MPI_Comm_size(MPI_COMM_WORLD, ranks)
@@ -30,6 +32,7 @@ program main
         call check(.false., "there is no such group")
     end select
     call MPI_Finalize()
+    call test_local_plans()
     if (failures > 0) error stop 1
     if (.not. has_run) stop 77
 end program
