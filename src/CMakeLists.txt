@@ -18,7 +18,7 @@ wefft_add_objects(wefft_serial_objects
     planner/nodes.c planner/outline.c planner/pieces.c planner/planner.c planner/problem.c
     planner/problem_text.c planner/schedule.c planner/schedule_text.c planner/spill.c
     planner/four_step.c planner/split.c planner/steps.c
-    core/tables.c platform/line_maps.c
+    core/root_sequence.c core/tables.c platform/line_maps.c
     tuner/wisdom_file.c tuner/wisdom_reading.c tuner/wisdom_words.c tuner/wisdom_writing.c)
 target_compile_definitions(wefft_serial_objects PRIVATE WEFFT_WITHOUT_MPI)
 target_link_libraries(wefft_serial_objects PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})

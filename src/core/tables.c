@@ -3,61 +3,48 @@
 #include "core/tables.h"
 
 #include "core/error.h"
+#include "core/fork_locks.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
 
-typedef struct entry {
-    LIST_ENTRY(entry) link;
+typedef struct listing {
+    LIST_ENTRY(listing) link;
     LIST_HEAD(, wf_table_reference) references;
     wf_table_request request;
     int64_t bytes;
     max_align_t table[];
-} entry;
+} listing;
 
 struct wf_table_reference {
     LIST_ENTRY(wf_table_reference) link;
-    entry *entry;
+    listing *listed;
     wf_table_account *account;
     int64_t count;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static LIST_HEAD(, entry) entries;
+WF_FORK_SAFE_MUTEX(lock);
+static LIST_HEAD(, listing) listings;
 
-static void lock_entries(void) {
-    pthread_mutex_lock(&lock);
-}
-
-static void unlock_entries(void) {
-    pthread_mutex_unlock(&lock);
-}
-
-/* A child would never get a lock that another thread held during the fork. */
-__attribute__((constructor)) static void lock_during_forks(void) {
-    pthread_atfork(lock_entries, unlock_entries, unlock_entries);
-}
-
-static entry *find_entry(const wf_table_request *request) {
-    for (entry *at = LIST_FIRST(&entries); at; at = LIST_NEXT(at, link))
+static listing *find_listing(const wf_table_request *request) {
+    for (listing *at = LIST_FIRST(&listings); at; at = LIST_NEXT(at, link))
         if (at->request.type == request->type &&
             memcmp(at->request.key, request->key, sizeof request->key) == 0)
             return at;
     return NULL;
 }
 
-static void free_entry(entry *unlisted) {
+static void free_listing(listing *unlisted) {
     if (unlisted)
         unlisted->request.type->clear(unlisted->table);
     free(unlisted);
 }
 
-/* Whatever the status, *made is passed to free_entry unless it gets listed. */
-static wefft_status make_entry(const wf_table_request *request, entry **made) {
-    size_t size = sizeof(entry) + request->type->size;
-    entry *self = *made = calloc(1, size);
+/* Whatever the status, *made is passed to free_listing unless it gets listed. */
+static wefft_status make_listing(const wf_table_request *request, listing **made) {
+    size_t size = sizeof(listing) + request->type->size;
+    listing *self = *made = calloc(1, size);
     if (!self)
         return wf_out_of_memory("the tables of a transform");
     self->request = *request;
@@ -67,13 +54,13 @@ static wefft_status make_entry(const wf_table_request *request, entry **made) {
 }
 
 /* Returns the account's reference, which is `spare` if it had none. */
-static wf_table_reference *refer(entry *to, wf_table_reference *spare) {
+static wf_table_reference *refer(listing *to, wf_table_reference *spare) {
     for (wf_table_reference *at = LIST_FIRST(&to->references); at; at = LIST_NEXT(at, link))
         if (at->account == spare->account) {
             at->count++;
             return at;
         }
-    spare->entry = to;
+    spare->listed = to;
     LIST_INSERT_HEAD(&to->references, spare, link);
     if (spare->account)
         spare->account->bytes += to->bytes;
@@ -82,17 +69,17 @@ static wf_table_reference *refer(entry *to, wf_table_reference *spare) {
 
 /* Lists *made, if there is one, unless another thread has been quicker. Returns NULL if there is no
  * table to refer to. */
-static wf_table_reference *look_up(const wf_table_request *request, entry **made,
+static wf_table_reference *look_up(const wf_table_request *request, listing **made,
                                    wf_table_reference *spare) {
-    lock_entries();
-    entry *found = find_entry(request);
+    pthread_mutex_lock(&lock);
+    listing *found = find_listing(request);
     if (!found && *made) {
         found = *made;
         *made = NULL;
-        LIST_INSERT_HEAD(&entries, found, link);
+        LIST_INSERT_HEAD(&listings, found, link);
     }
     wf_table_reference *reference = found ? refer(found, spare) : NULL;
-    unlock_entries();
+    pthread_mutex_unlock(&lock);
     return reference;
 }
 
@@ -103,26 +90,26 @@ wefft_status wf_table_acquire(const wf_table_request *request, wf_table_account 
     if (!spare)
         return wf_out_of_memory("the tables of a transform");
     *spare = (wf_table_reference){.account = account, .count = 1};
-    entry *made = NULL;
+    listing *made = NULL;
     *reference = look_up(request, &made, spare);
-    wefft_status status = *reference ? WEFFT_OK : make_entry(request, &made);
+    wefft_status status = *reference ? WEFFT_OK : make_listing(request, &made);
     if (!*reference && status == WEFFT_OK)
         *reference = look_up(request, &made, spare);
-    free_entry(made);
+    free_listing(made);
     if (*reference != spare)
         free(spare);
     return status;
 }
 
 const void *wf_table_of(const wf_table_reference *reference) {
-    return reference->entry->table;
+    return reference->listed->table;
 }
 
 void wf_table_release(wf_table_reference *reference) {
     if (!reference)
         return;
-    entry *held = reference->entry;
-    lock_entries();
+    listing *held = reference->listed;
+    pthread_mutex_lock(&lock);
     bool ends = --reference->count == 0;
     if (ends)
         LIST_REMOVE(reference, link);
@@ -131,9 +118,9 @@ void wf_table_release(wf_table_reference *reference) {
     bool is_unused = LIST_EMPTY(&held->references);
     if (is_unused)
         LIST_REMOVE(held, link);
-    unlock_entries();
+    pthread_mutex_unlock(&lock);
     if (ends)
         free(reference);
     if (is_unused)
-        free_entry(held);
+        free_listing(held);
 }

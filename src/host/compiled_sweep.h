@@ -30,7 +30,9 @@ typedef struct {
     const wf_sweep *sweep;
     wf_sweep_views views;
     const wf_kernel *kernel;
-    int threads;
+    int threads;          /* that each take panels or planes of their own */
+    int threads_per_line; /* if that is 1: those that share each long line */
+    int64_t table_bytes;  /* that this sweep was the plan's first to need */
     bool outgrows_caches; /* so a thread gains nothing by meeting the same part in each run */
     bool streams;
     bool prefetches_planes; /* each during the one before; otherwise its first pass looks ahead */
@@ -43,7 +45,7 @@ typedef struct {
 
 static inline bool wf_has_narrow_vectors(const wf_compiled_sweep *compiled) {
     return wf_is_narrow(
-        &(wf_line_format){compiled->sweep->is_single, compiled->kernel->lanes, NULL});
+        &(wf_line_format){.single = compiled->sweep->is_single, .lanes = compiled->kernel->lanes});
 }
 
 #endif

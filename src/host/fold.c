@@ -99,7 +99,7 @@ wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold) {
                                 &(fold_recipe){lines, split_run}};
     wf_table_reference *tables = NULL;
     *fold = (wf_fold){0};
-    WF_TRY(wf_table_acquire(&request, NULL, &tables));
+    WF_TRY(wf_table_acquire(&request, lines->format.account, &tables));
     *fold = *(const wf_fold *)wf_table_of(tables);
     fold->tables = tables;
     return WEFFT_OK;

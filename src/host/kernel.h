@@ -92,18 +92,7 @@ typedef struct {
     /* Makes streamed stores visible to other cores before any later store. */
     void (*fence)(void);
 
-    /* Steps on one long line of interleaved complex numbers; `to` may be `from`. */
-    void (*multiply)(void *to, const void *from, const void *factors, int64_t count,
-                     bool conjugates_before, bool conjugates_after);
-    void (*scale)(void *line, int64_t scalars, double factor);
-    /* From the transform of `points` pairs of reals to the half spectrum, or back. There are at
-     * least twice as many points as lanes. */
-    void (*mix_real)(void *to, const void *from, int64_t points, const void *twiddles,
-                     wefft_direction direction);
-    /* Completes the first half of a spectrum to the whole, for an odd number of reals. */
-    void (*mirror)(void *line, int64_t points);
-    /* Steps count the scalars between the ones that the map means. */
-    void (*map)(const wf_line_map *map, const void *from, int from_step, void *to, int to_step);
+    const struct wf_long_kernel *long_lines; /* see host/long_kernel.h */
 
     void (*combine)(const wf_run_pair *runs, const void *from, void *to);
 } wf_kernel;

@@ -47,7 +47,7 @@ static wefft_status acquire_convolution(wf_lines *lines) {
         wf_suits_rader(lines->points) ? lines->points - 1 : wf_padded_length(2 * lines->points - 1);
     lines->tile_entries = lines->size + wf_max(lines->size, lines->points + 1);
     wf_table_request request = {&type, {lines->points, lines->format.single}, lines};
-    WF_TRY(wf_table_acquire(&request, NULL, &lines->convolution_tables));
+    WF_TRY(wf_table_acquire(&request, lines->format.account, &lines->convolution_tables));
     const convolution *tables = wf_table_of(lines->convolution_tables);
     lines->kernel_spectrum = tables->kernel_spectrum;
     lines->chirp = tables->chirp;
@@ -232,6 +232,16 @@ static void clear_lines(void *table) {
     free(lines->real_twiddles);
 }
 
+wf_table_request wf_pass_table_request(const wf_table_type *type, const wf_pass *pass,
+                                       wefft_direction direction, const wf_line_format *format,
+                                       const void *recipe) {
+    return (wf_table_request){type,
+                              {pass->length, pass->kind, pass->wall_kind, pass->is_orthogonal,
+                               pass->points, pass->modes, pass->interleaves, direction,
+                               format->single, format->lanes, (intptr_t)format->engine},
+                              recipe};
+}
+
 /* Whoever refers to the lines' tables refers to their convolution's too, which so outlive them. */
 wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
                            const wf_line_format *format, wf_lines *lines) {
@@ -249,12 +259,9 @@ wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
                         .tile_entries = points + 1};
     if (!format->engine && !wf_has_small_factors(points, WF_LARGEST_RADIX))
         WF_TRY(acquire_convolution(lines));
-    wf_table_request request = {&type,
-                                {pass->length, pass->kind, pass->wall_kind, pass->is_orthogonal,
-                                 pass->points, pass->modes, pass->interleaves, direction,
-                                 format->single, format->lanes, (intptr_t)format->engine},
-                                &(lines_recipe){pass, direction, lines}};
-    WF_TRY(wf_table_acquire(&request, NULL, &lines->tables));
+    lines_recipe recipe = {pass, direction, lines};
+    wf_table_request request = wf_pass_table_request(&type, pass, direction, format, &recipe);
+    WF_TRY(wf_table_acquire(&request, format->account, &lines->tables));
     wf_lines own = *(const wf_lines *)wf_table_of(lines->tables);
     own.format = *format;
     own.tables = lines->tables;

@@ -26,6 +26,7 @@ typedef struct {
     bool single;
     int lanes;
     const wf_foreign_engine *engine; /* NULL: the built-in one */
+    wf_table_account *account;       /* that counts their tables; may be NULL */
 } wf_line_format;
 
 /* Whether a vector is less than a cache line. */
@@ -85,6 +86,11 @@ typedef struct {
 static inline int wf_digit_of_leg(int leg, int radix, wefft_direction direction) {
     return direction == WEFFT_FORWARD || leg == 0 ? leg : radix - leg;
 }
+
+/* For a table that follows from these alone. */
+wf_table_request wf_pass_table_request(const wf_table_type *type, const wf_pass *pass,
+                                       wefft_direction direction, const wf_line_format *format,
+                                       const void *recipe);
 
 /* Whatever the status, the recipe is passed to wf_lines_free. */
 wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,

@@ -1,129 +1,43 @@
-/* Running a pass over long lines. Each goes through a slot in the scratch, unless the levels can
- * read it where it lies, or store it where it belongs. */
+/* Running a pass over long lines. Each goes through a slot in the scratch, unless it can be read
+ * where it lies, or stored where it belongs. */
 #include "host/long_line.h"
 
-#include <string.h>
-
-/* One line's way through the levels. */
-typedef struct {
-    const wf_long_pass *pass;
-    char *transposed;
-    const char *from;
-    int64_t piece_count;
-    const wf_view *piece_views;
-    void *const *piece_addresses;
-} matrix_job;
-
-static void run_levels(const matrix_job *matrix) {
-    const wf_long_pass *pass = matrix->pass;
-    wf_pass_job jobs[2] = {{{(char *)matrix->from, &pass->natural},
-                            pass->natural.region,
-                            1,
-                            &pass->transposed,
-                            .piece_addresses = (void *[]){matrix->transposed}},
-                           {{matrix->transposed, &pass->transposed},
-                            pass->natural.region,
-                            matrix->piece_count,
-                            matrix->piece_views,
-                            .piece_addresses = matrix->piece_addresses}};
-    for (int i = 0; i < 2; i++) {
-        wf_worker worker = {0};
-        jobs[i].end_panel = wf_panel_count(&pass->levels[i], &pass->natural.region);
-        jobs[i].scratch = matrix->transposed + pass->transposed_bytes + wf_matrix_piece_bytes(pass);
-        wf_host_pass_run(&pass->levels[i], &jobs[i], &worker);
-        wf_worker_finish(pass->request.kernel, &worker);
-    }
+static char *address_in(const wf_long_pass *pass, const wf_array *array, const wf_region *part,
+                        int width) {
+    return array->first + wf_view_offset(array->view, part) * width * pass->scalar_bytes;
 }
 
-static void run_levels_into(const wf_long_pass *pass, char *transposed, const char *from,
-                            void *line) {
-    run_levels(&(matrix_job){pass, transposed, from, 1, &pass->result, &line});
-}
-
-/* The levels run forward only; a conjugation on either side makes that a backward transform. */
-static void convolve_with_chirp(const wf_long_pass *pass, char *transposed, char *line) {
-    const wf_kernel *kernel = pass->request.kernel;
-    bool is_backward = pass->request.direction == WEFFT_BACKWARD && !pass->maps.parts;
-    int64_t element_bytes = 2 * pass->scalar_bytes;
-    kernel->multiply(line, line, pass->chirp, pass->points, is_backward, false);
-    memset(line + pass->points * element_bytes, 0,
-           (size_t)((pass->size - pass->points) * element_bytes));
-    run_levels_into(pass, transposed, line, line);
-    kernel->multiply(line, line, pass->chirp_spectrum, pass->size, false, true);
-    run_levels_into(pass, transposed, line, line);
-    kernel->multiply(line, line, pass->chirp, pass->points, true, is_backward);
-}
-
-static void transform_complex(const wf_long_pass *pass, char *transposed, const char *from,
-                              char *line) {
-    if (pass->chirp)
-        convolve_with_chirp(pass, transposed, line);
-    else
-        run_levels_into(pass, transposed, from, line);
-}
-
-/* A part's result takes the place of its source, and so spares the other part's. */
-static void transform_mapped(const wf_long_pass *pass, char *transposed, char *held) {
-    const wf_line_maps *maps = &pass->maps;
-    char *line = held + pass->held_bytes;
-    for (int part = 0; part < maps->parts; part++, held += pass->scalar_bytes) {
-        pass->request.kernel->map(&maps->before, held, maps->parts, line, 1);
-        transform_complex(pass, transposed, line, line);
-        pass->request.kernel->map(&maps->after, line, 1, held, maps->parts);
-    }
+static wf_array piece_of(const wf_pass_job *job, int64_t index) {
+    return (wf_array){job->piece_addresses[index], &job->piece_views[index]};
 }
 
 /* Sees the pieces of one line as parts of the result's matrix. Returns false unless each is
  * contiguous, and made of whole columns. */
-static bool aim_at_pieces(const wf_pass_job *job, const wf_region *line, matrix_job *matrix) {
+static bool aim_at_pieces(const wf_pass_job *job, const wf_region *line, wf_line_job *matrix) {
     const wf_long_pass *pass = matrix->pass;
     int axis = pass->request.pass.axis;
     int width = wf_width_after(&pass->request.pass);
     int64_t column = pass->result.region.count[0] * 2 / width;
-    wf_view *views = (wf_view *)(matrix->transposed + pass->transposed_bytes);
+    wf_view *views = (wf_view *)(job->scratch + pass->pieces_offset);
     void **addresses = (void **)(views + pass->request.pieces.most);
     int64_t count = 0;
     for (int64_t i = 0; i < job->piece_count; i++) {
-        const wf_view *piece = &job->piece_views[i];
-        wf_region common = wf_region_intersect(line, &piece->region);
+        wf_array piece = piece_of(job, i);
+        wf_region common = wf_region_intersect(line, &piece.view->region);
         if (wf_region_volume(&common) == 0)
             continue;
-        if (piece->stride[axis] != 1 || common.start[axis] % column != 0 ||
+        if (piece.view->stride[axis] != 1 || common.start[axis] % column != 0 ||
             common.count[axis] % column != 0)
             return false;
         views[count] = pass->result;
         views[count].region.start[1] = common.start[axis] / column;
         views[count].region.count[1] = common.count[axis] / column;
-        addresses[count++] = (char *)job->piece_addresses[i] +
-                             wf_view_offset(piece, &common) * width * pass->scalar_bytes;
+        addresses[count++] = address_in(pass, &piece, &common, width);
     }
     matrix->piece_count = count;
     matrix->piece_views = views;
     matrix->piece_addresses = addresses;
     return true;
-}
-
-/* Leaves the result in `slot`, or else in the pieces of `lone_line`, if there is one. Returns
- * whether it is in the pieces. */
-static bool transform_plain(const wf_pass_job *job, const wf_region *lone_line, matrix_job *matrix,
-                            char *slot) {
-    const wf_long_pass *pass = matrix->pass;
-    const wf_kernel *kernel = pass->request.kernel;
-    wf_line_kind kind = pass->request.pass.kind;
-    if (kind == WF_COMPLEX_TO_REAL && pass->real_twiddles) {
-        kernel->mix_real(slot, matrix->from, pass->points, pass->real_twiddles, WEFFT_BACKWARD);
-        matrix->from = slot;
-    } else if (kind == WF_COMPLEX_TO_REAL) {
-        kernel->mirror(slot, pass->points);
-    }
-    if (lone_line && wf_ends_with_levels(pass) && aim_at_pieces(job, lone_line, matrix)) {
-        run_levels(matrix);
-        return true;
-    }
-    transform_complex(pass, matrix->transposed, matrix->from, slot);
-    if (kind == WF_REAL_TO_COMPLEX && pass->real_twiddles)
-        kernel->mix_real(slot, slot, pass->points, pass->real_twiddles, WEFFT_FORWARD);
-    return false;
 }
 
 static int64_t bundles_along(const wf_long_pass *pass, const wf_region *region, int axis) {
@@ -139,8 +53,7 @@ int64_t wf_bundle_count(const wf_long_pass *pass, const wf_region *region) {
     return count;
 }
 
-/* The slots as an array of one side's elements. Reals of a plain odd line are the real parts of
- * complex numbers. */
+/* The slots as an array of one side's elements. */
 static wf_view bundle_view(const wf_long_pass *pass, const wf_region *region, int64_t index,
                            wefft_side side, int width) {
     const wf_pass *along = &pass->request.pass;
@@ -155,51 +68,166 @@ static wf_view bundle_view(const wf_long_pass *pass, const wf_region *region, in
         index /= bundles_along(pass, region, d);
     }
     view.region.count[along->axis] = wf_pass_count(along, side);
-    view.stride[pass->bundle_axis] = wf_slot_bytes(pass) / (width * pass->scalar_bytes);
-    view.stride[along->axis] = width == 1 && !pass->real_twiddles && !pass->maps.parts ? 2 : 1;
+    view.stride[pass->bundle_axis] = pass->slot_bytes / (width * pass->scalar_bytes);
+    view.stride[along->axis] = 1;
     return view;
 }
 
-/* Returns where the bundle's first line can be read. */
-static const char *fetch_bundle(const wf_long_pass *pass, const wf_pass_job *job, int64_t index) {
-    const wf_pass_request *request = &pass->request;
-    int axis = request->pass.axis, width = wf_width_before(&request->pass);
-    wf_view view =
-        bundle_view(pass, &job->region, index, wf_side_before(request->direction), width);
-    if (pass->bundle_lines == 1 && job->source.view->stride[axis] == 1 && wf_suits_levels(pass))
-        return job->source.first +
-               wf_view_offset(job->source.view, &view.region) * width * pass->scalar_bytes;
-    if (view.stride[axis] > 1)
-        memset(job->scratch, 0, (size_t)(pass->bundle_lines * wf_slot_bytes(pass)));
-    wf_copy_region(&job->source, &(wf_array){job->scratch, &view}, &view.region,
-                   width * pass->scalar_bytes, NULL);
-    return job->scratch;
+typedef struct {
+    const wf_long_pass *pass;
+    const wf_pass_job *job;
+    wf_view before, after; /* of the slots */
+} bundle;
+
+static wf_region narrowed_along(wf_region region, int axis, wf_work_range range) {
+    region.start[axis] += range.begin;
+    region.count[axis] = range.end - range.begin;
+    return region;
+}
+
+static void fetch_range(const void *context, wf_work_range range, int thread) {
+    (void)thread;
+    const bundle *self = context;
+    const wf_pass *along = &self->pass->request.pass;
+    wf_region part = narrowed_along(self->before.region, along->axis, range);
+    wf_copy_region(&self->job->source, &(wf_array){self->job->scratch, &self->before}, &part,
+                   wf_width_before(along) * self->pass->scalar_bytes, NULL);
+}
+
+static void store_range(const void *context, wf_work_range range, int thread) {
+    (void)thread;
+    const bundle *self = context;
+    const wf_pass_request *request = &self->pass->request;
+    wf_region part = narrowed_along(self->after.region, request->pass.axis, range);
+    for (int64_t i = 0; i < self->job->piece_count; i++) {
+        wf_array piece = piece_of(self->job, i);
+        wf_region common = wf_region_intersect(&part, &piece.view->region);
+        wf_copy_region(&(wf_array){self->job->scratch, &self->after}, &piece, &common,
+                       wf_width_after(&request->pass) * self->pass->scalar_bytes,
+                       request->streams ? request->kernel : NULL);
+    }
+    request->kernel->fence();
+}
+
+static void spread_copy(const bundle *self, wf_long_step *copy, const wf_view *slots) {
+    wf_spread(self->pass, copy, self, slots->region.count[self->pass->request.pass.axis],
+              WF_SPREAD_ENTRIES);
+}
+
+/* One line of a bundle, or one of its parts. */
+typedef struct {
+    wf_line_job job;
+    wf_strided_line from, to;
+} line;
+
+static void scale_range(const void *context, wf_work_range range, int thread) {
+    (void)thread;
+    const wf_line_job *job = context;
+    const wf_pass_request *request = &job->pass->request;
+    request->kernel->long_lines->scale(job->entries + 2 * range.begin * job->pass->scalar_bytes,
+                                       2 * (range.end - range.begin), request->scale);
+}
+
+/* Leaves the result in the slot, or else in the pieces. Returns whether it is in the pieces. */
+static bool transform_plain(const bundle *self, const line *own) {
+    const wf_long_pass *pass = self->pass;
+    wf_line_job job = own->job;
+    job.from = own->from.first;
+    job.entries = own->to.first;
+    bool is_aimed = pass->bundle_lines == 1 && wf_ends_with_levels(pass) &&
+                    aim_at_pieces(self->job, &self->after.region, &job);
+    wf_transform_line(job);
+    if (pass->request.scale != 1 && !wf_ends_with_levels(pass))
+        wf_spread(pass, scale_range, &job,
+                  pass->points + (pass->request.pass.kind == WF_REAL_TO_COMPLEX),
+                  WF_SPREAD_ENTRIES);
+    return is_aimed;
+}
+
+static void map_range_before(const void *context, wf_work_range range, int thread) {
+    (void)thread;
+    const line *self = context;
+    const wf_long_pass *pass = self->job.pass;
+    pass->request.kernel->long_lines->map_before(&pass->maps->before, self->from, self->job.entries,
+                                                 range);
+}
+
+static void map_range_after(const void *context, wf_work_range range, int thread) {
+    (void)thread;
+    const line *self = context;
+    const wf_long_pass *pass = self->job.pass;
+    const int64_t *count = pass->natural.region.count;
+    wf_entry_matrix from = {self->job.entries, count[0], pass->levels_are_in_place ? count[1] : 1};
+    pass->request.kernel->long_lines->map_after(&pass->maps->after, from, self->to,
+                                                pass->request.scale, range);
+}
+
+/* In a slot, a part's result takes the place of its source, and so spares the other part's. */
+static void transform_mapped(line own) {
+    const wf_long_pass *pass = own.job.pass;
+    const wf_long_maps *maps = pass->maps;
+    for (int part = 0; part < wf_pass_parts(&pass->request.pass); part++) {
+        wf_spread(pass, map_range_before, &own, maps->before.entries, WF_SPREAD_ENTRIES);
+        wf_transform_line(own.job);
+        wf_spread(pass, map_range_after, &own, maps->after.entries, WF_SPREAD_ENTRIES);
+        own.from.first += pass->scalar_bytes;
+        own.to.first += pass->scalar_bytes;
+    }
+}
+
+static wf_strided_line line_in(const wf_long_pass *pass, wf_array array, const wf_region *region,
+                               int width) {
+    return (wf_strided_line){address_in(pass, &array, region, width),
+                             array.view->stride[pass->request.pass.axis] * width};
+}
+
+/* Where the bundle's first line can be read. */
+static wf_strided_line fetch_bundle(const bundle *self) {
+    const wf_long_pass *pass = self->pass;
+    int width = wf_width_before(&pass->request.pass);
+    wf_strided_line source = line_in(pass, self->job->source, &self->before.region, width);
+    if (pass->bundle_lines == 1 &&
+        (pass->is_mapped || (wf_suits_levels(pass) && source.stride == width)))
+        return source;
+    spread_copy(self, fetch_range, &self->before);
+    return (wf_strided_line){self->job->scratch, width};
+}
+
+/* Where it goes first. Without slots, one piece holds it whole. */
+static wf_strided_line first_target(const bundle *self) {
+    int width = wf_width_after(&self->pass->request.pass);
+    for (int64_t i = 0; self->pass->slot_bytes == 0 && i < self->job->piece_count; i++) {
+        wf_array piece = piece_of(self->job, i);
+        wf_region common = wf_region_intersect(&self->after.region, &piece.view->region);
+        if (wf_region_volume(&common) > 0)
+            return line_in(self->pass, piece, &common, width);
+    }
+    return (wf_strided_line){self->job->scratch, width};
 }
 
 static void run_bundle(const wf_long_pass *pass, const wf_pass_job *job, int64_t index) {
-    const wf_pass_request *request = &pass->request;
-    int axis = request->pass.axis, width = wf_width_after(&request->pass);
-    wf_view view = bundle_view(pass, &job->region, index, wf_side_after(request->direction), width);
-    const char *from = fetch_bundle(pass, job, index);
-    char *transposed = job->scratch + pass->bundle_lines * wf_slot_bytes(pass);
-    for (int64_t line = 0; line < view.region.count[pass->bundle_axis]; line++) {
-        char *slot = job->scratch + line * wf_slot_bytes(pass);
-        matrix_job matrix = {pass, transposed, .from = from + line * wf_slot_bytes(pass)};
-        if (pass->maps.parts)
-            transform_mapped(pass, transposed, slot);
-        else if (transform_plain(job, pass->bundle_lines == 1 ? &view.region : NULL, &matrix, slot))
+    const wf_pass *along = &pass->request.pass;
+    wefft_side before = wf_side_before(pass->request.direction);
+    bundle self = {pass, job,
+                   bundle_view(pass, &job->region, index, before, wf_width_before(along)),
+                   bundle_view(pass, &job->region, index, !before, wf_width_after(along))};
+    char *entries = job->scratch + pass->entries_offset;
+    line own = {{pass, job->scratch + pass->transposed_offset, job->scratch + pass->levels_offset,
+                 entries, .entries = entries},
+                fetch_bundle(&self),
+                first_target(&self)};
+    for (int64_t i = 0; i < self.after.region.count[pass->bundle_axis]; i++) {
+        if (i > 0) {
+            own.from.first += pass->slot_bytes;
+            own.to.first += pass->slot_bytes;
+        }
+        if (pass->is_mapped)
+            transform_mapped(own);
+        else if (transform_plain(&self, &own))
             return;
-        if (request->scale != 1 && !wf_ends_with_levels(pass))
-            request->kernel->scale(slot,
-                                   ((view.region.count[axis] - 1) * view.stride[axis] + 1) * width,
-                                   request->scale);
     }
-    for (int64_t i = 0; i < job->piece_count; i++) {
-        wf_array piece = {job->piece_addresses[i], &job->piece_views[i]};
-        wf_region common = wf_region_intersect(&view.region, &piece.view->region);
-        wf_copy_region(&(wf_array){job->scratch, &view}, &piece, &common,
-                       width * pass->scalar_bytes, request->streams ? request->kernel : NULL);
-    }
+    if (pass->slot_bytes > 0)
+        spread_copy(&self, store_range, &self.after);
 }
 
 void wf_long_pass_run(const wf_long_pass *pass, const wf_pass_job *job) {

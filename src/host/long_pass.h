@@ -12,12 +12,16 @@ typedef struct wf_long_pass wf_long_pass;
 /* Follows from the length alone, as the same bits require. */
 bool wf_pass_is_long(const wf_pass *pass);
 
-/* Whatever the status, *made is passed to wf_long_pass_free, which takes NULL. */
-wefft_status wf_long_pass_make(const wf_pass_request *request, int threads, wf_long_pass **made);
+/* Above 1 if the lines of `region` are best taken one at a time, each by so many threads. */
+int wf_threads_per_line(const wf_pass *pass, const wf_region *region, int threads);
+
+/* So many `workers` run jobs at once, each in a scratch of its own. A lone one may spread each line
+ * over threads. Whatever the status, *made is passed to wf_long_pass_free, which takes NULL. */
+wefft_status wf_long_pass_make(const wf_pass_request *request, int workers, int threads_per_line,
+                               wf_long_pass **made);
 void wf_long_pass_free(wf_long_pass *pass);
 
 int64_t wf_long_pass_scratch_bytes(const wf_long_pass *pass);
-int64_t wf_long_pass_table_bytes(const wf_long_pass *pass);
 
 /* A job's panels are bundles of a few lines, or of one. */
 int64_t wf_bundle_count(const wf_long_pass *pass, const wf_region *region);

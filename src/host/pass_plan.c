@@ -218,7 +218,8 @@ wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pas
     if (folds(pass))
         WF_TRY(wf_fold_make(&pass->lines, request->kernel->split_run, &pass->fold));
     if (has_twiddle(request))
-        WF_TRY(wf_twiddles_make(request->pass.twiddle.order, request->direction, &pass->twiddles));
+        WF_TRY(wf_twiddles_make(request->pass.twiddle.order, request->direction,
+                                request->format.account, &pass->twiddles));
     pass->tile_lines = folds(pass) ? 2 : request->kernel->lanes;
     pass->lane_axis = choose_lane_axis(request, pass->tile_lines);
     pass->run_axis = !folds(pass) && is_contiguous_along(&request->target, pass->lane_axis)

@@ -88,7 +88,7 @@ static wefft_status open_host(const wf_platform_request *request, void **context
     *engine = request->engine == WF_ENGINE_FFTW ? WF_ENGINE_FFTW : WF_ENGINE_BUILTIN;
     *host = (wf_host_context){
         request->threads, request->cache_bytes ? request->cache_bytes : wf_private_cache_bytes(),
-        *engine == WF_ENGINE_FFTW ? fftw : NULL};
+        .engine = *engine == WF_ENGINE_FFTW ? fftw : NULL};
     *context = host;
     return WEFFT_OK;
 }

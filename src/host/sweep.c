@@ -1,13 +1,10 @@
 /* Running a chunk of a sweep on the host, on one thread or several. */
 #include "host/planes.h"
 
-#include "core/openmp_master.h"
 #include "geometry/boxes.h"
 #include "host/elementwise.h"
 #include "host/hermitian.h"
-#include "host/shares.h"
-
-#include <omp.h>
+#include "host/threads.h"
 
 static wf_region share_of_piece(const wf_view *piece, const wf_region *region,
                                 const wf_sharer *sharer) {
@@ -156,7 +153,14 @@ static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *chu
         }
 }
 
-static void run_share(const wf_compiled_sweep *compiled, wf_pass_job job, wf_sharer sharer) {
+typedef struct {
+    const wf_compiled_sweep *compiled;
+    const wf_pass_job *job;
+} threaded_job;
+
+static void run_share(const void *context, wf_sharer sharer) {
+    const wf_compiled_sweep *compiled = ((const threaded_job *)context)->compiled;
+    wf_pass_job job = *((const threaded_job *)context)->job;
     wf_worker worker = {0};
     if (compiled->worker_bytes > 0)
         job.scratch += sharer.thread * compiled->worker_bytes;
@@ -173,23 +177,6 @@ static bool threads_claim_work(const wf_compiled_sweep *compiled) {
     return compiled->outgrows_caches && !(turn->happens && turn->operand->callback);
 }
 
-typedef struct {
-    const wf_compiled_sweep *compiled;
-    const wf_pass_job *job;
-} threaded_job;
-
-/* Clang starts its OpenMP runtime on entering this function, and that puts a file in /dev/shm which
- * a kill leaves behind. A plan without threads must therefore never come here. */
-__attribute__((noinline)) static void run_on_threads(void *argument) {
-    const wf_compiled_sweep *compiled = ((threaded_job *)argument)->compiled;
-    const wf_pass_job *job = ((threaded_job *)argument)->job;
-    _Atomic int64_t claimed = 0;
-#pragma omp parallel num_threads(compiled->threads)
-    run_share(compiled, *job,
-              (wf_sharer){omp_get_thread_num(), omp_get_num_threads(),
-                          .claimed = threads_claim_work(compiled) ? &claimed : NULL});
-}
-
 wefft_status wf_host_run(void *sweep, int chunk, void *const *sources, void *const *targets,
                          void *scratch) {
     const wf_compiled_sweep *compiled = sweep;
@@ -203,8 +190,7 @@ wefft_status wf_host_run(void *sweep, int chunk, void *const *sources, void *con
                        .source_count = part->source_count,
                        .source_views = compiled->views.sources + part->first_source,
                        .source_addresses = sources};
-    if (compiled->threads == 1 ||
-        !wf_call_on_openmp_master(run_on_threads, &(threaded_job){compiled, &job}))
-        run_share(compiled, job, (wf_sharer){.threads = 1});
+    wf_run_on_threads(compiled->threads, threads_claim_work(compiled), run_share,
+                      &(threaded_job){compiled, &job});
     return WEFFT_OK;
 }

@@ -9,6 +9,7 @@ typedef struct {
     int threads;
     int64_t cache_bytes;             /* of each */
     const wf_foreign_engine *engine; /* NULL: the built-in one */
+    wf_table_account tables;
 } wf_host_context;
 
 /* These are the calls of the same names in platform/platform.h. */

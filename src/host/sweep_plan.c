@@ -69,15 +69,14 @@ static wf_piece_summary summarise_pieces(const wf_compiled_sweep *compiled) {
 }
 
 /* A request for the whole way from the source to the pieces. */
-static wf_pass_request direct_request(const wf_compiled_sweep *compiled,
-                                      const wf_host_context *context) {
+static wf_pass_request direct_request(const wf_compiled_sweep *compiled, wf_host_context *context) {
     const wf_sweep *sweep = compiled->sweep;
     int64_t cache_bytes = context->cache_bytes;
     int64_t bytes = bytes_per_thread(compiled);
     int64_t most_panel_bytes = wf_max(LEAST_PANEL_BYTES, bytes / LEAST_PANELS);
     return (wf_pass_request){
         .kernel = compiled->kernel,
-        .format = {sweep->is_single, compiled->kernel->lanes, context->engine},
+        .format = {sweep->is_single, compiled->kernel->lanes, context->engine, &context->tables},
         .source = wf_view_narrow(&compiled->views.source, &compiled->views.chunks[0]),
         .target = *largest_piece(compiled),
         .pieces = summarise_pieces(compiled),
@@ -198,7 +197,28 @@ static bool should_stream(const wf_compiled_sweep *compiled, const wf_host_conte
            bytes_per_thread(compiled) > (stalls_little ? 4 : 1) * context->cache_bytes;
 }
 
-static wefft_status make_moves(wf_compiled_sweep *compiled, const wf_host_context *context) {
+static void share_long_lines(wf_compiled_sweep *compiled) {
+    const wf_sweep *sweep = compiled->sweep;
+    compiled->threads_per_line =
+        sweep->pass_count > 0 && wf_pass_is_long(sweep->passes)
+            ? wf_threads_per_line(sweep->passes, compiled->views.chunks, compiled->threads)
+            : 1;
+    if (compiled->threads_per_line > 1)
+        compiled->threads = 1;
+}
+
+/* A long pass leaves nothing in its scratch, so its inverse takes the same. */
+static void place_scratch(wf_compiled_sweep *compiled, wf_move *move) {
+    bool follows_long_pass = move->long_pass && move > compiled->moves && move[-1].long_pass;
+    int64_t bytes =
+        move->long_pass ? wf_long_pass_scratch_bytes(move->long_pass) : move->pass.scratch_bytes;
+    move->scratch_offset = follows_long_pass ? move[-1].scratch_offset : compiled->worker_bytes;
+    compiled->worker_bytes =
+        wf_max(compiled->worker_bytes, move->scratch_offset + wf_round_up(bytes, WF_CACHE_LINE));
+}
+
+static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *context) {
+    share_long_lines(compiled);
     list_moves(compiled);
     compiled->outgrows_caches = bytes_per_thread(compiled) > context->cache_bytes;
     compiled->streams = should_stream(compiled, context);
@@ -220,17 +240,14 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, const wf_host_contex
             continue;
         wf_pass_request request = request_for(compiled, i, &direct, plane_bytes);
         WF_TRY(wf_pass_is_long(move->along)
-                   ? wf_long_pass_make(&request, compiled->threads, &move->long_pass)
+                   ? wf_long_pass_make(&request, compiled->threads, compiled->threads_per_line,
+                                       &move->long_pass)
                    : wf_host_pass_make(&request, &move->pass));
         if (compiled->prefetches_planes) {
             wf_region plane = i > 0 ? move[-1].plane.region : move->plane.region;
             compiled->plane_work += move->work = wf_pass_work(&move->pass, &plane);
         }
-        move->scratch_offset = compiled->worker_bytes;
-        compiled->worker_bytes +=
-            wf_round_up(move->long_pass ? wf_long_pass_scratch_bytes(move->long_pass)
-                                        : move->pass.scratch_bytes,
-                        WF_CACHE_LINE);
+        place_scratch(compiled, move);
         if (move->long_pass)
             compiled->threads = (int)wf_min(
                 compiled->threads, wf_bundle_count(move->long_pass, &direct.source.region));
@@ -240,7 +257,8 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, const wf_host_contex
 
 wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result,
                              size_t *scratch_bytes) {
-    const wf_host_context *host = context;
+    wf_host_context *host = context;
+    int64_t earlier_table_bytes = host->tables.bytes;
     wf_compiled_sweep *compiled = calloc(1, sizeof *compiled);
     if (!compiled)
         return wf_out_of_memory("a sweep");
@@ -255,6 +273,7 @@ wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result
         wf_host_discard(compiled);
         return status;
     }
+    compiled->table_bytes = host->tables.bytes - earlier_table_bytes;
     *result = compiled;
     *scratch_bytes = (size_t)(compiled->worker_bytes * compiled->threads);
     return WEFFT_OK;
@@ -272,9 +291,5 @@ void wf_host_discard(void *sweep) {
 
 size_t wf_host_table_bytes(const void *sweep) {
     const wf_compiled_sweep *compiled = sweep;
-    size_t bytes = 0;
-    for (const wf_move *move = compiled->moves; move < compiled->moves + compiled->move_count;
-         move++)
-        bytes += move->long_pass ? (size_t)wf_long_pass_table_bytes(move->long_pass) : 0;
-    return bytes;
+    return (size_t)compiled->table_bytes;
 }

@@ -28,6 +28,16 @@ int wf_pass_family(const wf_pass *pass) {
     return number == 3 ? 2 : number;
 }
 
+bool wf_pass_is_sine(const wf_pass *pass) {
+    return pass->wall_kind >= WEFFT_DST1;
+}
+
+bool wf_pass_is_transposed(const wf_pass *pass, wefft_direction direction) {
+    bool is_third = pass->wall_kind == WEFFT_DCT3 || pass->wall_kind == WEFFT_DST3;
+    int family = wf_pass_family(pass);
+    return (family == 0 || family == 2) && is_third != (direction == WEFFT_BACKWARD);
+}
+
 /* Of the sequence whose Fourier transform is taken. */
 static int64_t extended_length(const wf_pass *pass) {
     int64_t length = pass->length;
@@ -234,14 +244,10 @@ static wefft_status begin_maps(const author *self) {
 }
 
 wefft_status wf_line_maps_make(const wf_pass *pass, wefft_direction direction, wf_line_maps *maps) {
-    bool is_third = pass->wall_kind == WEFFT_DCT3 || pass->wall_kind == WEFFT_DST3;
     int family = wf_pass_family(pass);
-    author self = {pass,
-                   direction,
-                   (family == 0 || family == 2) && is_third != (direction == WEFFT_BACKWARD),
-                   pass->wall_kind >= WEFFT_DST1,
-                   family,
-                   .maps = maps};
+    author self = {
+        pass,   direction,   wf_pass_is_transposed(pass, direction), wf_pass_is_sine(pass),
+        family, .maps = maps};
     wefft_status status = begin_maps(&self);
     if (status == WEFFT_OK)
         status = wf_roots_make(8 * extended_length(pass), &self.roots);

@@ -30,6 +30,10 @@ typedef struct {
 
 /* 0 for a Fourier pass, or the number of its cosine or sine kind, with III as 2. */
 int wf_pass_family(const wf_pass *pass);
+bool wf_pass_is_sine(const wf_pass *pass);
+
+/* Whether the pass is a backward Fourier transform, or of kind III in this direction. */
+bool wf_pass_is_transposed(const wf_pass *pass, wefft_direction direction);
 
 /* The points of a pass's complex transform; the same for its two directions. */
 int64_t wf_pass_points(const wf_pass *pass);

@@ -1,4 +1,5 @@
-/* What batches, pruning and wire=f32 do to the workspace, the messages and the error. */
+/* What batches, long lines, pruning and wire=f32 do to the workspace, the messages and the error.
+ */
 #include "groups.h"
 #include "tuned_plan.h"
 
@@ -83,6 +84,59 @@ static void workspace_of_fields_that_swell(void) {
     expect(many <= 4.5 * one, "a batch takes %.1f times the workspace of one field", many / one);
 }
 
+static bool runs_alone_on_the_host(MPI_Comm *comm) {
+    if (settings.platform == WEFFT_HOST)
+        return join_first_ranks(1, comm);
+    skip_test("it is about the host's long lines");
+    return false;
+}
+
+static double arrays_of(MPI_Comm comm, wefft_problem problem, const char *options) {
+    cost found = cost_of(comm, problem, options);
+    note("  %s %s: %.2f arrays", problem_as_text(&problem).characters, options,
+         found.workspace / found.input);
+    return found.workspace / found.input;
+}
+
+/* Kind I transforms twice the length, and Bluestein's method twice that of a complex line. */
+static void workspace_of_long_lines(void) {
+    static const struct {
+        wefft_problem problem;
+        double arrays;
+    } lines[] = {{{1, {1 << 21}, .kind = {WEFFT_DCT2}}, 2},
+                 {{1, {1594323}, .kind = {WEFFT_DST3}}, 2},
+                 {{1, {1 << 21}, .kind = {WEFFT_DCT4}}, 2},
+                 {{1, {(1 << 21) + 1}, .kind = {WEFFT_DCT1}}, 4},
+                 {{1, {1 << 21}, .modes = {1 << 20}}, 2},
+                 {{1, {1 << 21}, .type = WEFFT_C128, .modes = {1 << 20}}, 2},
+                 {{1, {1594323}, .modes = {1 << 20}}, 2},
+                 {{1, {1000003}, .type = WEFFT_F64}, 14.6}};
+    MPI_Comm comm;
+    for (int i = 0; i < LENGTH(lines) && runs_alone_on_the_host(&comm); i++) {
+        double arrays = arrays_of(comm, lines[i].problem, "threads=1");
+        expect(arrays > 0.9 * lines[i].arrays && arrays < lines[i].arrays + 0.3,
+               "the workspace holds %.2f arrays, and not %.1f", arrays, lines[i].arrays);
+    }
+}
+
+/* Each thread adds only its panels. */
+static void threads_share_the_scratch_of_long_lines(void) {
+    wefft_problem problem = {2, {4, 1 << 21}, WEFFT_C128, .kind = {WEFFT_NONE, WEFFT_FFT}};
+    MPI_Comm comm;
+    if (runs_alone_on_the_host(&comm))
+        expect(arrays_of(comm, problem, "threads=4") < 1.25 * arrays_of(comm, problem, "threads=1"),
+               "the threads have lines of their own");
+}
+
+/* Products add one line, on which they work, and no tables. */
+static void products_share_the_tables(void) {
+    wefft_problem problem = {1, {100003}, .type = WEFFT_C128};
+    MPI_Comm comm;
+    if (runs_alone_on_the_host(&comm))
+        expect(arrays_of(comm, problem, "products=now") < arrays_of(comm, problem, "") + 1.2,
+               "the products have tables or scratch of their own");
+}
+
 /* Slabs exchange once, after two axes. Pencils exchange after the first axis and after the second.
  */
 static void zeros_are_not_sent(void) {
@@ -165,6 +219,9 @@ static void not_from_the_environment(void) {
 const test cost_tests[] = {
     {"workspace_of_a_batch", workspace_of_a_batch},
     {"workspace_of_fields_that_swell", workspace_of_fields_that_swell},
+    {"workspace_of_long_lines", workspace_of_long_lines},
+    {"threads_share_the_scratch_of_long_lines", threads_share_the_scratch_of_long_lines},
+    {"products_share_the_tables", products_share_the_tables},
     {"zeros_are_not_sent", zeros_are_not_sent},
     {"wire_halves_only_double_transforms", wire_halves_only_double_transforms},
     {"error_of_the_wire", error_of_the_wire},

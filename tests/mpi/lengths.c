@@ -44,6 +44,8 @@ static void long_lines(void) {
                 check_alone(&line);
         }
     }
+    /* A split line whose second pass is long itself. */
+    check_alone(&(trial){.problem = {.ndim = 1, .shape = {32L * 8209}, .type = WEFFT_F64}});
     check_alone(&(trial){.problem = {.ndim = 1, .shape = {1000003}, .type = WEFFT_C128}});
     check_alone(&(trial){.problem = {.ndim = 1, .shape = {1000003}, .type = WEFFT_F32}});
 }
@@ -194,6 +196,46 @@ static void long_pruned_lines(void) {
     }
 }
 
+/* Threads that share a line, and pieces that cut it, change no bit. */
+static void check_on_threads(trial wanted) {
+    if (!case_is_due())
+        return;
+    wanted.ranks = 1;
+    wanted.problem.options = "threads=1";
+    outcome alone = check_trial(&wanted);
+    wanted.problem.options = wanted.seed % 4 < 2 ? "threads=2" : "threads=3 cache_size=16384";
+    wanted.ranks = 1 + (int)(wanted.seed % 2);
+    wanted.boxes[wanted.seed / 2 % 2] = wanted.ranks > 1 ? BOXES_CUTS : BOXES_DEFAULT;
+    outcome together = check_trial(&wanted);
+    if (rank_in(MPI_COMM_WORLD) == 0 && wanted.ranks <= size_of(MPI_COMM_WORLD))
+        for (run_kind kind = 0; kind < RUN_KINDS; kind++)
+            expect(together.results[kind].digest == alone.results[kind].digest,
+                   "the %s result's bits differ from those of one thread", run_names[kind]);
+}
+
+/* Even and odd lengths of every kind, and a prime. */
+static void long_lines_on_threads(void) {
+    static const int lengths[] = {24576, 16875, 8209};
+    if (settings.platform != WEFFT_HOST) {
+        skip_test("only the host has threads");
+        return;
+    }
+    for (int number = 0; number < 2 * LENGTH(solver_kinds); number++) {
+        wefft_kind kind = solver_kinds[number % LENGTH(solver_kinds)];
+        int length = lengths[number / LENGTH(solver_kinds)];
+        length += (kind == WEFFT_DCT1) - (kind == WEFFT_DST1);
+        trial lone = solver_lines(length, 1, kind, (uint64_t)number);
+        lone.products = false;
+        check_on_threads(lone);
+    }
+    for (int number = 0; number < 2 * LENGTH(lengths); number++) {
+        trial few = lines_of(lengths[number / 2], 2, number % 3 % 2, (wefft_type)(number % 4));
+        few.seed = (uint64_t)number / 2;
+        few.products = number == 0;
+        check_on_threads(few);
+    }
+}
+
 /* Each holds many megabytes, where stores stream past the cache and planes no longer fit in. */
 static void large_arrays(void) {
     const trial trials[] = {
@@ -253,5 +295,6 @@ const test length_tests[] = {{"every_short_length", every_short_length},
                              {"every_cut_of_short_lines", every_cut_of_short_lines},
                              {"long_lines_of_every_kind", long_lines_of_every_kind},
                              {"long_pruned_lines", long_pruned_lines},
+                             {"long_lines_on_threads", long_lines_on_threads},
                              {"large_arrays", large_arrays},
                              {0}};

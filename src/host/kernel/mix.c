@@ -1,4 +1,4 @@
-/* Applying the mixes of host/mixes.h to a tile, and line maps to one long line. */
+/* Applying the mixes of host/mixes.h to a tile. */
 #include "host/kernel/parts.h"
 
 /* Rows are prefetched so many mixes ahead. */
@@ -101,16 +101,5 @@ void store_zero_rows(const wf_lines *lines, const tile_target *target) {
         char *row = target->to.rows[end->zeros[i] / width] + target->to.offset;
         for (int64_t done = 0; done < target->line_count * width; done += LANES)
             put(row + done * SCALAR_BYTES, splat(0), target->to.streams);
-    }
-}
-
-void map_line(const wf_line_map *map, const void *from, int from_step, void *to, int to_step) {
-    const int32_t *column = map->column;
-    const double *factor = map->factor;
-    for (int64_t row = 0; row < map->rows; row++, column += map->terms, factor += map->terms) {
-        double sum = 0;
-        for (int t = 0; t < map->terms && column[t] != WF_NO_COLUMN; t++)
-            sum += factor[t] * ((const scalar *)from)[(int64_t)column[t] * from_step];
-        ((scalar *)to)[row * to_step] = (scalar)sum;
     }
 }

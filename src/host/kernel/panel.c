@@ -281,6 +281,5 @@ static int64_t tile_work(const wf_lines *lines, bool is_folded, bool loads_rows,
     return work;
 }
 
-const wf_kernel WF_OWN(kernel) = {
-    WF_VECTOR_SET, LANES,         SPLIT_RUN,  transform,     tile_work,   drain,    prefetch_rows,
-    fence,         multiply_line, scale_line, mix_real_line, mirror_line, map_line, combine_runs};
+const wf_kernel WF_OWN(kernel) = {WF_VECTOR_SET, LANES, SPLIT_RUN,    transform,   tile_work, drain,
+                                  prefetch_rows, fence, &long_kernel, combine_runs};

@@ -25,12 +25,10 @@
 #define load_through_mixes WF_OWN(load_through_mixes)
 #define store_through_mixes WF_OWN(store_through_mixes)
 #define store_zero_rows WF_OWN(store_zero_rows)
-#define map_line WF_OWN(map_line)
 #define combine_runs WF_OWN(combine_runs)
-#define multiply_line WF_OWN(multiply_line)
 #define scale_line WF_OWN(scale_line)
 #define mix_real_line WF_OWN(mix_real_line)
-#define mirror_line WF_OWN(mirror_line)
+#define long_kernel WF_OWN(long_kernel)
 
 /* Rows and mixes go in groups of so many, with the traffic in between. */
 enum { ROWS_TOGETHER = 16, MIXES_TOGETHER = 8 };
@@ -170,16 +168,16 @@ void store_through_mixes(const wf_lines *lines, const entry *tiles, const tile_t
 /* Of whole tiles: the rows that no fused store reaches. */
 void store_zero_rows(const wf_lines *lines, const tile_target *target);
 
-void map_line(const wf_line_map *map, const void *from, int from_step, void *to, int to_step);
 void combine_runs(const wf_run_pair *runs, const void *from, void *to);
 
 /* ---- long_line.c ---- */
 
-void multiply_line(void *to, const void *from, const void *factors, int64_t count,
-                   bool conjugates_before, bool conjugates_after);
 void scale_line(void *line, int64_t scalars, double factor);
+
+/* The mix_real of host/long_kernel.h, on a whole line of at least twice as many points as lanes. */
 void mix_real_line(void *to, const void *from, int64_t points, const void *twiddles,
                    wefft_direction direction);
-void mirror_line(void *line, int64_t points);
+
+extern const struct wf_long_kernel long_kernel;
 
 #endif

@@ -1,0 +1,13 @@
+/* Running one piece of work on several threads. */
+#ifndef WF_HOST_THREADS_H
+#define WF_HOST_THREADS_H
+
+#include "host/shares.h"
+
+typedef void wf_thread_work(const void *context, wf_sharer sharer);
+
+/* Calls `work` on up to so many threads, and waits for them. They claim their units as they go, or
+ * else have even shares. */
+void wf_run_on_threads(int threads, bool claims, wf_thread_work *work, const void *context);
+
+#endif
