@@ -13,6 +13,7 @@ typedef struct {
     wf_axis_set axes;
     int divisors[WF_MOST_DIVISORS];
     int parts[WF_AXES];
+    double volume_from[WF_AXES + 1]; /* of each axis and those after it */
     wf_grid best;
     double least_load;
 } search;
@@ -31,32 +32,52 @@ int wf_divisors(int number, int divisors[WF_MOST_DIVISORS]) {
     return count;
 }
 
+static double cut_penalty(int axis) {
+    return 1.05 + 0.05 * axis;
+}
+
 double wf_grid_load(const wf_grid *grid, const int64_t shape[WF_AXES]) {
     double load = 1;
     for (int d = 0; d < WF_AXES; d++) {
         load *= (double)wf_divide_up(shape[d], grid->parts[d]);
         if (grid->parts[d] > 1)
-            load *= 1.05 + 0.05 * d;
+            load *= cut_penalty(d);
     }
     return load;
 }
 
-static void split_further(search *state, int first_axis, int ranks, int splits_left) {
+static void consider_parts(search *state) {
+    wf_grid grid = wf_grid_in_c_order(state->parts);
+    double load = wf_grid_load(&grid, state->shape);
+    if (load < state->least_load) {
+        state->best = grid;
+        state->least_load = load;
+    }
+}
+
+/* Loads that differ only by their rounding are left to wf_grid_load. */
+static bool may_be_least(const search *state, double lower_bound) {
+    return lower_bound * (1 - 1e-12) < state->least_load;
+}
+
+/* Branch and bound. `load` is that of the axes before `first_axis`. */
+static void split_further(search *state, int first_axis, int ranks, int splits_left, double load) {
     if (ranks == 1) {
-        wf_grid grid = wf_grid_in_c_order(state->parts);
-        double load = wf_grid_load(&grid, state->shape);
-        if (load < state->least_load) {
-            state->best = grid;
-            state->least_load = load;
-        }
+        if (may_be_least(state, load * state->volume_from[first_axis]))
+            consider_parts(state);
         return;
     }
-    for (int d = first_axis; d < WF_AXES && splits_left > 0; d++) {
-        for (int i = 0; wf_has_axis(state->axes, d) && state->divisors[i] > 1; i++) {
-            if (ranks % state->divisors[i] != 0)
+    for (int d = first_axis; d < WF_AXES; load *= (double)state->shape[d++]) {
+        if (!may_be_least(state, load * cut_penalty(d) * state->volume_from[d] / ranks))
+            return;
+        /* The last split takes all the ranks that are left. */
+        const int *parts = splits_left > 1 ? state->divisors : (const int[]){ranks, 1};
+        for (; wf_has_axis(state->axes, d) && *parts > 1; parts++) {
+            if (*parts > ranks || ranks % *parts != 0)
                 continue;
-            state->parts[d] = state->divisors[i];
-            split_further(state, d + 1, ranks / state->parts[d], splits_left - 1);
+            state->parts[d] = *parts;
+            split_further(state, d + 1, ranks / *parts, splits_left - 1,
+                          load * (double)wf_divide_up(state->shape[d], *parts) * cut_penalty(d));
         }
         state->parts[d] = 1;
     }
@@ -65,9 +86,12 @@ static void split_further(search *state, int first_axis, int ranks, int splits_l
 wf_grid wf_balanced_grid(const int64_t shape[WF_AXES], wf_axis_set axes, int ranks) {
     search state = {.shape = shape, .axes = axes, .least_load = INFINITY};
     wf_divisors(ranks, state.divisors);
-    for (int d = 0; d < WF_AXES; d++)
+    state.volume_from[WF_AXES] = 1;
+    for (int d = WF_AXES - 1; d >= 0; d--) {
         state.parts[d] = 1;
+        state.volume_from[d] = state.volume_from[d + 1] * (double)shape[d];
+    }
     state.best = wf_grid_in_c_order(state.parts);
-    split_further(&state, 0, ranks, MOST_SPLIT_AXES);
+    split_further(&state, 0, ranks, MOST_SPLIT_AXES, 1);
     return state.best;
 }

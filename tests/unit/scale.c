@@ -1,10 +1,12 @@
 /* The planner on thousands of imagined ranks, in nodes. */
 #include "core/sizes.h"
+#include "planner/balance.h"
 #include "planner/forecast.h"
 #include "planner/planner.h"
 
 #include "unit.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -248,8 +250,44 @@ static void unequal_nodes_change_no_grid(void **state) {
     }
 }
 
+/* Of all ways to deal `ranks` to at most four of the axes from `axis` on. */
+static double least_load(const int64_t *shape, wf_axis_set axes, int *parts, int axis, int ranks,
+                         int cuts) {
+    if (ranks == 1 || axis == WF_AXES || cuts == 4) {
+        wf_grid grid = wf_grid_in_c_order(parts);
+        return ranks == 1 ? wf_grid_load(&grid, shape) : INFINITY;
+    }
+    double least = INFINITY;
+    for (int count = wf_has_axis(axes, axis) ? ranks : 1; count >= 1; count--) {
+        parts[axis] = count;
+        if (ranks % count == 0)
+            least = fmin(
+                least, least_load(shape, axes, parts, axis + 1, ranks / count, cuts + (count > 1)));
+    }
+    return least;
+}
+
+static void the_bounded_search_finds_the_best_grid(void **state) {
+    (void)state;
+    static const int rank_counts[] = {2, 12, 97, 360, 1024, 5040};
+    static const int64_t lengths[] = {32, 1, 7, 100, 3, 32, 9, 1000, 64, 5, 2};
+    for (unsigned number = 0; number < 120; number++) {
+        int64_t shape[WF_AXES];
+        int parts[WF_AXES], ranks = rank_counts[number % 6];
+        for (unsigned d = 0; d < WF_AXES; d++) {
+            shape[d] = lengths[number / 6 * (d + 1) % 11];
+            parts[d] = 1;
+        }
+        wf_axis_set axes = 0xffU - number * 37 % 0xffU;
+        wf_grid found = wf_balanced_grid(shape, axes, ranks);
+        assert_int_equal(wf_grid_size(&found), ranks);
+        assert_true(wf_grid_load(&found, shape) == least_load(shape, axes, parts, 0, ranks, 0));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_bounded_search_finds_the_best_grid),
         cmocka_unit_test(every_element_is_sent_once),
         cmocka_unit_test(small_blocks_make_one_message_for_each_pair_of_nodes),
         cmocka_unit_test(large_blocks_go_straight),
