@@ -10,6 +10,45 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* In a grid, the last rank has the least. */
+static bool has_empty_rank(const wf_layout *layout, const int64_t *shape) {
+    for (int rank = layout->regions ? 0 : layout->ranks - 1; rank < layout->ranks; rank++) {
+        wf_region region = wf_layout_region(layout, shape, rank);
+        if (wf_region_volume(&region) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_idle_ranks(const wf_outline *outline) {
+    const wf_problem *problem = &outline->problem;
+    int64_t shape[WF_AXES];
+    memcpy(shape, problem->shape[WEFFT_IN], sizeof shape);
+    wf_region whole = wf_region_whole(shape);
+    for (int i = 0; i < outline->itinerary.stage_count && wf_region_volume(&whole) > 0; i++) {
+        const wf_stage *stage = &outline->itinerary.stages[i];
+        if (stage->axes.count > 0 && has_empty_rank(&stage->layout, shape))
+            return true;
+        for (int j = 0; j < stage->axes.count; j++)
+            shape[stage->axes.axis[j]] = problem->shape[WEFFT_OUT][stage->axes.axis[j]];
+    }
+    return false;
+}
+
+static void print_batch_hint(const wf_outline *outline, FILE *file) {
+    const wf_problem *problem = &outline->problem;
+    if (problem->batch < 2 || problem->ndim == WEFFT_MAX_DIMS || outline->split.first ||
+        !has_idle_ranks(outline))
+        return;
+    (void)fprintf(file,
+                  "hint: some ranks idle, since a batch is never cut among ranks; to share out the "
+                  "fields, make them a first axis of kind none, with the shape %" PRId64,
+                  problem->batch);
+    for (int d = 0; d < problem->ndim; d++)
+        (void)fprintf(file, "x%" PRId64, problem->length[d]);
+    (void)fputc('\n', file);
+}
+
 void wf_print_outline(const wf_outline *outline, FILE *file) {
     const wf_problem *problem = &outline->problem;
     char problem_text[WF_PROBLEM_TEXT_SIZE];
@@ -31,6 +70,7 @@ void wf_print_outline(const wf_outline *outline, FILE *file) {
         (void)fputs(layout->regions ? "given boxes" : "", file);
     }
     (void)fputc('\n', file);
+    print_batch_hint(outline, file);
 }
 
 void wf_print_heading(const wf_schedule *schedule, const char *name, int rank, FILE *file) {

@@ -94,8 +94,29 @@ static void in_place(void) {
     }
 }
 
+/* A batch is never cut, so fields that are too small to share out leave ranks idle. */
+static void idle_ranks_get_a_hint(void) {
+    static const struct {
+        wefft_problem problem;
+        const char *shape; /* that the hint gives, if there is one */
+    } cases[] = {{{1, {256}, .batch = 4096}, "kind none, with the shape 4096x256\n"},
+                 {{2, {1, 16}, .batch = 3}, "kind none, with the shape 3x1x16\n"},
+                 {{1, {256}, .batch = 1}, NULL},
+                 {{2, {16, 16}, .batch = 3}, NULL},
+                 {{2, {4096, 256}, .kind = {WEFFT_NONE, WEFFT_FFT}}, NULL}};
+    MPI_Comm comm;
+    for (int i = 0; i < LENGTH(cases) && join_first_ranks(2, &comm); i++) {
+        wefft_plan *plan = plan_trial(comm, &(trial){.problem = cases[i].problem});
+        const char *hint = plan ? strstr(report_of(plan), "hint: ") : NULL;
+        expect(cases[i].shape ? hint && strstr(hint, cases[i].shape) : !hint, "the report has %s",
+               hint ? hint : "no hint");
+        wefft_plan_destroy(plan);
+    }
+}
+
 const test batch_tests[] = {{"groups_on_every_transport", groups_on_every_transport},
                             {"prime_batch", prime_batch},
                             {"large_fields", large_fields},
                             {"in_place", in_place},
+                            {"idle_ranks_get_a_hint", idle_ranks_get_a_hint},
                             {0}};
