@@ -10,34 +10,112 @@ function(wefft_add_objects target)
 endfunction()
 
 wefft_add_objects(wefft_serial_objects
-    core/error.c core/fork_locks.c core/loader.c core/notation.c core/openmp_master.c core/options.c
-    core/pages.c core/room.c core/roots.c core/text.c core/words.c
-    geometry/boxes.c geometry/copy_shape.c geometry/layout.c geometry/region.c
-    planner/balance.c planner/default_grids.c planner/exchange.c planner/forecast.c planner/halo.c
-    planner/input.c planner/itinerary.c planner/journey.c planner/landing.c planner/legs.c
-    planner/nodes.c planner/outline.c planner/pieces.c planner/planner.c planner/problem.c
-    planner/problem_text.c planner/schedule.c planner/schedule_text.c planner/spill.c
-    planner/four_step.c planner/split.c planner/steps.c
-    core/root_sequence.c core/tables.c platform/line_maps.c
-    tuner/wisdom_file.c tuner/wisdom_reading.c tuner/wisdom_words.c tuner/wisdom_writing.c)
+    core/error.c
+    core/fork_locks.c
+    core/loader.c
+    core/notation.c
+    core/openmp_master.c
+    core/options.c
+    core/pages.c
+    core/room.c
+    core/root_sequence.c
+    core/roots.c
+    core/tables.c
+    core/text.c
+    core/words.c
+    geometry/boxes.c
+    geometry/copy_shape.c
+    geometry/layout.c
+    geometry/region.c
+    planner/balance.c
+    planner/default_grids.c
+    planner/evictions.c
+    planner/exchange.c
+    planner/forecast.c
+    planner/four_step.c
+    planner/halo.c
+    planner/input.c
+    planner/itinerary.c
+    planner/journey.c
+    planner/landing.c
+    planner/legs.c
+    planner/low_memory.c
+    planner/nodes.c
+    planner/outer_pass.c
+    planner/outline.c
+    planner/pieces.c
+    planner/placement.c
+    planner/planner.c
+    planner/problem.c
+    planner/problem_text.c
+    planner/round_steps.c
+    planner/rounds.c
+    planner/schedule.c
+    planner/schedule_text.c
+    planner/split.c
+    planner/steps.c
+    platform/line_maps.c
+    tuner/wisdom_file.c
+    tuner/wisdom_reading.c
+    tuner/wisdom_words.c
+    tuner/wisdom_writing.c)
 target_compile_definitions(wefft_serial_objects PRIVATE WEFFT_WITHOUT_MPI)
 target_link_libraries(wefft_serial_objects PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 
 wefft_add_objects(wefft_objects
-    api/arrays.c api/consensus.c api/create.c api/info.c api/memory.c api/opening.c api/queries.c
-    api/report.c api/run.c api/sketch.c api/spectrum.c api/workspace.c
-    comm/agree.c comm/calls.c comm/collectives.c comm/handshake.c comm/mpi_status.c comm/process.c
+    api/arrays.c
+    api/consensus.c
+    api/create.c
+    api/info.c
+    api/memory.c
+    api/opening.c
+    api/queries.c
+    api/report.c
+    api/run.c
+    api/sketch.c
+    api/spectrum.c
+    api/workspace.c
+    comm/agree.c
+    comm/calls.c
+    comm/collectives.c
+    comm/handshake.c
+    comm/mpi_status.c
+    comm/process.c
     comm/team.c
-    runner/assembly.c runner/backends.c runner/choice.c runner/flights.c
-    runner/products.c runner/replays.c runner/run.c runner/runner.c runner/runners.c
+    runner/assembly.c
+    runner/backends.c
+    runner/choice.c
+    runner/flights.c
+    runner/products.c
+    runner/replays.c
+    runner/run.c
+    runner/runner.c
+    runner/runners.c
     runner/stopwatch.c
-    transport/addresses.c transport/allocation.c transport/alltoall.c transport/board.c
-    transport/circle.c transport/collective.c transport/datatype.c transport/gate.c
-    transport/inbox.c transport/lease.c transport/p2p.c transport/ring.c transport/rma.c
+    transport/addresses.c
+    transport/allocation.c
+    transport/alltoall.c
+    transport/board.c
+    transport/circle.c
+    transport/collective.c
+    transport/datatype.c
+    transport/gate.c
+    transport/inbox.c
+    transport/lease.c
+    transport/p2p.c
+    transport/rma.c
     transport/round.c
-    transport/segments.c transport/shared.c transport/view_type.c
-    tuner/account.c tuner/contest.c tuner/search.c tuner/space.c tuner/standings.c tuner/timing.c
-    tuner/tuner.c tuner/wisdom_key.c)
+    transport/segments.c
+    transport/shared.c
+    transport/view_type.c
+    tuner/account.c
+    tuner/contest.c
+    tuner/search.c
+    tuner/space.c
+    tuner/standings.c
+    tuner/timing.c
+    tuner/tuner.c
+    tuner/wisdom_key.c)
 target_link_libraries(wefft_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m
                                            ${CMAKE_DL_LIBS})
 

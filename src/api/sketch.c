@@ -7,59 +7,67 @@
 
 #include <stdlib.h>
 
-/* What rank 0, which has the largest boxes, would do in a plan with certain transports. */
+/* What rank 0, which has the largest boxes, would do in a plan. */
 typedef struct {
     wf_outline outline;
-    wf_planner_input input;
+    int node_size;
+    wf_planner_input input; /* owns its lists */
     wf_forecast forecast;
     wf_schedule schedules[2];
-    int64_t buffer_bytes;
 } sketch;
 
+static void free_lists(sketch *self) {
+    free((void *)self->input.direct_ranks);
+    free((void *)self->input.direct_views);
+    self->input.direct_ranks = NULL;
+    self->input.direct_views = NULL;
+}
+
 /* The direct ranks are the first ones. Their boxes matter only where their targets are reached. */
-static wefft_status plan_first_rank(wf_planner_input input, wf_schedule schedules[2]) {
-    int view_count = input.reach == WF_REACHES_NO_TARGET ? 0 : input.direct_count;
-    WF_TRY(wf_check_room((double)input.direct_count * sizeof(int) +
+static wefft_status follow_choice(sketch *self, const wf_choice *choice) {
+    wf_planner_input *input = &self->input;
+    free_lists(self);
+    self->forecast =
+        wf_route_outline(choice->pair, &input->traits, self->node_size, &self->outline);
+    input->in_rounds = choice->in_rounds;
+    input->direct_count = choice->pair.of_sort[WF_DIRECT] ? self->node_size : 0;
+    wf_describe_transports(choice->pair, input);
+    int view_count = input->reach == WF_REACHES_NO_TARGET ? 0 : input->direct_count;
+    WF_TRY(wf_check_room((double)input->direct_count * sizeof(int) +
                              (double)view_count * sizeof(wf_view[2]),
                          "the list of an imagined node's ranks"));
-    int *direct_ranks = calloc((size_t)input.direct_count + 1, sizeof *direct_ranks);
+    int *direct_ranks = calloc((size_t)input->direct_count + 1, sizeof *direct_ranks);
     wf_view(*views)[2] = calloc((size_t)view_count + 1, sizeof *views);
-    for (int i = 0; direct_ranks && i < input.direct_count; i++)
+    for (int i = 0; direct_ranks && i < input->direct_count; i++)
         direct_ranks[i] = i;
     for (int i = 0; views && i < view_count; i++)
         for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
-            views[i][side] = wf_outline_view(input.outline, side, i);
-    input.direct_ranks = direct_ranks;
-    input.direct_views = (const wf_view(*)[2])views;
-    wefft_status status = direct_ranks && views ? WEFFT_OK : wf_out_of_memory("a schedule");
-    for (int direction = 0; direction < 2 && status == WEFFT_OK; direction++)
-        status = wf_plan_schedule(&input, (wf_job){.direction = direction}, &schedules[direction]);
-    free(direct_ranks);
-    free(views);
-    return status;
+            views[i][side] = wf_outline_view(&self->outline, side, i);
+    input->direct_ranks = direct_ranks;
+    input->direct_views = (const wf_view(*)[2])views;
+    return direct_ranks && views ? WEFFT_OK : wf_out_of_memory("a schedule");
 }
 
-/* `made` begins zeroed. Whatever the status, it is passed to free_sketch. */
-static wefft_status make_sketch(const wf_outline *outline, const wf_traits *traits, int node_size,
-                                wf_transport_pair pair, sketch *made) {
-    made->outline = *outline;
-    made->forecast = wf_route_outline(pair, traits, node_size, &made->outline);
-    made->input = (wf_planner_input){
-        .outline = &made->outline,
-        .traits = *traits,
-        .view = {wf_outline_view(outline, WEFFT_IN, 0), wf_outline_view(outline, WEFFT_OUT, 0)},
-        .direct_count = pair.of_sort[WF_DIRECT] ? node_size : 0};
-    wf_describe_transports(pair, &made->input);
-    WF_TRY(plan_first_rank(made->input, made->schedules));
-    for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
-        made->buffer_bytes += wf_max(made->schedules[WEFFT_FORWARD].buffer_bytes[buffer],
-                                     made->schedules[WEFFT_BACKWARD].buffer_bytes[buffer]);
+static wefft_status estimate_workspace(void *self, const wf_choice *choice, int64_t *bytes) {
+    WF_TRY(follow_choice(self, choice));
+    return wf_estimate_workspace(&((sketch *)self)->input, bytes);
+}
+
+static wefft_status make_sketch(sketch *self, int allowed, wf_choice choice) {
+    WF_TRY(wf_choose_for_memory(&self->outline, allowed, estimate_workspace, self, &choice));
+    WF_TRY(follow_choice(self, &choice));
+    for (int direction = 0; direction < 2; direction++)
+        WF_TRY(wf_plan_schedule(&self->input, (wf_job){.direction = direction},
+                                &self->schedules[direction]));
     return WEFFT_OK;
 }
 
-static void free_sketch(sketch *self) {
-    wf_schedule_free(&self->schedules[WEFFT_FORWARD]);
-    wf_schedule_free(&self->schedules[WEFFT_BACKWARD]);
+static int64_t buffer_bytes(const sketch *self) {
+    int64_t bytes = 0;
+    for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
+        bytes += wf_max(self->schedules[WEFFT_FORWARD].buffer_bytes[buffer],
+                        self->schedules[WEFFT_BACKWARD].buffer_bytes[buffer]);
+    return bytes;
 }
 
 static wefft_status print_sketch(const sketch *self, FILE *file) {
@@ -72,7 +80,7 @@ static wefft_status print_sketch(const sketch *self, FILE *file) {
         for (int i = 0; i < schedule->step_count; i++)
             wf_print_step(schedule, i, problem->ndim, file);
     }
-    wf_print_memory(problem, self->input.view, (double)self->buffer_bytes, file);
+    wf_print_memory(problem, self->input.view, (double)buffer_bytes(self), file);
     (void)fputs(" and the sweeps' scratch\n", file);
     if (problem->platform == WEFFT_HOST)
         (void)fprintf(
@@ -94,17 +102,16 @@ static wefft_status print_imagined(const wf_outline *outline, const wf_traits *t
     if (pair.of_sort[WF_DIRECT] && !pair.of_sort[WF_MESSAGES] && node_size < ranks)
         return wf_fail(WEFFT_UNSUPPORTED, "the option transport leaves only one that works within "
                                           "a node, but the ranks span several nodes");
-    wf_choice messages;
-    bool has_rival = wf_find_lean_choice(options, traits, allowed, pair, &messages);
-    sketch usual = {0}, lean = {0};
-    wefft_status status = make_sketch(outline, traits, node_size, pair, &usual);
-    if (status == WEFFT_OK && has_rival)
-        status = make_sketch(outline, traits, node_size, messages.pair, &lean);
+    sketch made = {*outline, node_size,
+                   .input = {&made.outline, *traits,
+                             .view = {wf_outline_view(outline, WEFFT_IN, 0),
+                                      wf_outline_view(outline, WEFFT_OUT, 0)}}};
+    wefft_status status = make_sketch(&made, allowed, (wf_choice){.pair = pair});
     if (status == WEFFT_OK)
-        status = print_sketch(has_rival && lean.buffer_bytes < usual.buffer_bytes ? &lean : &usual,
-                              file);
-    free_sketch(&usual);
-    free_sketch(&lean);
+        status = print_sketch(&made, file);
+    free_lists(&made);
+    wf_schedule_free(&made.schedules[WEFFT_FORWARD]);
+    wf_schedule_free(&made.schedules[WEFFT_BACKWARD]);
     return status;
 }
 

@@ -69,6 +69,17 @@ wf_axis_order wf_c_order(void) {
     return order;
 }
 
+wf_axis_order wf_order_with_axis_at(const wf_axis_order *base, int axis, int place) {
+    wf_axis_order order;
+    for (int i = 0, next = 0; i < WF_AXES; i++) {
+        next += next == place;
+        if (base->axis[i] != axis)
+            order.axis[next++] = base->axis[i];
+    }
+    order.axis[place] = axis;
+    return order;
+}
+
 wf_view wf_view_dense(const wf_region *region, const wf_axis_order *order) {
     wf_view view = {.region = *region};
     int64_t stride = 1;

@@ -50,6 +50,10 @@ const char *wf_region_format(const wf_region *region, int ndim, char text[WF_REG
 
 /* The batch is outermost. */
 wf_axis_order wf_c_order(void);
+
+/* The others keep their order. Place 0 is the outermost. */
+wf_axis_order wf_order_with_axis_at(const wf_axis_order *base, int axis, int place);
+
 wf_view wf_view_dense(const wf_region *region, const wf_axis_order *order);
 
 /* The view's axes by falling stride. Axes with a count of 1 or 0 come first. */

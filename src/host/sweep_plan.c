@@ -74,6 +74,7 @@ static wf_pass_request direct_request(const wf_compiled_sweep *compiled, wf_host
     int64_t cache_bytes = context->cache_bytes;
     int64_t bytes = bytes_per_thread(compiled);
     int64_t most_panel_bytes = wf_max(LEAST_PANEL_BYTES, bytes / LEAST_PANELS);
+    bool is_far = sweep->source_is_cold || bytes > cache_bytes / 2;
     return (wf_pass_request){
         .kernel = compiled->kernel,
         .format = {sweep->is_single, compiled->kernel->lanes, context->engine, &context->tables},
@@ -84,8 +85,8 @@ static wf_pass_request direct_request(const wf_compiled_sweep *compiled, wf_host
         .panel_bytes = wf_min(cache_bytes / 4, most_panel_bytes),
         .most_panel_bytes = most_panel_bytes,
         .has_cache_to_itself = __builtin_popcount(wf_sweep_axes(sweep)) == 1,
-        .source_is_far = bytes > cache_bytes / 2,
-        .prefetches_source = bytes > cache_bytes / 2,
+        .source_is_far = is_far,
+        .prefetches_source = is_far,
         .streams = compiled->streams};
 }
 
@@ -193,7 +194,7 @@ static bool should_stream(const wf_compiled_sweep *compiled, const wf_host_conte
     const wf_sweep *sweep = compiled->sweep;
     bool stalls_little =
         sweep->pass_count == 0 || (wf_has_narrow_vectors(compiled) && !stores_into_peers(sweep));
-    return !sweep->in_place &&
+    return !sweep->in_place && !sweep->target_is_hot &&
            bytes_per_thread(compiled) > (stalls_little ? 4 : 1) * context->cache_bytes;
 }
 

@@ -11,8 +11,7 @@
 
 enum { MOST_AUTO_CHUNKS = 32 };
 
-/* Under memory=low, the outbox holds two small chunks. Where they are fetched, the second only
- * evens out the ranks' paces, and is kept if it costs little. */
+/* Under memory=low, the outbox holds two small chunks. */
 enum { MOST_LEAN_CHUNKS = 64, LEAST_LEAN_CHUNK_BYTES = 64 << 10, LEAN_SLOTS = 2 };
 
 typedef struct {
@@ -35,7 +34,6 @@ typedef struct {
     wf_view landing; /* the receiver's array; of a message for its target, only the region */
     wf_route route;
     int peer, chunk;
-    wf_buffer buffer; /* that holds `landing` */
 } block;
 
 typedef wefft_status (*block_handler)(exchange *state, const block *part);
@@ -70,7 +68,7 @@ int wf_wanted_chunks(const wf_options *options, const wf_traits *traits, const w
     wf_region typical = wf_region_intersect(&made, &held);
     int64_t bytes = wf_region_volume(&typical) * wf_element_bytes(form->type);
     int64_t swept_bytes = wf_region_volume(&made) * wf_element_bytes(form->type);
-    if (wf_saves_memory(options, traits))
+    if (options->saves_memory)
         return (int)wf_max(1, wf_min(MOST_LEAN_CHUNKS, swept_bytes / LEAST_LEAN_CHUNK_BYTES));
     int64_t chunks = wf_min(bytes / wf_max(1, traits->least_chunk_bytes),
                             swept_bytes / wf_max(1, traits->least_swept_bytes));
@@ -132,28 +130,12 @@ static wefft_status hand_over(exchange *state, const block *whole, block_handler
     return WEFFT_OK;
 }
 
-/* Passes on the part of the block for each buffer of the `receiver`. */
-static wefft_status deliver(exchange *state, block whole, int receiver, block_handler handle) {
-    whole.buffer = state->step->landing;
-    if (!state->rule->spill.reader)
-        return hand_over(state, &whole, handle);
-    for (int i = 0; i < WF_SPILL_PARTS; i++) {
-        wf_spill_part held = wf_spill_part_of(&state->rule->spill, receiver, i);
-        block part = whole;
-        part.region = wf_region_intersect(&whole.region, &held.region);
-        part.landing = wf_view_narrow(&whole.landing, &held.region);
-        part.buffer = held.buffer;
-        WF_TRY(hand_over(state, &part, handle));
-    }
-    return WEFFT_OK;
-}
-
 static wefft_status add_piece(exchange *state, const block *part) {
     wf_sweep *sweep = &state->step->sweep;
     wf_piece piece = {.view = stored_view(state, part),
                       .route = part->route,
                       .peer = part->peer,
-                      .buffer = part->buffer,
+                      .buffer = state->step->landing,
                       .offset = landing_offset(state, part),
                       .bytes = stored_bytes(state, part)};
     if (part->route == WF_ROUTE_MESSAGE && state->is_from_source) {
@@ -184,7 +166,7 @@ static wefft_status add_arrival(exchange *state, const block *part) {
                             .offset = landing_offset(state, part),
                             .packed = stored_view(state, part),
                             .bytes = stored_bytes(state, part),
-                            .packed_buffer = part->buffer,
+                            .packed_buffer = step->landing,
                             .packed_offset = landing_offset(state, part)};
     if (part->route != WF_ROUTE_MESSAGE)
         return WEFFT_OK;
@@ -208,16 +190,15 @@ static wefft_status add_chunk(exchange *state, const wf_region *target, int chun
         int peer = peers[(first + i) % peer_count];
         wf_route route = route_with(state, peer);
         wf_view landing = landing_of(state, peer, route);
-        block part = {wf_region_intersect(target, &landing.region), landing, route, peer,
-                      .chunk = chunk};
-        WF_TRY(deliver(state, part, peer, add_piece));
+        block part = {wf_region_intersect(target, &landing.region), landing, route, peer, chunk};
+        WF_TRY(hand_over(state, &part, add_piece));
     }
     return WEFFT_OK;
 }
 
 static wefft_status add_whole_chunk(exchange *state, const wf_region *target, int chunk) {
     block whole = {*target, wf_view_dense(target, &state->step->wire_order), WF_ROUTE_MESSAGE,
-                   state->input->rank, .chunk = chunk};
+                   state->input->rank, chunk};
     return add_piece(state, &whole);
 }
 
@@ -236,10 +217,7 @@ static int64_t largest_whole_chunk(const exchange *state) {
 /* Moves each chunk's messages to its slot, and returns the outbox's size. */
 static int64_t assign_slots(const wf_planner_input *input, wf_step *step, int64_t slot_bytes) {
     wf_sweep *sweep = &step->sweep;
-    bool is_lean = wf_saves_memory(&input->outline->options, &input->traits);
-    int slots = is_lean ? LEAN_SLOTS : WF_MOST_OUTBOX_SLOTS;
-    if (input->style.is_fetched && sweep->chunk_count < MOST_LEAN_CHUNKS)
-        slots = 1;
+    int slots = input->outline->options.saves_memory ? LEAN_SLOTS : WF_MOST_OUTBOX_SLOTS;
     step->outbox_slots = (int)wf_min(slots, sweep->chunk_count);
     for (int c = 0; c < sweep->chunk_count; c++)
         for (int64_t i = 0; i < sweep->chunks[c].piece_count; i++) {
@@ -295,8 +273,8 @@ static wefft_status plan_arrivals(exchange *state, const wf_region *mine, const 
             if (route == WF_ROUTE_OWN || c >= count)
                 continue;
             wf_region sent = chunk_of(state, &theirs, count, c);
-            block part = {wf_region_intersect(&sent, mine), landing, route, peers[i], .chunk = c};
-            WF_TRY(deliver(state, part, state->input->rank, add_arrival));
+            block part = {wf_region_intersect(&sent, mine), landing, route, peers[i], c};
+            WF_TRY(hand_over(state, &part, add_arrival));
         }
     return WEFFT_OK;
 }
@@ -325,8 +303,10 @@ wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_leg *write
                                         step->sweep.source_buffer == WF_FROM,
                       .step = step};
     const wf_options *options = &input->outline->options;
-    /* Messages from the source have no work to overlap, and couriers send one to each node. */
-    bool is_single_chunk = (state.is_from_source && !options->chunks) || state.from->is_bundled;
+    /* Messages from the source have no work to overlap, couriers send one to each node, and a round
+     * is a chunk itself. */
+    bool is_single_chunk =
+        (state.is_from_source && !options->chunks) || state.from->is_bundled || input->in_rounds;
     state.chunks = is_single_chunk ? 1
                                    : wf_wanted_chunks(options, &input->traits, state.from, state.to,
                                                       &writer->target);

@@ -23,6 +23,7 @@ typedef struct {
     wf_message_style style;
     int64_t fields;      /* in a group; wf_plan_schedule chooses it */
     bool sends_messages; /* some rank does */
+    bool in_rounds;      /* if the job allows; see planner/low_memory.h */
     wf_reach reach;
     bool unpacks_into_target; /* a message for the target goes to the inbox, even if it fits */
 
@@ -33,10 +34,6 @@ typedef struct {
     const int *direct_ranks; /* rising */
     const wf_view (*direct_views)[2]; /* theirs, by side; needed only to reach their targets */
 } wf_planner_input;
-
-static inline bool wf_saves_memory(const wf_options *options, const wf_traits *traits) {
-    return options->saves_memory && traits->can_save_memory;
-}
 
 /* Where `peer` stands among the direct ranks, or -1. */
 int wf_direct_index(const wf_planner_input *input, int peer);

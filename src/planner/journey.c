@@ -16,7 +16,6 @@ typedef struct {
     wf_leg legs[WF_MOST_LEGS];
     bool has_exchanges;
     int leg_into_target; /* the exchange that lands in the users' targets, or -1 */
-    wf_spill spill;      /* of the last leg's source */
     bool is_in_place;    /* the target is the source, which may be overwritten */
     bool ends_coincide;  /* and each element ends where it began */
     bool target_is_free; /* until the last sweep */
@@ -58,8 +57,8 @@ static wf_buffer other_landing(const journey *trip, int leg, wf_buffer current) 
 static void borrow_target(const journey *trip, const wf_landing_rule *rule, wf_location *next) {
     const wf_form *form = &trip->legs[0].target;
     wf_location dense = {WF_TO, wf_view_dense(&next->view.region, &rule->order)};
-    if (!trip->target_is_free || ((trip->leg_into_target >= 0 || trip->spill.reader) &&
-                                  trip->input->outline->itinerary.stage_count == 2))
+    if (!trip->target_is_free ||
+        (trip->leg_into_target >= 0 && trip->input->outline->itinerary.stage_count == 2))
         return;
     if (!trip->has_exchanges && has_final_form(trip, form))
         *next = target_of(trip);
@@ -89,23 +88,6 @@ static wf_location next_place(const journey *trip, int index, const wf_landing_r
     if (index == 0 && !leg->is_exchange)
         borrow_target(trip, rule, &next);
     return next;
-}
-
-/* Cuts the one piece of a local sweep where its landing array is. */
-static void store_spilled(const journey *trip, wf_sweep *sweep) {
-    wf_piece whole = sweep->pieces[0];
-    sweep->piece_count = 0;
-    for (int i = 0; i < WF_SPILL_PARTS; i++) {
-        wf_spill_part part = wf_spill_part_of(&trip->spill, trip->input->rank, i);
-        wf_location held = {part.buffer, wf_view_narrow(&whole.view, &part.region)};
-        wf_piece *piece = &sweep->pieces[sweep->piece_count];
-        *piece = whole;
-        piece->view = held.view;
-        piece->buffer = held.buffer;
-        piece->bytes = wf_location_bytes(&held, sweep->target_type);
-        sweep->piece_count += piece->bytes > 0;
-    }
-    sweep->chunks[0].piece_count = sweep->piece_count;
 }
 
 wf_turn wf_turn_of(const wf_planner_input *input, wf_job job, const wf_leg *leg) {
@@ -150,12 +132,7 @@ static wefft_status add_step(const journey *trip, int index, wf_location *data,
     bool is_last = index + 1 == trip->leg_count && trip->ending == WF_IN_TARGET;
     wf_landing_rule rule = {input->outline->order[trip->to_side],
                             .element_bytes = wf_element_bytes(leg->target.type)};
-    if (leg + 1 == trip->spill.reader) {
-        wf_region region = wf_layout_region(leg[1].layout, leg->target.shape, input->rank);
-        rule.order = wf_c_order();
-        rule.spill = trip->spill;
-        *data = (wf_location){WF_TO, wf_landing_view(&rule, &region)};
-    } else if (!is_last && index != trip->leg_into_target) {
+    if (!is_last && index != trip->leg_into_target) {
         if (!stores_densely(trip, index))
             rule = wf_landing_rule_for(input, base_order(trip, index), leg, leg + 1);
         *data = next_place(trip, index, &rule, data);
@@ -173,8 +150,6 @@ static wefft_status add_step(const journey *trip, int index, wf_location *data,
         return wf_plan_exchange(input, leg, leg + 1, &rule, step, schedule->buffer_bytes);
     WF_TRY(wf_store_locally(input, step));
     step->sweep.in_place |= source.buffer == WF_FROM && data->buffer == WF_TO && trip->is_in_place;
-    if (rule.spill.reader && step->sweep.chunk_count > 0)
-        store_spilled(trip, &step->sweep);
     return WEFFT_OK;
 }
 
@@ -189,25 +164,10 @@ static void land_in_target(journey *trip) {
     if (trip->input->reach < (is_copy ? WF_REACHES_TARGET_OF_COPY : WF_REACHES_TARGET))
         return;
     /* Slabs whose way back cannot do the same need their one buffer anyway. */
-    if (!is_copy && trip->input->outline->itinerary.stage_count == 2 &&
-        !wf_keeps_form(trip->input) && !wf_may_spill(trip->input))
+    if (!is_copy && trip->input->outline->itinerary.stage_count == 2 && !wf_keeps_form(trip->input))
         return;
     trip->leg_into_target = last;
     trip->leg_count -= is_copy;
-}
-
-/* It pays where the last leg's source would take a buffer of its own. */
-static void spill_into_target(journey *trip) {
-    const wf_leg *reader = &trip->legs[trip->leg_count - 1];
-    if (!wf_may_spill(trip->input) || !trip->target_is_free || trip->leg_count < 2 ||
-        trip->leg_into_target >= 0 || reader[-1].is_exchange != trip->has_exchanges ||
-        trip->input->outline->layout[trip->to_side].regions || wf_leg_keeps_form(reader) ||
-        reader->source.shape[0] != reader->target.shape[0])
-        return;
-    for (int i = 0; i < reader->pass_count; i++)
-        if (reader->passes[i].axis == 0)
-            return;
-    trip->spill = (wf_spill){reader, trip->input->traits.workers};
 }
 
 static void append_copy(journey *trip) {
@@ -243,7 +203,6 @@ static void outline_journey(const wf_planner_input *input, wf_job job, wf_buffer
     trip->ends_coincide = trip->is_in_place && has_final_form(trip, &trip->legs[0].source) &&
                           wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
     land_in_target(trip);
-    spill_into_target(trip);
     if (!trip->is_in_place || trip->leg_count > 1)
         return;
     /* A lone sweep in place would overwrite what it has yet to read, unless nothing moves. */
@@ -259,7 +218,7 @@ wefft_status wf_plan_journey_from(const wf_planner_input *input, wf_job job, wf_
     outline_journey(input, job, data->buffer, ending, &trip);
     for (int i = 0; i < trip.leg_count; i++)
         WF_TRY(add_step(&trip, i, data, schedule));
-    return trip.spill.reader ? wf_spill_last_step(&trip.spill, input->rank, schedule) : WEFFT_OK;
+    return WEFFT_OK;
 }
 
 wefft_status wf_plan_journey(const wf_planner_input *input, wf_job job, wf_schedule *schedule) {

@@ -81,17 +81,6 @@ static bool wants_contiguous_lines(const wf_traits *traits, const wf_leg *reader
            reader->passes[0].length * element_bytes > traits->longest_strided_line_bytes;
 }
 
-static wf_axis_order with_axis_at(const wf_axis_order *base, int axis, int place) {
-    wf_axis_order order;
-    for (int i = 0, next = 0; i < WF_AXES; i++) {
-        next += next == place;
-        if (base->axis[i] != axis)
-            order.axis[next++] = base->axis[i];
-    }
-    order.axis[place] = axis;
-    return order;
-}
-
 wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis_order *base,
                                     const wf_leg *writer, const wf_leg *reader) {
     wf_landing_rule rule = {*base, wf_element_bytes(writer->target.type),
@@ -99,7 +88,7 @@ wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis
     if (!writer->is_exchange && !rule.is_padded)
         return rule; /* without messages, only the padding gains by another order */
     if (wants_contiguous_lines(&input->traits, reader, rule.element_bytes)) {
-        rule.order = with_axis_at(base, reader->passes[0].axis, WF_AXES - 1);
+        rule.order = wf_order_with_axis_at(base, reader->passes[0].axis, WF_AXES - 1);
         return rule;
     }
     int outermost = outermost_axis(base, writer, reader);
@@ -110,7 +99,7 @@ wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis
         rule.is_padded = false;
         return rule;
     }
-    rule.order = with_axis_at(base, outermost, 0);
+    rule.order = wf_order_with_axis_at(base, outermost, 0);
     rule.pads_rows = rule.is_padded && stores_single_rows(base, &rule.order, writer);
     return rule;
 }

@@ -2,14 +2,13 @@
 #ifndef WF_PLANNER_LANDING_H
 #define WF_PLANNER_LANDING_H
 
-#include "planner/spill.h"
+#include "planner/legs.h"
 
 typedef struct {
     wf_axis_order order;
     int64_t element_bytes;
     bool is_padded; /* in its outermost stride */
     bool pads_rows;
-    wf_spill spill;
 } wf_landing_rule;
 
 /* For the array that `writer` fills and `reader` reads. `base` is the order of the user's source or

@@ -34,13 +34,6 @@ bool wf_keeps_form(const wf_planner_input *input) {
     return wf_form_equal(&in, &out) && !wf_narrows_wire(input->outline);
 }
 
-bool wf_may_spill(const wf_planner_input *input) {
-    const wf_outline *outline = input->outline;
-    return wf_saves_memory(&outline->options, &input->traits) && !outline->problem.in_place &&
-           !outline->is_matrix && input->fields == 1 && input->direct_count == 0 &&
-           (input->style.lands_anywhere || outline->itinerary.stage_count == 1);
-}
-
 void wf_form_transform(const wf_problem *problem, int axis, wf_form *form) {
     form->shape[axis] = problem->shape[WEFFT_OUT][axis];
     if (axis == problem->halved)
@@ -74,8 +67,6 @@ static bool two_sweeps_need_buffer(const wf_planner_input *input, const wf_layou
     const wf_problem *problem = &input->outline->problem;
     const wf_itinerary *itinerary = &input->outline->itinerary;
     const wf_stage *stages = itinerary->stages;
-    if (wf_may_spill(input) && layout == &stages[0].layout && problem->halved >= 0)
-        return true;
     if (itinerary->stage_count != 2 || layout != &stages[0].layout ||
         stages[0].axes.count > input->traits.most_passes)
         return false;
@@ -95,7 +86,7 @@ static bool splits_cheaply(const wf_planner_input *input, wf_job job, const wf_l
     bool is_first = leg->layout == &first->layout && leg->passes[0].axis == first->axes.axis[0];
     bool is_last = leg->layout == &last->layout &&
                    leg->passes[leg->pass_count - 1].axis == last->axes.axis[last->axes.count - 1];
-    if (is_first && is_last && !wf_may_spill(input))
+    if (is_first && is_last)
         return true;
     if (!wf_leg_keeps_form(leg))
         return false;
@@ -168,7 +159,8 @@ wf_leg wf_bare_leg(const wf_layout *layout, wefft_direction direction, const wf_
 static int outline_forward(const wf_planner_input *input, wf_job job, wf_leg *legs) {
     const wf_problem *problem = &input->outline->problem;
     const wf_itinerary *itinerary = &input->outline->itinerary;
-    bool splits = !input->outline->options.slab || (job.turns && input->traits.splits_products);
+    bool splits = !input->outline->options.slab || input->in_rounds ||
+                  (job.turns && input->traits.splits_products);
     int most_passes = splits ? 1 : input->traits.most_passes;
     wf_form form = wf_form_of_side(input, WEFFT_IN);
     int count = 0;

@@ -37,9 +37,6 @@ wf_form wf_form_of_side(const wf_planner_input *input, wefft_side side);
 /* Whether the data has one form all the way, on the wire too. */
 bool wf_keeps_form(const wf_planner_input *input);
 
-/* Whether the options and the transports allow what planner/spill.h describes. */
-bool wf_may_spill(const wf_planner_input *input);
-
 /* Makes it what the forward pass along `axis` leaves. */
 void wf_form_transform(const wf_problem *problem, int axis, wf_form *form);
 

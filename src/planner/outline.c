@@ -67,6 +67,13 @@ wf_itinerary wf_outline_itinerary(const wf_outline *outline, int node_size) {
                              outline->options.slab, node_size);
 }
 
+bool wf_is_interleaved(const wf_outline *outline, wefft_side side) {
+    for (const int *axis = outline->order[side].axis; *axis != WF_BATCH_AXIS; axis++)
+        if (outline->problem.shape[side][*axis] > 1)
+            return true;
+    return false;
+}
+
 wf_view wf_outline_view(const wf_outline *outline, wefft_side side, int rank) {
     wf_region region = wf_layout_region(&outline->layout[side], outline->problem.shape[side], rank);
     wf_box_context array = wf_boxes_of(&outline->problem, side);

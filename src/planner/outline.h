@@ -48,6 +48,9 @@ static inline bool wf_output_holds_whole(const wf_outline *outline, int axis) {
            outline->problem.shape[WEFFT_OUT][axis] == 1;
 }
 
+/* Whether some axis lies outside the batch's in memory. */
+bool wf_is_interleaved(const wf_outline *outline, wefft_side side);
+
 /* A rank's box, if it is dense. */
 wf_view wf_outline_view(const wf_outline *outline, wefft_side side, int rank);
 

@@ -5,12 +5,21 @@
 #include "core/lists.h"
 #include "core/sizes.h"
 
-wefft_status wf_add_piece(wf_sweep *sweep, int64_t *room, const wf_piece *piece) {
-    wf_piece *pieces = wf_with_room(sweep->pieces, sweep->piece_count, room, sizeof *pieces);
+wefft_status wf_list_piece(wf_piece_list *list, const wf_piece *piece) {
+    wf_piece *pieces = wf_with_room(list->at, list->count, &list->room, sizeof *pieces);
     if (!pieces)
         return wf_out_of_memory("the schedule");
-    sweep->pieces = pieces;
-    pieces[sweep->piece_count++] = *piece;
+    list->at = pieces;
+    pieces[list->count++] = *piece;
+    return WEFFT_OK;
+}
+
+wefft_status wf_add_piece(wf_sweep *sweep, int64_t *room, const wf_piece *piece) {
+    wf_piece_list list = {sweep->pieces, sweep->piece_count, *room};
+    WF_TRY(wf_list_piece(&list, piece));
+    sweep->pieces = list.at;
+    sweep->piece_count = list.count;
+    *room = list.room;
     return WEFFT_OK;
 }
 

@@ -7,6 +7,14 @@
 /* Of each message's place in a buffer. */
 enum { WF_MESSAGE_ALIGNMENT = 256 };
 
+/* Starts zeroed. */
+typedef struct {
+    wf_piece *at;
+    int64_t count, room;
+} wf_piece_list;
+
+wefft_status wf_list_piece(wf_piece_list *list, const wf_piece *piece);
+
 /* Adds a copy of the piece. *room, which starts at zero, counts those that the list can hold. */
 wefft_status wf_add_piece(wf_sweep *sweep, int64_t *room, const wf_piece *piece);
 

@@ -8,6 +8,7 @@
 #include "planner/halo.h"
 #include "planner/journey.h"
 #include "planner/legs.h"
+#include "planner/low_memory.h"
 #include "planner/split.h"
 
 #include <stdlib.h>
@@ -21,13 +22,6 @@ enum { OVERLAP_GAIN = 8 };
 
 /* A process's address space. The mere list of a larger part's messages could fill the memory. */
 static const int64_t most_rank_bytes = (int64_t)1 << 47;
-
-static bool is_interleaved(const wf_outline *outline, wefft_side side) {
-    for (const int *axis = outline->order[side].axis; *axis != WF_BATCH_AXIS; axis++)
-        if (outline->problem.shape[side][*axis] > 1)
-            return true;
-    return false;
-}
 
 static int64_t largest_part_bytes(const wf_problem *problem, const wf_layout *layout,
                                   const wf_form *form) {
@@ -71,12 +65,12 @@ static bool fields_keep_their_places(const wf_planner_input *input) {
 static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64_t field_bytes) {
     const wf_outline *outline = input->outline;
     int64_t batch = outline->problem.batch;
-    if (outline->problem.in_place && !fields_keep_their_places(input))
+    if (input->in_rounds || (outline->problem.in_place && !fields_keep_their_places(input)))
         return batch;
     bool has_small_messages = input->sends_messages &&
                               field_bytes / outline->layout[WEFFT_IN].ranks < SMALL_MESSAGE_BYTES;
-    bool wants_few = has_small_messages || is_interleaved(outline, WEFFT_IN) ||
-                     is_interleaved(outline, WEFFT_OUT);
+    bool wants_few = has_small_messages || wf_is_interleaved(outline, WEFFT_IN) ||
+                     wf_is_interleaved(outline, WEFFT_OUT);
     int64_t most = wf_max(wants_few ? FEW_FIELDS : 1, input->traits.group_bytes / field_bytes);
     most = wf_min(most, batch);
     int64_t divisor = most;
@@ -94,28 +88,69 @@ static int64_t field_distance(const wf_planner_input *input, wefft_side side) {
     return view->stride[WF_BATCH_AXIS] * wf_element_bytes(input->outline->problem.type[side]);
 }
 
-wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
-                              wf_schedule *schedule) {
-    const wf_problem *problem = &whole_batch->outline->problem;
-    wf_planner_input input = *whole_batch;
-    int64_t field_bytes = peak_field_bytes(whole_batch->outline);
-    input.fields = fields_per_group(whole_batch, job, field_bytes);
+/* Begins the schedule of one group of fields, and narrows the input to that. */
+static wefft_status begin_schedule(wf_planner_input *group, wf_job job, wf_schedule *schedule) {
+    const wf_problem *problem = &group->outline->problem;
+    int64_t field_bytes = peak_field_bytes(group->outline);
+    group->fields = fields_per_group(group, job, field_bytes);
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
-        input.view[side].region.count[WF_BATCH_AXIS] = input.fields;
+        group->view[side].region.count[WF_BATCH_AXIS] = group->fields;
     wefft_side from = wf_side_before(job.direction);
     *schedule = (wf_schedule){.steps = calloc(WF_MOST_LEGS, sizeof *schedule->steps),
                               .batch = problem->batch,
-                              .groups = wf_divide_up(problem->batch, input.fields),
-                              .fields = input.fields,
-                              .from_bytes = field_distance(&input, from),
-                              .to_bytes = field_distance(&input, job.turns ? from : !from)};
-    if (input.fields * field_bytes > most_rank_bytes)
+                              .groups = wf_divide_up(problem->batch, group->fields),
+                              .fields = group->fields,
+                              .from_bytes = field_distance(group, from),
+                              .to_bytes = field_distance(group, job.turns ? from : !from)};
+    if (group->fields * field_bytes > most_rank_bytes)
         return wf_fail(WEFFT_NO_MEMORY, "one rank would hold %s at once, which no memory can",
-                       wf_format_bytes((double)(input.fields * field_bytes)).text);
-    if (!schedule->steps)
-        return wf_out_of_memory("the schedule");
-    if (input.outline->split.first)
-        return wf_plan_four_step(&input, job, schedule);
-    return problem->halo.is_wanted ? wf_plan_halo(&input, job.direction, schedule)
-                                   : wf_plan_journey(&input, job, schedule);
+                       wf_format_bytes((double)(group->fields * field_bytes)).text);
+    return schedule->steps ? WEFFT_OK : wf_out_of_memory("the schedule");
+}
+
+wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
+                              wf_schedule *schedule) {
+    bool is_halo = whole_batch->outline->problem.halo.is_wanted;
+    bool is_split = whole_batch->outline->split.first;
+    wf_planner_input input = *whole_batch;
+    if (input.in_rounds && !job.turns && !is_halo && !is_split) {
+        bool suits = false;
+        WF_TRY(begin_schedule(&input, job, schedule));
+        WF_TRY(wf_plan_in_rounds(&input, job.direction, schedule, &suits));
+        if (suits)
+            return WEFFT_OK;
+        wf_schedule_free(schedule);
+    }
+    input.in_rounds = false;
+    WF_TRY(begin_schedule(&input, job, schedule));
+    WF_TRY(is_halo ? wf_plan_halo(&input, job.direction, schedule)
+                   : (is_split ? wf_plan_four_step : wf_plan_journey)(&input, job, schedule));
+    return wf_add_task(schedule, &(wf_task){0, schedule->step_count, .chunk = WF_ALL_CHUNKS});
+}
+
+/* Each worker holds a plane between the passes of a sweep. */
+static int64_t plane_bytes(const wf_planner_input *input, const wf_sweep *sweep) {
+    int64_t elements = sweep->pass_count > 1 ? input->traits.workers : 0;
+    for (int i = 0; i < sweep->pass_count; i++)
+        elements *= sweep->source.region.count[sweep->passes[i].axis];
+    return wf_min(elements, wf_region_volume(&sweep->source.region)) *
+           wf_element_bytes(sweep->source_type);
+}
+
+wefft_status wf_estimate_workspace(const wf_planner_input *input, int64_t *bytes) {
+    int64_t buffers[WF_WORKSPACE_BUFFERS] = {0};
+    wefft_status status = WEFFT_OK;
+    *bytes = 0;
+    for (int direction = 0; direction < 2 && status == WEFFT_OK; direction++) {
+        wf_schedule schedule;
+        status = wf_plan_schedule(input, (wf_job){.direction = direction}, &schedule);
+        for (int i = 0; i < schedule.step_count; i++)
+            *bytes = wf_max(*bytes, plane_bytes(input, &schedule.steps[i].sweep));
+        for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
+            buffers[buffer] = wf_max(buffers[buffer], schedule.buffer_bytes[buffer]);
+        wf_schedule_free(&schedule);
+    }
+    for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
+        *bytes += buffers[buffer];
+    return status;
 }

@@ -8,4 +8,7 @@
 wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
                               wf_schedule *schedule);
 
+/* Of both directions. It leaves out the scratch areas, but for their planes. */
+wefft_status wf_estimate_workspace(const wf_planner_input *input, int64_t *bytes);
+
 #endif

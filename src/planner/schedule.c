@@ -1,6 +1,9 @@
 /* Reading and freeing schedules. */
 #include "planner/schedule.h"
 
+#include "core/error.h"
+#include "core/lists.h"
+
 #include <stdlib.h>
 
 wf_axis_set wf_sweep_axes(const wf_sweep *sweep) {
@@ -39,6 +42,16 @@ bool wf_sources_are_stacked(const wf_sweep *sweep, int axis) {
     return true;
 }
 
+wefft_status wf_add_task(wf_schedule *schedule, const wf_task *task) {
+    wf_task *tasks =
+        wf_with_room(schedule->tasks, schedule->task_count, &schedule->task_room, sizeof *tasks);
+    if (!tasks)
+        return wf_out_of_memory("the schedule");
+    schedule->tasks = tasks;
+    tasks[schedule->task_count++] = *task;
+    return WEFFT_OK;
+}
+
 void wf_schedule_free(wf_schedule *schedule) {
     for (int i = 0; i < schedule->step_count; i++) {
         free(schedule->steps[i].sweep.chunks);
@@ -47,5 +60,6 @@ void wf_schedule_free(wf_schedule *schedule) {
         free(schedule->steps[i].arrivals);
     }
     free(schedule->steps);
+    free(schedule->tasks);
     *schedule = (wf_schedule){0};
 }

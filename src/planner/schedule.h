@@ -15,11 +15,18 @@ typedef enum {
     WF_LANDING_1,
     WF_OUTBOX, /* messages on their way out */
     WF_INBOX,  /* messages that have yet to be unpacked */
-    WF_HEAD,   /* see planner/spill.h */
+    WF_SPARE,  /* what finds no room in the user's arrays; see planner/placement.h */
     WF_FROM,   /* the user's source; read-only unless the plan is in place */
     WF_TO,     /* the user's target */
+    WF_TASK_0, /* the task at hand says where these two are */
+    WF_TASK_1,
     WF_BUFFERS
 } wf_buffer;
+
+typedef struct {
+    wf_buffer buffer;
+    int64_t offset; /* in bytes */
+} wf_position;
 
 enum { WF_LANDINGS = 2, WF_WORKSPACE_BUFFERS = WF_FROM, WF_SCRATCH_ALIGNMENT = 256 };
 
@@ -98,6 +105,10 @@ typedef struct {
     int64_t source_count;
     wf_piece *sources;
     bool source_is_spare, in_place;
+    /* Hints, where the sweep's size misleads since its chunks or its runs take turns with others.
+     */
+    bool source_is_cold; /* no cache holds it */
+    bool target_is_hot;  /* it is met again at once, or has just been */
     /* A scratch area of up to this size takes no workspace: it lies in the user's target, from its
      * first multiple of WF_SCRATCH_ALIGNMENT on. */
     int64_t free_scratch_bytes;
@@ -141,11 +152,22 @@ typedef struct {
     wf_arrival *arrivals; /* by rising chunk */
 } wf_step;
 
-/* The steps serve one group of a batch's fields, and are repeated for the others. The last group
+enum { WF_ALL_CHUNKS = -1 };
+
+/* Runs consecutive steps once. Tasks that run the same steps do so on different memory. */
+typedef struct {
+    int first_step, step_count;
+    int chunk;                /* of a lone step that is no exchange; or WF_ALL_CHUNKS */
+    wf_position positions[2]; /* of WF_TASK_0 and WF_TASK_1, in the other buffers */
+} wf_task;
+
+/* The tasks serve one group of a batch's fields, and are repeated for the others. The last group
  * ends with the batch, and so may overlap the one before. */
 typedef struct {
     int step_count;
     wf_step *steps;
+    int64_t task_count, task_room;
+    wf_task *tasks;
     int64_t batch, groups;
     int64_t fields;               /* in a group */
     int64_t from_bytes, to_bytes; /* between two fields in the user's arrays */
@@ -162,7 +184,6 @@ typedef struct {
      * the receivers. Its slot has the same offset on all ranks. There are no arrivals. */
     bool packs_whole_chunks;
     bool lands_anywhere; /* each arrival, in any buffer and with any strides */
-    bool is_fetched;     /* by the receiver's own copy, so nothing travels during a sweep */
 } wf_message_style;
 
 /* What the planner has to know of a platform. The same on all ranks. */
@@ -186,7 +207,8 @@ typedef struct {
     int64_t longest_strided_line_bytes;
     bool fuses_whole_array; /* of one rank, if it is complex and keeps its layout */
     int64_t group_bytes;    /* small fields go together until a rank's part has this size */
-    bool can_save_memory;   /* a sweep's chunks read and write nothing but their own regions */
+    int64_t round_bytes;    /* that stay in a worker's cache from step to step; 0: no such size */
+    bool has_source_pieces; /* and a sweep with passes and many pieces may be in place */
     bool twiddles_sources;  /* a split line's twiddle precedes the later of its two passes */
     bool keeps_lines_whole; /* on one rank; the engine then promises no same bits */
     bool borrows_scratch;   /* from the user's target, while that is idle */
@@ -211,6 +233,8 @@ wf_axis_set wf_sweep_axes(const wf_sweep *sweep);
  * the source too. */
 bool wf_pieces_are_stacked(const wf_sweep *sweep, int axis);
 bool wf_sources_are_stacked(const wf_sweep *sweep, int axis);
+
+wefft_status wf_add_task(wf_schedule *schedule, const wf_task *task);
 
 /* Valid on a zeroed or half-built schedule. */
 void wf_schedule_free(wf_schedule *schedule);

@@ -122,6 +122,14 @@ static void print_work(const wf_sweep *sweep, FILE *file) {
     }
 }
 
+static int64_t count_runs(const wf_schedule *schedule, int index) {
+    int64_t runs = 0;
+    for (const wf_task *task = schedule->tasks; task < schedule->tasks + schedule->task_count;
+         task++)
+        runs += index >= task->first_step && index < task->first_step + task->step_count;
+    return runs;
+}
+
 void wf_print_step(const wf_schedule *schedule, int index, int ndim, FILE *file) {
     const wf_step *step = &schedule->steps[index];
     const wf_sweep *sweep = &step->sweep;
@@ -132,6 +140,8 @@ void wf_print_step(const wf_schedule *schedule, int index, int ndim, FILE *file)
     (void)fprintf(file, "  %d. %s: ", index + 1,
                   wf_region_format(&sweep->source.region, ndim, region));
     print_work(sweep, file);
+    if (count_runs(schedule, index) > 1)
+        (void)fprintf(file, ", in %" PRId64 " rounds", count_runs(schedule, index));
     int64_t elements = sweep->pass_count ? wf_region_volume(&sweep->source.region) : 0;
     for (int64_t i = 0; i < sweep->piece_count && sweep->pass_count == 0; i++)
         elements += wf_region_volume(&sweep->pieces[i].view.region);

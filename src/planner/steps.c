@@ -40,7 +40,7 @@ wefft_status wf_store_locally(const wf_planner_input *input, wf_step *step) {
     if (wf_region_volume(&sweep->source.region) == 0)
         return WEFFT_OK;
     sweep->chunks = malloc(sizeof *sweep->chunks);
-    sweep->pieces = malloc(2 * sizeof *sweep->pieces);
+    sweep->pieces = malloc(sizeof *sweep->pieces);
     if (!sweep->chunks || !sweep->pieces)
         return wf_out_of_memory("the schedule");
     sweep->chunk_count = 1;

@@ -91,43 +91,26 @@ static bool lends_memory(const wf_assembly *assembly) {
            !wf_team_is_local(&assembly->team);
 }
 
-static wefft_status open_main_runner(wf_assembly *assembly, wf_transport_pair pair) {
+/* Fits the outline to the choice, and returns the transports that its runners have. */
+static wf_transport_pair follow_choice(wf_assembly *assembly, const wf_choice *choice) {
     wf_traits traits = wf_assembly_traits(assembly);
     if (has_exchanges(assembly) && assembly->team.run_size < assembly->team.size)
-        wf_route_outline(pair, &traits, assembly->team.run_size, &assembly->outline);
-    return wf_open_runner(assembly, (wf_job){0},
-                          has_exchanges(assembly) ? pair : (wf_transport_pair){0},
-                          &assembly->runner);
+        wf_route_outline(choice->pair, &traits, assembly->team.run_size, &assembly->outline);
+    assembly->in_rounds = choice->in_rounds;
+    return has_exchanges(assembly) ? choice->pair : (wf_transport_pair){0};
 }
 
-/* The largest that any rank would need with these transports. */
-static wefft_status size_workspace(wf_assembly *assembly, wf_transport_pair pair, uint64_t *bytes) {
-    wefft_status status = open_main_runner(assembly, pair);
-    *bytes = assembly->runner.setup.workspace_bytes;
-    wf_runner_close(&assembly->runner);
-    WF_TRY(status);
-    return wf_allreduce(assembly->team.comm, bytes, 1, MPI_UINT64_T, MPI_MAX);
+static wefft_status estimate_workspace(void *assembly, const wf_choice *choice, int64_t *bytes) {
+    return wf_estimate_largest_workspace(assembly, follow_choice(assembly, choice), bytes);
 }
 
-static wefft_status choose_smaller(wf_assembly *assembly, int allowed, wf_choice *choice) {
-    wf_traits traits = wf_assembly_traits(assembly);
-    wf_choice messages;
-    if (!has_exchanges(assembly) ||
-        !wf_find_lean_choice(&assembly->outline.options, &traits, allowed, choice->pair, &messages))
-        return WEFFT_OK;
-    uint64_t with_direct = 0, without = 0;
-    WF_TRY(size_workspace(assembly, choice->pair, &with_direct));
-    WF_TRY(size_workspace(assembly, messages.pair, &without));
-    if (without < with_direct)
-        *choice = messages;
-    return WEFFT_OK;
-}
-
-static wefft_status open_with(wf_assembly *assembly, const wf_choice *choice) {
+static wefft_status open_with(wf_assembly *assembly, int allowed, wf_choice *choice) {
     wf_options *options = &assembly->outline.options;
+    WF_TRY(wf_choose_for_memory(&assembly->outline, allowed, estimate_workspace, assembly, choice));
     if (lends_memory(assembly))
         WF_TRY(choose_array_allocator(assembly, choice->pair));
-    WF_TRY(open_main_runner(assembly, choice->pair));
+    WF_TRY(
+        wf_open_runner(assembly, (wf_job){0}, follow_choice(assembly, choice), &assembly->runner));
     if (options->prepares_products && !assembly->outline.problem.halo.is_wanted)
         WF_TRY(wf_open_all_products(assembly));
     if (has_exchanges(assembly))
@@ -166,10 +149,9 @@ static wefft_status open_transports(wf_assembly *assembly) {
     if (has_exchanges(assembly) || lends_memory(assembly) ||
         (options->transport.named && !wf_team_is_local(&assembly->team)))
         WF_TRY(wf_choose_transports(&request, &choice));
-    int chosen = choice.ids;
-    WF_TRY(choose_smaller(assembly, request.allowed, &choice));
-    for (;; chosen = choice.ids) {
-        wefft_status status = open_with(assembly, &choice);
+    for (;;) {
+        int chosen = choice.ids;
+        wefft_status status = open_with(assembly, request.allowed, &choice);
         if (status != WEFFT_UNSUPPORTED || !chosen)
             return status;
         wf_close_runners(assembly);

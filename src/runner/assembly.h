@@ -26,6 +26,7 @@ typedef struct {
     const wf_platform *platform;
     void *context;
     const wf_allocator *array_allocator; /* for the arrays and workspaces of users */
+    bool in_rounds;                      /* see planner/low_memory.h */
     wf_runner runner;
     wf_runner *products[WF_PRODUCTS]; /* by wf_call from WF_CONVOLVES on; NULL until wanted */
     size_t workspace_bytes;           /* that the runners' common workspace has */

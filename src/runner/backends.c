@@ -5,10 +5,10 @@
 #include "core/text.h"
 
 extern const wf_platform wf_host_platform, wf_cuda_platform;
-extern const wf_transport wf_shared_transport, wf_ring_transport, wf_ipc_transport,
-    wf_p2p_transport, wf_device_p2p_transport, wf_nccl_transport, wf_staged_transport,
-    wf_alltoall_transport, wf_device_alltoall_transport, wf_datatype_transport, wf_rma_transport,
-    wf_nvshmem_transport, wf_cufftmp_transport;
+extern const wf_transport wf_shared_transport, wf_ipc_transport, wf_p2p_transport,
+    wf_device_p2p_transport, wf_nccl_transport, wf_staged_transport, wf_alltoall_transport,
+    wf_device_alltoall_transport, wf_datatype_transport, wf_rma_transport, wf_nvshmem_transport,
+    wf_cufftmp_transport;
 
 #ifdef WF_HAVE_CUDA
 #include "cuda/faults.h"
@@ -81,10 +81,6 @@ void wf_release_peers_of_faults(void) {
 
 const wf_transport *wf_find_transport(wefft_platform platform, int id) {
     return transports[id][platform].table;
-}
-
-const wf_transport *wf_find_ring(void) {
-    return &wf_ring_transport;
 }
 
 static bool serves(wefft_platform platform, int id) {

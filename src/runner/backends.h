@@ -15,9 +15,6 @@ void wf_release_peers_of_faults(void);
  * `peer_landing`. */
 const wf_transport *wf_find_transport(wefft_platform platform, int id);
 
-/* The form of the transport "shared" that passes messages, and serves one node alone. */
-const wf_transport *wf_find_ring(void);
-
 /* Local: WEFFT_UNSUPPORTED, and what is missing, if the transport cannot work on this machine. */
 wefft_status wf_probe_transport(wefft_platform platform, int id);
 

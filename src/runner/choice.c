@@ -2,7 +2,11 @@
 #include "runner/choice.h"
 
 #include "comm/agree.h"
+#include "core/sizes.h"
 #include "core/text.h"
+
+/* A workspace of this share of the array is small enough for memory=low. */
+enum { ARRAY_OVER_WORKSPACE = 8 };
 
 static bool is_allowed(wefft_platform platform, int allowed, int id, int sort) {
     const wf_transport *table = wf_find_transport(platform, id);
@@ -90,15 +94,39 @@ wf_transport_pair wf_imagine_transports(wefft_platform platform, int allowed, bo
     return pair;
 }
 
-/* Products spare their targets and share the workspace, so messages would only add an outbox. */
-bool wf_find_lean_choice(const wf_options *options, const wf_traits *traits, int allowed,
-                         wf_transport_pair usual, wf_choice *lean) {
-    bool is_one_node = !usual.of_sort[WF_MESSAGES];
-    *lean = (wf_choice){.ids = 1 << (is_one_node ? WF_TRANSPORT_SHARED : WF_TRANSPORT_P2P)};
-    lean->pair.of_sort[WF_MESSAGES] =
-        is_one_node ? wf_find_ring() : wf_find_transport(WEFFT_HOST, WF_TRANSPORT_P2P);
-    return wf_saves_memory(options, traits) && !options->prepares_products &&
-           usual.of_sort[WF_DIRECT] && allowed & lean->ids;
+/* Of the larger end's largest part. */
+static int64_t array_bytes(const wf_outline *outline) {
+    const wf_problem *problem = &outline->problem;
+    int64_t bytes = 0;
+    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        wf_region part = wf_layout_largest(&outline->layout[side], problem->shape[side]);
+        bytes = wf_max(bytes, wf_region_volume(&part) * wf_element_bytes(problem->type[side]));
+    }
+    return bytes * problem->batch;
+}
+
+/* The rivals are rounds; and for boxes that do not suit those, messages alone, which can land in
+ * arrays from malloc where peers cannot store. Products share the workspace and gain by neither. */
+wefft_status wf_choose_for_memory(const wf_outline *outline, int allowed,
+                                  wf_workspace_estimator *estimate, void *context,
+                                  wf_choice *choice) {
+    if (!outline->options.saves_memory || outline->options.prepares_products)
+        return WEFFT_OK;
+    wf_choice rivals[2] = {{choice->pair, choice->ids, true}, {.ids = 1 << WF_TRANSPORT_P2P}};
+    rivals[1].pair.of_sort[WF_MESSAGES] = wf_find_transport(WEFFT_HOST, WF_TRANSPORT_P2P);
+    bool may_send = outline->problem.platform == WEFFT_HOST && choice->pair.of_sort[WF_DIRECT] &&
+                    allowed & rivals[1].ids;
+    int64_t least = 0;
+    WF_TRY(estimate(context, choice, &least));
+    for (int i = 0; i < 1 + may_send && least > array_bytes(outline) / ARRAY_OVER_WORKSPACE; i++) {
+        int64_t bytes = 0;
+        WF_TRY(estimate(context, &rivals[i], &bytes));
+        if (bytes < least) {
+            *choice = rivals[i];
+            break;
+        }
+    }
+    return WEFFT_OK;
 }
 
 /* The model's rates are those of a host. */
@@ -116,8 +144,7 @@ void wf_describe_transports(wf_transport_pair pair, wf_planner_input *input) {
     bool is_promised = input->outline->options.has_library_buffers;
     input->sends_messages = messages;
     input->style = messages ? messages->style : (wf_message_style){0};
-    bool is_lean =
-        input->style.lands_anywhere && wf_saves_memory(&input->outline->options, &input->traits);
+    bool is_lean = input->style.lands_anywhere && input->outline->options.saves_memory;
     input->reach = messages && !is_lean ? WF_REACHES_TARGET_OF_COPY : WF_REACHES_TARGET;
     bool is_reached = messages && is_promised && messages->reaches_arrays;
     input->unpacks_into_target = input->style.uses_inbox && !is_reached;

@@ -7,7 +7,8 @@
 
 typedef struct {
     wf_transport_pair pair;
-    int ids; /* of the pair, one bit each */
+    int ids;        /* of the pair, one bit each */
+    bool in_rounds; /* see planner/low_memory.h */
 } wf_choice;
 
 typedef struct {
@@ -28,11 +29,14 @@ void wf_log_refusal(const wf_choice_request *request, int id);
 /* The first of each sort, as on a machine where all work. */
 wf_transport_pair wf_imagine_transports(wefft_platform platform, int allowed, bool is_one_node);
 
-/* Peers cannot store into arrays from malloc, but messages can land there. So under memory=low,
- * messages alone may need less workspace than the `usual` pair: the ring's on one node, and else
- * those of p2p. False if they need not be tried. */
-bool wf_find_lean_choice(const wf_options *options, const wf_traits *traits, int allowed,
-                         wf_transport_pair usual, wf_choice *lean);
+/* Sets *bytes to the workspace that a choice would need, alike on all ranks. */
+typedef wefft_status wf_workspace_estimator(void *context, const wf_choice *choice, int64_t *bytes);
+
+/* Under memory=low, replaces the usual choice by one that needs less workspace, unless its own is
+ * small already. It is collective if the estimator is. */
+wefft_status wf_choose_for_memory(const wf_outline *outline, int allowed,
+                                  wf_workspace_estimator *estimate, void *context,
+                                  wf_choice *choice);
 
 /* Fits the outline's itinerary to the nodes, and to the transports between their ranks. */
 wf_forecast wf_route_outline(wf_transport_pair pair, const wf_traits *traits, int node_size,

@@ -7,11 +7,11 @@ enum {
     /* Arrays that come this often are likely to come again. A program that goes round more arrays
      * than are kept never gets that far, and so pays for no recording. */
     RECORDED_RUN = 3,
-    MOST_GROUPS = 256
+    MOST_TASKS = 256
 };
 
 bool wf_is_worth_recording(const wf_platform *platform, const wf_schedule *schedule) {
-    if (!platform->replay || schedule->groups > MOST_GROUPS)
+    if (!platform->replay || schedule->groups * schedule->task_count > MOST_TASKS)
         return false;
     for (int i = 0; i < schedule->step_count; i++) {
         const wf_sweep *sweep = &schedule->steps[i].sweep;

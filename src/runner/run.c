@@ -24,7 +24,6 @@ void wf_run_begin(wf_runner *runner, const wf_run_request *request) {
     wf_transport_setup *setup = &runner->setup;
     runner->run.call = request->call;
     runner->run.direction = request->call == WF_RUNS_BACKWARD ? WEFFT_BACKWARD : WEFFT_FORWARD;
-    runner->run.group = runner->operand.first_field = runner->run.step = 0;
     const wf_binding *bound = &runner->home.bindings[runner->run.direction];
     setup->buffers[WF_FROM] = (char *)request->from;
     setup->buffers[WF_TO] = request->to;
@@ -92,8 +91,15 @@ static bool call_transports(wf_runner *runner, transport_call call) {
     return all;
 }
 
+static const wf_schedule *schedule_at_hand(const wf_runner *runner) {
+    return &runner->schedules[runner->run.direction];
+}
+
+static const wf_task *task_at_hand(const wf_runner *runner) {
+    return &schedule_at_hand(runner)->tasks[runner->run.task];
+}
+
 static void begin_group(wf_runner *runner, const wf_schedule *schedule) {
-    runner->run.step = 0;
     int64_t left = schedule->batch - schedule->fields - runner->operand.first_field;
     int64_t fields = wf_min(schedule->fields, left);
     runner->operand.first_field += fields;
@@ -101,6 +107,49 @@ static void begin_group(wf_runner *runner, const wf_schedule *schedule) {
         runner->setup.buffers[WF_FROM] += fields * schedule->from_bytes;
     if (schedule->to_bytes)
         runner->setup.buffers[WF_TO] += fields * schedule->to_bytes;
+}
+
+/* An empty array may have no address. */
+static void begin_task(wf_runner *runner) {
+    const wf_task *task = task_at_hand(runner);
+    char **buffers = runner->setup.buffers;
+    for (int i = 0; i < 2; i++) {
+        char *buffer = buffers[task->positions[i].buffer];
+        buffers[WF_TASK_0 + i] = buffer ? buffer + task->positions[i].offset : NULL;
+    }
+    runner->run.step = task->first_step;
+}
+
+/* Leaves the run before its first step. */
+static void rewind_run(wf_runner *runner) {
+    runner->run.group = runner->operand.first_field = 0;
+    runner->run.task = -1;
+}
+
+/* Moves on to the next step, of this task, the next one or the next group. False: there is none. */
+static bool next_step(wf_runner *runner) {
+    wf_run *run = &runner->run;
+    const wf_schedule *schedule = schedule_at_hand(runner);
+    if (run->task >= 0 &&
+        ++run->step < task_at_hand(runner)->first_step + task_at_hand(runner)->step_count)
+        return true;
+    if (++run->task == schedule->task_count) {
+        if (schedule->task_count == 0 || ++run->group == schedule->groups)
+            return false;
+        run->task = 0;
+        begin_group(runner, schedule);
+    }
+    begin_task(runner);
+    return task_at_hand(runner)->step_count > 0;
+}
+
+static int first_chunk(const wf_runner *runner) {
+    return (int)wf_max(0, task_at_hand(runner)->chunk);
+}
+
+static int end_chunk(const wf_runner *runner) {
+    int chunk = task_at_hand(runner)->chunk;
+    return chunk == WF_ALL_CHUNKS ? step_at_hand(runner)->sweep.chunk_count : chunk + 1;
 }
 
 static void end_steps(wf_runner *runner) {
@@ -113,19 +162,28 @@ static void end_steps(wf_runner *runner) {
     run->status = WEFFT_OK;
 }
 
+/* Steps that take turns have no time of their own. */
+static bool is_timed(const wf_runner *runner) {
+    return schedule_at_hand(runner)->task_count == 1;
+}
+
 static void begin_step(wf_runner *runner) {
     wf_run *run = &runner->run;
-    const wf_schedule *schedule = &runner->schedules[run->direction];
-    note(run, wf_stopwatch_turn(&runner->stopwatch, schedule, run->direction, run->step));
-    if (run->step < schedule->step_count) {
-        run->chunk = 0;
-        run->phase = WF_SWEEPING;
-        call_transports(runner, EXPECT);
-    } else if (++run->group < schedule->groups) {
-        begin_group(runner, schedule);
-    } else {
+    const wf_schedule *schedule = schedule_at_hand(runner);
+    bool ends_group = run->task >= 0 && run->step + 1 == schedule->step_count;
+    bool has_step = next_step(runner);
+    if (is_timed(runner) && (ends_group || !has_step))
+        note(run,
+             wf_stopwatch_turn(&runner->stopwatch, schedule, run->direction, schedule->step_count));
+    if (!has_step) {
         end_steps(runner);
+        return;
     }
+    if (is_timed(runner))
+        note(run, wf_stopwatch_turn(&runner->stopwatch, schedule, run->direction, run->step));
+    run->chunk = first_chunk(runner);
+    run->phase = WF_SWEEPING;
+    call_transports(runner, EXPECT);
 }
 
 static char *scratch_area(const wf_runner *runner) {
@@ -136,8 +194,8 @@ static char *scratch_area(const wf_runner *runner) {
     return runner->setup.workspace + runner->scratch_offset;
 }
 
-static wefft_status find_target(const wf_runner *runner, const wf_piece *piece, void **target) {
-    *target = NULL;
+static wefft_status find_piece(const wf_runner *runner, const wf_piece *piece, void **address) {
+    *address = NULL;
     if (piece->route == WF_ROUTE_SOURCE)
         return WEFFT_OK;
     char *buffer = piece->route == WF_ROUTE_DIRECT
@@ -147,7 +205,7 @@ static wefft_status find_target(const wf_runner *runner, const wf_piece *piece, 
     if (!buffer)
         return wf_fail(WEFFT_INVALID, "rank %d uses an allocation that this rank has freed",
                        piece->peer);
-    *target = buffer + piece->offset;
+    *address = buffer + piece->offset;
     return WEFFT_OK;
 }
 
@@ -156,35 +214,33 @@ static wefft_status sweep_chunk(wf_runner *runner) {
     const wf_sweep *sweep = &step_at_hand(runner)->sweep;
     const wf_chunk *chunk = &sweep->chunks[run->chunk];
     for (int64_t i = 0; i < chunk->piece_count; i++)
-        WF_TRY(find_target(runner, &sweep->pieces[chunk->first_piece + i], &runner->targets[i]));
-    void *source = runner->setup.buffers[sweep->source_buffer];
+        WF_TRY(find_piece(runner, &sweep->pieces[chunk->first_piece + i], &runner->targets[i]));
+    runner->sources[0] = runner->setup.buffers[sweep->source_buffer];
+    for (int64_t i = 0; i < chunk->source_count; i++)
+        WF_TRY(find_piece(runner, &sweep->sources[chunk->first_source + i], &runner->sources[i]));
     return runner->setup.platform->run(runner->compiled[run->direction][run->step], run->chunk,
-                                       &source, runner->targets, scratch_area(runner));
+                                       runner->sources, runner->targets, scratch_area(runner));
 }
 
 /* Of a schedule without exchanges. */
-static wefft_status sweep_all_groups(wf_runner *runner, const wf_schedule *schedule) {
+static wefft_status sweep_all_steps(wf_runner *runner) {
     wf_run *run = &runner->run;
-    for (int64_t group = 0; group < schedule->groups; group++) {
-        if (group > 0)
-            begin_group(runner, schedule);
-        for (; run->step < schedule->step_count; run->step++)
-            for (run->chunk = 0; run->chunk < step_at_hand(runner)->sweep.chunk_count; run->chunk++)
-                WF_TRY(sweep_chunk(runner));
-    }
+    while (next_step(runner))
+        for (run->chunk = first_chunk(runner); run->chunk < end_chunk(runner); run->chunk++)
+            WF_TRY(sweep_chunk(runner));
     return WEFFT_OK;
 }
 
 /* Leaves the run at its beginning. */
-static void *record(wf_runner *runner, const wf_schedule *schedule) {
+static void *record(wf_runner *runner) {
     wf_transport_setup *setup = &runner->setup;
     if (setup->platform->begin_recording(setup->context) != WEFFT_OK)
         return NULL;
     char *from = setup->buffers[WF_FROM], *to = setup->buffers[WF_TO];
-    wefft_status status = sweep_all_groups(runner, schedule);
+    wefft_status status = sweep_all_steps(runner);
     setup->buffers[WF_FROM] = from;
     setup->buffers[WF_TO] = to;
-    runner->operand.first_field = runner->run.step = 0;
+    rewind_run(runner);
     return setup->platform->end_recording(setup->context, status == WEFFT_OK);
 }
 
@@ -199,11 +255,12 @@ static bool replay_steps(wf_runner *runner) {
     bool is_due = false;
     wf_replay *replay = wf_replay_for(&runner->replays, setup->platform, key, &is_due);
     if (is_due)
-        replay->recording = record(runner, schedule);
+        replay->recording = record(runner);
     return replay->recording && setup->platform->replay(setup->context, replay->recording);
 }
 
 static void begin_steps(wf_runner *runner) {
+    rewind_run(runner);
     if (replay_steps(runner))
         end_steps(runner);
     else
@@ -212,13 +269,13 @@ static void begin_steps(wf_runner *runner) {
 
 static void note_moment(wf_runner *runner, wf_moment moment) {
     wf_run *run = &runner->run;
-    if (step_at_hand(runner)->is_exchange)
+    if (step_at_hand(runner)->is_exchange && is_timed(runner))
         note(run, wf_stopwatch_note(&runner->stopwatch, run->direction, run->step, moment));
 }
 
 static bool sweep(wf_runner *runner) {
     wf_run *run = &runner->run;
-    for (; run->chunk < step_at_hand(runner)->sweep.chunk_count; run->chunk++) {
+    for (; run->chunk < end_chunk(runner); run->chunk++) {
         if (!call_transports(runner, MAY_STORE))
             return false;
         if (run->chunk == 0)
@@ -235,7 +292,6 @@ static bool sweep(wf_runner *runner) {
 static bool await_arrivals(wf_runner *runner) {
     if (!call_transports(runner, FINISH))
         return false;
-    runner->run.step++;
     runner->run.phase = WF_STEP_BEGINS;
     return true;
 }

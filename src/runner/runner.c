@@ -25,10 +25,13 @@ static wefft_status compile_sweeps(wf_runner *runner, size_t *scratch_bytes) {
                 runner->borrows[direction][i] = bytes > 0;
             else if (bytes > *scratch_bytes)
                 *scratch_bytes = bytes;
-            most_pieces = wf_max(most_pieces, sweep->piece_count);
+            most_pieces = wf_max(most_pieces, wf_max(sweep->piece_count, sweep->source_count));
         }
-    runner->targets = calloc((size_t)most_pieces, sizeof *runner->targets);
-    return runner->targets ? WEFFT_OK : wf_out_of_memory("a plan");
+    runner->sources = calloc(2 * (size_t)most_pieces, sizeof *runner->sources);
+    if (!runner->sources)
+        return wf_out_of_memory("a plan");
+    runner->targets = runner->sources + most_pieces;
+    return WEFFT_OK;
 }
 
 static wefft_status plan_schedules(wf_runner *runner, const wf_planner_input *input) {
@@ -130,7 +133,7 @@ void wf_runner_close(wf_runner *runner) {
                 runner->setup.platform->discard(runner->compiled[direction][i]);
         wf_schedule_free(&runner->schedules[direction]);
     }
-    free(runner->targets);
+    free(runner->sources);
     *runner = (wf_runner){0};
 }
 

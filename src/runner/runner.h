@@ -29,7 +29,7 @@ typedef struct {
     wf_phase phase;
     wefft_direction direction;
     int call; /* a wf_call */
-    int64_t group;
+    int64_t group, task;
     int step, chunk;
     wefft_status status;           /* the first failure */
     char message[WF_MESSAGE_SIZE]; /* and its cause */
@@ -68,7 +68,7 @@ typedef struct {
     void *compiled[2][WF_MOST_LEGS]; /* by direction and step; NULL without chunks */
     bool borrows[2][WF_MOST_LEGS];   /* likewise: its scratch lies in the user's target */
     size_t buffer_offset[WF_WORKSPACE_BUFFERS], scratch_offset, table_bytes;
-    void **targets; /* room for any chunk's */
+    void **sources, **targets; /* room for any chunk's, in one block */
     bool has_library_buffers;
     wf_transport_pair transports;
 

@@ -2,35 +2,53 @@
 #include "runner/runners.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
+#include "planner/planner.h"
 #include "runner/choice.h"
 
 #include <stdlib.h>
 
-wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair pair,
-                            wf_runner *runner) {
+/* Collective. Whatever the status, the caller frees input->direct_views. */
+static wefft_status describe_rank(const wf_assembly *assembly, wf_transport_pair pair,
+                                  wf_planner_input *input) {
     const wf_team *team = &assembly->team;
     bool is_direct = pair.of_sort[WF_DIRECT];
-    wf_planner_input input = {.outline = &assembly->outline,
-                              .traits = wf_assembly_traits(assembly),
-                              .rank = team->rank,
-                              .view = {assembly->view[WEFFT_IN], assembly->view[WEFFT_OUT]},
-                              .direct_count = is_direct ? team->node_size : 0,
-                              .direct_ranks = team->node_ranks};
-    wf_describe_transports(pair, &input);
-    wf_view(*views)[2] = NULL;
-    wefft_status status = WEFFT_OK;
-    if (is_direct && input.reach != WF_REACHES_NO_TARGET) {
-        views = calloc((size_t)team->node_size, sizeof *views);
-        status = wf_agree(team->comm, views ? WEFFT_OK : wf_out_of_memory("a plan"));
-        if (status == WEFFT_OK)
-            status = wf_team_gather_node(team, assembly->view, sizeof *views, views);
-    }
-    input.direct_views = (const wf_view(*)[2])views;
+    *input = (wf_planner_input){.outline = &assembly->outline,
+                                .traits = wf_assembly_traits(assembly),
+                                .in_rounds = assembly->in_rounds,
+                                .rank = team->rank,
+                                .view = {assembly->view[WEFFT_IN], assembly->view[WEFFT_OUT]},
+                                .direct_count = is_direct ? team->node_size : 0,
+                                .direct_ranks = team->node_ranks};
+    wf_describe_transports(pair, input);
+    if (!is_direct || input->reach == WF_REACHES_NO_TARGET)
+        return WEFFT_OK;
+    wf_view(*views)[2] = calloc((size_t)team->node_size, sizeof *views);
+    input->direct_views = (const wf_view(*)[2])views;
+    WF_TRY(wf_agree(team->comm, views ? WEFFT_OK : wf_out_of_memory("a plan")));
+    return wf_team_gather_node(team, assembly->view, sizeof *views, views);
+}
+
+wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair pair,
+                            wf_runner *runner) {
+    wf_planner_input input;
+    wefft_status status = describe_rank(assembly, pair, &input);
     if (status == WEFFT_OK)
-        status =
-            wf_runner_open(runner, team, assembly->platform, assembly->context, &input, job, pair);
-    free(views);
+        status = wf_runner_open(runner, &assembly->team, assembly->platform, assembly->context,
+                                &input, job, pair);
+    free((void *)input.direct_views);
     return status;
+}
+
+wefft_status wf_estimate_largest_workspace(const wf_assembly *assembly, wf_transport_pair pair,
+                                           int64_t *bytes) {
+    wf_planner_input input;
+    wefft_status status = describe_rank(assembly, pair, &input);
+    if (status == WEFFT_OK)
+        status = wf_agree(assembly->team.comm, wf_estimate_workspace(&input, bytes));
+    free((void *)input.direct_views);
+    WF_TRY(status);
+    return wf_allreduce(assembly->team.comm, bytes, 1, MPI_INT64_T, MPI_MAX);
 }
 
 typedef struct {

@@ -9,6 +9,10 @@
 /* Whatever the status, what these three open is closed by one of the next two. */
 wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair pair,
                             wf_runner *runner);
+
+/* Collective, with an agreed status: about the most that any rank's main runner would need. */
+wefft_status wf_estimate_largest_workspace(const wf_assembly *assembly, wf_transport_pair pair,
+                                           int64_t *bytes);
 wefft_status wf_open_product(wf_assembly *assembly, int call);
 wefft_status wf_open_all_products(wf_assembly *assembly);
 

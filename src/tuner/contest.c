@@ -56,11 +56,9 @@ static wefft_status check_memory_kind(wf_contest *contest, const wf_assembly *as
     return WEFFT_OK;
 }
 
-static wefft_status check_leanness(const wf_contest *contest, const wf_assembly *assembly,
-                                   const wf_candidate *candidate) {
-    wf_traits traits = wf_assembly_traits(assembly);
+static wefft_status check_leanness(const wf_contest *contest, const wf_candidate *candidate) {
     const wf_candidate *own = &contest->candidates[0];
-    if (wf_saves_memory(contest->given, &traits) && !*own->why_skipped &&
+    if (contest->given->saves_memory && !*own->why_skipped &&
         candidate->workspace_bytes > own->workspace_bytes)
         return wf_fail(WEFFT_NO_MEMORY, "it takes more workspace than memory=low does by rule");
     return WEFFT_OK;
@@ -96,7 +94,7 @@ static wefft_status take_turn(wf_contest *contest, wf_candidate *candidate, doub
     if (status == WEFFT_OK)
         status = take_notes(&assembly, candidate);
     if (status == WEFFT_OK)
-        status = check_leanness(contest, &assembly, candidate);
+        status = check_leanness(contest, candidate);
     bool has_run = status == WEFFT_OK;
     if (has_run)
         status = time_in_range(contest, &assembly, candidate->name, rival_seconds, timing);

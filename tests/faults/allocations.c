@@ -29,16 +29,18 @@ static void slabs_and_pencils(void) {
     check_shortage(small_block(2, "memory=low cache_size=64"));
 }
 
-/* The first rank holds the ring's counters. A smaller array would gain nothing by it. */
-static void ring(void) {
+/* The output's axes are swapped, so the schedule has evictions too. */
+static void rounds(void) {
+    wefft_box swapped = {{0, 12L * rank_in(MPI_COMM_WORLD)}, {24, 12}, {1, 24}, 0};
     shortage scene = {
-        .wanted = {.problem = {2, {24, 24}, WEFFT_C128, .options = "memory=low chunks=4"},
+        .wanted = {.problem =
+                       {2, {24, 24}, WEFFT_C128, .out = &swapped, .options = "memory=low chunks=4"},
                    .ranks = 2},
         .hits_first_rank = true};
     MPI_Comm comm;
     if (join_first_ranks(scene.wanted.ranks, &comm)) {
         wefft_plan *plan = plan_trial(comm, &scene.wanted);
-        expect_ring(plan);
+        expect_rounds(plan);
         wefft_plan_destroy(plan);
     }
     check_shortage(scene);
@@ -133,7 +135,7 @@ static void patient_tuning(void) {
 
 const test allocation_tests[] = {{"every_transport", every_transport},
                                  {"slabs_and_pencils", slabs_and_pencils},
-                                 {"ring", ring},
+                                 {"rounds", rounds},
                                  {"users_boxes", users_boxes},
                                  {"halos", halos},
                                  {"products", products},

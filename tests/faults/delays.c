@@ -71,15 +71,15 @@ static void check_series(int ranks, const char *options, bool in_place) {
         return;
     trial wanted = {
         .problem = {.ndim = 3, .shape = {7, 6, 8}, .in_place = in_place, .options = options}};
-    bool takes_ring = strstr(options, "memory=low");
-    if (takes_ring) /* which spares complex data all of its landing buffer */
-        wanted.problem.type = WEFFT_C128;
+    bool takes_rounds = strstr(options, "memory=low");
+    if (takes_rounds) /* which need planes */
+        wanted.problem.shape[0] = 19;
     series all = {.plan = plan_trial(comm, &wanted)};
     if (!all.plan)
         return;
     expect(strstr(wefft_plan_options(all.plan), "shared"), "the plan shares no memory");
-    if (takes_ring)
-        expect_ring(all.plan);
+    if (takes_rounds)
+        expect_rounds(all.plan);
     for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
         all.bytes[side] = wefft_plan_bytes(all.plan, side);
         all.on[side] = &all.arrays[in_place ? 0 : side];
@@ -113,8 +113,8 @@ static void library_buffers(void) {
     check_series(2, "buffers=library", true);
 }
 
-static void ring(void) {
-    check_series(3, "memory=low chunks=3 cache_size=64", false);
+static void rounds(void) {
+    check_series(3, "memory=low chunks=6", true);
 }
 
 static void mixed_nodes(void) {
@@ -138,7 +138,7 @@ static void all_on_one_core(void) {
 const test delay_tests[] = {{"slabs", slabs},
                             {"pencils", pencils},
                             {"library_buffers", library_buffers},
-                            {"ring", ring},
+                            {"rounds", rounds},
                             {"mixed_nodes", mixed_nodes},
                             {"all_on_one_core", all_on_one_core},
                             {0}};

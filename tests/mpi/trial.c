@@ -317,8 +317,10 @@ double workspace_in_arrays(MPI_Comm comm, const wefft_plan *plan) {
     return most[0] / (most[1] > most[2] ? most[1] : most[2]);
 }
 
-void expect_ring(const wefft_plan *plan) {
-    expect(plan && strstr(wefft_plan_options(plan), "transport=shared ") &&
-               !strstr(report_of(plan), "into peers"),
-           "the plan has no ring");
+bool has_rounds(const wefft_plan *plan) {
+    return plan && strstr(report_of(plan), " rounds\n");
+}
+
+void expect_rounds(const wefft_plan *plan) {
+    expect(has_rounds(plan), "the plan has no rounds");
 }

@@ -58,8 +58,9 @@ wefft_plan *plan_trial(MPI_Comm comm, const trial *wanted);
 /* Collective. The largest workspace of any rank, over the largest array. */
 double workspace_in_arrays(MPI_Comm comm, const wefft_plan *plan);
 
-/* For a plan with an exchange on one node: its pieces must go through shared outboxes. */
-void expect_ring(const wefft_plan *plan);
+/* Whether this rank runs some step of the plan in several rounds, as under memory=low. */
+bool has_rounds(const wefft_plan *plan);
+void expect_rounds(const wefft_plan *plan);
 
 /* Such as "8x6x10 f64". */
 text problem_as_text(const wefft_problem *problem);

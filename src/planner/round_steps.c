@@ -1,0 +1,169 @@
+/* Planning a round as a small problem, whose arrays between the sweeps lie in the workspace. */
+#include "planner/round_steps.h"
+
+#include "core/error.h"
+#include "core/sizes.h"
+#include "planner/exchange.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const wf_planner_input *input;
+    const wf_rounds *rounds;
+    const wf_round_legs *whole;
+    const wf_gathered_array *array;
+    wf_schedule *schedule;
+} round_planner;
+
+/* Counts the sizes that come before the round's. Only the last group can have fewer fields, and
+ * then a group is one round. */
+static int64_t size_number(const wf_rounds *rounds, int64_t round) {
+    int64_t number = 0;
+    for (int64_t k = 1; k <= round % rounds->per_group; k++)
+        number += !wf_rounds_are_alike(rounds, k - 1, k);
+    return number + !wf_rounds_are_alike(rounds, round % rounds->per_group, round);
+}
+
+int64_t wf_count_round_steps(const wf_rounds *rounds, const wf_round_legs *legs) {
+    return (size_number(rounds, wf_round_count(rounds) - 1) + 1) * legs->count;
+}
+
+/* The layout in a round's own indices. `regions` has room for every rank's. */
+static wf_layout layout_in_round(const wf_rounds *rounds, const wf_leg *leg, int64_t round,
+                                 wf_region *regions) {
+    wf_layout layout = *leg->layout;
+    wf_region largest = wf_layout_largest(leg->layout, leg->source.shape);
+    largest.count[rounds->axis] = 0;
+    for (int rank = 0; rank < layout.ranks; rank++) {
+        wf_region region = wf_layout_region(leg->layout, leg->source.shape, rank);
+        regions[rank] = wf_in_round(rounds, &region, round);
+        largest.count[rounds->axis] =
+            wf_max(largest.count[rounds->axis], regions[rank].count[rounds->axis]);
+    }
+    for (int d = 0; d < WF_AXES; d++)
+        layout.widest[d] = largest.count[d];
+    layout.regions = regions;
+    return layout;
+}
+
+/* The layouts between the two `ends` are grids, which cut the round's planes as they do any. */
+static void shrink_legs(const round_planner *self, int64_t round, const wf_layout ends[2],
+                        wf_leg *legs) {
+    const wf_round_legs *whole = self->whole;
+    wf_region all = wf_region_whole(whole->legs->source.shape);
+    all = wf_in_round(self->rounds, &all, round);
+    for (int i = 0; i < whole->count; i++) {
+        wf_leg *leg = &legs[i];
+        *leg = whole->legs[i];
+        for (int j = 0, d = self->rounds->axis; j < 2; j++, d = WF_BATCH_AXIS)
+            leg->source.shape[d] = leg->target.shape[d] = all.count[d];
+        if (leg->layout == whole->legs[0].layout)
+            leg->layout = &ends[0];
+        else if (leg->layout == whole->legs[whole->count - 1].layout)
+            leg->layout = &ends[1];
+    }
+}
+
+static wf_location user_end(const round_planner *self, int64_t round) {
+    const wf_view *view = &self->input->view[self->whole->side];
+    wf_region region = wf_in_round(self->rounds, &view->region, round);
+    return (wf_location){self->whole->gathers ? WF_TASK_0 : WF_TASK_1,
+                         wf_view_narrow(view, &region)};
+}
+
+static wf_location gathered_end(const round_planner *self, int64_t round) {
+    return (wf_location){self->whole->gathers ? WF_TASK_1 : WF_TASK_0,
+                         wf_block_view(self->rounds, self->array, round)};
+}
+
+static bool may_overwrite(const round_planner *self, const wf_location *source) {
+    return source->buffer != WF_TASK_0 || !self->whole->gathers ||
+           self->input->outline->problem.in_place;
+}
+
+/* Where a leg that is not the last leaves its result. All ranks take the same buffer. */
+static wf_location next_location(const round_planner *self, const wf_leg *leg, bool feeds_last,
+                                 const wf_landing_rule *rule, const wf_location *source) {
+    if (!leg->is_exchange && wf_leg_keeps_form(leg) && may_overwrite(self, source) &&
+        !(feeds_last && source->buffer == WF_TASK_0))
+        return *source;
+    wf_region region = wf_layout_region(leg[1].layout, leg->target.shape, self->input->rank);
+    return (wf_location){source->buffer == WF_LANDING_0 ? WF_LANDING_1 : WF_LANDING_0,
+                         wf_landing_view(rule, &region)};
+}
+
+static wefft_status add_steps(const round_planner *self, const wf_leg *legs, int64_t round) {
+    const wf_planner_input *input = self->input;
+    const wf_round_legs *whole = self->whole;
+    wf_location data = (whole->gathers ? user_end : gathered_end)(self, round);
+    for (int i = 0; i < whole->count; i++) {
+        const wf_leg *leg = &legs[i];
+        wf_location source = data;
+        wf_landing_rule rule;
+        if (i + 1 < whole->count) {
+            rule = wf_landing_rule_for(input, &input->outline->order[whole->side], leg, leg + 1);
+            data = next_location(self, leg, i + 2 == whole->count, &rule, &source);
+        } else {
+            data = (whole->gathers ? gathered_end : user_end)(self, round);
+        }
+        wf_step *step = wf_begin_step(input, leg, &source, &data, self->schedule);
+        step->sweep.source_is_spare = may_overwrite(self, &source);
+        step->sweep.source_is_cold = i == 0;
+        step->sweep.target_is_hot = i + 1 < whole->count || input->outline->problem.in_place;
+        WF_TRY(
+            i + 1 < whole->count && leg->is_exchange
+                ? wf_plan_exchange(input, leg, leg + 1, &rule, step, self->schedule->buffer_bytes)
+                : wf_store_locally(input, step));
+    }
+    return WEFFT_OK;
+}
+
+static wefft_status add_size(const round_planner *self, int64_t round) {
+    const wf_round_legs *whole = self->whole;
+    int ranks = whole->legs->layout->ranks;
+    wf_region *regions = malloc(2 * (size_t)ranks * sizeof *regions);
+    if (!regions)
+        return wf_out_of_memory("the schedule");
+    wf_layout ends[2] = {
+        layout_in_round(self->rounds, &whole->legs[0], round, regions),
+        layout_in_round(self->rounds, &whole->legs[whole->count - 1], round, regions + ranks)};
+    wf_leg legs[WF_MOST_LEGS];
+    shrink_legs(self, round, ends, legs);
+    wefft_status status = add_steps(self, legs, round);
+    free(regions);
+    return status;
+}
+
+static wefft_status add_task(const round_planner *self, int64_t round, int first_step) {
+    const wf_round_legs *whole = self->whole;
+    const wf_view *view = &self->input->view[whole->side];
+    wf_region taken = wf_taken_by(self->rounds, &view->region, round);
+    wf_position user = {whole->gathers ? WF_FROM : WF_TO, 0};
+    if (wf_region_volume(&taken) > 0)
+        user.offset = wf_view_offset(view, &taken) *
+                      wf_element_bytes(self->input->outline->problem.type[whole->side]);
+    wf_task task = {first_step, whole->count, .chunk = WF_ALL_CHUNKS};
+    task.positions[!whole->gathers] = user;
+    task.positions[whole->gathers] = self->array->blocks[round];
+    return wf_add_task(self->schedule, &task);
+}
+
+/* The sizes get their steps in the order of their first use. So the exchanges of one direction are
+ * those of the other in reverse, as transports expect. */
+wefft_status wf_plan_rounds(const wf_planner_input *input, const wf_rounds *rounds,
+                            const wf_round_legs *legs, const wf_gathered_array *array,
+                            wf_schedule *schedule) {
+    round_planner self = {input, rounds, legs, array, schedule};
+    int64_t samples[WF_MOST_LEGS]; /* a round of each size so far */
+    int sizes = 0, first_step = schedule->step_count;
+    for (int64_t i = 0, count = wf_round_count(rounds); i < count; i++) {
+        int64_t round = legs->gathers ? i : count - 1 - i;
+        int size = 0;
+        while (size < sizes && !wf_rounds_are_alike(rounds, samples[size], round))
+            size++;
+        if (size == sizes)
+            WF_TRY(add_size(&self, samples[sizes++] = round));
+        WF_TRY(add_task(&self, round, first_step + size * legs->count));
+    }
+    return WEFFT_OK;
+}

@@ -1,0 +1,24 @@
+/* The steps that take one round from a user's array to its block of the gathered array, or back. */
+#ifndef WF_PLANNER_ROUND_STEPS_H
+#define WF_PLANNER_ROUND_STEPS_H
+
+#include "planner/rounds.h"
+
+typedef struct {
+    int count;
+    wf_leg legs[WF_MOST_LEGS]; /* each with one pass at most; the last is no exchange */
+    bool gathers;              /* they begin at the user's array, rather than end there */
+    wefft_side side;           /* of that array */
+} wf_round_legs;
+
+/* The steps that wf_plan_rounds adds. */
+int64_t wf_count_round_steps(const wf_rounds *rounds, const wf_round_legs *legs);
+
+/* Adds the steps for each size of round, and a task for each round. Rounds that gather go in rising
+ * order, and the others in falling order. Of two legs or more, the last reads from the workspace,
+ * so a round's result may take the place of its source. */
+wefft_status wf_plan_rounds(const wf_planner_input *input, const wf_rounds *rounds,
+                            const wf_round_legs *legs, const wf_gathered_array *array,
+                            wf_schedule *schedule);
+
+#endif
