@@ -4,6 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+wefft_status wefft_f_report(const wefft_f_plan *plan, char **text) {
+    size_t size = 0;
+    *text = NULL;
+    FILE *file = open_memstream(text, &size);
+    wefft_notation earlier = wefft_set_notation(WEFFT_FORTRAN_NOTATION);
+    wefft_status status = wefft_f_end_call(earlier, wefft_plan_report(plan->handle, file));
+    if (file)
+        (void)fclose(file);
+    if (status != WEFFT_OK)
+        free(*text);
+    return status;
+}
+
 char *wefft_f_options(const wefft_plan *plan) {
     char *options = strdup(wefft_plan_options(plan));
     if (options)

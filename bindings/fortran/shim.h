@@ -36,17 +36,16 @@ wefft_status wefft_f_end_call(wefft_notation earlier, wefft_status status);
 char *wefft_f_message(void);
 _Noreturn void wefft_f_stop(wefft_status status);
 
-/* ---- wording.c ---- */
+/* ---- grids.c ---- */
 
 /* Turns each `grid` of the options from either order into the other. Returns the last one's value,
  * or NULL if there is none. */
 const char *wefft_f_reverse_grids(char *options);
 
-/* The caller frees this text, and the next two. */
-wefft_status wefft_f_report(const wefft_f_plan *plan, char **text);
-
 /* ---- queries.c ---- */
 
+/* The caller frees these three texts. */
+wefft_status wefft_f_report(const wefft_f_plan *plan, char **text);
 char *wefft_f_options(const wefft_plan *plan);
 char *wefft_f_printed(void (*print)(FILE *));
 

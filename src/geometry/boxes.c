@@ -121,19 +121,13 @@ wefft_box wf_box_of_view(const wf_view *view, int ndim) {
     return box;
 }
 
-static const char *format_box(const wf_region *region, int ndim, char text[WF_REGION_TEXT_SIZE]) {
-    text[0] = '\0';
-    wf_append_ranges(text, WF_REGION_TEXT_SIZE, region->start, region->count, ndim);
-    return text;
-}
-
 static wefft_status report_gap(const wf_box_context *array, const wf_region *regions, int ranks,
                                int64_t covered, int64_t total) {
     char boxes[WF_MESSAGE_SIZE] = "";
     char text[WF_REGION_TEXT_SIZE];
     for (int rank = 0; rank < ranks && rank < MOST_BOXES_NAMED; rank++)
         wf_append(boxes, sizeof boxes, "%srank %d has %s", rank ? ", " : "", rank,
-                  format_box(&regions[rank], array->ndim, text));
+                  wf_region_format(&regions[rank], array->ndim, text));
     return wf_fail(WEFFT_INVALID,
                    "the %s boxes leave a gap: they cover %" PRId64 " of %" PRId64
                    " elements (%s%s)",
@@ -151,8 +145,8 @@ wefft_status wf_check_tiling(const wf_box_context *array, const wf_region *regio
             char mine[WF_REGION_TEXT_SIZE];
             char theirs[WF_REGION_TEXT_SIZE];
             return wf_fail(WEFFT_INVALID, "the %s boxes overlap: rank %d has %s and rank %d has %s",
-                           array->name, rank, format_box(&regions[rank], array->ndim, mine), other,
-                           format_box(&regions[other], array->ndim, theirs));
+                           array->name, rank, wf_region_format(&regions[rank], array->ndim, mine),
+                           other, wf_region_format(&regions[other], array->ndim, theirs));
         }
         covered = wf_min(total, covered + wf_region_volume(&regions[other]));
     }

@@ -1,10 +1,8 @@
 /* Regions and views. */
 #include "geometry/region.h"
 
+#include "core/notation.h"
 #include "core/sizes.h"
-#include "core/text.h"
-
-#include <inttypes.h>
 
 wf_region wf_region_whole(const int64_t shape[WF_AXES]) {
     wf_region region = {0};
@@ -56,9 +54,7 @@ wf_region wf_region_part(const wf_region *region, int axis, int64_t parts, int64
 
 const char *wf_region_format(const wf_region *region, int ndim, char text[WF_REGION_TEXT_SIZE]) {
     text[0] = '\0';
-    for (int d = 0; d < ndim; d++)
-        wf_append(text, WF_REGION_TEXT_SIZE, "%s[%" PRId64 ",%" PRId64 ")", d ? "x" : "",
-                  region->start[d], region->start[d] + region->count[d]);
+    wf_append_ranges(text, WF_REGION_TEXT_SIZE, region->start, region->count, ndim);
     return text;
 }
 

@@ -2,6 +2,7 @@
 #include "planner/schedule_text.h"
 
 #include "core/error.h"
+#include "core/notation.h"
 #include "core/sizes.h"
 #include "core/text.h"
 #include "planner/problem_text.h"
@@ -54,7 +55,7 @@ void wf_print_outline(const wf_outline *outline, FILE *file) {
     char problem_text[WF_PROBLEM_TEXT_SIZE];
     char options_text[WF_OPTIONS_TEXT_SIZE];
     wf_problem_format(problem, problem_text);
-    wf_options_format(&outline->options, options_text);
+    wf_describe_options(&outline->options, options_text);
     (void)fprintf(file, "wefft: %s\noptions: %s\nranks: %d\n", problem_text, options_text,
                   outline->layout[WEFFT_IN].ranks);
     if (outline->split.first)
@@ -66,7 +67,7 @@ void wf_print_outline(const wf_outline *outline, FILE *file) {
         const wf_layout *layout = &outline->itinerary.stages[i].layout;
         (void)fputs(i ? " -> " : " ", file);
         for (int d = 0; d < ndim && !layout->regions; d++)
-            (void)fprintf(file, "%s%d", d ? "x" : "", layout->grid.parts[d]);
+            (void)fprintf(file, "%s%d", d ? "x" : "", layout->grid.parts[wf_listed_entry(d, ndim)]);
         (void)fputs(layout->regions ? "given boxes" : "", file);
     }
     (void)fputc('\n', file);
@@ -101,7 +102,7 @@ static void print_exchange(const wf_sweep *sweep, FILE *file) {
     (void)fputc('\n', file);
 }
 
-static void print_work(const wf_sweep *sweep, FILE *file) {
+static void print_work(const wf_sweep *sweep, int ndim, FILE *file) {
     static const char *const flows[] = {"copy", "fill ghost cells", "add ghost cells"};
     const wf_turn *turn = &sweep->turn;
     if (sweep->hermitian.first)
@@ -117,7 +118,8 @@ static void print_work(const wf_sweep *sweep, FILE *file) {
         (void)fprintf(file, "%s%s%s%s along axis %d", i ? ", " : "",
                       has_turned && i == turn->passes_before ? "product, " : "",
                       (sweep->direction == WEFFT_BACKWARD) != has_turned ? "i" : "",
-                      wf_kind_name(pass->wall_kind ? pass->wall_kind : kind), pass->axis);
+                      wf_kind_name(pass->wall_kind ? pass->wall_kind : kind),
+                      wf_axis_number(pass->axis, ndim));
         (void)fputs(pass->twiddle.order ? " with a twiddle" : "", file);
     }
 }
@@ -139,7 +141,7 @@ void wf_print_step(const wf_schedule *schedule, int index, int ndim, FILE *file)
         ndim = 2; /* of a split line's matrix */
     (void)fprintf(file, "  %d. %s: ", index + 1,
                   wf_region_format(&sweep->source.region, ndim, region));
-    print_work(sweep, file);
+    print_work(sweep, ndim, file);
     if (count_runs(schedule, index) > 1)
         (void)fprintf(file, ", in %" PRId64 " rounds", count_runs(schedule, index));
     int64_t elements = sweep->pass_count ? wf_region_volume(&sweep->source.region) : 0;

@@ -232,9 +232,10 @@ static wefft_status begin_maps(const author *self) {
     bool is_complex = pass->kind == WF_COMPLEX_LINES;
     *maps = (wf_line_maps){.points = wf_pass_points(pass), .parts = wf_pass_parts(pass)};
     if (maps->points >= INT32_MAX / 8)
-        return wf_fail(WEFFT_UNSUPPORTED,
-                       "axis %d is too long for a cosine or sine kind, points or modes",
-                       pass->axis);
+        return wf_fail(
+            WEFFT_UNSUPPORTED,
+            "an axis of length %lld is too long for a cosine or sine kind, points or modes",
+            (long long)pass->length);
     int terms[2] = {[NEAR] = self->family == 4 ? 2 : 1, [FAR] = WF_MOST_TERMS};
     if (self->family == 4 || (is_complex && !pass->wall_kind))
         terms[FAR] = terms[NEAR];
