@@ -81,6 +81,7 @@ wefft_add_objects(wefft_objects
     comm/handshake.c
     comm/mpi_status.c
     comm/process.c
+    comm/rma_windows.c
     comm/team.c
     runner/assembly.c
     runner/backends.c

@@ -2,6 +2,7 @@
 #include "core/loader.h"
 
 #include "core/error.h"
+#include "core/fork_locks.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -75,8 +76,9 @@ static wefft_status find_symbols(const wf_library *library, int version) {
     return WEFFT_OK;
 }
 
+WF_FORK_SAFE_MUTEX(lock);
+
 wefft_status wf_library_load_version(wf_library *library, int version) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     wefft_status status = library->is_loaded ? WEFFT_OK : find_symbols(library, version);
     library->is_loaded = status == WEFFT_OK;

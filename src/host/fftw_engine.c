@@ -2,6 +2,7 @@
 #include "host/fftw_engine.h"
 
 #include "core/error.h"
+#include "core/fork_locks.h"
 #include "core/sizes.h"
 
 #include <fftw3.h>
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 
 /* Only FFTW's execution is thread-safe. */
-static pthread_mutex_t planner_lock = PTHREAD_MUTEX_INITIALIZER;
+WF_FORK_SAFE_MUTEX(planner_lock);
 
 static wefft_status plan_lines(int64_t points, int lanes, bool single, void **plan) {
     /* An estimate never touches the array; it only shows FFTW how tiles are aligned. */

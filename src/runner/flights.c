@@ -2,6 +2,7 @@
 #include "runner/flights.h"
 
 #include "comm/agree.h"
+#include "comm/rma_windows.h"
 #include "core/clock.h"
 #include "core/fork_locks.h"
 #include "core/text.h"
@@ -160,6 +161,7 @@ static int leave_all(MPI_Comm comm, int key, void *attribute, void *extra) {
     for (int polls = 0; !wf_comms_advance_leaving(); wf_idle(&polls))
         if (wf_seconds() - start > busy_seconds)
             nanosleep(&nap, NULL);
+    wf_rma_windows_free_all();
     wf_mpi_note_end();
     return MPI_SUCCESS;
 }

@@ -2,6 +2,7 @@
  * computed. The window stays locked, since MPI's other epochs begin or end by waiting. Empty
  * messages say that a workspace is ready, and that the puts into it are done. */
 #include "comm/requests.h"
+#include "comm/rma_windows.h"
 #include "core/error.h"
 #include "core/sizes.h"
 #include "transport/addresses.h"
@@ -13,8 +14,7 @@ typedef struct {
     const wf_transport_setup *setup;
     wf_addresses addresses;
     wf_inbox *inbox;
-    MPI_Win window;
-    bool is_locked;
+    wf_rma_window *window;
     wf_queues peers;
     /* For the exchange at hand. */
     MPI_Request *puts;
@@ -32,9 +32,10 @@ static wefft_status build(const wf_transport_setup *setup, void **state) {
     rma_state *self = *state = malloc(sizeof *self);
     if (!self)
         return wf_out_of_memory("a plan");
-    *self = (rma_state){
-        .setup = setup, .window = MPI_WIN_NULL, .puts = calloc((size_t)most, sizeof(MPI_Request))};
-    if (!self->puts)
+    *self = (rma_state){.setup = setup,
+                        .window = wf_rma_window_add(),
+                        .puts = calloc((size_t)most, sizeof(MPI_Request))};
+    if (!self->window || !self->puts)
         return wf_out_of_memory("a plan");
     WF_TRY(wf_queues_open(setup, WF_EACH_PEER, &self->peers));
     return wf_inbox_open(setup, &self->inbox);
@@ -43,17 +44,17 @@ static wefft_status build(const wf_transport_setup *setup, void **state) {
 static wefft_status open_window(rma_state *self) {
     const wf_transport_setup *setup = self->setup;
     int code = MPI_Win_create(setup->workspace, (MPI_Aint)setup->workspace_bytes, 1, MPI_INFO_NULL,
-                              setup->team->comm, &self->window);
+                              setup->team->comm, &self->window->handle);
     if (wf_mpi_status(code, "MPI_Win_create") != WEFFT_OK) {
-        self->window = MPI_WIN_NULL;
+        self->window->handle = MPI_WIN_NULL;
         return wf_fail(WEFFT_UNSUPPORTED,
                        "transport rma cannot work here: this MPI makes no window on ordinary "
                        "memory (with Open MPI 4, try OMPI_MCA_osc=pt2pt): %s",
                        wefft_error_message());
     }
-    MPI_Win_set_errhandler(self->window, MPI_ERRORS_RETURN);
-    code = MPI_Win_lock_all(MPI_MODE_NOCHECK, self->window);
-    self->is_locked = code == MPI_SUCCESS;
+    MPI_Win_set_errhandler(self->window->handle, MPI_ERRORS_RETURN);
+    code = MPI_Win_lock_all(MPI_MODE_NOCHECK, self->window->handle);
+    self->window->is_locked = code == MPI_SUCCESS;
     return wf_mpi_status(code, "MPI_Win_lock_all");
 }
 
@@ -68,10 +69,7 @@ static void close_rma(void *state) {
     rma_state *self = state;
     if (!self)
         return;
-    if (self->is_locked && wf_mpi_is_alive())
-        MPI_Win_unlock_all(self->window);
-    if (self->window != MPI_WIN_NULL && wf_mpi_is_alive())
-        MPI_Win_free(&self->window);
+    wf_rma_window_free(self->window);
     wf_addresses_free(&self->addresses);
     wf_inbox_close(self->inbox);
     wf_queues_close(&self->peers);
@@ -107,7 +105,7 @@ static wefft_status expect(void *state, const wf_step *step) {
     self->has_flushed = false;
     for (int64_t i = 0; i < step->sweep.piece_count; i++)
         self->puts[i] = MPI_REQUEST_NULL;
-    MPI_Win_sync(self->window);
+    MPI_Win_sync(self->window->handle);
     return advance_signals(self);
 }
 
@@ -131,7 +129,7 @@ static wefft_status stored(void *state, const wf_step *step, int chunk) {
             continue;
         int code = MPI_Rput(self->setup->buffers[WF_OUTBOX] + piece->offset, (int)piece->bytes,
                             MPI_BYTE, piece->peer, places[i].offset, (int)piece->bytes, MPI_BYTE,
-                            self->window, &self->puts[i]);
+                            self->window->handle, &self->puts[i]);
         WF_TRY(wf_mpi_status(code, "MPI_Rput"));
     }
     return WEFFT_OK;
@@ -144,14 +142,14 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
     WF_TRY(wf_pass_completed(self->puts, &self->put, step->sweep.piece_count));
     if (self->put == step->sweep.piece_count && !self->has_flushed) {
         self->has_flushed = true;
-        WF_TRY(wf_mpi_status(MPI_Win_flush_all(self->window), "MPI_Win_flush_all"));
+        WF_TRY(wf_mpi_status(MPI_Win_flush_all(self->window->handle), "MPI_Win_flush_all"));
     }
     WF_TRY(advance_signals(self));
     *yes = self->has_flushed && wf_window_is_done(&self->ready_sends) &&
            wf_window_is_done(&self->done_sends) && wf_window_is_done(&self->done_receives);
     if (!*yes)
         return WEFFT_OK;
-    MPI_Win_sync(self->window);
+    MPI_Win_sync(self->window->handle);
     return wf_inbox_unpack(self->inbox, step, 0, step->arrival_count);
 }
 
