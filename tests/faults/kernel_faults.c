@@ -37,11 +37,14 @@ static wefft_plan *enqueue_faulty_run(const char *options) {
     return plan;
 }
 
-/* The hosts wait for their GPUs within the run, and the faulted rank for their messages. */
+/* The run itself meets the fault, and must release the other rank of the node. */
 static void check_staged_beside_ipc(int launch) {
     begin_case(0, "staged beside ipc, launch %d", launch);
     wefft_plan *plan = plan_to_fault("transport=ipc+staged grid=4 node_size=2", launch);
     expect_refusal(MPI_COMM_WORLD, run_block(plan), WEFFT_FAILED, "rank 3|CUDA error 700");
+    if (rank_in(MPI_COMM_WORLD) == 2)
+        expect_fault(wefft_synchronize(plan));
+    MPI_Barrier(MPI_COMM_WORLD);
     wefft_plan_destroy(plan);
 }
 
