@@ -157,6 +157,8 @@ wefft_status wefft_plan_tune(MPI_Comm comm, const wefft_problem *problem, FILE *
 wefft_status wefft_plan_create_local(const wefft_problem *problem, wefft_plan **plan);
 wefft_status wefft_halo_create_local(const wefft_problem *problem, const wefft_halo *halo,
                                      wefft_plan **plan);
+wefft_status wefft_plan_tune_local(const wefft_problem *problem, FILE *progress, FILE *ranking,
+                                   wefft_plan **plan);
 
 /* Collective. Takes NULL, and waits for a run in flight. After MPI_Finalize it is local, and still
  * frees the memory. */

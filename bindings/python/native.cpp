@@ -118,9 +118,11 @@ nb::tuple create(std::optional<MPI_Fint> comm, const order *wanted, bool is_retu
     const wefft_halo *halo = wanted != nullptr && wanted->is_halo ? &wanted->halo : nullptr;
     wefft_plan *plan = nullptr;
     const nb::tuple outcome = printed([&](FILE *ranking) {
+        if (!comm && halo != nullptr)
+            return wefft_halo_create_local(problem, halo, &plan);
         if (!comm)
-            return halo != nullptr ? wefft_halo_create_local(problem, halo, &plan)
-                                   : wefft_plan_create_local(problem, &plan);
+            return is_retuned ? wefft_plan_tune_local(problem, nullptr, ranking, &plan)
+                              : wefft_plan_create_local(problem, &plan);
         MPI_Comm ranks = MPI_Comm_f2c(*comm);
         if (halo != nullptr)
             return wefft_halo_create(ranks, problem, halo, &plan);

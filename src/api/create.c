@@ -123,6 +123,12 @@ wefft_status wefft_plan_tune(MPI_Comm comm, const wefft_problem *problem, FILE *
     return create(comm, &(order){problem, .audience = &(wf_audience){progress, ranking}}, plan);
 }
 
+wefft_status wefft_plan_tune_local(const wefft_problem *problem, FILE *progress, FILE *ranking,
+                                   wefft_plan **plan) {
+    wf_audience audience = {progress, ranking};
+    return create(MPI_COMM_NULL, &(order){problem, .audience = &audience, .is_local = true}, plan);
+}
+
 void wefft_plan_destroy(wefft_plan *plan) {
     if (!plan)
         return;

@@ -55,6 +55,12 @@ def test_what_is_dropped_is_freed_at_once():
     assert not any(each() for each in resources)
 
 
+def test_retuning():
+    plan = wefft.Plan(SHAPE, options="effort=measure repeats=1", retune=True)
+    assert "chosen" in plan.ranking
+    assert_close(plan.forward(field()), scipy.fft.rfftn(field()))
+
+
 def test_shared_workspace():
     first, second = (wefft.Plan(SHAPE, options="workspace=given") for _ in range(2))
     first.set_workspace(first.allocate(first.workspace_bytes))

@@ -17,7 +17,6 @@ from ._errors import (
     ArrayError,
     BusyError,
     InvalidError,
-    UnsupportedError,
     check,
     decoded,
     last_error,
@@ -71,8 +70,6 @@ class Runner:
     def _create(
         self, comm: int | None, stream: object, read: Callable[[], Problem], retune: bool = False
     ) -> None:
-        if retune and comm is None:
-            raise UnsupportedError("retune needs comm; MPI.COMM_SELF is this process alone")
         order = fault = None
         try:
             self._problem = read()
