@@ -94,9 +94,9 @@ wefft_box wefft_split(int ndim, const int64_t *shape, const int *grid, int rank)
     for (int d = 0; d < WF_AXES; d++) {
         lengths[d] = d < ndim ? shape[d] : 1;
         parts[d] = d < ndim ? grid[d] : 1;
-        if (lengths[d] < 1 || parts[d] < 1)
+        if (lengths[d] < 0 || parts[d] < 1)
             return (wefft_box){0};
-        elements = wf_capped_product(elements, lengths[d]);
+        elements = wf_capped_product(elements, wf_max(1, lengths[d]));
         ranks = wf_capped_product(ranks, parts[d]);
     }
     if (elements > WF_MAX_ELEMENTS || ranks > INT_MAX)

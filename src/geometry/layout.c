@@ -130,6 +130,8 @@ wf_region wf_layout_largest(const wf_layout *layout, const int64_t shape[WF_AXES
 
 double wf_layout_imbalance(const wf_layout *layout, const int64_t shape[WF_AXES]) {
     wf_region whole = wf_region_whole(shape);
+    if (wf_region_volume(&whole) == 0)
+        return 1;
     wf_region largest = wf_layout_largest(layout, shape);
     return (double)wf_region_volume(&largest) * layout->ranks / (double)wf_region_volume(&whole);
 }

@@ -57,6 +57,7 @@ class Values(CommandTest):
         self.assertEqual(self.fft(np.ones((0, 5)), *words).shape, (0, 4))
         text = self.succeed("plan", "10x0x5", "--kinds", "none,none,rfft", "--ranks", "4")
         self.assertIn("input 0 B, output 0 B", text)
+        self.assertNotIn("nan", text)
 
     def test_values_at_the_ends_of_the_type(self):
         """The input's own inf and NaN pass, and small values round to zero beside large ones."""

@@ -94,7 +94,7 @@ def test_an_empty_result_is_scipys():
         found, wanted = plan.forward(whole), scipy.fft.rfft(whole)
         assert (found.shape, found.dtype) == (wanted.shape, wanted.dtype)
         assert plan.backward(found).shape == whole.shape
-    assert 0 in wefft.split((10, 0, 5), (2, 1, 1), 1).count
+    assert wefft.split((10, 0, 5), (2, 1, 1), 1) == wefft.Box((5, 0, 0), (5, 0, 5))
 
 
 def test_own_boxes_with_strides(comm):
