@@ -7,10 +7,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum { LARGEST_FILE = 64 << 20, LONGEST_NAME_SHOWN = 400, MOST_LINKS = 40 };
@@ -110,8 +112,10 @@ wefft_status wf_wisdom_find(const char *path, const wf_wisdom_key *key, const wf
     return name_file(status, path);
 }
 
-/* The folder that holds the file, or would. Symbolic links are followed, even to no file. */
-static void find_folder(const char *path, char folder[PATH_MAX]) {
+/* The folder that holds the file, or would. Symbolic links are followed, even to no file. Returns
+ * false at a link in /proc, where /dev/stdout leads: it stands for a file that a process has open.
+ */
+static bool find_folder(const char *path, char folder[PATH_MAX]) {
     char target[PATH_MAX] = "";
     wf_append(target, sizeof target, "%s", path);
     for (int links = 0; links <= MOST_LINKS; links++) {
@@ -119,10 +123,14 @@ static void find_folder(const char *path, char folder[PATH_MAX]) {
         bool is_link = readlink(target, link, sizeof link - 1) > 0;
         (void)snprintf(folder, PATH_MAX, "%s", dirname(target));
         if (!is_link)
-            return;
+            break;
+        struct statfs facts;
+        if (statfs(folder, &facts) == 0 && facts.f_type == PROC_SUPER_MAGIC)
+            return false;
         target[0] = '\0';
         wf_append(target, sizeof target, "%s/%s", *link == '/' ? "" : folder, link);
     }
+    return true;
 }
 
 /* In a sticky folder, such as /tmp, only its owner or the file's may replace a file. */
@@ -136,7 +144,9 @@ static bool is_kept_by_sticky_folder(const char *path, const char *folder) {
 
 wefft_status wf_wisdom_check_writable(const char *path) {
     char folder[PATH_MAX];
-    find_folder(path, folder);
+    if (!find_folder(path, folder))
+        return name_file(wf_fail(WEFFT_INVALID, "cannot replace it: it stands for an open file"),
+                         path);
     if (access(path, W_OK) != 0 && errno != ENOENT)
         return name_file(system_failure("write it"), path);
     if (access(folder, W_OK | X_OK) != 0)

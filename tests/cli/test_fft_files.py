@@ -68,7 +68,9 @@ class Files(CommandTest):
         for name in ["/dev/stdout", "/dev/fd/9", "/proc/self/fd/1", "link.npy", "descriptors/9"]:
             with self.subTest(name=name):
                 self.refuse("stands for an open file", "fft", "in.npy", name, wrapper=to_log)
-        self.refuse("/dev/stdout", "tune", "8x8", "--wisdom", "/dev/stdout", wrapper=to_log)
+        for log, cause in [(b"the first line\n", "line 1"), (b"", "stands for an open file")]:
+            self.write(log, "log.txt")
+            self.refuse(cause, "tune", "8x8", "--wisdom", "/dev/stdout", wrapper=to_log)
 
     def test_odd_names(self):
         deep = "d" * 200
