@@ -37,10 +37,10 @@ typedef struct {
     bool streams;
     bool prefetches_planes; /* each during the one before; otherwise its first pass looks ahead */
     int64_t plane_work;     /* of all moves; like theirs, 0 unless planes are prefetched */
+    int turning_move;       /* whose plane the turn works on, or -1 */
+    int64_t worker_bytes;   /* of scratch: the planes, then each move's */
     int move_count;
-    wf_move moves[WF_MOST_MOVES];
-    int turning_move;     /* whose plane the turn works on, or -1 */
-    int64_t worker_bytes; /* of scratch: the planes, then each move's */
+    wf_move moves[];
 } wf_compiled_sweep;
 
 static inline bool wf_has_narrow_vectors(const wf_compiled_sweep *compiled) {

@@ -220,7 +220,6 @@ static void place_scratch(wf_compiled_sweep *compiled, wf_move *move) {
 
 static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *context) {
     share_long_lines(compiled);
-    list_moves(compiled);
     compiled->outgrows_caches = bytes_per_thread(compiled) > context->cache_bytes;
     compiled->streams = should_stream(compiled, context);
     wf_pass_request direct = direct_request(compiled, context);
@@ -256,14 +255,27 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *con
     return WEFFT_OK;
 }
 
+/* With its moves listed, and no room for others. NULL when out of memory. */
+static wf_compiled_sweep *begin_sweep(const wf_sweep *sweep) {
+    wf_compiled_sweep *roomy = calloc(1, sizeof *roomy + WF_MOST_MOVES * sizeof(wf_move));
+    if (!roomy)
+        return NULL;
+    roomy->sweep = sweep;
+    list_moves(roomy);
+    wf_compiled_sweep *compiled =
+        realloc(roomy, sizeof *roomy + (size_t)roomy->move_count * sizeof(wf_move));
+    if (!compiled)
+        free(roomy);
+    return compiled;
+}
+
 wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result,
                              size_t *scratch_bytes) {
     wf_host_context *host = context;
     int64_t earlier_table_bytes = host->tables.bytes;
-    wf_compiled_sweep *compiled = calloc(1, sizeof *compiled);
+    wf_compiled_sweep *compiled = begin_sweep(sweep);
     if (!compiled)
         return wf_out_of_memory("a sweep");
-    compiled->sweep = sweep;
     compiled->threads = host->threads;
     wefft_status status = wf_choose_kernel(sweep->is_single, &compiled->kernel);
     if (status == WEFFT_OK)

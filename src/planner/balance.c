@@ -67,7 +67,7 @@ static void split_further(search *state, int first_axis, int ranks, int splits_l
             consider_parts(state);
         return;
     }
-    for (int d = first_axis; d < WF_AXES; load *= (double)state->shape[d++]) {
+    for (int d = first_axis; d < WF_AXES; d++) {
         if (!may_be_least(state, load * cut_penalty(d) * state->volume_from[d] / ranks))
             return;
         /* The last split takes all the ranks that are left. */
@@ -80,6 +80,7 @@ static void split_further(search *state, int first_axis, int ranks, int splits_l
                           load * (double)wf_divide_up(state->shape[d], *parts) * cut_penalty(d));
         }
         state->parts[d] = 1;
+        load *= (double)state->shape[d];
     }
 }
 
