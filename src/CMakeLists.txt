@@ -43,6 +43,7 @@ wefft_add_objects(wefft_serial_objects
     planner/nodes.c
     planner/outer_pass.c
     planner/outline.c
+    planner/peer_pieces.c
     planner/pieces.c
     planner/placement.c
     planner/planner.c
@@ -52,6 +53,7 @@ wefft_add_objects(wefft_serial_objects
     planner/rounds.c
     planner/schedule.c
     planner/schedule_text.c
+    planner/shared_arrays.c
     planner/split.c
     planner/steps.c
     platform/line_maps.c

@@ -20,7 +20,7 @@ static wefft_status check_promise(const wf_assembly *assembly, const user_array 
                        "wefft_allocate",
                        array->role, array->bytes);
     const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
-    if (owner && !owner->peer_landing && owner->reaches_arrays &&
+    if (owner && !owner->peer_buffer && owner->reaches_arrays &&
         (allocation->allocator != owner->allocator ||
          allocation->team.shared != assembly->team.shared))
         return wf_fail(WEFFT_INVALID,

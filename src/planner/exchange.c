@@ -168,6 +168,7 @@ static wefft_status add_arrival(exchange *state, const block *part) {
                             .bytes = stored_bytes(state, part),
                             .packed_buffer = step->landing,
                             .packed_offset = landing_offset(state, part)};
+    step->exposed |= (wf_buffer_set)(part->route == WF_ROUTE_DIRECT) << step->landing;
     if (part->route != WF_ROUTE_MESSAGE)
         return WEFFT_OK;
     arrival->verbatim = wf_view_equal(&arrival->packed, &arrival->view) &&

@@ -167,6 +167,8 @@ static wefft_status plan_arrivals(planning *self, const contact_list *mine) {
         return wf_out_of_memory("the schedule");
     for (const contact *met = mine->items; met < mine->items + mine->count; met++) {
         wf_piece block = gather->pieces[gather->piece_count++] = block_of(self, met, &met->cells);
+        if (wf_route_to(self->input, met->peer) == WF_ROUTE_DIRECT)
+            step->exposed |= 1U << step->landing;
         if (met->peer != self->input->rank)
             step->arrivals[step->arrival_count++] =
                 (wf_arrival){.view = block.view,

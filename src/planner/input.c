@@ -1,6 +1,8 @@
 /* How a rank reaches its peers. */
 #include "planner/input.h"
 
+#include "core/sizes.h"
+
 #include <stdlib.h>
 
 static int compare_ranks(const void *a, const void *b) {
@@ -19,4 +21,29 @@ wf_route wf_route_to(const wf_planner_input *input, int peer) {
     if (peer == input->rank)
         return WF_ROUTE_OWN;
     return wf_direct_index(input, peer) >= 0 ? WF_ROUTE_DIRECT : WF_ROUTE_MESSAGE;
+}
+
+bool wf_shares_arrays(const wf_planner_input *input) {
+    return input->traits.has_source_pieces && input->reach == WF_REACHES_TARGET &&
+           !input->sends_messages && input->direct_count > 1 && !wf_narrows_wire(input->outline);
+}
+
+bool wf_shares_large_arrays(const wf_planner_input *input) {
+    const wf_outline *outline = input->outline;
+    wf_region part =
+        wf_layout_largest(&outline->layout[WEFFT_OUT], outline->problem.shape[WEFFT_OUT]);
+    int64_t bytes = wf_region_volume(&part) * wf_element_bytes(outline->problem.type[WEFFT_OUT]);
+    return wf_shares_arrays(input) &&
+           (outline->options.chunks > 0 ||
+            bytes > input->traits.resident_bytes * input->traits.workers);
+}
+
+wf_planner_input wf_input_of_peer(const wf_planner_input *input, int peer) {
+    wf_planner_input theirs = *input;
+    theirs.rank = peer;
+    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        theirs.view[side] = input->direct_views[peer][side];
+        theirs.view[side].region.count[WF_BATCH_AXIS] = input->fields;
+    }
+    return theirs;
 }

@@ -40,4 +40,13 @@ int wf_direct_index(const wf_planner_input *input, int peer);
 
 wf_route wf_route_to(const wf_planner_input *input, int peer);
 
+/* Whether every rank can reach every other's arrays. Rank r then has direct_views[r]. */
+bool wf_shares_arrays(const wf_planner_input *input);
+
+/* Whether, beside that, the arrays are large enough for local rounds to spare a buffer. */
+bool wf_shares_large_arrays(const wf_planner_input *input);
+
+/* What `peer` was told, as far as it bears on its own arrays. */
+wf_planner_input wf_input_of_peer(const wf_planner_input *input, int peer);
+
 #endif

@@ -164,7 +164,8 @@ static void land_in_target(journey *trip) {
     if (trip->input->reach < (is_copy ? WF_REACHES_TARGET_OF_COPY : WF_REACHES_TARGET))
         return;
     /* Slabs whose way back cannot do the same need their one buffer anyway. */
-    if (!is_copy && trip->input->outline->itinerary.stage_count == 2 && !wf_keeps_form(trip->input))
+    if (!is_copy && trip->input->outline->itinerary.stage_count == 2 &&
+        !wf_keeps_form(trip->input) && !wf_shares_large_arrays(trip->input))
         return;
     trip->leg_into_target = last;
     trip->leg_count -= is_copy;

@@ -72,7 +72,8 @@ static bool two_sweeps_need_buffer(const wf_planner_input *input, const wf_layou
         return false;
     if (problem->in_place)
         return problem->halved >= 0;
-    if (input->reach == WF_REACHES_TARGET && wf_keeps_form(input))
+    if (input->reach == WF_REACHES_TARGET &&
+        (wf_keeps_form(input) || wf_shares_large_arrays(input)))
         return true;
     return outgrows(problem, layout, &stages[1].layout);
 }

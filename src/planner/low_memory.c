@@ -8,9 +8,6 @@
 
 #include <stdlib.h>
 
-/* Up to three buffers hold a round each, and must stay under a seventh of the array together. */
-enum { LEAST_ROUNDS = 28, LEAST_ROUND_BYTES = 64 << 10 };
-
 /* A block has an extent for each window, where an array's axes are swapped. */
 enum { MOST_SWAPPED_ROUNDS = 48 };
 
@@ -22,12 +19,6 @@ typedef struct {
     wf_leg outer;
     int axis;
 } division;
-
-/* Among the axes with more than one index, and without the batch; or -1. */
-static int outermost_axis(const wf_outline *outline, wefft_side side) {
-    wf_region whole = wf_region_whole(outline->problem.shape[side]);
-    return wf_outermost_cut(&whole, &outline->order[side], 1U << WF_BATCH_AXIS);
-}
 
 static wf_leg copy_of(const wf_leg *leg, const wf_form *form) {
     return wf_bare_leg(leg->layout, leg->direction, form);
@@ -89,7 +80,7 @@ static void divide(const wf_planner_input *input, const wf_leg *legs, int count,
 }
 
 static bool lies_along_axis(const wf_outline *outline, const wf_round_legs *legs, int axis) {
-    return legs->count == 0 || outermost_axis(outline, legs->side) == axis;
+    return legs->count == 0 || wf_outermost_axis(outline, legs->side) == axis;
 }
 
 static bool find_division(const wf_planner_input *input, wefft_direction direction,
@@ -97,7 +88,7 @@ static bool find_division(const wf_planner_input *input, wefft_direction directi
     wf_leg legs[WF_MOST_LEGS];
     int count = wf_outline_legs(input, (wf_job){.direction = direction}, legs);
     for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
-        int axis = outermost_axis(input->outline, side);
+        int axis = wf_outermost_axis(input->outline, side);
         if (axis < 0)
             continue;
         divide(input, legs, count, axis, parts);
@@ -111,53 +102,25 @@ static bool find_division(const wf_planner_input *input, wefft_direction directi
     return false;
 }
 
-/* The most that any rank holds of one field during the rounds. */
-static int64_t field_bytes(const division *parts) {
-    int64_t bytes = 1;
-    for (int i = 0; i < 2; i++) {
-        const wf_round_legs *list = i ? &parts->after : &parts->before;
-        for (const wf_leg *leg = list->legs; leg < list->legs + list->count; leg++)
-            for (int end = 0; end < 2; end++) {
-                const wf_form *form = end ? &leg->target : &leg->source;
-                wf_region part = wf_layout_largest(leg->layout, form->shape);
-                part.count[WF_BATCH_AXIS] = 1;
-                bytes = wf_max(bytes, wf_region_volume(&part) * wf_element_bytes(form->type));
-            }
-    }
-    return bytes;
-}
-
-/* A round stays in the cache, unless that makes its messages small. */
-static int64_t wanted_rounds(const wf_planner_input *input, const division *parts, int64_t bytes) {
+static int64_t wanted_rounds(const wf_planner_input *input, const division *parts) {
     const wf_outline *outline = input->outline;
-    if (outline->options.chunks > 0)
-        return outline->options.chunks;
-    int64_t cached = input->traits.round_bytes * input->traits.workers;
-    if (cached > 0 && input->sends_messages)
-        cached = wf_max(cached, outline->layout[WEFFT_IN].ranks * input->traits.least_chunk_bytes);
-    int64_t rounds = wf_max(LEAST_ROUNDS, cached > 0 ? bytes / cached : 0);
-    if (outermost_axis(outline, WEFFT_IN) != outermost_axis(outline, WEFFT_OUT) ||
-        parts->outer.pass_count == 0)
-        rounds = wf_min(rounds, MOST_SWAPPED_ROUNDS);
-    return wf_max(1, wf_min(rounds, bytes / LEAST_ROUND_BYTES));
+    int64_t bytes = wf_max(wf_field_bytes(&parts->before), wf_field_bytes(&parts->after));
+    int64_t rounds = wf_wanted_rounds(input, input->fields * bytes);
+    bool is_swapped = wf_outermost_axis(outline, WEFFT_IN) != wf_outermost_axis(outline, WEFFT_OUT);
+    return is_swapped && !outline->options.chunks ? wf_min(rounds, MOST_SWAPPED_ROUNDS) : rounds;
 }
 
 /* Interleaved fields stay together. Returns false if the others can go neither alone nor in groups.
  */
 static bool size_rounds(const wf_planner_input *input, const division *parts, wf_rounds *rounds) {
     int64_t batch = rounds->batch = input->fields;
-    int64_t wanted = wanted_rounds(input, parts, batch * field_bytes(parts));
+    int64_t wanted = wanted_rounds(input, parts);
     bool keeps_planes =
         parts->outer.source.shape[parts->axis] == parts->outer.target.shape[parts->axis];
+    int64_t fields = keeps_planes ? wf_max(1, batch / wanted) : 1;
     if (wf_is_interleaved(input->outline, WEFFT_IN) || wf_is_interleaved(input->outline, WEFFT_OUT))
-        rounds->fields = batch;
-    else
-        rounds->fields = keeps_planes ? wf_max(1, batch / wanted) : 1;
-    rounds->groups = wf_divide_up(batch, rounds->fields);
-    int64_t longest = 1;
-    for (int64_t range = 0; range < rounds->range_count; range++)
-        longest = wf_max(longest, rounds->starts[range + 1] - rounds->starts[range]);
-    rounds->per_group = wf_min(longest, wf_divide_up(wanted, rounds->groups));
+        fields = batch;
+    wf_size_rounds(rounds, fields, wanted);
     return keeps_planes || rounds->groups <= MOST_LONE_FIELDS;
 }
 
@@ -186,30 +149,52 @@ static bool suits_rounds(const wf_planner_input *input, const division *parts, w
     return steps <= WF_MOST_LEGS;
 }
 
-static wf_user_end user_end(const wf_planner_input *input, const wf_round_legs *list) {
-    return (wf_user_end){{list->gathers ? WF_FROM : WF_TO, input->view[list->side]},
-                         input->outline->problem.type[list->side],
-                         !list->gathers || input->outline->problem.in_place,
-                         list->count > 0};
+/* Places the gathered array of the rank that has this input. */
+static wefft_status place(const wf_planner_input *owner, const division *parts,
+                          const wf_rounds *rounds, wf_user_end ends[2], wf_placement *placement) {
+    const wf_form *form = gathered_form(parts);
+    wf_describe_user_ends(owner, parts->outer.direction, parts->before.count > 0,
+                          parts->after.count > 0, ends);
+    wf_region region = wf_layout_region(parts->outer.layout, form->shape, owner->rank);
+    wefft_side side = ends[0].has_rounds ? parts->before.side : parts->after.side;
+    return wf_place_blocks(rounds, ends, &region, form->type, &owner->outline->order[side],
+                           placement);
+}
+
+/* How each rank lays out its blocks, without their places. The caller frees *all. */
+static wefft_status describe_peers(const wf_planner_input *input, const division *parts,
+                                   const wf_rounds *rounds, wf_gathered_array **all) {
+    *all = calloc((size_t)input->direct_count, sizeof **all);
+    wefft_status status = *all ? WEFFT_OK : wf_out_of_memory("the schedule");
+    for (int peer = 0; peer < input->direct_count && status == WEFFT_OK; peer++) {
+        wf_planner_input owner = wf_input_of_peer(input, peer);
+        wf_user_end ends[2];
+        wf_placement placement;
+        status = place(&owner, parts, rounds, ends, &placement);
+        free(placement.array.blocks);
+        placement.array.blocks = NULL;
+        (*all)[peer] = placement.array;
+    }
+    return status;
 }
 
 static wefft_status add_all(const wf_planner_input *input, const division *parts,
                             const wf_rounds *rounds, wf_schedule *schedule) {
-    const wf_form *form = gathered_form(parts);
-    wf_user_end ends[2] = {user_end(input, &parts->before), user_end(input, &parts->after)};
-    wf_region region = wf_layout_region(parts->outer.layout, form->shape, input->rank);
-    wefft_side side = ends[0].has_rounds ? parts->before.side : parts->after.side;
+    wf_user_end ends[2];
     wf_placement placement;
-    wefft_status status = wf_place_blocks(rounds, ends, &region, form->type,
-                                          &input->outline->order[side], &placement);
+    wf_gathered_array *peers = NULL;
+    wefft_status status = place(input, parts, rounds, ends, &placement);
     schedule->buffer_bytes[WF_SPARE] = placement.spare_bytes;
+    if (status == WEFFT_OK && wf_shares_arrays(input))
+        status = describe_peers(input, parts, rounds, &peers);
     if (status == WEFFT_OK && ends[0].has_rounds)
-        status = wf_plan_rounds(input, rounds, &parts->before, &placement.array, schedule);
+        status = wf_plan_rounds(input, rounds, &parts->before, &placement.array, peers, schedule);
     if (status == WEFFT_OK)
         status = wf_plan_outer_pass(input, rounds, &parts->outer, ends, &placement, schedule);
     if (status == WEFFT_OK && ends[1].has_rounds)
-        status = wf_plan_rounds(input, rounds, &parts->after, &placement.array, schedule);
+        status = wf_plan_rounds(input, rounds, &parts->after, &placement.array, peers, schedule);
     free(placement.array.blocks);
+    free(peers);
     return status;
 }
 

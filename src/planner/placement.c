@@ -18,6 +18,15 @@ typedef struct {
     int64_t user_slots;             /* that are planes of the user's array, whatever its gaps */
 } slot_row;
 
+void wf_describe_user_ends(const wf_planner_input *input, wefft_direction direction,
+                           bool has_rounds_before, bool has_rounds_after, wf_user_end ends[2]) {
+    const wf_problem *problem = &input->outline->problem;
+    wefft_side from = wf_side_before(direction), to = wf_side_after(direction);
+    ends[0] = (wf_user_end){
+        {WF_FROM, input->view[from]}, problem->type[from], problem->in_place, has_rounds_before};
+    ends[1] = (wf_user_end){{WF_TO, input->view[to]}, problem->type[to], true, has_rounds_after};
+}
+
 static int64_t bytes_of(const wf_user_end *end) {
     return wf_location_bytes(&end->array, end->type);
 }

@@ -21,6 +21,10 @@ typedef struct {
     bool has_rounds; /* or else the outer pass reads or writes it */
 } wf_user_end;
 
+/* The source comes first. */
+void wf_describe_user_ends(const wf_planner_input *input, wefft_direction direction,
+                           bool has_rounds_before, bool has_rounds_after, wf_user_end ends[2]);
+
 typedef struct {
     wf_gathered_array array;
     wf_buffer buffer;     /* the user's */

@@ -9,6 +9,7 @@
 #include "planner/journey.h"
 #include "planner/legs.h"
 #include "planner/low_memory.h"
+#include "planner/shared_arrays.h"
 #include "planner/split.h"
 
 #include <stdlib.h>
@@ -108,23 +109,38 @@ static wefft_status begin_schedule(wf_planner_input *group, wf_job job, wf_sched
     return schedule->steps ? WEFFT_OK : wf_out_of_memory("the schedule");
 }
 
-wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
-                              wf_schedule *schedule) {
-    bool is_halo = whole_batch->outline->problem.halo.is_wanted;
-    bool is_split = whole_batch->outline->split.first;
-    wf_planner_input input = *whole_batch;
-    if (input.in_rounds && !job.turns && !is_halo && !is_split) {
-        bool suits = false;
-        WF_TRY(begin_schedule(&input, job, schedule));
-        WF_TRY(wf_plan_in_rounds(&input, job.direction, schedule, &suits));
-        if (suits)
-            return WEFFT_OK;
+/* A way to plan one direction that serves only some boxes. */
+typedef wefft_status special_planner(const wf_planner_input *input, wefft_direction direction,
+                                     wf_schedule *schedule, bool *suits);
+
+static wefft_status try_planner(special_planner *plan, wf_planner_input input, wf_job job,
+                                wf_schedule *schedule, bool *suits) {
+    WF_TRY(begin_schedule(&input, job, schedule));
+    WF_TRY(plan(&input, job.direction, schedule, suits));
+    if (!*suits)
         wf_schedule_free(schedule);
-    }
+    return WEFFT_OK;
+}
+
+static wefft_status plan_steps(wf_planner_input input, wf_job job, wf_schedule *schedule) {
+    bool is_halo = input.outline->problem.halo.is_wanted, is_split = input.outline->split.first;
+    bool is_planned = false;
+    if (!job.turns && !is_halo && !is_split && (input.in_rounds || wf_shares_arrays(&input)))
+        WF_TRY(try_planner(input.in_rounds ? wf_plan_in_rounds : wf_plan_on_shared_arrays, input,
+                           job, schedule, &is_planned));
+    if (is_planned)
+        return WEFFT_OK;
     input.in_rounds = false;
     WF_TRY(begin_schedule(&input, job, schedule));
-    WF_TRY(is_halo ? wf_plan_halo(&input, job.direction, schedule)
-                   : (is_split ? wf_plan_four_step : wf_plan_journey)(&input, job, schedule));
+    return is_halo ? wf_plan_halo(&input, job.direction, schedule)
+                   : (is_split ? wf_plan_four_step : wf_plan_journey)(&input, job, schedule);
+}
+
+wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
+                              wf_schedule *schedule) {
+    WF_TRY(plan_steps(*whole_batch, job, schedule));
+    if (schedule->task_count > 0)
+        return WEFFT_OK;
     return wf_add_task(schedule, &(wf_task){0, schedule->step_count, .chunk = WF_ALL_CHUNKS});
 }
 

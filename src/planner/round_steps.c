@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/sizes.h"
 #include "planner/exchange.h"
+#include "planner/peer_pieces.h"
 
 #include <stdlib.h>
 
@@ -11,9 +12,21 @@ typedef struct {
     const wf_planner_input *input;
     const wf_rounds *rounds;
     const wf_round_legs *whole;
-    const wf_gathered_array *array;
+    const wf_gathered_array *array, *peers;
     wf_schedule *schedule;
 } round_planner;
+
+int64_t wf_field_bytes(const wf_round_legs *legs) {
+    int64_t bytes = 0;
+    for (const wf_leg *leg = legs->legs; leg < legs->legs + legs->count; leg++)
+        for (int end = 0; end < 2; end++) {
+            const wf_form *form = end ? &leg->target : &leg->source;
+            wf_region part = wf_layout_largest(leg->layout, form->shape);
+            part.count[WF_BATCH_AXIS] = 1;
+            bytes = wf_max(bytes, wf_region_volume(&part) * wf_element_bytes(form->type));
+        }
+    return bytes;
+}
 
 /* Counts the sizes that come before the round's. Only the last group can have fewer fields, and
  * then a group is one round. */
@@ -82,38 +95,87 @@ static bool may_overwrite(const round_planner *self, const wf_location *source) 
 }
 
 /* Where a leg that is not the last leaves its result. All ranks take the same buffer. */
-static wf_location next_location(const round_planner *self, const wf_leg *leg, bool feeds_last,
+static wf_location next_location(const round_planner *self, const wf_leg *leg, bool must_leave,
                                  const wf_landing_rule *rule, const wf_location *source) {
     if (!leg->is_exchange && wf_leg_keeps_form(leg) && may_overwrite(self, source) &&
-        !(feeds_last && source->buffer == WF_TASK_0))
+        !(must_leave && source->buffer == WF_TASK_0))
         return *source;
     wf_region region = wf_layout_region(leg[1].layout, leg->target.shape, self->input->rank);
     return (wf_location){source->buffer == WF_LANDING_0 ? WF_LANDING_1 : WF_LANDING_0,
                          wf_landing_view(rule, &region)};
 }
 
+/* Whether the sweep beside the blocks reaches the peers' own, and so takes the place of a copy. */
+static bool reaches_blocks(const round_planner *self) {
+    const wf_round_legs *whole = self->whole;
+    const wf_leg *copy = &whole->legs[whole->gathers ? whole->count - 1 : 0];
+    if (!self->peers || whole->count < 3 || copy->pass_count > 0)
+        return false;
+    return whole->gathers ? copy[-1].is_exchange && copy[-1].pass_count > 0
+                          : copy->is_exchange && !copy[1].is_exchange && copy[1].pass_count > 0;
+}
+
+static int steps_per_round(const round_planner *self) {
+    return self->whole->count - reaches_blocks(self);
+}
+
+static wefft_status reach_blocks(const round_planner *self, const wf_leg *leg, int64_t round,
+                                 wf_step *step) {
+    wf_piece_list blocks = {0}, none = {0};
+    wefft_status status = wf_store_locally(self->input, step);
+    for (int peer = 0; peer < leg->layout->ranks && status == WEFFT_OK; peer++) {
+        wf_location block = gathered_end(self, round);
+        block.view = wf_block_view(self->rounds, &self->peers[peer], round);
+        status = wf_list_array(&block, self->array->type, peer, &blocks);
+    }
+    if (status != WEFFT_OK) {
+        free(blocks.at);
+        return status;
+    }
+    return self->whole->gathers ? wf_sweep_across_peers(self->input, leg, none, blocks, step)
+                                : wf_sweep_across_peers(self->input, leg, blocks, none, step);
+}
+
+/* Where a sweep that reaches the peers' blocks begins or ends: it has that region, but no strides.
+ */
+static wf_location part_of_blocks(const round_planner *self, const wf_leg *leg) {
+    bool gathers = self->whole->gathers;
+    const wf_form *form = gathers ? &leg->target : &leg->source;
+    return (wf_location){gathers ? WF_TASK_1 : WF_TASK_0,
+                         {.region = wf_layout_region(leg->layout, form->shape, self->input->rank)}};
+}
+
 static wefft_status add_steps(const round_planner *self, const wf_leg *legs, int64_t round) {
     const wf_planner_input *input = self->input;
     const wf_round_legs *whole = self->whole;
-    wf_location data = (whole->gathers ? user_end : gathered_end)(self, round);
-    for (int i = 0; i < whole->count; i++) {
+    int count = steps_per_round(self);
+    int reaching = !reaches_blocks(self) ? -1 : whole->gathers * (count - 1);
+    legs += reaching == 0;
+    wf_location data = reaching == 0 ? part_of_blocks(self, legs)
+                                     : (whole->gathers ? user_end : gathered_end)(self, round);
+    for (int i = 0; i < count; i++) {
         const wf_leg *leg = &legs[i];
+        bool is_last = i + 1 == count;
         wf_location source = data;
-        wf_landing_rule rule;
-        if (i + 1 < whole->count) {
+        wf_landing_rule rule = {0};
+        if (!is_last) {
             rule = wf_landing_rule_for(input, &input->outline->order[whole->side], leg, leg + 1);
-            data = next_location(self, leg, i + 2 == whole->count, &rule, &source);
+            data = next_location(self, leg, i + 2 == count || i == reaching, &rule, &source);
         } else {
-            data = (whole->gathers ? gathered_end : user_end)(self, round);
+            data = i == reaching ? part_of_blocks(self, leg)
+                                 : (whole->gathers ? gathered_end : user_end)(self, round);
         }
         wf_step *step = wf_begin_step(input, leg, &source, &data, self->schedule);
         step->sweep.source_is_spare = may_overwrite(self, &source);
         step->sweep.source_is_cold = i == 0;
-        step->sweep.target_is_hot = i + 1 < whole->count || input->outline->problem.in_place;
-        WF_TRY(
-            i + 1 < whole->count && leg->is_exchange
-                ? wf_plan_exchange(input, leg, leg + 1, &rule, step, self->schedule->buffer_bytes)
-                : wf_store_locally(input, step));
+        step->sweep.target_is_hot = !is_last || input->outline->problem.in_place;
+        if (i == reaching)
+            WF_TRY(reach_blocks(self, leg, round, step));
+        else if (!is_last && leg->is_exchange)
+            WF_TRY(
+                wf_plan_exchange(input, leg, leg + 1, &rule, step, self->schedule->buffer_bytes));
+        else
+            WF_TRY(wf_store_locally(input, step));
     }
     return WEFFT_OK;
 }
@@ -142,7 +204,7 @@ static wefft_status add_task(const round_planner *self, int64_t round, int first
     if (wf_region_volume(&taken) > 0)
         user.offset = wf_view_offset(view, &taken) *
                       wf_element_bytes(self->input->outline->problem.type[whole->side]);
-    wf_task task = {first_step, whole->count, .chunk = WF_ALL_CHUNKS};
+    wf_task task = {first_step, steps_per_round(self), .chunk = WF_ALL_CHUNKS};
     task.positions[!whole->gathers] = user;
     task.positions[whole->gathers] = self->array->blocks[round];
     return wf_add_task(self->schedule, &task);
@@ -152,8 +214,8 @@ static wefft_status add_task(const round_planner *self, int64_t round, int first
  * those of the other in reverse, as transports expect. */
 wefft_status wf_plan_rounds(const wf_planner_input *input, const wf_rounds *rounds,
                             const wf_round_legs *legs, const wf_gathered_array *array,
-                            wf_schedule *schedule) {
-    round_planner self = {input, rounds, legs, array, schedule};
+                            const wf_gathered_array *peers, wf_schedule *schedule) {
+    round_planner self = {input, rounds, legs, array, peers, schedule};
     int64_t samples[WF_MOST_LEGS]; /* a round of each size so far */
     int sizes = 0, first_step = schedule->step_count;
     for (int64_t i = 0, count = wf_round_count(rounds); i < count; i++) {
@@ -163,7 +225,7 @@ wefft_status wf_plan_rounds(const wf_planner_input *input, const wf_rounds *roun
             size++;
         if (size == sizes)
             WF_TRY(add_size(&self, samples[sizes++] = round));
-        WF_TRY(add_task(&self, round, first_step + size * legs->count));
+        WF_TRY(add_task(&self, round, first_step + size * steps_per_round(&self)));
     }
     return WEFFT_OK;
 }

@@ -11,14 +11,19 @@ typedef struct {
     wefft_side side;           /* of that array */
 } wf_round_legs;
 
-/* The steps that wf_plan_rounds adds. */
+/* The most that any rank holds of one field, at either end of any leg. */
+int64_t wf_field_bytes(const wf_round_legs *legs);
+
+/* The most steps that wf_plan_rounds adds. */
 int64_t wf_count_round_steps(const wf_rounds *rounds, const wf_round_legs *legs);
 
 /* Adds the steps for each size of round, and a task for each round. Rounds that gather go in rising
  * order, and the others in falling order. Of two legs or more, the last reads from the workspace,
- * so a round's result may take the place of its source. */
+ * so a round's result may take the place of its source.
+ *
+ * `peers` may be NULL. It has every rank's gathered array, whose blocks the sweeps can reach. */
 wefft_status wf_plan_rounds(const wf_planner_input *input, const wf_rounds *rounds,
                             const wf_round_legs *legs, const wf_gathered_array *array,
-                            wf_schedule *schedule);
+                            const wf_gathered_array *peers, wf_schedule *schedule);
 
 #endif

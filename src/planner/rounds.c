@@ -7,6 +7,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Up to three buffers hold a round each, and must stay under a seventh of the array together. */
+enum { LEAST_ROUNDS = 28, LEAST_ROUND_BYTES = 64 << 10 };
+
+int wf_outermost_axis(const wf_outline *outline, wefft_side side) {
+    wf_region whole = wf_region_whole(outline->problem.shape[side]);
+    return wf_outermost_cut(&whole, &outline->order[side], 1U << WF_BATCH_AXIS);
+}
+
+/* A round stays in the cache, unless that makes its messages small. */
+int64_t wf_wanted_rounds(const wf_planner_input *input, int64_t bytes) {
+    const wf_outline *outline = input->outline;
+    if (outline->options.chunks > 0)
+        return outline->options.chunks;
+    int64_t cached = input->traits.round_bytes * input->traits.workers;
+    if (cached > 0 && input->sends_messages)
+        cached = wf_max(cached, outline->layout[WEFFT_IN].ranks * input->traits.least_chunk_bytes);
+    int64_t rounds = wf_max(LEAST_ROUNDS, cached > 0 ? bytes / cached : 0);
+    return wf_max(1, wf_min(rounds, bytes / LEAST_ROUND_BYTES));
+}
+
 static int compare_indices(const void *a, const void *b) {
     int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
     return (first > second) - (first < second);
@@ -51,6 +71,15 @@ bool wf_holds_ranges(const wf_rounds *rounds, const wf_layout *layout, const int
 
 static int64_t range_length(const wf_rounds *rounds, int64_t range) {
     return rounds->starts[range + 1] - rounds->starts[range];
+}
+
+void wf_size_rounds(wf_rounds *rounds, int64_t fields, int64_t wanted) {
+    int64_t longest = 1;
+    for (int64_t range = 0; range < rounds->range_count; range++)
+        longest = wf_max(longest, range_length(rounds, range));
+    rounds->fields = fields;
+    rounds->groups = wf_divide_up(rounds->batch, fields);
+    rounds->per_group = wf_min(longest, wf_divide_up(wanted, rounds->groups));
 }
 
 /* The planes of a range that the group's earlier rounds have taken. */

@@ -42,6 +42,16 @@ int64_t wf_range_at(const wf_rounds *rounds, int64_t index);
 bool wf_holds_ranges(const wf_rounds *rounds, const wf_layout *layout, const int64_t shape[WF_AXES],
                      int64_t most);
 
+/* Of a user's array: among its axes with more than one index, and without the batch; or -1. */
+int wf_outermost_axis(const wf_outline *outline, wefft_side side);
+
+/* For a rank that holds up to so many bytes. */
+int64_t wf_wanted_rounds(const wf_planner_input *input, int64_t bytes);
+
+/* Once the ranges and the batch are set: makes groups of so many fields, and about `wanted` rounds.
+ */
+void wf_size_rounds(wf_rounds *rounds, int64_t fields, int64_t wanted);
+
 static inline int64_t wf_round_count(const wf_rounds *rounds) {
     return rounds->groups * rounds->per_group;
 }

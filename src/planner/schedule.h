@@ -23,6 +23,9 @@ typedef enum {
     WF_BUFFERS
 } wf_buffer;
 
+/* Bit b stands for buffer b. */
+typedef unsigned wf_buffer_set;
+
 typedef struct {
     wf_buffer buffer;
     int64_t offset; /* in bytes */
@@ -35,7 +38,7 @@ enum { WF_MOST_OUTBOX_SLOTS = 3 };
 
 typedef enum {
     WF_ROUTE_OWN,     /* stored into this rank's `buffer` */
-    WF_ROUTE_DIRECT,  /* stored into the peer's `buffer`, which a direct transport has mapped */
+    WF_ROUTE_DIRECT,  /* in the peer's `buffer`, which a direct transport has mapped */
     WF_ROUTE_MESSAGE, /* stored into this rank's WF_OUTBOX, and sent from there */
     WF_ROUTE_SOURCE   /* not stored, but sent from the sweep's source, where its view lies */
 } wf_route;
@@ -145,6 +148,7 @@ typedef struct {
     /* Where the next sweep finds its source; of an exchange, alike on all ranks. */
     wf_buffer landing;
     wf_view landing_view;
+    wf_buffer_set exposed;    /* in which direct peers' pieces lie */
     wf_axis_order wire_order; /* of the axes in a message; alike on all ranks */
     int outbox_slots; /* chunk c has the same part of the outbox as chunk c - outbox_slots */
     double imbalance; /* the largest source of any rank, over the mean */

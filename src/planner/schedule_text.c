@@ -91,7 +91,14 @@ static void print_exchange(const wf_sweep *sweep, FILE *file) {
         bytes[route] +=
             (double)(wf_region_volume(&piece->view.region) * wf_element_bytes(sweep->target_type));
     }
+    double read = 0;
+    for (int64_t i = 0; i < sweep->source_count; i++)
+        if (sweep->sources[i].route == WF_ROUTE_DIRECT)
+            read += (double)(wf_region_volume(&sweep->sources[i].view.region) *
+                             wf_element_bytes(sweep->source_type));
     (void)fprintf(file, "     exchange: keeps %s", wf_format_bytes(bytes[WF_ROUTE_OWN]).text);
+    if (read > 0)
+        (void)fprintf(file, ", reads %s from peers' memory", wf_format_bytes(read).text);
     if (pieces[WF_ROUTE_DIRECT] > 0)
         (void)fprintf(file, ", stores %s into peers' memory",
                       wf_format_bytes(bytes[WF_ROUTE_DIRECT]).text);

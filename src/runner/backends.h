@@ -12,7 +12,7 @@ wefft_status wf_find_platform(wefft_platform id, const wf_platform **platform);
 void wf_release_peers_of_faults(void);
 
 /* NULL if the transport does not serve the platform, or was left out of the build. A direct one has
- * `peer_landing`. */
+ * `peer_buffer`. */
 const wf_transport *wf_find_transport(wefft_platform platform, int id);
 
 /* Local: WEFFT_UNSUPPORTED, and what is missing, if the transport cannot work on this machine. */

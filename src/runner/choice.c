@@ -10,7 +10,7 @@ enum { ARRAY_OVER_WORKSPACE = 8 };
 
 static bool is_allowed(wefft_platform platform, int allowed, int id, int sort) {
     const wf_transport *table = wf_find_transport(platform, id);
-    return allowed >> id & 1 && (table && table->peer_landing ? WF_DIRECT : WF_MESSAGES) == sort;
+    return allowed >> id & 1 && (table && table->peer_buffer ? WF_DIRECT : WF_MESSAGES) == sort;
 }
 
 static wefft_status try_transport(const wf_choice_request *request, int id) {
@@ -110,12 +110,17 @@ static int64_t array_bytes(const wf_outline *outline) {
 wefft_status wf_choose_for_memory(const wf_outline *outline, int allowed,
                                   wf_workspace_estimator *estimate, void *context,
                                   wf_choice *choice) {
-    if (!outline->options.saves_memory || outline->options.prepares_products)
+    const wf_options *options = &outline->options;
+    bool shares_arrays = options->has_library_buffers && choice->pair.of_sort[WF_DIRECT] &&
+                         !choice->pair.of_sort[WF_MESSAGES] &&
+                         outline->problem.platform == WEFFT_HOST;
+    if (options->prepares_products ||
+        !(options->saves_memory || (shares_arrays && outline->problem.in_place)))
         return WEFFT_OK;
     wf_choice rivals[2] = {{choice->pair, choice->ids, true}, {.ids = 1 << WF_TRANSPORT_P2P}};
     rivals[1].pair.of_sort[WF_MESSAGES] = wf_find_transport(WEFFT_HOST, WF_TRANSPORT_P2P);
-    bool may_send = outline->problem.platform == WEFFT_HOST && choice->pair.of_sort[WF_DIRECT] &&
-                    allowed & rivals[1].ids;
+    bool may_send = options->saves_memory && outline->problem.platform == WEFFT_HOST &&
+                    choice->pair.of_sort[WF_DIRECT] && allowed & rivals[1].ids;
     int64_t least = 0;
     WF_TRY(estimate(context, choice, &least));
     for (int i = 0; i < 1 + may_send && least > array_bytes(outline) / ARRAY_OVER_WORKSPACE; i++) {

@@ -199,8 +199,8 @@ static wefft_status find_piece(const wf_runner *runner, const wf_piece *piece, v
     if (piece->route == WF_ROUTE_SOURCE)
         return WEFFT_OK;
     char *buffer = piece->route == WF_ROUTE_DIRECT
-                       ? runner->transports.of_sort[WF_DIRECT]->peer_landing(
-                             runner->home.states[WF_DIRECT], piece->peer)
+                       ? runner->transports.of_sort[WF_DIRECT]->peer_buffer(
+                             runner->home.states[WF_DIRECT], piece->peer, piece->buffer)
                        : runner->setup.buffers[piece->buffer];
     if (!buffer)
         return wf_fail(WEFFT_INVALID, "rank %d uses an allocation that this rank has freed",

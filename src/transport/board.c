@@ -12,14 +12,13 @@
  * fetched in pairs. */
 typedef struct {
     _Alignas(128) _Atomic uint64_t expected;
-    wf_place landing; /* of that exchange */
+    wf_place places[WF_BUFFERS]; /* of those that it exposes in that exchange */
     _Alignas(128) _Atomic uint64_t stored;
 } counters;
 
 /* All counters lie in the segment of the node's first rank. */
 struct wf_board {
     const wf_transport_setup *setup;
-    const wf_allocation *landing; /* that holds this rank's, in the exchange at hand */
     wf_segments segments;
     uint64_t exchange;
 };
@@ -44,28 +43,43 @@ void wf_board_close(wf_board *board) {
     free(board);
 }
 
+static const wf_allocation *holder_of(const wf_transport_setup *setup, wf_buffer buffer) {
+    if ((int)buffer < WF_WORKSPACE_BUFFERS)
+        return setup->allocation;
+    return buffer == WF_TO ? setup->to_allocation : wf_allocation_at(setup->buffers[buffer], 0);
+}
+
 void wf_board_expect(wf_board *board, const wf_step *step) {
     const wf_transport_setup *setup = board->setup;
     counters *mine = counters_of(board, setup->team->rank);
-    board->landing = step->landing == WF_TO ? setup->to_allocation : setup->allocation;
-    if (step->arrival_count > 0)
-        mine->landing = wf_place_of(board->landing, setup->buffers[step->landing]);
+    for (int buffer = 0; buffer < WF_BUFFERS; buffer++) {
+        const char *address = setup->buffers[buffer];
+        const wf_allocation *holder = step->exposed >> buffer & 1 ? holder_of(setup, buffer) : NULL;
+        if (holder)
+            mine->places[buffer] = wf_place_of(holder, address);
+    }
     atomic_store_explicit(&mine->expected, ++board->exchange, memory_order_release);
 }
 
-char *wf_board_landing(const wf_board *board, int peer) {
-    return wf_address_of(counters_of(board, peer)->landing, board->landing);
+char *wf_board_buffer(const wf_board *board, int peer, wf_buffer buffer) {
+    const wf_transport_setup *setup = board->setup;
+    return wf_address_of(counters_of(board, peer)->places[buffer],
+                         (int)buffer < WF_WORKSPACE_BUFFERS ? setup->allocation
+                                                            : setup->to_allocation);
+}
+
+static bool owners_expect(const wf_board *board, const wf_piece *pieces, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        if (pieces[i].route == WF_ROUTE_DIRECT &&
+            atomic_load_explicit(&counters_of(board, pieces[i].peer)->expected,
+                                 memory_order_acquire) < board->exchange)
+            return false;
+    return true;
 }
 
 bool wf_board_all_expect(const wf_board *board, const wf_step *step) {
-    for (int64_t i = 0; i < step->sweep.piece_count; i++) {
-        const wf_piece *piece = &step->sweep.pieces[i];
-        if (piece->route == WF_ROUTE_DIRECT &&
-            atomic_load_explicit(&counters_of(board, piece->peer)->expected, memory_order_acquire) <
-                board->exchange)
-            return false;
-    }
-    return true;
+    return owners_expect(board, step->sweep.pieces, step->sweep.piece_count) &&
+           owners_expect(board, step->sweep.sources, step->sweep.source_count);
 }
 
 void wf_board_stored(wf_board *board) {

@@ -13,12 +13,12 @@ wefft_status wf_board_open(const wf_transport_setup *setup, wf_board **board);
 /* Local. Takes NULL. */
 void wf_board_close(wf_board *board);
 
-/* Begins the next exchange, and tells the node that this rank's landing array may be written, and
- * where it is. */
+/* Begins the next exchange, and tells the node that the buffers that this rank exposes are ready,
+ * and where they are. */
 void wf_board_expect(wf_board *board, const wf_step *step);
 
-/* The landing array of a peer that expects this exchange, and waits for this rank's pieces. */
-char *wf_board_landing(const wf_board *board, int peer);
+/* An exposed buffer of a peer that expects this exchange, and waits for this rank's pieces. */
+char *wf_board_buffer(const wf_board *board, int peer, wf_buffer buffer);
 
 /* Whether the owners of all the step's direct pieces expect this exchange. */
 bool wf_board_all_expect(const wf_board *board, const wf_step *step);

@@ -98,9 +98,9 @@ static void close_ipc(void *state) {
     free(self);
 }
 
-static char *peer_landing(void *state, int peer) {
+static char *peer_buffer(void *state, int peer, wf_buffer buffer) {
     const ipc_state *self = state;
-    return wf_board_landing(self->board, peer);
+    return wf_board_buffer(self->board, peer, buffer);
 }
 
 static wefft_status expect(void *state, const wf_step *step) {
@@ -144,7 +144,7 @@ const wf_transport wf_ipc_transport = {
     .check_speed = wf_check_ipc_speed,
     .open = open_ipc,
     .close = close_ipc,
-    .peer_landing = peer_landing,
+    .peer_buffer = peer_buffer,
     .expect = expect,
     .may_store = may_store,
     .stored = stored,

@@ -38,8 +38,8 @@ static void close_shared(void *state) {
     wf_board_close(state);
 }
 
-static char *peer_landing(void *state, int peer) {
-    return wf_board_landing(state, peer);
+static char *peer_buffer(void *state, int peer, wf_buffer buffer) {
+    return wf_board_buffer(state, peer, buffer);
 }
 
 static wefft_status expect(void *state, const wf_step *step) {
@@ -71,7 +71,7 @@ const wf_transport wf_shared_transport = {
     .reaches_arrays = true,
     .open = open_shared,
     .close = close_shared,
-    .peer_landing = peer_landing,
+    .peer_buffer = peer_buffer,
     .expect = expect,
     .may_store = may_store,
     .stored = stored,

@@ -62,9 +62,9 @@ typedef struct {
     /* Collective while MPI lives. Takes NULL and half-built states. */
     void (*close)(void *state);
 
-    /* Direct transports only: a peer's landing array, as this process sees it. Asked only after
-     * may_store has said yes. */
-    char *(*peer_landing)(void *state, int peer);
+    /* Direct transports only: a buffer that a peer exposes, as this process sees it. Asked only
+     * after may_store has said yes. */
+    char *(*peer_buffer)(void *state, int peer, wf_buffer buffer);
     /* Memory that the transport holds on the platform, beside the workspace. May be NULL. */
     size_t (*extra_bytes)(void *state);
     /* Collective, with an agreed status, and may wait: ties requests to the arrays of the run that

@@ -111,7 +111,7 @@ int wf_message_transports(wefft_platform platform, wf_transport_set set) {
     int found = 0;
     for (int id = 0; id < WF_TRANSPORT_COUNT; id++) {
         const wf_transport *table = wf_find_transport(platform, id);
-        if (set.named >> id & 1 && table && !table->peer_landing)
+        if (set.named >> id & 1 && table && !table->peer_buffer)
             found |= 1 << id;
     }
     return found;

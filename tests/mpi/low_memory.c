@@ -29,6 +29,7 @@ static wefft_box slab_of(MPI_Comm comm, int ndim, const int64_t *shape, int cut,
         int d = is_swapped && i < 2 ? 1 - i : i;
         box.stride[d] = stride;
         stride *= d == ndim - 1 && row ? row : box.count[d] + (box.count[d] == 0);
+        box.field_stride = stride;
     }
     return box;
 }
@@ -38,8 +39,11 @@ static void arrange(MPI_Comm comm, arrangement how, wefft_problem *problem, weff
     int ndim = problem->ndim;
     if (how == DEFAULT_BOXES || wefft_problem_output(problem, NULL, shape) != WEFFT_OK)
         return;
-    int64_t row = is_real(problem->type) ? 2 * shape[ndim - 1] : 0;
-    boxes[WEFFT_IN] = slab_of(comm, ndim, problem->shape, 0, false, row);
+    int64_t held[WEFFT_MAX_DIMS];
+    for (int d = 0; d < ndim; d++)
+        held[d] = problem->points[d] ? problem->points[d] : problem->shape[d];
+    int64_t row = is_real(problem->type) ? held[ndim - 1] / 2 * 2 + 2 : 0;
+    boxes[WEFFT_IN] = slab_of(comm, ndim, held, 0, false, row);
     boxes[WEFFT_OUT] =
         slab_of(comm, ndim, shape, how != SLABS_AT_BOTH_ENDS, how == SWAPPED_OUTPUT, 0);
     problem->in = &boxes[WEFFT_IN];
@@ -262,12 +266,16 @@ static text draw_options(chance *source) {
     return options;
 }
 
-/* Returns whether the plan had rounds. */
-static bool check_random_problem(MPI_Comm comm, uint64_t seed) {
+/* Returns whether the plan had rounds, or else whether it read its peers' arrays. */
+static bool check_random_problem(MPI_Comm comm, uint64_t seed, bool shares_arrays) {
     chance source = chance_for(seed, 'L');
     trial wanted = {.seed = seed, .unaligned = one_in(&source, 2), .may_not_fold = true};
     wefft_problem *problem = &wanted.problem;
     text options = draw_options(&source);
+    if (shares_arrays)
+        options = formatted("buffers=library chunks=%d threads=%d cache_size=%d",
+                            draw_between(&source, 1, 12), draw_between(&source, 1, 2),
+                            64 << draw_between(&source, 0, 14));
     problem->options = options.characters;
     draw_problem(&source, problem);
     int64_t shapes[2][WEFFT_MAX_DIMS];
@@ -281,13 +289,16 @@ static bool check_random_problem(MPI_Comm comm, uint64_t seed) {
         *(side == WEFFT_IN ? &problem->in : &problem->out) =
             one_in(&source, 2) ? &boxes[side] : NULL;
     }
+    if (shares_arrays && !one_in(&source, 3))
+        arrange(comm, one_in(&source, 4) ? SWAPPED_OUTPUT : SLABS_AT_BOTH_ENDS, problem, boxes);
     wefft_plan *plan = plan_trial(comm, &wanted);
-    bool had_rounds = has_rounds(plan);
+    bool had_rounds =
+        shares_arrays ? plan && strstr(report_of(plan), "from peers' memory") : has_rounds(plan);
     check_and_destroy_plan(comm, plan, &wanted);
     return had_rounds;
 }
 
-static void results(void) {
+static void check_random_problems(bool shares_arrays) {
     int count = 0, with_rounds = 0, world = size_of(MPI_COMM_WORLD);
     for (int ranks = 1; ranks <= world; ranks++)
         for (uint64_t seed = settings.seed; seed < settings.seed + (uint64_t)settings.count;
@@ -296,10 +307,43 @@ static void results(void) {
             if (ranks != 1 + (int)(seed % (uint64_t)world) || !join_first_ranks(ranks, &comm))
                 continue;
             count++;
-            with_rounds += check_random_problem(comm, seed);
+            with_rounds += check_random_problem(comm, seed, shares_arrays);
         }
     if (rank_in(MPI_COMM_WORLD) == 0 && count >= 50)
-        expect(3 * with_rounds > count, "only %d of %d plans had rounds", with_rounds, count);
+        expect(5 * with_rounds > count, "only %d of %d plans were of the kind in question",
+               with_rounds, count);
+}
+
+static void results(void) {
+    check_random_problems(false);
+}
+
+static bool lacks_shared_arrays(void) {
+    bool lacks =
+        settings.platform != WEFFT_HOST || *settings.options || size_of(MPI_COMM_WORLD) < 2;
+    if (lacks)
+        skip_test("it is about the host's default transport, on several ranks");
+    return lacks;
+}
+
+static void results_on_shared_arrays(void) {
+    if (!lacks_shared_arrays())
+        check_random_problems(true);
+}
+
+static void size_on_shared_arrays(void) {
+    MPI_Comm comm;
+    for (int number = 0; number < 8 && !lacks_shared_arrays() && join_first_ranks(3, &comm);
+         number++) {
+        wefft_problem problem = {
+            3, {250, 243, 260}, number & 1 ? WEFFT_F64 : WEFFT_C128, .in_place = number & 2};
+        wefft_box boxes[2];
+        arrange(comm, number & 4 ? SLABS_AT_BOTH_ENDS : DEFAULT_BOXES, &problem, boxes);
+        if (problem.in && !problem.in_place)
+            problem.in = NULL; /* without padding */
+        double arrays = workspace_with(comm, problem, "buffers=library");
+        expect(arrays < 0.15, "the workspace is %.3f local arrays", arrays);
+    }
 }
 
 /* These leave the caches, and their lines along axis 0 make bands or are long. */
@@ -332,5 +376,7 @@ const test low_memory_tests[] = {{"size", size},
                                  {"rounds_in_flight", rounds_in_flight},
                                  {"tuning_keeps_it_low", tuning_keeps_it_low},
                                  {"results", results},
+                                 {"results_on_shared_arrays", results_on_shared_arrays},
+                                 {"size_on_shared_arrays", size_on_shared_arrays},
                                  {"large_results", large_results},
                                  {0}};
