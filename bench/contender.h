@@ -12,12 +12,21 @@ typedef struct contender contender;
 
 typedef enum { ENTRY_READY, ENTRY_MISSING, ENTRY_FAILED } entry_status;
 
+/* Wefft's boxes. All but the first are slabs along axis 0 in, with real rows padded if in place. */
+typedef enum {
+    BOXES_DEFAULT,
+    BOXES_PADDED,  /* slabs along axis 1 out */
+    BOXES_SWAPPED, /* the same, with axis 1 outermost in memory */
+    BOXES_NATURAL  /* slabs along axis 0 out */
+} box_layout;
+
 typedef struct {
     const contender *maker;
     wefft_problem problem; /* unscaled; says whether in place, and holds Wefft's options */
     MPI_Comm comm;         /* of the ranks that work */
     bool convolves;        /* a round trip multiplies the spectrum by a factor */
     wefft_type factor_type;
+    box_layout layout;
 
     /* Set by the contender. */
     entry_status status;

@@ -18,10 +18,14 @@ static const char USAGE[] =
     "                      the last\n"
     "  --repeats N         timed round trips of each contender (default 11)\n"
     "  -o OPTIONS          also time Wefft with these options; may be given several times\n"
+    "  --in-place          run Wefft in place\n"
+    "  --boxes NAME        Wefft's: default, padded, swapped or natural\n"
     "  --wisdom FILE       keep FFTW's measured plans there, for later runs on this machine\n"
     "  --json              one JSON object for each case, in place of a table\n";
 
 enum { TYPE_COUNT = 4 };
+
+static const char *const layout_names[] = {"default", "padded", "swapped", "natural", NULL};
 
 typedef struct {
     race_rules rules;
@@ -71,6 +75,11 @@ static wefft_status read_flag(int flag, char *value, request *wanted) {
             return FAIL(WEFFT_INVALID, "-o may be given at most %d times", MOST_VARIANTS);
         rules->variants[rules->variant_count++] = value;
         return WEFFT_OK;
+    case 'i':
+        rules->in_place = true;
+        return WEFFT_OK;
+    case 'b':
+        return read_name("boxes", value, layout_names, &rules->layout);
     case 'w':
         wanted->wisdom = value;
         return WEFFT_OK;
@@ -134,6 +143,8 @@ static wefft_status run_command(int argc, char **argv) {
                                           {"platform", required_argument, NULL, 'p'},
                                           {"contenders", required_argument, NULL, 'c'},
                                           {"repeats", required_argument, NULL, 'r'},
+                                          {"in-place", no_argument, NULL, 'i'},
+                                          {"boxes", required_argument, NULL, 'b'},
                                           {"wisdom", required_argument, NULL, 'w'},
                                           {"json", no_argument, NULL, 'j'},
                                           {"help", no_argument, NULL, 'h'},

@@ -34,12 +34,15 @@ static void enter_all(race *all, const race_rules *rules) {
         const contender_row *row = &contenders[i];
         if (!rules->chosen[i])
             continue;
-        enter(all, row, NULL, false);
+        bool is_wefft = row->maker == &wefft_contender || row->maker == &wefft_threads_contender;
+        enter(all, row, NULL, is_wefft && rules->in_place);
         if (row->maker && row->maker->both_places)
             enter(all, row, NULL, true);
         for (int variant = 0; i == 0 && variant < rules->variant_count; variant++)
-            enter(all, row, rules->variants[variant], false);
+            enter(all, row, rules->variants[variant], rules->in_place);
     }
+    for (int i = 0; i < all->count; i++)
+        all->entries[i].layout = (box_layout)rules->layout;
 }
 
 /* Collective. Has the entry's ranks do `work`, and all agree on the worst status. */
@@ -150,7 +153,7 @@ static void retire_if_behind(entry *self, const entry *other) {
 
 static void retire_stragglers(race *all) {
     for (entry *each = all->entries; each < all->entries + all->count; each++)
-        if (each->problem.in_place) {
+        if (each->problem.in_place && each->maker->both_places) {
             retire_if_behind(each, each - 1);
             retire_if_behind(each - 1, each);
         }

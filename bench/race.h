@@ -10,6 +10,8 @@ typedef struct {
     bool chosen[CONTENDER_COUNT];
     const char *variants[MOST_VARIANTS]; /* Wefft's options, beside its defaults */
     int variant_count, repeats;
+    bool in_place; /* this and the next are for Wefft's entries */
+    int layout;    /* a box_layout */
 } race_rules;
 
 typedef struct {

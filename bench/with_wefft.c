@@ -1,8 +1,11 @@
-/* Wefft as a user would call it: default boxes, out of place, arrays from malloc or cudaMalloc. */
+/* Wefft as a user would call it. Arrays are from malloc or cudaMalloc, unless the options promise
+ * others. */
 #include "contender.h"
 
 #include "device.h"
 #include "ranks.h"
+
+#include <string.h>
 
 static void measure_plan(entry *self, const wefft_plan *plan) {
     wefft_setup_time setup = wefft_plan_setup_time(plan);
@@ -13,12 +16,49 @@ static void measure_plan(entry *self, const wefft_plan *plan) {
     self->workspace_arrays = most[2] / (most[3] > most[4] ? most[3] : most[4]);
 }
 
-static void create_on(entry *self, const wefft_problem *problem, memory_kind host_memory) {
+static void give_slabs(const entry *self, wefft_problem *problem, wefft_box boxes[2]) {
+    int ndim = problem->ndim, rank = 0, grid[WEFFT_MAX_DIMS] = {1, 1, 1, 1, 1, 1, 1, 1};
+    int64_t shape[WEFFT_MAX_DIMS];
+    MPI_Comm_rank(self->comm, &rank);
+    MPI_Comm_size(self->comm, &grid[1]);
+    wefft_problem_output(problem, NULL, shape);
+    int first[WEFFT_MAX_DIMS] = {grid[1], 1, 1, 1, 1, 1, 1, 1};
+    wefft_box *in = &boxes[WEFFT_IN], *out = &boxes[WEFFT_OUT];
+    *in = wefft_split(ndim, problem->shape, first, rank);
+    *out = wefft_split(ndim, shape, self->layout == BOXES_NATURAL ? first : grid, rank);
+    if (has_real_input(self) && problem->in_place)
+        lay_out_rows(in, ndim, 2 * shape[ndim - 1]);
+    if (self->layout == BOXES_SWAPPED && out->count[1] > 0) {
+        lay_out_rows(out, ndim, out->count[ndim - 1]);
+        out->stride[0] = out->stride[1];
+        out->stride[1] *= out->count[0];
+    }
+    problem->in = in;
+    problem->out = out;
+}
+
+static bool has_library_buffers(const entry *self) {
+    return self->plans[0] && strstr(wefft_plan_options(self->plans[0]), "buffers=library");
+}
+
+static void allocate_arrays(entry *self, wefft_plan *plan, memory_kind memory) {
+    self->memory = memory;
+    for (int side = WEFFT_IN; side <= (self->problem.in_place ? WEFFT_IN : WEFFT_OUT); side++) {
+        if (wefft_allocate(plan, self->bytes[side], &self->arrays[side]) != WEFFT_OK)
+            give_up("allocating", wefft_error_message());
+        self->arrays[WEFFT_OUT] = self->arrays[side];
+    }
+}
+
+static void create_on(entry *self, wefft_problem problem, memory_kind host_memory) {
+    wefft_box boxes[2];
+    if (self->layout != BOXES_DEFAULT && problem.ndim > 1)
+        give_slabs(self, &problem, boxes);
     bool on_device = self->problem.platform == WEFFT_CUDA;
     const char *no_device = on_device ? device_open() : NULL;
     wefft_plan *plan = NULL;
     MPI_Barrier(self->comm);
-    wefft_status status = wefft_plan_create(self->comm, problem, &plan);
+    wefft_status status = wefft_plan_create(self->comm, &problem, &plan);
     self->plans[0] = plan;
     if (status != WEFFT_OK) {
         set_remark(self, status == WEFFT_UNSUPPORTED ? ENTRY_MISSING : ENTRY_FAILED, "%s",
@@ -31,13 +71,19 @@ static void create_on(entry *self, const wefft_problem *problem, memory_kind hos
         self->boxes[side] = wefft_plan_box(plan, side);
         self->bytes[side] = wefft_plan_bytes(plan, side);
     }
-    take_arrays(self, on_device ? MEMORY_DEVICE : host_memory);
+    wefft_side larger = self->bytes[WEFFT_OUT] > self->bytes[WEFFT_IN];
+    if (problem.in_place)
+        self->bytes[!larger] = self->bytes[larger];
+    if (has_library_buffers(self))
+        allocate_arrays(self, plan, on_device ? MEMORY_DEVICE : host_memory);
+    else
+        take_arrays(self, on_device ? MEMORY_DEVICE : host_memory);
     measure_plan(self, plan);
     set_remark(self, ENTRY_READY, "%s", wefft_plan_options(plan));
 }
 
 static void create(entry *self) {
-    create_on(self, &self->problem, MEMORY_PLAIN);
+    create_on(self, self->problem, MEMORY_PLAIN);
 }
 
 /* On rank 0 alone, with the threaded peers' threads and arrays. */
@@ -46,7 +92,7 @@ static void create_threaded(entry *self) {
     (void)snprintf(options, sizeof options, "threads=%d", ranks_on_node());
     wefft_problem problem = self->problem;
     problem.options = options;
-    create_on(self, &problem, MEMORY_THREADED);
+    create_on(self, problem, MEMORY_THREADED);
 }
 
 static void run(entry *self, wefft_direction direction) {
@@ -57,6 +103,8 @@ static void run(entry *self, wefft_direction direction) {
 }
 
 static void destroy(entry *self) {
+    for (int side = WEFFT_IN; has_library_buffers(self) && side <= !self->problem.in_place; side++)
+        wefft_free(self->arrays[side]);
     wefft_plan_destroy(self->plans[0]);
 }
 
