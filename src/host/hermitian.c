@@ -15,17 +15,49 @@ static run moved_on(run elements, int64_t count) {
     return (run){elements.first + count * elements.step, elements.step};
 }
 
-/* Multiplies the real parts by one factor, and the imaginary parts by another. */
-static void copy_scaled(run from, run to, int64_t count, double re, double im, bool is_single) {
-    for (int64_t i = 0; i < count && is_single; i++) {
-        const float *x = (const float *)moved_on(from, i).first;
-        memcpy(moved_on(to, i).first, (float[]){x[0] * (float)re, x[1] * (float)im},
-               sizeof(float[2]));
+/* Flips a bit of each element's last word: the sign of its imaginary part, or none. */
+static inline __attribute__((always_inline)) void
+copy_words(const char *restrict from, int64_t from_step, char *restrict to, int64_t to_step,
+           int64_t count, int64_t bytes, uint64_t flip) {
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t words[2];
+        memcpy(words, from + i * from_step, (size_t)bytes);
+        words[bytes / 8 - 1] ^= flip;
+        memcpy(to + i * to_step, words, (size_t)bytes);
     }
-    for (int64_t i = 0; i < count && !is_single; i++) {
-        const double *x = (const double *)moved_on(from, i).first;
-        memcpy(moved_on(to, i).first, (double[]){x[0] * re, x[1] * im}, sizeof(double[2]));
+}
+
+/* The compiler vectorises the loops whose steps it knows. */
+static inline __attribute__((always_inline)) void copy_sized(run from, run to, int64_t count,
+                                                             int64_t bytes, uint64_t flip) {
+    if (to.step < 0) {
+        from = (run){moved_on(from, count - 1).first, -from.step};
+        to = (run){moved_on(to, count - 1).first, -to.step};
     }
+    if (to.step == bytes && from.step == bytes && !flip)
+        memcpy(to.first, from.first, (size_t)(count * bytes));
+    else if (to.step == bytes && from.step == -bytes)
+        copy_words(from.first, -bytes, to.first, bytes, count, bytes, flip);
+    else
+        copy_words(from.first, from.step, to.first, to.step, count, bytes, flip);
+}
+
+static void copy_run(run from, run to, int64_t count, bool is_single, bool conjugates) {
+    uint64_t flip = 0;
+    if (conjugates)
+        memcpy(&flip, is_single ? (void *)(float[]){0, -0.0F} : (void *)&(double){-0.0}, sizeof flip);
+    if (is_single)
+        copy_sized(from, to, count, sizeof(float[2]), flip);
+    else
+        copy_sized(from, to, count, sizeof(double[2]), flip);
+}
+
+static void double_element(char *element, bool is_single) {
+    for (int part = 0; part < 2; part++)
+        if (is_single)
+            ((float *)element)[part] *= 2;
+        else
+            ((double *)element)[part] *= 2;
 }
 
 /* For a frequency that is its own conjugate. */
@@ -42,15 +74,15 @@ static void copy_row(const wf_sweep *sweep, int64_t index, run row, run spectrum
     run from = is_forward ? row : spectrum, to = is_forward ? spectrum : row;
     int64_t frequency = wf_row_frequency(split, index), length = split.first * split.second;
     int64_t last = (split.first - (is_forward && is_odd)) / 2;
-    copy_scaled(moved_on(from, 1), moved_on(to, 1), last, 1, is_odd ? -1 : 1, sweep->is_single);
+    copy_run(moved_on(from, is_odd), moved_on(to, is_odd), last + !is_odd, sweep->is_single, is_odd);
     if (!is_odd && 2 * (frequency + last) == length)
         copy_real_part(moved_on(from, last), moved_on(to, last), scalar_bytes);
     if (frequency == 0 || 2 * frequency == length)
         copy_real_part(from, to, scalar_bytes);
-    else if (!is_odd)
-        copy_scaled(from, to, 1, is_forward ? 1 : 2, is_forward ? 1 : 2, sweep->is_single);
-    else if (!is_forward)
+    else if (!is_forward && is_odd)
         memset(to.first, 0, 2 * scalar_bytes);
+    else if (!is_forward)
+        double_element(to.first, sweep->is_single);
 }
 
 void wf_run_hermitian_step(const wf_sweep *sweep, const wf_array *source, const wf_array *target,
