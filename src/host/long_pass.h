@@ -6,6 +6,7 @@
 #include "host/pass.h"
 
 enum { WF_LONGEST_TILE = 8192 };
+_Static_assert((int)WF_LONGEST_TWIDDLED_PASS <= WF_LONGEST_TILE, "only tiles take a twiddle");
 
 typedef struct wf_long_pass wf_long_pass;
 

@@ -187,6 +187,17 @@ static bool stores_into_peers(const wf_sweep *sweep) {
     return false;
 }
 
+/* Whether the next sweep of a split line will find this one's result in the third-level cache. */
+static bool feeds_cached_sweep(const wf_compiled_sweep *compiled, const wf_host_context *context) {
+    enum { THIRD_LEVEL_IN_SECOND = 16 };
+    const wf_sweep *sweep = compiled->sweep;
+    const wf_pass *pass = sweep->passes;
+    return (pass->interleaves || (pass->twiddle.order && !pass->twiddle.precedes)) &&
+           sweep->piece_count == 1 &&
+           bytes_per_thread(compiled) * compiled->threads <=
+               THIRD_LEVEL_IN_SECOND * context->cache_bytes;
+}
+
 /* Cached stores stall a bare copy little, and narrow vectors too unless a peer holds the lines, so
  * those gain by the third level. In place, the cache holds the lines already, and streaming them
  * can take twice as long. */
@@ -194,7 +205,7 @@ static bool should_stream(const wf_compiled_sweep *compiled, const wf_host_conte
     const wf_sweep *sweep = compiled->sweep;
     bool stalls_little =
         sweep->pass_count == 0 || (wf_has_narrow_vectors(compiled) && !stores_into_peers(sweep));
-    return !sweep->in_place && !sweep->target_is_hot &&
+    return !sweep->in_place && !sweep->target_is_hot && !feeds_cached_sweep(compiled, context) &&
            bytes_per_thread(compiled) > (stalls_little ? 4 : 1) * context->cache_bytes;
 }
 

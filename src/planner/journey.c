@@ -100,11 +100,11 @@ wf_turn wf_turn_of(const wf_planner_input *input, wf_job job, const wf_leg *leg)
     return turn;
 }
 
-/* A split line's matrix is transposed by its pass along axis 1, whose lines the host's twiddle
- * takes through a tile anyway. */
+/* A split line's matrix is transposed by the pass with the twiddle, which on the host keeps that
+ * pass from loading or storing through a stage anyway. */
 static wefft_side side_of_matrix(const journey *trip, int index) {
     for (const wf_leg *leg = trip->legs; leg <= trip->legs + index; leg++)
-        if (leg->pass_count > 0 && leg->passes[0].axis == 1)
+        if (leg->pass_count > 0 && leg->passes[0].twiddle.order)
             return trip->to_side;
     return trip->from_side;
 }

@@ -239,18 +239,24 @@ static void place_scales(const wf_problem *problem, wf_leg *legs, int count) {
     }
 }
 
-/* Makes the four-step method of the two passes of a split line's matrix. */
+/* Makes the four-step method of the two passes of a split line's matrix. On the host the twiddle
+ * costs least behind the earlier pass, but one along axis 0 may be too long for it, and real data
+ * has more work beside the stages along axis 1 anyway. */
 static void link_passes(const wf_planner_input *input, int count, wf_leg *legs) {
     const wf_problem *matrix = &input->outline->problem;
+    bool is_real = matrix->halved >= 0;
+    bool needs_axis_1 = is_real || matrix->length[0] > WF_LONGEST_TWIDDLED_PASS;
+    bool precedes =
+        input->traits.twiddles_sources || (needs_axis_1 && legs->direction == WEFFT_BACKWARD);
     bool is_later = false;
     for (wf_leg *leg = legs; leg < legs + count; leg++) {
         wf_pass *pass = leg->passes;
         if (leg->pass_count == 0)
             continue;
-        pass->interleaves = pass->axis == 0 && matrix->halved >= 0;
-        if (input->traits.twiddles_sources ? is_later : pass->axis == 1)
+        pass->interleaves = is_real && pass->axis == 0;
+        if (is_later == precedes)
             pass->twiddle =
-                (wf_twiddle){matrix->length[0] * matrix->length[1], !pass->axis, is_later};
+                (wf_twiddle){matrix->length[0] * matrix->length[1], !pass->axis, precedes};
         is_later = true;
     }
 }

@@ -25,6 +25,8 @@ typedef struct {
     bool precedes; /* they multiply the pass's source, and not its result */
 } wf_twiddle;
 
+enum { WF_LONGEST_TWIDDLED_PASS = 8192 }; /* unless the platform twiddles sources */
+
 /* It is the same in both directions, but for `kind` and the twiddle. The five fields between those
  * are zero in a plain pass: one that is a whole Fourier transform. */
 typedef struct {

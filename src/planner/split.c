@@ -8,15 +8,17 @@
 /* A shorter line takes one core less time than three exchanges would. */
 enum { LEAST_SPLIT_LENGTH = 1 << 16 };
 
-/* The first pass has lines enough to share out, and short enough to stay in a cache. */
-enum { LEAST_FIRST_LENGTH = 32, MOST_FIRST_LENGTH = 8192 };
+/* Fewer lines of the second pass are not worth sharing out. */
+enum { LEAST_FIRST_LENGTH = 32 };
 
 wf_split wf_split_of(const wf_problem *problem) {
     int64_t length = problem->length[0];
     wf_pass pass = wf_problem_pass(problem, 0, false);
     if (problem->ndim != 1 || length < LEAST_SPLIT_LENGTH || !wf_pass_is_plain(&pass))
         return (wf_split){0};
-    int64_t first = wf_min(MOST_FIRST_LENGTH, (int64_t)sqrtl((long double)length));
+    /* A pass of real lines has half the points. */
+    int64_t even = (int64_t)sqrtl((long double)length) * (wf_is_complex(problem->type[WEFFT_IN]) ? 1 : 2);
+    int64_t first = wf_min(WF_LONGEST_TWIDDLED_PASS, even);
     while (length % first != 0)
         first--;
     return first >= LEAST_FIRST_LENGTH ? (wf_split){first, length / first} : (wf_split){0};

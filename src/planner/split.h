@@ -10,7 +10,7 @@
 #include "planner/outline.h"
 
 /* Of a problem of one long axis, whose kind is a whole Fourier transform or none; else zeroed. The
- * lengths follow from the line's alone, as the same bits require. */
+ * lengths follow from the line's, and from whether it is real, as the same bits require. */
 wf_split wf_split_of(const wf_problem *problem);
 
 /* Near-even aligned runs on the first `parts` ranks. */

@@ -8,9 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each factor is even, odd or a prime with a convolution, and the last second one outgrows a tile.
- */
-static const int lengths[] = {256 * 256, 240 * 275, 245 * 270, 243 * 275, 250 * 270,
+/* The factors are even, odd, or primes that need a convolution; the last outgrows a tile. */
+static const int lengths[] = {256 * 256, 240 * 275, 254 * 263, 243 * 275, 255 * 258,
                               257 * 263, 64 * 1031, 33 * 2003, 32 * 8209};
 
 static wefft_problem line_of(int64_t length, wefft_type type) {
