@@ -57,6 +57,7 @@ wefft_add_objects(wefft_serial_objects
     planner/split.c
     planner/steps.c
     platform/line_maps.c
+    platform/twiddles.c
     tuner/wisdom_file.c
     tuner/wisdom_reading.c
     tuner/wisdom_words.c

@@ -34,8 +34,8 @@ endif()
 message(STATUS "Wefft: CUDA platform with the headers in ${WEFFT_CUDA_INCLUDE_DIR}")
 
 # Each kernel file becomes a C array named after it, and an edit to one configures again.
-foreach(name arguments.h arrays.cuh bluestein.cu butterflies.cuh copy.cu fourier.cuh hermitian.cu
-             map.cu stages.cuh sweep.cu walls.cuh)
+foreach(name arguments.h arrays.cuh bluestein.cu butterflies.cuh copy.cu four_step.cu fourier.cuh
+             hermitian.cu map.cu stages.cuh sweep.cu twiddles.cuh walls.cuh)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${name})
     file(READ kernels/${name} digits HEX)
     string(MAKE_C_IDENTIFIER ${name} identifier)
@@ -51,6 +51,7 @@ target_sources(wefft_objects PRIVATE
     cufft_engine.c
     device.c
     disk_cache.c
+    four_step.c
     gpu_choice.c
     graphs.c
     launch_model.c

@@ -103,6 +103,7 @@ static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *s
     *scratch_bytes = 0;
     for (int i = 0; i < self->pass_count; i++)
         WF_TRY(wf_sweep_tables_make(&self->tables[i], device, &sweep->passes[i], sweep->is_single));
+    WF_TRY(wf_sweep_tables_add_twiddle(self->tables, device, sweep));
     WF_TRY(self->pass_count > 1 ? add_slices(self, chunk, scratch_bytes)
                                 : add_pass(self, 0, sweep, chunk));
     for (int64_t i = 0; i < self->launches.count; i++)

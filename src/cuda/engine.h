@@ -18,8 +18,8 @@ struct wf_cuda_engine {
 };
 
 /* These serve what the plan's engine does not: the sweeps that transform nothing, those that only
- * multiply, and those whose one pass is not plain. */
-extern const wf_cuda_engine wf_copy_engine, wf_turn_engine, wf_line_engine;
+ * multiply, those whose one pass is not plain, and a split line's Hermitian step. */
+extern const wf_cuda_engine wf_copy_engine, wf_turn_engine, wf_line_engine, wf_hermitian_engine;
 extern const wf_cuda_engine wf_builtin_engine, wf_cufft_engine;
 
 #endif

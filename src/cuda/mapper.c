@@ -47,7 +47,7 @@ static bool serves(const void *thing, const void *wanted) {
     return tables->direction == model->direction && own->length == pass->length &&
            own->kind == pass->kind && own->wall_kind == pass->wall_kind &&
            own->is_orthogonal == pass->is_orthogonal && own->points == pass->points &&
-           own->modes == pass->modes;
+           own->modes == pass->modes && own->interleaves == pass->interleaves;
 }
 
 static wefft_status acquire_tables(wf_device *device, const wf_pass *pass,

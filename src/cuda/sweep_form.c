@@ -90,6 +90,8 @@ static void define_pass(const wf_sweep_form *form, char *text) {
               (int)wf_pass_points(pass), packed, form->direction == WEFFT_BACKWARD, form->turns,
               (int)wf_pass_count(pass, WEFFT_IN), (int)wf_pass_count(pass, WEFFT_OUT),
               (int)pass->modes);
+    wf_append(text, WF_DEFINITIONS_SIZE, " -DINTERLEAVES=%d -DTWIDDLES=%d", pass->interleaves,
+              pass->twiddle.order > 0);
     wefft_kind kind = pass->wall_kind;
     wf_append(text, WF_DEFINITIONS_SIZE,
               " -DFAMILY=%d -DREALS=%d -DPARTS=%d -DIS_SINE=%d -DIS_THIRD=%d -DIS_ORTHOGONAL=%d",

@@ -159,6 +159,11 @@ static void describe_launch(const cutter *self, const wf_region *lines, int64_t 
             add_array(self, lines, &sweep->turn.factor, 1, &arguments->factor, &arrays);
         arrays.stride[arrays.count - 1][self->axis] = 0; /* both parts of a line have one factor */
     }
+    if (sweep->passes[0].twiddle.order) {
+        wf_view indices = {0};
+        indices.stride[sweep->passes[0].twiddle.axis] = 1;
+        arguments->first_twiddled = add_array(self, lines, &indices, 1, &arguments->factor, &arrays);
+    }
     launch->form.segments = *element > 0 ? 2 : 1; /* a lone segment is a whole line */
     const wf_view *longest = NULL;
     do {

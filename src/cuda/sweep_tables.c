@@ -4,6 +4,7 @@
 #include "core/roots.h"
 #include "core/sizes.h"
 #include "platform/line_maps.h"
+#include "platform/twiddles.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -126,6 +127,24 @@ wefft_status wf_sweep_tables_make(wf_sweep_tables *tables, wf_device *device, co
         WF_TRY(share_twist(&self, pass, 0, family == 4 && pass->length % 2 == 0 ? 4 : 2,
                            &addresses->twists[0]));
     return WEFFT_OK;
+}
+
+wefft_status wf_sweep_tables_add_twiddle(wf_sweep_tables *tables, wf_device *device,
+                                         const wf_sweep *sweep) {
+    if (!sweep->passes[0].twiddle.order)
+        return WEFFT_OK;
+    maker self = {tables, device, false};
+    wf_twiddle_tables *addresses = &tables->addresses.four_step;
+    wf_twiddles made;
+    wefft_status status = wf_twiddles_make(sweep->passes[0].twiddle.order, sweep->direction, &made);
+    int64_t bytes = wf_element_bytes(WEFFT_C128) << made.shift;
+    addresses->shift = made.shift;
+    if (status == WEFFT_OK)
+        status = share(&self, made.low, bytes, &addresses->low);
+    if (status == WEFFT_OK)
+        status = share(&self, made.high, bytes, &addresses->high);
+    wf_twiddles_free(&made);
+    return status;
 }
 
 void wf_sweep_tables_free(wf_sweep_tables *tables, wf_device *device) {

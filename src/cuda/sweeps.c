@@ -3,6 +3,7 @@
 
 #include "core/sizes.h"
 #include "cuda/engine.h"
+#include "cuda/four_step.h"
 #include "cuda/slicing.h"
 #include "cuda/sweep_form.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     const wf_cuda_engine *engine;
     int chunk_count;
     char *chunks;
+    wf_pointwise_twiddle twiddle; /* zeroed if there is none, or the engine applies it */
     size_t table_bytes; /* that this sweep was the first to need */
 } compiled_sweep;
 
@@ -27,6 +29,7 @@ void wf_cuda_sweep_discard(void *compiled) {
     wf_device_drain(self->device);
     for (int chunk = 0; self->chunks && chunk < self->chunk_count; chunk++)
         self->engine->discard(chunk_of(self, chunk));
+    wf_pointwise_twiddle_free(&self->twiddle);
     free(self->chunks);
     free(self);
 }
@@ -44,6 +47,8 @@ static wefft_status compile_chunks(compiled_sweep *self, const wf_sweep *sweep,
         if (bytes > *scratch_bytes)
             *scratch_bytes = bytes;
     }
+    if (sweep->passes[0].twiddle.order && self->engine != &wf_builtin_engine)
+        return wf_pointwise_twiddle_make(&self->twiddle, self->device, sweep);
     return WEFFT_OK;
 }
 
@@ -54,6 +59,8 @@ static const wf_cuda_engine *engine_for(const wf_device *device, const wf_sweep 
             wf_sweep_kernel_serves(&sweep->passes[i], sweep->is_single, device->most_shared_bytes);
     if (is_served)
         return &wf_builtin_engine;
+    if (sweep->hermitian.first)
+        return &wf_hermitian_engine;
     if (sweep->turn.happens)
         return &wf_turn_engine;
     if (sweep->pass_count > 0 && !wf_pass_is_plain(&sweep->passes[0]))
@@ -98,6 +105,9 @@ wefft_status wf_cuda_sweep_run(void *compiled, int chunk, void *const *sources,
     compiled_sweep *self = compiled;
     if (self->device->draft && self->engine != &wf_builtin_engine)
         return WEFFT_UNSUPPORTED; /* no fault, so the thread's last message stays */
-    return self->engine->run(chunk_of(self, chunk), wf_device_stream(self->device), sources[0],
+    CUstream stream = wf_device_stream(self->device);
+    if (self->twiddle.module)
+        WF_TRY(wf_pointwise_twiddle_run(&self->twiddle, stream, chunk, sources[0]));
+    return self->engine->run(chunk_of(self, chunk), stream, sources[0],
                              targets, scratch);
 }

@@ -3,7 +3,7 @@ wefft_add_objects(wefft_host_objects
     copy.c elementwise.c factors.c fold.c lines.c long_maps.c long_pass.c long_pass_plan.c
     long_tables.c long_transform.c mixes.c pass.c
     pass_plan.c planes.c platform.c processor.c staging.c sweep.c sweep_plan.c sweep_views.c
-    hermitian.c threads.c twiddles.c)
+    hermitian.c threads.c)
 target_compile_definitions(wefft_host_objects PRIVATE WEFFT_WITHOUT_MPI)
 target_link_libraries(wefft_host_objects PUBLIC OpenMP::OpenMP_C Threads::Threads)
 set(host_objects wefft_host_objects)

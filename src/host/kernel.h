@@ -5,7 +5,7 @@
 
 #include "host/fold.h"
 #include "host/traffic.h"
-#include "host/twiddles.h"
+#include "platform/twiddles.h"
 
 /* Tiles up to this size go through their stages together, in the first-level cache. */
 enum { WF_RESIDENT_BYTES = 16 * 1024 };

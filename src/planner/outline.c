@@ -35,7 +35,7 @@ static void keep_halo_side(wf_outline *outline) {
 wefft_status wf_outline_complete(wf_outline *outline, int ranks, const wf_given_boxes given[2]) {
     const wf_problem *problem = &outline->problem;
     WF_TRY(wf_default_layouts(problem, &outline->options, ranks, outline->layout));
-    wf_split split = problem->platform == WEFFT_HOST ? wf_split_of(problem) : (wf_split){0};
+    wf_split split = wf_split_of(problem);
     outline->split = problem->transformed && !problem->halo.is_wanted ? split : (wf_split){0};
     outline->is_matrix = false;
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {

@@ -77,6 +77,7 @@ static void compile_sweeps_of(wf_pass pass) {
 
 static void compile_sweeps(void) {
     compile_sweeps_of((wf_pass){.length = 1});
+    compile_sweeps_of((wf_pass){.length = 270, .interleaves = true, .twiddle = {66150, 1, true}});
     compile_sweeps_of((wf_pass){.length = 768, .modes = 512});
     compile_sweeps_of((wf_pass){.length = 280, .kind = WF_REAL_TO_COMPLEX, .points = 141});
     compile_sweeps_of((wf_pass){.length = 1235, .kind = WF_REAL_TO_COMPLEX});
@@ -144,6 +145,7 @@ int main(void) {
     }
     for (wefft_type type = WEFFT_C128; type <= WEFFT_C64; type++) {
         compile(wf_scalar_kernel(&wf_bluestein_source, type), HOPPER);
+        compile(wf_scalar_kernel(&wf_four_step_source, type), HOPPER);
         compile(wf_scalar_kernel(&wf_hermitian_source, type), HOPPER);
     }
     compile_sweeps();

@@ -116,6 +116,7 @@ add_gpu_test(tuning 4 tuning.effort tuning.kernels tuning.same_bits tuning.acros
 # The tuner tries NVSHMEM too; see gpu_libraries/CMakeLists.txt.
 set_tests_properties(cuda.tuning PROPERTIES RESOURCE_LOCK nvshmem)
 add_gpu_test(nodes 8 nodes.combined_results --every 4)
+add_gpu_test(split_lines 4 split_lines --count 8)
 add_gpu_test(halos 4 halos solver_tuning.tuned_plans_are_right)
 
 # A test's ranks compile the same kernels one after another, so long lists are split by test.

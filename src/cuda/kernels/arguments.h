@@ -62,6 +62,25 @@ typedef struct {
     long long planes, plane_stride; /* entry 0 of the halved axis, and n/2 when n is even */
 } wf_hermitian_arguments;
 
+/* As in wf_twiddles. */
+typedef struct {
+    const void *low, *high;
+    int shift;
+} wf_twiddle_tables;
+
+typedef enum { WF_TWIDDLE, WF_TO_HALF_SPECTRUM, WF_FROM_HALF_SPECTRUM } wf_four_step_task;
+
+/* A box of a split line's matrix, along its two axes and the batch's. Strides count complex
+ * elements. The run of the half spectrum, and the lengths, serve the Hermitian step. */
+typedef struct {
+    wf_four_step_task task;
+    int fast_axis;
+    void *matrix, *line;
+    long long start[3], count[3], stride[3];
+    long long line_start, line_stride, field_stride, first_length, length;
+    wf_twiddle_tables twiddles;
+} wf_four_step_arguments;
+
 typedef enum { WF_BLUESTEIN_LOAD, WF_BLUESTEIN_FILTER, WF_BLUESTEIN_STORE } wf_bluestein_step;
 
 /* A batch of lines, in their own elements, and their padded form. The padded lines and the tables
@@ -95,6 +114,7 @@ typedef struct {
     /* By direction, and equal. A compiler that knew so would hold them all through a turn. */
     const void *twiddles[2], *real_twiddles[2];
     const void *twists[2]; /* of a cosine or sine kind: after and before its Fourier transform */
+    wf_twiddle_tables four_step;
 } wf_sweep_constants;
 
 /* Segment s of every line begins at its element start[s], and goes to to[s]. The last one ends at
@@ -106,6 +126,9 @@ typedef struct {
     int has_complex_factor;
     double scale[2]; /* before and after a turn */
     wf_sweep_constants tables;
+    /* With a twiddle there is no turn, and the factor's strides lead from the first line's index
+     * along the twiddle's axis to any other's. */
+    long long first_twiddled;
     wf_sweep_array from, factor;
 #ifdef SEGMENTS /* a launch copies only as much as its kernel declares */
     wf_sweep_array to[SEGMENTS];

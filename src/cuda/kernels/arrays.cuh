@@ -3,7 +3,8 @@
  *
  *     FROM, TO            float or double: of the source and the pieces
  *     HELD_IN, HELD_OUT   the elements that a line holds on each side
- *     MODES               as in wf_pass
+ *     MODES, INTERLEAVES  as in wf_pass
+ *     TWIDDLES            whether a twiddle precedes the pass
  *     FROM_ACROSS, TO_ACROSS, FACTOR_ACROSS  whether the lines lie side by side in that array
  *     FROM_PAIRS, TO_PAIRS                   whether an entry there is one aligned access
  *     SEGMENTS            into which a line is cut at most, a power of two
@@ -13,6 +14,7 @@
 #define WF_CUDA_KERNELS_ARRAYS_CUH
 
 #include "fourier.cuh"
+#include "twiddles.cuh"
 
 enum Side { SIGNAL, SPECTRUM };
 
@@ -22,6 +24,8 @@ template <Side side> INLINE int held(unsigned entry) {
         unsigned element = FORM == WF_EVEN_REAL_FORM ? 2 * entry : entry;
         return HELD_IN == LENGTH || element < HELD_IN ? int(element) : -1;
     }
+    if (INTERLEAVES)
+        return min(2 * entry, 2 * (LENGTH - entry) - 1);
     if (!MODES || int(2 * entry) < MODES)
         return entry;
     return !IS_REAL && int(2 * (LENGTH - entry)) < MODES ? int(entry - LENGTH + MODES) : -1;
@@ -77,6 +81,17 @@ INLINE void store_pair(const Arguments &sweep, const Place &place, unsigned elem
     }
 }
 
+INLINE Complex with_any_twiddle(const Arguments &sweep, const Place &place, unsigned element,
+                                Complex value) {
+    if (!TWIDDLES)
+        return value;
+    long long line = sweep.first_twiddled;
+#pragma unroll
+    for (int loop = 0; loop < LOOPS; loop++)
+        line += place.index[loop] * sweep.factor.stride[loop];
+    return twiddled(value, sweep.tables.four_step, line * element);
+}
+
 template <Side side> struct Source {
     static constexpr bool is_in_tile = false, has_way = true, across = FROM_ACROSS;
     static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
@@ -87,10 +102,10 @@ template <Side side> struct Source {
         const FROM *at = address<const FROM>(sweep.from, place, element);
         if (FROM_PAIRS) {
             Pair<FROM> pair = *(const Pair<FROM> *)at;
-            return {SCALAR(pair.x), SCALAR(pair.y)};
+            return with_any_twiddle(sweep, place, element, {SCALAR(pair.x), SCALAR(pair.y)});
         }
         if (side == SPECTRUM || !IS_REAL)
-            return {SCALAR(at[0]), SCALAR(at[1])};
+            return with_any_twiddle(sweep, place, element, {SCALAR(at[0]), SCALAR(at[1])});
         return {SCALAR(at[0]), has_second(element) ? SCALAR(at[sweep.from.step]) : SCALAR(0)};
     }
 };

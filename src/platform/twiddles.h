@@ -1,6 +1,6 @@
 /* The twiddle factors between the two passes of the four-step method, in two short tables. */
-#ifndef WF_HOST_TWIDDLES_H
-#define WF_HOST_TWIDDLES_H
+#ifndef WF_PLATFORM_TWIDDLES_H
+#define WF_PLATFORM_TWIDDLES_H
 
 #include "core/tables.h"
 

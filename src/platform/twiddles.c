@@ -1,5 +1,5 @@
 /* Making the tables of the four-step method's twiddle factors. */
-#include "host/twiddles.h"
+#include "platform/twiddles.h"
 
 #include "core/error.h"
 #include "core/roots.h"

@@ -1,0 +1,25 @@
+/* The pointwise steps of a split line: the twiddle of a pass that the sweep kernel does not run, and
+ * the Hermitian step. */
+#ifndef WF_CUDA_FOUR_STEP_H
+#define WF_CUDA_FOUR_STEP_H
+
+#include "cuda/sweep_tables.h"
+
+/* Starts zeroed. */
+typedef struct {
+    wf_device *device;
+    const wf_sweep *sweep;
+    wf_sweep_tables tables;
+    wf_module *module;
+} wf_pointwise_twiddle;
+
+/* For a sweep whose pass has a twiddle. Whatever the status, it is freed, as a zeroed one may be. */
+wefft_status wf_pointwise_twiddle_make(wf_pointwise_twiddle *twiddle, wf_device *device,
+                                       const wf_sweep *sweep);
+void wf_pointwise_twiddle_free(wf_pointwise_twiddle *twiddle);
+
+/* Multiplies the chunk's part of the source in place. That is an earlier pass's result, and spare. */
+wefft_status wf_pointwise_twiddle_run(const wf_pointwise_twiddle *twiddle, CUstream stream,
+                                      int chunk, void *source);
+
+#endif
