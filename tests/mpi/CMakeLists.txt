@@ -33,7 +33,7 @@ endfunction()
 add_host_test(random 9 random --count 720)
 add_host_test(shapes 12 shapes)
 add_host_test(lengths 4 lengths)
-add_host_test(split_lines 4 split_lines --count 24)
+add_host_test(split_lines 4 split_lines --count 16)
 add_host_test(accuracy 2 accuracy kernel_forms)
 add_host_test(same_bits 9 same_bits)
 add_host_test(solvers 4 batches products costs queries solver_tuning)
@@ -88,6 +88,7 @@ add_sample(workspace 4 ${suite} workspace.nothing_hidden workspace.planes_in_sli
            workspace.messages_where_peers_cannot_be_mapped)
 add_sample(tuning 14 ${suite} tuning.guards_in_place tuning.short_axis_is_shared_out
            tuning.separate_groups tuning.time_limit tuning.across_nodes tuning.faults_are_reported)
+add_sample(split_lines 4 ${suite} split_lines.random_lines split_lines.longest_chain --count 3)
 add_sample(solvers 4 ${suite} queries products batches.in_place solver_tuning)
 add_sample(exchanges 8 ${suite} nodes options.chunks_and_message_limit mpi_calls report --every 5)
 set(lines lengths.every_short_length lengths.long_lines_in_arrays lengths.wide_lines_of_every_kind

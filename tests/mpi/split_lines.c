@@ -31,6 +31,18 @@ static void random_lines(void) {
     check_random_trials(draw_line);
 }
 
+/* Real data between users' boxes meets every kind of exchange. */
+static void every_transport(void) {
+    for (const char *const *name = transport_names(); *name; name++) {
+        text options = formatted("transport=%s", *name);
+        trial wanted = {line_of(254L * 263, WEFFT_F32), .ranks = 3, .boxes = {BOXES_CUTS, BOXES_CUTS}};
+        wanted.problem.options = options.characters;
+        check_trial(&wanted);
+        if (has_fixed_transport())
+            return;
+    }
+}
+
 /* A product has the most steps, the more so between users' boxes, with casts and across nodes. */
 static void longest_chain(void) {
     check_trial(&(trial){
@@ -159,6 +171,7 @@ static void tuned_line_is_right(void) {
 
 const test split_line_tests[] = {
     {"random_lines", random_lines},
+    {"every_transport", every_transport},
     {"longest_chain", longest_chain},
     {"same_bits", same_bits},
     {"same_bits_in_a_batch", same_bits_in_a_batch},
