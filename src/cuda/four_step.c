@@ -42,10 +42,10 @@ wefft_status wf_pointwise_twiddle_run(const wf_pointwise_twiddle *twiddle, CUstr
     const wf_sweep *sweep = twiddle->sweep;
     wf_view box = wf_view_narrow(&sweep->source, &sweep->chunks[chunk].source);
     int64_t offset = wf_view_offset(&sweep->source, &box.region);
-    wf_four_step_arguments arguments = {
-        .task = WF_TWIDDLE,
-        .matrix = (char *)source + offset * wf_element_bytes(sweep->source_type),
-        .twiddles = twiddle->tables.addresses.four_step};
+    wf_four_step_arguments arguments = {.task = WF_TWIDDLE,
+                                        .matrix = (char *)source +
+                                                  offset * wf_element_bytes(sweep->source_type),
+                                        .twiddles = twiddle->tables.addresses.four_step};
     return launch(twiddle->module, stream, &box, &arguments);
 }
 
@@ -74,15 +74,15 @@ static wefft_status run(void *compiled, CUstream stream, const void *source, voi
     const wf_sweep *sweep = self->sweep;
     bool is_forward = sweep->direction == WEFFT_FORWARD;
     const wf_view *line = is_forward ? &sweep->pieces->view : &sweep->source;
-    wf_four_step_arguments arguments = {
-        .task = is_forward ? WF_TO_HALF_SPECTRUM : WF_FROM_HALF_SPECTRUM,
-        .matrix = is_forward ? (void *)source : targets[0],
-        .line = is_forward ? targets[0] : (void *)source,
-        .line_start = line->region.start[0],
-        .line_stride = line->stride[0],
-        .field_stride = line->stride[WF_BATCH_AXIS],
-        .first_length = sweep->hermitian.first,
-        .length = sweep->hermitian.first * sweep->hermitian.second};
+    wf_four_step_arguments arguments = {.task = is_forward ? WF_TO_HALF_SPECTRUM
+                                                           : WF_FROM_HALF_SPECTRUM,
+                                        .matrix = is_forward ? (void *)source : targets[0],
+                                        .line = is_forward ? targets[0] : (void *)source,
+                                        .line_start = line->region.start[0],
+                                        .line_stride = line->stride[0],
+                                        .field_stride = line->stride[WF_BATCH_AXIS],
+                                        .first_length = sweep->hermitian.first,
+                                        .length = sweep->hermitian.first * sweep->hermitian.second};
     return launch(self->module, stream, is_forward ? &sweep->source : &sweep->pieces->view,
                   &arguments);
 }

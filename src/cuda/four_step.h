@@ -1,5 +1,5 @@
-/* The pointwise steps of a split line: the twiddle of a pass that the sweep kernel does not run, and
- * the Hermitian step. */
+/* The pointwise steps of a split line: the twiddle of a pass that the sweep kernel does not run,
+ * and the Hermitian step. */
 #ifndef WF_CUDA_FOUR_STEP_H
 #define WF_CUDA_FOUR_STEP_H
 
@@ -13,12 +13,14 @@ typedef struct {
     wf_module *module;
 } wf_pointwise_twiddle;
 
-/* For a sweep whose pass has a twiddle. Whatever the status, it is freed, as a zeroed one may be. */
+/* For a sweep whose pass has a twiddle. Whatever the status, it is freed, as a zeroed one may be.
+ */
 wefft_status wf_pointwise_twiddle_make(wf_pointwise_twiddle *twiddle, wf_device *device,
                                        const wf_sweep *sweep);
 void wf_pointwise_twiddle_free(wf_pointwise_twiddle *twiddle);
 
-/* Multiplies the chunk's part of the source in place. That is an earlier pass's result, and spare. */
+/* Multiplies the chunk's part of the source in place. That is an earlier pass's result, and spare.
+ */
 wefft_status wf_pointwise_twiddle_run(const wf_pointwise_twiddle *twiddle, CUstream stream,
                                       int chunk, void *source);
 

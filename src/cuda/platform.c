@@ -77,7 +77,7 @@ static const wf_traits builtin_traits = {.most_passes = WF_TRANSFORM_AXES,
                                          .least_chunk_bytes = 4 << 20,
                                          .longest_strided_line_bytes = 16 << 10,
                                          .fuses_turn = kernel_fuses_turn,
-.twiddles_sources = true,
+                                         .twiddles_sources = true,
                                          .group_bytes = 16 << 20,
                                          .borrows_scratch = true};
 
@@ -91,8 +91,8 @@ static const wf_traits cufft_traits = {.most_passes = WF_TRANSFORM_AXES,
                                        .longest_strided_line_bytes = 8 << 10,
                                        .shares_sweep = shares_cufft_plan,
                                        .fuses_whole_array = true,
-.twiddles_sources = true,
-.keeps_lines_whole = true,
+                                       .twiddles_sources = true,
+                                       .keeps_lines_whole = true,
                                        .group_bytes = 16 << 20,
                                        .borrows_scratch = true};
 

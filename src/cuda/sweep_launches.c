@@ -162,7 +162,8 @@ static void describe_launch(const cutter *self, const wf_region *lines, int64_t 
     if (sweep->passes[0].twiddle.order) {
         wf_view indices = {0};
         indices.stride[sweep->passes[0].twiddle.axis] = 1;
-        arguments->first_twiddled = add_array(self, lines, &indices, 1, &arguments->factor, &arrays);
+        arguments->first_twiddled =
+            add_array(self, lines, &indices, 1, &arguments->factor, &arrays);
     }
     launch->form.segments = *element > 0 ? 2 : 1; /* a lone segment is a whole line */
     const wf_view *longest = NULL;

@@ -136,7 +136,8 @@ wefft_status wf_sweep_tables_add_twiddle(wf_sweep_tables *tables, wf_device *dev
     maker self = {tables, device, false};
     wf_twiddle_tables *addresses = &tables->addresses.four_step;
     wf_twiddles made;
-    wefft_status status = wf_twiddles_make(sweep->passes[0].twiddle.order, sweep->direction, &made);
+    wefft_status status =
+        wf_twiddles_make(sweep->passes[0].twiddle.order, sweep->direction, NULL, &made);
     int64_t bytes = wf_element_bytes(WEFFT_C128) << made.shift;
     addresses->shift = made.shift;
     if (status == WEFFT_OK)

@@ -15,7 +15,7 @@ typedef struct {
     int chunk_count;
     char *chunks;
     wf_pointwise_twiddle twiddle; /* zeroed if there is none, or the engine applies it */
-    size_t table_bytes; /* that this sweep was the first to need */
+    size_t table_bytes;           /* that this sweep was the first to need */
 } compiled_sweep;
 
 static void *chunk_of(const compiled_sweep *compiled, int chunk) {
@@ -108,6 +108,5 @@ wefft_status wf_cuda_sweep_run(void *compiled, int chunk, void *const *sources,
     CUstream stream = wf_device_stream(self->device);
     if (self->twiddle.module)
         WF_TRY(wf_pointwise_twiddle_run(&self->twiddle, stream, chunk, sources[0]));
-    return self->engine->run(chunk_of(self, chunk), stream, sources[0],
-                             targets, scratch);
+    return self->engine->run(chunk_of(self, chunk), stream, sources[0], targets, scratch);
 }

@@ -16,9 +16,10 @@ static run moved_on(run elements, int64_t count) {
 }
 
 /* Flips a bit of each element's last word: the sign of its imaginary part, or none. */
-static inline __attribute__((always_inline)) void
-copy_words(const char *restrict from, int64_t from_step, char *restrict to, int64_t to_step,
-           int64_t count, int64_t bytes, uint64_t flip) {
+static inline __attribute__((always_inline)) void copy_words(const char *restrict from,
+                                                             int64_t from_step, char *restrict to,
+                                                             int64_t to_step, int64_t count,
+                                                             int64_t bytes, uint64_t flip) {
     for (int64_t i = 0; i < count; i++) {
         uint64_t words[2];
         memcpy(words, from + i * from_step, (size_t)bytes);
@@ -45,7 +46,8 @@ static inline __attribute__((always_inline)) void copy_sized(run from, run to, i
 static void copy_run(run from, run to, int64_t count, bool is_single, bool conjugates) {
     uint64_t flip = 0;
     if (conjugates)
-        memcpy(&flip, is_single ? (void *)(float[]){0, -0.0F} : (void *)&(double){-0.0}, sizeof flip);
+        memcpy(&flip, is_single ? (void *)(float[]){0, -0.0F} : (void *)&(double){-0.0},
+               sizeof flip);
     if (is_single)
         copy_sized(from, to, count, sizeof(float[2]), flip);
     else
@@ -74,7 +76,8 @@ static void copy_row(const wf_sweep *sweep, int64_t index, run row, run spectrum
     run from = is_forward ? row : spectrum, to = is_forward ? spectrum : row;
     int64_t frequency = wf_row_frequency(split, index), length = split.first * split.second;
     int64_t last = (split.first - (is_forward && is_odd)) / 2;
-    copy_run(moved_on(from, is_odd), moved_on(to, is_odd), last + !is_odd, sweep->is_single, is_odd);
+    copy_run(moved_on(from, is_odd), moved_on(to, is_odd), last + !is_odd, sweep->is_single,
+             is_odd);
     if (!is_odd && 2 * (frequency + last) == length)
         copy_real_part(moved_on(from, last), moved_on(to, last), scalar_bytes);
     if (frequency == 0 || 2 * frequency == length)

@@ -17,7 +17,8 @@ wf_split wf_split_of(const wf_problem *problem) {
     if (problem->ndim != 1 || length < LEAST_SPLIT_LENGTH || !wf_pass_is_plain(&pass))
         return (wf_split){0};
     /* A pass of real lines has half the points. */
-    int64_t even = (int64_t)sqrtl((long double)length) * (wf_is_complex(problem->type[WEFFT_IN]) ? 1 : 2);
+    int64_t even =
+        (int64_t)sqrtl((long double)length) * (wf_is_complex(problem->type[WEFFT_IN]) ? 1 : 2);
     int64_t first = wf_min(WF_LONGEST_TWIDDLED_PASS, even);
     while (length % first != 0)
         first--;

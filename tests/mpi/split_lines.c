@@ -35,7 +35,8 @@ static void random_lines(void) {
 static void every_transport(void) {
     for (const char *const *name = transport_names(); *name; name++) {
         text options = formatted("transport=%s", *name);
-        trial wanted = {line_of(254L * 263, WEFFT_F32), .ranks = 3, .boxes = {BOXES_CUTS, BOXES_CUTS}};
+        trial wanted = {line_of(254L * 263, WEFFT_F32), .ranks = 3,
+                        .boxes = {BOXES_CUTS, BOXES_CUTS}};
         wanted.problem.options = options.characters;
         check_trial(&wanted);
         if (has_fixed_transport())
