@@ -112,6 +112,7 @@ wefft_add_objects(wefft_objects
     transport/segments.c
     transport/shared.c
     transport/view_type.c
+    transport/window.c
     tuner/account.c
     tuner/contest.c
     tuner/search.c

@@ -3,6 +3,7 @@
 #include "api/workspace.h"
 #include "comm/agree.h"
 #include "core/clock.h"
+#include "runner/backends.h"
 #include "tuner/tuner.h"
 
 #include <stdlib.h>
@@ -71,6 +72,8 @@ static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan
     double start = wf_seconds();
     wf_team team;
     bool is_local = wanted->is_local || (wf_mpi_is_inherited() && comm == MPI_COMM_SELF);
+    if (!is_local && wanted->problem && wanted->problem->platform != WEFFT_HOST)
+        wf_release_peers_of_faults();
     wefft_status joined = is_local ? wf_team_make_local(&team) : join_team(comm, &team);
     wefft_status status = wf_take_refusal();
     WF_TRY(joined);
@@ -136,6 +139,7 @@ void wefft_plan_destroy(wefft_plan *plan) {
         wefft_wait(plan);
     else if (plan->flight.runner)
         wf_flight_end(&plan->flight);
+    wf_release_peers(plan->assembly.platform, wf_team_is_local(&plan->request.team));
     wf_begin_release(&plan->request.team, WF_DESTROYS, wf_disassembly_waits(&plan->assembly));
     dismantle(plan);
     wf_end_release();

@@ -8,7 +8,7 @@ wefft_status wefft_allocate(wefft_plan *plan, size_t bytes, void **memory) {
     WF_TRY(wf_check_plan(plan, WF_ALLOCATES, "allocate"));
     if (status == WEFFT_OK && !memory)
         status = wf_fail(WEFFT_INVALID, "the pointer that is to receive the memory is NULL");
-    WF_TRY(wf_flights_open_call(&plan->request.team, WF_ALLOCATES, status));
+    WF_TRY(wf_open_call(plan, WF_ALLOCATES, status));
     WF_TRY(status);
     wf_allocation *allocation = NULL;
     WF_TRY(wf_assembly_allocate(&plan->assembly, bytes, &allocation));
@@ -21,6 +21,7 @@ void wefft_free(void *memory) {
     wf_allocation *allocation = wf_allocation_at(memory, 0);
     if (!allocation || allocation->memory.address != memory || !allocation->is_users)
         return;
+    wf_release_peers(allocation->platform, allocation->is_local);
     /* Only a GPU's allocators wait for other ranks. */
     if (allocation->allocator && !allocation->platform->uses_host_memory)
         wf_begin_release(&allocation->team, WF_FREES, true);

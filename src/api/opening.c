@@ -2,6 +2,7 @@
 #include "api/plan.h"
 
 #include "core/text.h"
+#include "runner/backends.h"
 
 wefft_status wf_check_mpi(const wefft_plan *plan, const char *action) {
     if (!wf_team_has_lost_mpi(&plan->request.team))
@@ -24,12 +25,23 @@ wefft_status wf_check_plan(const wefft_plan *plan, int call, const char *action)
     return status;
 }
 
-/* Returns whether all ranks are known to make the call. */
+void wf_release_peers(const wf_platform *platform, bool is_local) {
+    if (!platform->uses_host_memory && !is_local)
+        wf_release_peers_of_faults();
+}
+
+wefft_status wf_open_call(const wefft_plan *plan, int call, wefft_status status) {
+    wf_release_peers(plan->assembly.platform, wf_team_is_local(&plan->request.team));
+    return wf_flights_open_call(&plan->request.team, call, status);
+}
+
+/* Returns whether all ranks are known to release the same things. */
 static bool announce(const wf_team *team, wf_call call, bool waits) {
     if (wf_team_has_lost_mpi(team) || wf_check_plan_is_whole(team) != WEFFT_OK)
         return false;
     if (waits && wf_check_none_has_left(team) == WEFFT_OK)
-        return wf_flights_open_call(team, (int)call, WEFFT_OK) == WEFFT_OK;
+        return wf_flights_open_call(team, (int)call, WEFFT_OK) == WEFFT_OK &&
+               wf_team_counts_agree(team);
     wf_flights_post_call(team, (int)call, WEFFT_OK);
     return false;
 }

@@ -40,6 +40,14 @@ wefft_status wf_check_plan(const wefft_plan *plan, int call, const char *action)
 /* The part of that which is about this process. */
 wefft_status wf_check_mpi(const wefft_plan *plan, const char *action);
 
+/* Opens a call that is no run, or a run that this rank cannot make; see wf_flights_open_call. */
+wefft_status wf_open_call(const wefft_plan *plan, int call, wefft_status status);
+
+/* Comes before a call on a GPU waits for other ranks, which may be waiting for a faulted GPU of
+ * this process. The host's calls keep away from CUDA, where a query can spoil a stream's capture.
+ */
+void wf_release_peers(const wf_platform *platform, bool is_local);
+
 /* Opens a call that cannot fail, and that waits for other ranks only if it releases something
  * together with them. Where they do not make that call, this rank releases it alone. The release
  * stands between the two. */

@@ -14,7 +14,7 @@ static wefft_status open_run(const wefft_plan *plan, int call) {
     WF_TRY(wf_check_plan(plan, call, "run"));
     if (status == WEFFT_OK)
         status = check_idle(plan);
-    return status == WEFFT_OK ? WEFFT_OK : wf_flights_open_call(&plan->request.team, call, status);
+    return status == WEFFT_OK ? WEFFT_OK : wf_open_call(plan, call, status);
 }
 
 /* Whether this rank can take part in the run. */

@@ -146,7 +146,7 @@ static wefft_status check_symmetry(const wefft_plan *plan, const offer *memory) 
 /* A refused offer leaves the plan as it was. */
 static wefft_status take_offer(wefft_plan *plan, const offer *memory, wefft_status status) {
     WF_TRY(wf_check_plan(plan, WF_TAKES_WORKSPACE, "take a workspace"));
-    WF_TRY(wf_flights_open_call(&plan->request.team, WF_TAKES_WORKSPACE, status));
+    WF_TRY(wf_open_call(plan, WF_TAKES_WORKSPACE, status));
     wf_enter(plan);
     status = wf_agree(plan->request.team.comm, check_offer(plan, memory));
     if (status == WEFFT_OK)

@@ -19,6 +19,7 @@ struct wf_shared_comms {
     int *host_ranks;
     int run_size;
     int team_count;
+    bool has_released_alone;
     wf_call leaves_by;
     wf_shared_comms *next;
     wf_attachment attachments[WF_ATTACHMENTS];
@@ -74,6 +75,8 @@ static void free_shared(wf_shared_comms *shared) {
             MPI_Comm_free(&shared->host_comm);
         MPI_Comm_free(&shared->comm);
     }
+    for (int id = 0; id < WF_ATTACHMENTS; id++)
+        free(shared->attachments[id].value);
     free(shared->sequence);
     free(shared->host_ranks);
     free(shared);
@@ -338,20 +341,37 @@ bool wf_team_node_is_within(const wf_team *inner, const wf_team *outer) {
     return is_subgroup(node_group(inner), node_group(outer));
 }
 
+bool wf_team_counts_agree(const wf_team *team) {
+    int extremes[2] = {team->shared->team_count, -team->shared->team_count};
+    return wf_allreduce(team->comm, extremes, 2, MPI_INT, MPI_MAX) == WEFFT_OK &&
+           extremes[0] == -extremes[1];
+}
+
+static void release_attachments(wf_shared_comms *shared) {
+    bool turns_alone = shared->has_released_alone && wf_mpi_is_alive();
+    if (turns_alone)
+        wf_mpi_set_alone(true);
+    for (int id = 0; id < WF_ATTACHMENTS; id++) {
+        wf_attachment *each = &shared->attachments[id];
+        if (each->release) {
+            each->release(each->value);
+            *each = (wf_attachment){0};
+        }
+    }
+    if (turns_alone)
+        wf_mpi_set_alone(false);
+}
+
 void wf_team_leave(wf_team *team) {
     wf_shared_comms *shared = team->shared;
     if (!shared)
         return;
     shared->slot_is_taken[team->first_tag / WF_TAGS_PER_PLAN] = false;
     *team = (wf_team){0};
+    shared->has_released_alone |= shared->sequence && !wf_mpi_is_alive();
     if (--shared->team_count > 0)
         return;
-    for (wf_attachment *each = shared->attachments; each < shared->attachments + WF_ATTACHMENTS;
-         each++) {
-        if (each->release)
-            each->release(each->value);
-        *each = (wf_attachment){0};
-    }
+    release_attachments(shared);
     if (!shared->sequence || shared->user_comm == MPI_COMM_NULL || !wf_mpi_is_running())
         retire(shared);
 }

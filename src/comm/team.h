@@ -63,7 +63,9 @@ bool wf_team_has_lost_mpi(const wf_team *team);
 wf_team wf_team_copy(const wf_team *team);
 
 /* Something costly that all teams over one communicator share. It starts zeroed, and `release` is
- * called when the last of them leaves. It is then zeroed again. */
+ * called when the last of them leaves; it is then zeroed again. Without `release`, the value is
+ * memory from malloc, and lasts as long as the communicator. Ranks that have released anything
+ * alone may differ in which attachments they have, and release those alone too. */
 typedef struct {
     void *value;
     void (*release)(void *value);
@@ -71,6 +73,7 @@ typedef struct {
 
 typedef enum {
     WF_ATTACHED_NCCL,
+    WF_ATTACHED_NCCL_FAILURE,
     WF_ATTACHED_NVSHMEM,
     WF_ATTACHED_IPC,
     WF_ATTACHED_DEVICE_MPI,
@@ -83,6 +86,10 @@ wf_attachment *wf_team_attachment(const wf_team *team, wf_attachment_id id);
  * has no rank in common with another. */
 bool wf_team_is_within(const wf_team *inner, const wf_team *outer);
 bool wf_team_node_is_within(const wf_team *inner, const wf_team *outer);
+
+/* Collective. Whether all ranks have as many teams over the communicator. If not, what is the last
+ * user of something here may not be so there. */
+bool wf_team_counts_agree(const wf_team *team);
 
 /* Collective while MPI lives. Valid on a zeroed team. */
 void wf_team_leave(wf_team *team);

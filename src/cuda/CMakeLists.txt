@@ -35,7 +35,7 @@ message(STATUS "Wefft: CUDA platform with the headers in ${WEFFT_CUDA_INCLUDE_DI
 
 # Each kernel file becomes a C array named after it, and an edit to one configures again.
 foreach(name arguments.h arrays.cuh bluestein.cu butterflies.cuh copy.cu four_step.cu fourier.cuh
-             hermitian.cu map.cu stages.cuh sweep.cu twiddles.cuh walls.cuh)
+             hermitian.cu map.cu stages.cuh store.cu sweep.cu twiddles.cuh walls.cuh)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${name})
     file(READ kernels/${name} digits HEX)
     string(MAKE_C_IDENTIFIER ${name} identifier)
@@ -51,12 +51,14 @@ target_sources(wefft_objects PRIVATE
     cufft_engine.c
     device.c
     disk_cache.c
+    faults.c
     four_step.c
     gpu_choice.c
     graphs.c
     launch_model.c
     libraries.c
     line_engine.c
+    links.c
     mapper.c
     modules.c
     platform.c
@@ -71,8 +73,16 @@ target_sources(wefft_objects PRIVATE
     toolkit.c
     transform.c
     turn_engine.c
+    ../transport/check.c
+    ../transport/device_mpi.c
     ../transport/ipc.c
+    ../transport/ipc_check.c
+    ../transport/ipc_memory.c
+    ../transport/mpi_awareness.c
+    ../transport/pattern.c
+    ../transport/signals.c
     ../transport/staged.c
+    ../transport/watch.c
     ${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.c)
 target_include_directories(wefft_objects SYSTEM PRIVATE ${WEFFT_CUDA_INCLUDE_DIR})
 if(WEFFT_NVTX_INCLUDE_DIR)

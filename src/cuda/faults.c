@@ -1,10 +1,12 @@
 /* The list of watchers. */
 #include "cuda/faults.h"
 
+#include "core/fork_locks.h"
+
 #include <pthread.h>
 
 static wf_watcher *watchers;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+WF_FORK_SAFE_MUTEX(lock);
 
 void wf_watcher_add(wf_watcher *watcher) {
     pthread_mutex_lock(&lock);
@@ -26,7 +28,10 @@ void wf_watcher_remove(wf_watcher *watcher) {
 /* A call that was merely refused leaves the context alive. After a fault, every call fails. */
 static bool has_ended(const wf_device *device) {
     CUresult result = wf_cuda.cuEventQuery(device->last_work);
-    return result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY && !wf_is_forked_from_cuda();
+    bool is_captured =
+        result == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED || result == CUDA_ERROR_CAPTURED_EVENT;
+    return result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY && !is_captured &&
+           !wf_is_forked_from_cuda();
 }
 
 void wf_look_for_faults(void) {

@@ -190,8 +190,6 @@ void wf_disassemble(wf_assembly *assembly) {
 
 bool wf_disassembly_waits(const wf_assembly *assembly) {
     const wf_transport *messages = assembly->runner.transports.of_sort[WF_MESSAGES];
-    if (!assembly->platform->uses_host_memory)
-        wf_release_peers_of_faults();
     return !assembly->platform->uses_host_memory || (messages && messages->waits_to_close);
 }
 

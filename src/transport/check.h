@@ -32,7 +32,8 @@ wefft_status wf_finding_keep(wf_finding *finding, wefft_status status);
 /* WEFFT_OK for one that is not known. */
 wefft_status wf_finding_recall(const wf_finding *finding);
 
-/* Collective, with an agreed status. The team's attachment, which begins as zeroed memory. */
+/* Collective, with an agreed status. The team's attachment, which begins as zeroed memory.
+ * `release` is as in wf_attachment. */
 wefft_status wf_attach(const wf_team *team, wf_attachment_id id, size_t bytes,
                        void (*release)(void *value), void **value);
 

@@ -36,15 +36,17 @@ static const wf_symbol symbols[] = {{"__cufftMpMakeReshape_11_4", (void *)&cufft
                                     {"cufftMpAttachReshapeComm", (void *)&cufftmp.attach, true},
                                     {"cufftMpMakeReshape", (void *)&cufftmp.make_older, true},
                                     FUNCTIONS(SYMBOL){0}};
-static wf_library library = {"cuFFTMp", "cufftMp", CUFFT_VER_MAJOR, WF_CUFFTMP_LIBRARY_DIR,
-                             symbols,   false};
+static wf_library library = {"cuFFTMp", "cufftMp", 0, WF_CUFFTMP_LIBRARY_DIR, symbols, false};
 
 #define CUFFTMP(function, ...) wf_cufft_status(cufftmp.function(__VA_ARGS__), #function)
 
-/* cuFFTMp asks for NVSHMEM by name, and so gets the one that is loaded. */
+/* cuFFTMp asks for NVSHMEM by name, and so gets the one that is loaded. It is numbered as the cuFFT
+ * of its CUDA is. */
 static wefft_status probe(wefft_platform platform) {
     WF_TRY(wf_nvshmem_load(platform));
-    WF_TRY(wf_library_load(&library));
+    int cufft = 0;
+    WF_TRY(WF_CUFFT(cufftGetVersion, &cufft));
+    WF_TRY(wf_library_load_version(&library, cufft / 1000));
     if (!cufftmp.make && !(cufftmp.attach && cufftmp.make_older))
         return wf_fail(WEFFT_UNSUPPORTED, "cuFFTMp has no form of cufftMpMakeReshape known here");
     return WEFFT_OK;

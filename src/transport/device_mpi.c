@@ -99,7 +99,7 @@ static wefft_status check(const wf_team *team, void *context) {
     if (team->size == 1)
         return WEFFT_OK;
     WF_TRY(check_machine(team, context, wf_check_ipc));
-    WF_TRY(wf_attach(team, WF_ATTACHED_DEVICE_MPI, sizeof(wf_finding), free, &attached));
+    WF_TRY(wf_attach(team, WF_ATTACHED_DEVICE_MPI, sizeof(wf_finding), NULL, &attached));
     wf_finding *finding = attached;
     if (finding->is_known)
         return wf_finding_recall(finding);

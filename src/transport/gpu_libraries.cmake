@@ -1,21 +1,9 @@
-# Parts of the transports, and the transports on NCCL, NVSHMEM and cuFFTMp. Of those libraries only
-# the headers are needed: nothing is linked.
-target_sources(wefft_objects PRIVATE transport/window.c)
+# The transports on NCCL, NVSHMEM and cuFFTMp. Only their headers are needed: nothing is linked.
 get_target_property(definitions wefft_objects COMPILE_DEFINITIONS)
 if(NOT "WF_HAVE_CUDA=1" IN_LIST definitions)
     return()
 endif()
 include(CheckCSourceCompiles)
-
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS transport/store.ptx)
-file(READ transport/store.ptx digits HEX)
-string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})
-file(CONFIGURE OUTPUT store_ptx.c CONTENT "const char wf_store_ptx[] = {${bytes} 0};\n")
-target_sources(wefft_objects PRIVATE
-    cuda/faults.c cuda/links.c
-    transport/check.c transport/device_mpi.c transport/ipc_check.c transport/ipc_memory.c
-    transport/mpi_awareness.c transport/pattern.c transport/signals.c transport/watch.c
-    ${CMAKE_CURRENT_BINARY_DIR}/store_ptx.c)
 
 # Sets has_NAME if `header` is found and `code` compiles with it. `wheel` is its folder among
 # NVIDIA's Python packages, which may lie beside CUDA's or under CMAKE_PREFIX_PATH.

@@ -6,7 +6,9 @@
 #include "comm/agree.h"
 #include "comm/collectives.h"
 #include "core/sizes.h"
+#include "cuda/kernels/arguments.h"
 #include "cuda/links.h"
+#include "cuda/modules.h"
 #include "transport/ipc_memory.h"
 #include "transport/pattern.h"
 #include "transport/signals.h"
@@ -15,7 +17,6 @@
 #include <stdlib.h>
 
 extern const wf_platform wf_cuda_platform;
-extern const char wf_store_ptx[];
 
 enum { THREADS = 256, BLOCK_BYTES = 16 * THREADS, PATTERN_BYTES = BLOCK_BYTES };
 
@@ -38,8 +39,7 @@ typedef struct {
     wf_allocation *memory;
     wf_signals signals;
     wf_pattern pattern;
-    CUmodule module;
-    CUfunction store;
+    wf_module *store;
     /* For the timing. */
     wf_pci_address *gpus; /* by node index */
     CUevent marks[2];
@@ -47,9 +47,8 @@ typedef struct {
 } trial;
 
 static wefft_status store(const trial *self, void *to, int64_t bytes) {
-    void *from = self->memory->memory.address;
-    return WF_DRIVER(cuLaunchKernel, self->store, (unsigned)(bytes / BLOCK_BYTES), 1, 1, THREADS, 1,
-                     1, 0, self->pattern.stream, (void *[]){&to, &from}, NULL);
+    wf_store_arguments arguments = {self->memory->memory.address, to};
+    return wf_module_launch(self->store, self->pattern.stream, bytes / BLOCK_BYTES, 0, &arguments);
 }
 
 /* ---- The pattern ---- */
@@ -59,8 +58,8 @@ static wefft_status prepare(trial *self, wf_device *device) {
     WF_TRY(wf_pattern_open(team, device, &self->pattern));
     for (int i = 0; i < team->node_size; i++)
         self->pattern.peers[team->node_ranks[i]].is_heard_from = true;
-    WF_TRY(WF_DRIVER(cuModuleLoadData, &self->module, wf_store_ptx));
-    WF_TRY(WF_DRIVER(cuModuleGetFunction, &self->store, self->module, "wf_store"));
+    wf_kernel kernel = {.source = &wf_store_source, .threads = THREADS};
+    WF_TRY(wf_module_acquire(device, &kernel, &self->store));
     return wf_pattern_fill(&self->pattern, PATTERN_BYTES, self->memory->memory.address);
 }
 
@@ -170,8 +169,7 @@ static void end_trial(trial *self) {
     wf_pattern_close(&self->pattern);
     wf_signals_close(&self->signals);
     wf_allocation_drop(self->memory);
-    if (self->module)
-        wf_cuda.cuModuleUnload(self->module);
+    wf_module_release(self->store);
     if (self->pinned)
         wf_cuda.cuMemFreeHost(self->pinned);
     wf_event_destroy(self->marks[0]);
@@ -192,7 +190,7 @@ wefft_status wf_check_ipc(const wf_team *team, void *context) {
     void *records = NULL;
     if (team->size == 1)
         return WEFFT_OK;
-    WF_TRY(wf_attach(team, WF_ATTACHED_IPC, RECORDS * sizeof(record), free, &records));
+    WF_TRY(wf_attach(team, WF_ATTACHED_IPC, RECORDS * sizeof(record), NULL, &records));
     record *kept = record_of(team);
     bool is_ruled_out = kept == records && kept->finding.status != WEFFT_OK;
     int is_known = is_ruled_out ||

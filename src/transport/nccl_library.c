@@ -10,8 +10,7 @@ static const wf_symbol symbols[] = {WF_NCCL_FUNCTIONS(SYMBOL){0}};
 static wf_library library = {"NCCL", "nccl", NCCL_MAJOR, WF_NCCL_LIBRARY_DIR, symbols, false};
 
 wefft_status wf_nccl_load(wefft_platform platform) {
-    (void)platform;
-    WF_TRY(wf_load_driver());
+    WF_TRY(wf_probe_driver(platform));
     return wf_library_load(&library);
 }
 

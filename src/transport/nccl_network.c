@@ -151,7 +151,9 @@ wefft_status wf_network_connect(wf_network *network, wf_nccl_comm_id id, wf_patt
         return WEFFT_OK;
     wf_set_message("NCCL cannot connect these ranks: %s", wefft_error_message());
     abort_here(network);
-    return status;
+    /* It may have taken the whole deadline, so it is remembered beyond the network. */
+    return wf_finding_keep(wf_team_attachment(pattern->team, WF_ATTACHED_NCCL_FAILURE)->value,
+                           status);
 }
 
 /* ---- Ranks that share a GPU. NCCL fails on those alone, and leaves the others waiting. ---- */
@@ -239,10 +241,25 @@ static wefft_status try_neighbours(wf_network *self, const wf_team *team, wf_dev
     return status;
 }
 
+/* A rank that destroys its last plan alone takes its part of the network with it. */
+static wefft_status check_whole(wf_network *self, const wf_team *team) {
+    int any[2] = {self->has_notices, !self->has_notices};
+    WF_TRY(wf_agree(team->comm, wf_allreduce(team->comm, any, 2, MPI_INT, MPI_LOR)));
+    if (!any[0] || !any[1])
+        return WEFFT_OK;
+    wf_set_message("only some ranks have destroyed this communicator's plans, and their NCCL");
+    if (self->has_notices)
+        abort_here(self);
+    return WEFFT_UNSUPPORTED;
+}
+
 wefft_status wf_network_check(const wf_team *team, void *context) {
-    void *attached = NULL;
+    void *failure = NULL, *attached = NULL;
+    WF_TRY(wf_attach(team, WF_ATTACHED_NCCL_FAILURE, sizeof(wf_finding), NULL, &failure));
+    WF_TRY(wf_finding_recall(failure));
     WF_TRY(wf_attach(team, WF_ATTACHED_NCCL, sizeof(wf_network), release, &attached));
     wf_network *self = attached;
+    WF_TRY(check_whole(self, team));
     WF_TRY(wf_agree(team->comm, prepare(self, team, context)));
     WF_TRY(wf_agree_on_check(team, wf_network_hear(self)));
     if (self->has_served)

@@ -35,8 +35,7 @@ static struct {
 static pthread_mutex_t joining = PTHREAD_MUTEX_INITIALIZER;
 
 wefft_status wf_nvshmem_load(wefft_platform platform) {
-    (void)platform;
-    WF_TRY(wf_load_driver());
+    WF_TRY(wf_probe_driver(platform));
     return wf_library_load(&library);
 }
 
@@ -167,9 +166,10 @@ static bool enter_to_free(void) {
     return true;
 }
 
+/* A team that is left alone counts for good, so all ranks know that the set is still up. */
 static void leave_set(void *value) {
     (void)value;
-    if (--set.teams > 0 || !enter_to_free())
+    if (!wf_mpi_is_alive() || --set.teams > 0 || !enter_to_free())
         return;
     wf_nvshmem.nvshmem_free(wf_nvshmem.origin);
     end_library();

@@ -148,6 +148,7 @@ int main(void) {
         compile(wf_scalar_kernel(&wf_four_step_source, type), HOPPER);
         compile(wf_scalar_kernel(&wf_hermitian_source, type), HOPPER);
     }
+    compile((wf_kernel){.source = &wf_store_source, .threads = WF_BLOCK_THREADS}, HOPPER);
     compile_sweeps();
     check_ptx();
     check_that_a_failure_carries_the_log();

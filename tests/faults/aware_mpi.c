@@ -34,14 +34,12 @@ static void use_aware_mpi(void) {
 
 static void p2p_is_checked_once(void) {
     use_aware_mpi();
-    wefft_plan *keeper = keep_communicator();
     expect_transport("node_size=1", "ipc+p2p");
     int sends_of_check = large_sends;
     expect_transport("node_size=1", "ipc+p2p");
     expect_transport("transport=alltoall", "alltoall");
     expect(sends_of_check > 0 && large_sends == sends_of_check, "%d large sends, and then %d",
            sends_of_check, large_sends);
-    wefft_plan_destroy(keeper);
 }
 
 static void p2p_needs_ipc(void) {
@@ -73,11 +71,9 @@ static void slow_peers_are_slow_for_mpi(void) {
 static void broken_messages(void) {
     for (large_messages = ARE_CUT_SHORT; large_messages <= ARE_LOST; large_messages++) {
         use_aware_mpi();
-        wefft_plan *keeper = keep_communicator();
         expect_transport("transport=-nccl node_size=1", "ipc+staged");
         expect_unsupported(block("transport=p2p"),
                            large_messages == ARE_LOST ? "did not end within" : "not arrive intact");
-        wefft_plan_destroy(keeper);
     }
     large_messages = ARRIVE;
 }

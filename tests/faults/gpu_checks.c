@@ -9,12 +9,10 @@
 static void ipc_is_checked_once(void) {
     use_stand_ins(NULL, NULL);
     stand_in_driver.has_nvlink = true;
-    wefft_plan *keeper = keep_communicator();
     for (int i = 0; i < 3; i++)
         expect_transport("", "ipc");
     expect(stand_in_driver.stores == size_of(MPI_COMM_WORLD), "the check's kernel ran %d times",
            stand_in_driver.stores);
-    wefft_plan_destroy(keeper);
 }
 
 /* The fault lies in the stand-in's `flag`. */
@@ -44,21 +42,22 @@ static void refused_ipc(void) {
 static void slow_stores(void) {
     use_stand_ins(NULL, NULL);
     expect_transport("transport=-nccl", "ipc");
+    use_stand_ins(NULL, NULL);
     stand_in_driver.has_slow_peers = is_last_rank();
     expect_transport("transport=-nccl", "staged");
     expect_transport("transport=ipc", "ipc");
+    use_stand_ins(NULL, NULL);
+    stand_in_driver.has_slow_peers = is_last_rank();
     stand_in_driver.has_nvlink = true; /* which is not timed */
     expect_transport("transport=-nccl", "ipc");
 }
 
 static void check_without_memory(void) {
     use_stand_ins(NULL, NULL);
-    wefft_plan *keeper = keep_communicator();
     stand_in_driver.is_full = is_last_rank();
     expect_no_plan(block("transport=ipc"), WEFFT_NO_MEMORY, "memory");
     stand_in_driver.is_full = false;
     expect_transport("", "ipc");
-    wefft_plan_destroy(keeper);
 }
 
 /* The stand-in's memory crashes an MPI that reads it. To try another build of the same MPI, run
@@ -87,13 +86,11 @@ static void expect_no_nccl(nccl_mishap mishap, int sound_groups, const char *cau
     use_stand_ins(NULL, NULL);
     stand_in_nccl.mishap = is_last_rank() ? mishap : NCCL_WORKS;
     stand_in_nccl.sound_groups = sound_groups;
-    wefft_plan *keeper = keep_communicator();
     expect_transport("node_size=1", "ipc+staged");
     expect_transport("transport=nccl+staged", "staged");
     expect_unsupported(block("transport=nccl"), cause);
     expect(stand_in_nccl.starts == 1 && stand_in_nccl.aborts == 1, "%d starts and %d aborts",
            stand_in_nccl.starts, stand_in_nccl.aborts);
-    wefft_plan_destroy(keeper);
 }
 
 static void nccl_mishaps(void) {
@@ -116,6 +113,46 @@ static void nccl_mishaps(void) {
 }
 #endif
 
+static wefft_plan *plan_on(MPI_Comm comm, wefft_problem problem) {
+    wefft_plan *plan = NULL;
+    expect_ok(wefft_plan_create(comm, &problem, &plan), "planning");
+    return plan;
+}
+
+/* The last rank destroys the first plan while the others run it. They keep it beyond a second. */
+static void check_lone_destruction(wefft_platform platform, const char *options) {
+    begin_case(0, "a first plan on platform %d, options '%s'", platform, options);
+    use_stand_ins(NULL, NULL);
+    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    wefft_problem problem = block(platform == WEFFT_HOST ? "" : options);
+    problem.platform = platform;
+    wefft_plan *first = plan_on(comm, problem);
+    if (is_last_rank())
+        wefft_plan_destroy(first);
+    else
+        expect(run_block(first) == WEFFT_FAILED, "a destroyed plan has run");
+    for (int i = 0; i < 2; i++) {
+        wefft_plan *next = plan_on(comm, block(options));
+        expect_ok(run_block(next), "the run");
+        wefft_plan_destroy(next);
+    }
+    if (!is_last_rank())
+        wefft_plan_destroy(first);
+    wefft_plan_destroy(plan_on(comm, block(options)));
+    MPI_Comm_free(&comm);
+}
+
+static void one_rank_destroys(void) {
+    for (wefft_platform platform = WEFFT_HOST; platform <= WEFFT_CUDA; platform++) {
+        check_lone_destruction(platform, "");
+        check_lone_destruction(platform, "transport=nccl+staged");
+#ifdef WF_HAVE_NVSHMEM
+        check_lone_destruction(platform, "transport=nvshmem");
+#endif
+    }
+}
+
 const test gpu_check_tests[] = {{"ipc_is_checked_once", ipc_is_checked_once},
                                 {"dropped_stores", dropped_stores},
                                 {"lost_signals", lost_signals},
@@ -125,4 +162,5 @@ const test gpu_check_tests[] = {{"ipc_is_checked_once", ipc_is_checked_once},
                                 {"mpi_gets_no_gpu_memory", mpi_gets_no_gpu_memory},
                                 {"nccl_is_started_once", nccl_is_started_once},
                                 {"nccl_mishaps", nccl_mishaps},
+                                {"one_rank_destroys", one_rank_destroys},
                                 {0}};

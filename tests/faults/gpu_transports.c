@@ -16,6 +16,7 @@ void check_shortage_in_library(const char *transport, bool is_real) {
                                              .platform = WEFFT_CUDA,
                                              .options = options.characters},
                                  .ranks = 2},
+                      .is_later_plan = true,
                       .cannot_run = !is_real,
                       .has_foreign_files = is_real};
     MPI_Comm comm;

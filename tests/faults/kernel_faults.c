@@ -20,7 +20,17 @@ static bool expect_fault(wefft_status status) {
 
 /* The call in which the library learns of the fault. For all but the first, the program has seen it
  * in a call of its own. */
-typedef enum { SYNCHRONIZE, RUN, DESTROY, CALLS } first_call;
+typedef enum {
+    SYNCHRONIZE,
+    RUN,
+    DESTROY,
+    FREE,
+    ALLOCATE,
+    SET_WORKSPACE,
+    CREATE,
+    REFUSE,
+    CALLS
+} first_call;
 
 static wefft_plan *plan_to_fault(const char *options, int launch) {
     use_stand_ins(NULL, NULL);
@@ -28,12 +38,6 @@ static wefft_plan *plan_to_fault(const char *options, int launch) {
     wefft_plan *plan = NULL;
     expect_ok(wefft_plan_create(MPI_COMM_WORLD, &problem, &plan), "planning");
     stand_in_driver.launches_to_fault = is_last_rank() ? launch : 0;
-    return plan;
-}
-
-static wefft_plan *enqueue_faulty_run(const char *options) {
-    wefft_plan *plan = plan_to_fault(options, 1);
-    expect_ok(run_block(plan), "enqueuing the run");
     return plan;
 }
 
@@ -48,13 +52,39 @@ static void check_staged_beside_ipc(int launch) {
     wefft_plan_destroy(plan);
 }
 
+/* The peers come to it only once they have been released. Any status will do. */
+static void make_call(wefft_plan *plan, first_call call, void *memory) {
+    wefft_problem problem = block("");
+    wefft_plan *other = NULL;
+    if (call == FREE || call == ALLOCATE) {
+        if (call == ALLOCATE)
+            wefft_allocate(plan, 1, &memory);
+        wefft_free(memory);
+    } else if (call == SET_WORKSPACE) {
+        wefft_plan_set_workspace(plan, NULL, 0);
+    } else if (call == CREATE) {
+        wefft_plan_create(MPI_COMM_WORLD, &problem, &other);
+        wefft_plan_destroy(other);
+    } else if (call == REFUSE) {
+        wefft_refuse(WEFFT_FAILED, "a kernel has faulted");
+        run_block(plan);
+    }
+}
+
 static void check_on_stand_ins(const char *options, first_call call) {
     begin_case(0, "options '%s', call %d", options, call);
-    wefft_plan *plan = enqueue_faulty_run(options);
+    wefft_plan *plan = plan_to_fault(options, 1);
+    void *memory = NULL;
+    if (call == FREE)
+        expect_ok(wefft_allocate(plan, 1, &memory), "allocating");
+    expect_ok(run_block(plan), "enqueuing the run");
     if (is_last_rank() && call != SYNCHRONIZE)
         expect(wf_cuda.cuCtxSynchronize() != CUDA_SUCCESS, "the kernel has not faulted");
     else
         expect_fault(wefft_synchronize(plan));
+    make_call(plan, call, memory);
+    if (call > DESTROY) /* no later call may be the one that releases them */
+        MPI_Barrier(MPI_COMM_WORLD);
     if (call != DESTROY)
         expect(run_block(plan) == WEFFT_FAILED, "the next run has not failed");
     wefft_plan_destroy(plan);
@@ -74,7 +104,8 @@ static void on_stand_ins(void) {
 
 /* The last rank leaves without another call of the library's. This ends the program. */
 static void at_finalize(void) {
-    wefft_plan *plan = enqueue_faulty_run("transport=ipc");
+    wefft_plan *plan = plan_to_fault("transport=ipc", 1);
+    expect_ok(run_block(plan), "enqueuing the run");
     bool has_passed = is_last_rank() || expect_fault(wefft_synchronize(plan));
     harness_stop();
     MPI_Finalize();

@@ -3,6 +3,8 @@
 
 #include "system_calls.h"
 
+#include "comm/calls.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -83,12 +85,25 @@ static bool attempt(MPI_Comm comm, const shortage *scene, int number, int *error
     return refused;
 }
 
+/* A communicator's first plan also makes what later ones share, and checks the transports. */
+static bool attempt_on(MPI_Comm comm, const shortage *scene, int number, int *errors) {
+    if (scene->is_later_plan)
+        return attempt(comm, scene, number, errors);
+    MPI_Comm fresh = MPI_COMM_NULL;
+    MPI_Comm_dup(comm, &fresh);
+    bool was_refused = attempt(fresh, scene, number, errors);
+    MPI_Comm_free(&fresh);
+    for (int polls = 0; !wf_comms_advance_leaving();)
+        wf_idle(&polls);
+    return was_refused;
+}
+
 static void refuse_in_turn(MPI_Comm comm, const shortage *scene) {
     int attempts = 0, errors = 0;
-    attempt(comm, scene, 0, &errors);
+    attempt_on(comm, scene, 0, &errors);
     for (bool was_refused = true; was_refused; attempts++) {
         holdings before = current_holdings();
-        was_refused = attempt(comm, scene, 1 + attempts * (1 + scene->skipped), &errors);
+        was_refused = attempt_on(comm, scene, 1 + attempts * (1 + scene->skipped), &errors);
         holdings after = current_holdings();
         if (scene->has_foreign_files)
             after.files = before.files;

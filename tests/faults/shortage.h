@@ -9,6 +9,7 @@ typedef struct {
     bool hits_first_rank;   /* if not, the last */
     bool lasts;             /* all requests after the first refused one are refused too */
     bool goes_on;           /* into wefft_allocate, giving a workspace, and the first runs */
+    bool is_later_plan;     /* of its communicator; if not, each attempt has a new one */
     bool cannot_run;        /* on a stand-in for the platform */
     bool has_foreign_files; /* a library opens its own at any time, so none are counted */
     int skipped;            /* requests between two that are tried, where there are thousands */

@@ -125,7 +125,10 @@ static int get_context_device(CUdevice *device) {
 
 static int load_module(void **module, const char *image) {
     (void)snprintf(stand_in_driver.last_module, sizeof stand_in_driver.last_module, "%s", image);
-    return take_handle(module);
+    int result = take_handle(module);
+    if (result == CUDA_SUCCESS)
+        *(bool *)*module = strcmp(image, STORE_BINARY) == 0;
+    return result;
 }
 
 const stand_in driver_stand_ins[] = {STAND_IN(cuDriverGetVersion, get_version),

@@ -37,6 +37,9 @@ int current_stand_in_device(void);
 
 /* ---- For the other stand-ins ---- */
 
+/* The binary of the kernel that checks ipc. A module is a bool, which says whether it has that. */
+#define STORE_BINARY "store"
+
 int take_device_memory(void **memory, size_t bytes);
 int give_back_device_memory(void *memory);
 

@@ -1,5 +1,6 @@
 /* The stand-in for NVRTC 12.4 or 13.0. Its binaries are words, like "cubin sm_80 by NVRTC 13". */
 #include "../mpi/harness.h"
+#include "stand_in_driver.h"
 #include "stand_ins.h"
 
 #include <nvrtc.h>
@@ -31,12 +32,15 @@ static int list_architectures(int *list) {
 }
 
 static _Thread_local text cubin, ptx;
+static _Thread_local bool is_store;
 
 /* As from NVRTC itself, a virtual architecture gives no cubin. */
 static bool compile_for(const char *target) {
     cubin = strstr(target, "sm_") ? formatted("cubin %s by NVRTC %d", target, stand_in_nvrtc_cuda)
                                   : (text){0};
     ptx = formatted("PTX %s by NVRTC %d", target, stand_in_nvrtc_cuda);
+    if (is_store)
+        cubin = ptx = formatted(STORE_BINARY);
     for (int i = 0; i < ARCHITECTURES; i++)
         if (known_architectures()[i] == strtol(strchr(target, '_') + 1, NULL, 10))
             return true;
@@ -69,6 +73,7 @@ static void inspect(const char *compiled) {
 static int create_program(void **program, const char *source, const char *name, int count,
                           const char *const *headers) {
     (void)program;
+    is_store = strcmp(name, "store.cu") == 0;
     inspect(source);
     inspect(name);
     for (int i = 0; i < count; i++)

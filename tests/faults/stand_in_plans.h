@@ -16,7 +16,7 @@ void expect_unsupported(wefft_problem problem, const char *causes);
 void expect_transport(const char *options, const char *wanted);
 wefft_status run_block(wefft_plan *plan);
 
-/* A plan on the host. While it lives, the world's communicator remembers what checks have found. */
+/* A plan on the host. While it lives, the world's communicator keeps NCCL and NVSHMEM. */
 wefft_plan *keep_communicator(void);
 
 /* Local. */

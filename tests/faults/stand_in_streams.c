@@ -7,6 +7,8 @@
 #include "stand_ins.h"
 #include "system_calls.h"
 
+#include "cuda/kernels/arguments.h"
+
 #include <cuda.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -123,9 +125,8 @@ static int copy(void *to, const void *from, size_t bytes) {
 
 static char store_kernel, other_kernel;
 
-static int get_function(char **function, void *module, const char *name) {
-    (void)module;
-    *function = strcmp(name, "wf_store") == 0 ? &store_kernel : &other_kernel;
+static int get_function(char **function, const bool *is_store) {
+    *function = *is_store ? &store_kernel : &other_kernel;
     return CUDA_SUCCESS;
 }
 
@@ -139,12 +140,12 @@ static void store(void *to, const void *from, size_t bytes) {
 
 static int launch(const char *function, unsigned blocks, unsigned blocks_y, unsigned blocks_z,
                   unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared_bytes,
-                  void *stream, void **const *arguments) {
+                  void *stream, const wf_store_arguments *const *arguments) {
     (void)shared_bytes, (void)stream;
     if (stand_in_driver.launches_to_fault > 0 && --stand_in_driver.launches_to_fault == 0)
         health = FAULTED;
     if (function == &store_kernel)
-        store(*arguments[0], *arguments[1],
+        store(arguments[0]->to, arguments[0]->from,
               (size_t)16 * blocks * blocks_y * blocks_z * threads * threads_y * threads_z);
     return accept_work();
 }

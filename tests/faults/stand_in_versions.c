@@ -38,9 +38,8 @@ static void expect_need_of_cuda_12(void) {
     expect(strlen(wefft_error_message()) < 256, "the message is long: %s", wefft_error_message());
     expect(stand_ins.compilations == 0, "NVRTC was asked all the same");
     expect_info("needs CUDA 12", true);
-    expect_info("builtin (CUDA): available", false);
     expect_info("cufft: version", false);
-    expect_info("staged (CUDA): available", false);
+    expect_info("(CUDA): available", false);
 }
 
 void check_cuda_12_alone(void) {

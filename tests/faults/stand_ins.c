@@ -6,6 +6,8 @@
 #include "stand_in_nccl.h"
 #include "system_calls.h"
 
+#include "comm/team.h"
+
 #include <cuda.h>
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -20,12 +22,27 @@ int stand_in_nvrtc_cuda, stand_in_cufft_cuda;
 
 static char current_library, old_library;
 
+static void forget_checks(void) {
+    wf_team team;
+    if (!wf_comm_is_known(MPI_COMM_WORLD) || wf_team_join(MPI_COMM_WORLD, &team) != WEFFT_OK)
+        return;
+    for (wf_attachment_id id = 0; id < WF_ATTACHMENTS; id++) {
+        wf_attachment *attachment = wf_team_attachment(&team, id);
+        if (!attachment->release) {
+            free(attachment->value);
+            attachment->value = NULL;
+        }
+    }
+    wf_team_leave(&team);
+}
+
 /* The stand-in's binaries must stay out of every cache. */
 void use_stand_ins(const char *missing, const char *too_old) {
     bool is_last = rank_in(MPI_COMM_WORLD) == size_of(MPI_COMM_WORLD) - 1;
     setenv("WEFFT_CACHE_DIR", "none", 1);
     stand_ins = (stand_in_state){
         .are_used = true, .missing = is_last ? missing : NULL, .too_old = is_last ? too_old : NULL};
+    forget_checks();
     reset_stand_in_driver();
     stand_in_nccl = (stand_in_nccl_state){0};
 }

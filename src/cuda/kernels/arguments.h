@@ -31,6 +31,12 @@ typedef struct {
     unsigned job_count;
 } wf_copy_arguments;
 
+/* Both are aligned to 16 bytes. */
+typedef struct {
+    const void *from;
+    void *to;
+} wf_store_arguments;
+
 /* Some elements of the mapped lines, for all lines of a nest of loops. Steps, which go along a
  * line, and strides count scalars. From its lowest bits up, a thread's number picks one of
  * 2^neighbours_log2 lines, one of 2^elements_log2 elements, and a further group of lines. */
