@@ -6,8 +6,11 @@
 
 #include <stdlib.h>
 
-/* A rank may be so many posted calls ahead of the others before it waits for them. */
-enum { MOST_POSTED = 4 };
+/* Room for one posted call. A sequence has a ring of them, which grows while this rank is ahead. */
+typedef struct posting {
+    struct posting *next; /* in age; after the newest comes the oldest */
+    wf_handshake rounds[];
+} posting;
 
 struct wf_sequence {
     MPI_Comm comm;
@@ -16,8 +19,7 @@ struct wf_sequence {
     _Atomic int64_t leaver; /* as a verdict has it; 0: none is known */
     bool is_leaving;
     wf_handshake leaving;
-    uint64_t posted_count;
-    wf_handshake posted[]; /* a ring of MOST_POSTED calls, with round_count entries each */
+    posting *newest;
 };
 
 /* One of a verdict's extremes. The tags tell the plans apart, and are zero without a plan. */
@@ -40,21 +42,42 @@ static int next_tag(wf_sequence *sequence) {
     return slot * WF_TAGS_PER_PLAN + WF_TAG_HANDSHAKE;
 }
 
+/* It becomes the oldest. */
+static bool add_posting(wf_sequence *sequence) {
+    posting *made = calloc(1, sizeof *made + (size_t)sequence->round_count * sizeof *made->rounds);
+    if (!made)
+        return false;
+    if (!sequence->newest)
+        sequence->newest = made->next = made;
+    made->next = sequence->newest->next;
+    sequence->newest->next = made;
+    return true;
+}
+
 wf_sequence *wf_sequence_create(MPI_Comm comm) {
     int size = 0;
     MPI_Comm_size(comm, &size);
-    int rounds = wf_handshake_rounds(size);
-    wf_sequence *made =
-        calloc(1, sizeof *made + (size_t)rounds * MOST_POSTED * sizeof *made->posted);
-    if (made) {
-        made->comm = comm;
-        made->round_count = rounds;
-    }
-    return made;
+    wf_sequence *made = calloc(1, sizeof *made);
+    if (!made)
+        return NULL;
+    made->comm = comm;
+    made->round_count = wf_handshake_rounds(size);
+    if (add_posting(made))
+        return made;
+    free(made);
+    return NULL;
 }
 
-static wf_handshake *posted_rounds(wf_sequence *sequence, uint64_t number) {
-    return &sequence->posted[number % MOST_POSTED * (uint64_t)sequence->round_count];
+void wf_sequence_free(wf_sequence *sequence) {
+    if (!sequence)
+        return;
+    posting *each = sequence->newest->next;
+    sequence->newest->next = NULL;
+    for (posting *next = NULL; each; each = next) {
+        next = each->next;
+        free(each);
+    }
+    free(sequence);
 }
 
 /* A rank that posts is not leaving, and all hear of one such. So all end in the same handshake. */
@@ -71,10 +94,13 @@ static bool have_all_left(wf_sequence *sequence, wf_call call) {
 }
 
 bool wf_sequence_leave(wf_sequence *sequence, wf_call call) {
-    bool is_over = have_all_left(sequence, call);
-    for (uint64_t i = 0; i < MOST_POSTED && is_over; i++)
-        is_over = wf_handshake_test_posted(posted_rounds(sequence, i));
-    return is_over;
+    if (!have_all_left(sequence, call))
+        return false;
+    for (posting *each = sequence->newest->next; wf_handshake_test_posted(each->rounds);
+         each = each->next)
+        if (each == sequence->newest)
+            return true;
+    return false;
 }
 
 void wf_call_begin(const wf_team *team, wf_handshake *handshake, int call, wefft_status status,
@@ -89,11 +115,10 @@ bool wf_call_post(const wf_team *team, int call, wefft_status status) {
     wf_sequence *sequence = team->sequence;
     if (!sequence)
         return true;
-    wf_handshake *rounds = posted_rounds(sequence, sequence->posted_count);
-    if (!wf_handshake_test_posted(rounds))
+    if (!wf_handshake_test_posted(sequence->newest->next->rounds) && !add_posting(sequence))
         return false;
-    sequence->posted_count++;
-    wf_handshake_post(rounds, sequence->comm, next_tag(sequence), status,
+    sequence->newest = sequence->newest->next;
+    wf_handshake_post(sequence->newest->rounds, sequence->comm, next_tag(sequence), status,
                       topic_of(call, team->first_tag));
     return true;
 }

@@ -37,8 +37,11 @@ static inline int wf_callback_axis(int call) {
     return call - WF_CALLS_BACK - 1;
 }
 
-/* Local. NULL if memory is short. It is released with free(), once wf_sequence_leave says yes. */
+/* Local. NULL if memory is short. */
 wf_sequence *wf_sequence_create(MPI_Comm comm);
+
+/* Once wf_sequence_leave has said yes, or if no call was opened. Takes NULL. */
+void wf_sequence_free(wf_sequence *sequence);
 
 /* Makes progress in leaving by this call, and returns whether all ranks have left. */
 bool wf_sequence_leave(wf_sequence *sequence, wf_call call);
@@ -52,7 +55,7 @@ void wf_call_begin(const wf_team *team, wf_handshake *handshake, int call, wefft
 wefft_status wf_call_result(const wf_team *team, const wf_handshake *handshake);
 
 /* Opens a call that fails, or destroys the plan, without waiting for the other ranks. It does
- * nothing and returns false while too many such calls have yet to be answered. */
+ * nothing and returns false while memory is short and an earlier one has yet to be answered. */
 bool wf_call_post(const wf_team *team, int call, wefft_status status);
 
 /* Local. The first fails if a rank is known to have destroyed the team's plan. That rank opens no

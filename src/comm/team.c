@@ -77,7 +77,7 @@ static void free_shared(wf_shared_comms *shared) {
     }
     for (int id = 0; id < WF_ATTACHMENTS; id++)
         free(shared->attachments[id].value);
-    free(shared->sequence);
+    wf_sequence_free(shared->sequence);
     free(shared->host_ranks);
     free(shared);
 }

@@ -28,6 +28,10 @@ target_link_libraries(exit_costs PRIVATE process_checks)
 wefft_add_mpi_test(NAME processes.exit_costs RANKS 6 TIMEOUT 120
                    ENVIRONMENT ${WEFFT_PLANS_OUTLIVE_MPI} COMMAND exit_costs)
 
+add_executable(communicators communicators.c)
+target_link_libraries(communicators PRIVATE process_checks)
+wefft_add_mpi_test(NAME processes.communicators RANKS 3 TIMEOUT 120 COMMAND communicators)
+
 add_executable(forks forks.c)
 target_link_libraries(forks PRIVATE process_checks OpenMP::OpenMP_C)
 wefft_add_mpi_test(NAME processes.forks RANKS 2 TIMEOUT 120 COMMAND forks)

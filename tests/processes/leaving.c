@@ -5,6 +5,7 @@
 #include "checks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { EDGE = 8, LEAVER = 1, MANY = 12, EXIT_SKIPPED = 77 };
 
@@ -135,6 +136,22 @@ static void destroy_in_any_order(void) {
     close_scene(&at);
 }
 
+/* Rank 1 is not even in the library until the others are done. */
+static void destroy_without_waiting(void) {
+    scene at = open_scene();
+    wefft_plan *plans[MANY];
+    for (int i = 0; i < MANY; i++)
+        CHECK_OK(create(at.comm, &plans[i]));
+    if (rank == LEAVER)
+        MPI_Barrier(at.comm);
+    for (int i = 0; i < MANY; i++)
+        wefft_plan_destroy(plans[i]);
+    if (rank != LEAVER)
+        MPI_Barrier(at.comm);
+    check_forward(&at.arrays, 2);
+    close_scene(&at);
+}
+
 /* Rank 0 makes its later calls alone, so they cannot be waiting for anyone. */
 static void meet_finalized_rank(scene *at, call which) {
     CHECK_FAILS(make_call(at, which), WEFFT_FAILED, "rank 1 has called MPI_Finalize");
@@ -217,6 +234,8 @@ int main(int argc, char **argv) {
     }
     plans_differ();
     destroy_in_any_order();
+    if (!options || !strstr(options, "rma")) /* windows are freed together */
+        destroy_without_waiting();
     finalize_early();
     return EXIT_SUCCESS;
 }
