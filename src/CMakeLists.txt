@@ -39,6 +39,7 @@ wefft_add_objects(wefft_serial_objects
     planner/journey.c
     planner/landing.c
     planner/legs.c
+    planner/lifetimes.c
     planner/low_memory.c
     planner/nodes.c
     planner/outer_pass.c

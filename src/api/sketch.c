@@ -1,6 +1,7 @@
 /* Printing the schedule that a problem would have on imagined ranks. */
 #include "core/room.h"
 #include "core/sizes.h"
+#include "planner/lifetimes.h"
 #include "planner/planner.h"
 #include "planner/schedule_text.h"
 #include "runner/choice.h"
@@ -63,11 +64,9 @@ static wefft_status make_sketch(sketch *self, int allowed, wf_choice choice) {
 }
 
 static int64_t buffer_bytes(const sketch *self) {
-    int64_t bytes = 0;
-    for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
-        bytes += wf_max(self->schedules[WEFFT_FORWARD].buffer_bytes[buffer],
-                        self->schedules[WEFFT_BACKWARD].buffer_bytes[buffer]);
-    return bytes;
+    wf_workspace_layout layout = wf_begin_layout(self->schedules);
+    wf_place_buffers(&layout);
+    return layout.end;
 }
 
 static wefft_status print_sketch(const sketch *self, FILE *file) {

@@ -205,7 +205,9 @@ static bool should_stream(const wf_compiled_sweep *compiled, const wf_host_conte
     const wf_sweep *sweep = compiled->sweep;
     bool stalls_little =
         sweep->pass_count == 0 || (wf_has_narrow_vectors(compiled) && !stores_into_peers(sweep));
-    return !sweep->in_place && !sweep->target_is_hot && !feeds_cached_sweep(compiled, context) &&
+    if (sweep->in_place || sweep->target_is_hot || feeds_cached_sweep(compiled, context))
+        return false;
+    return sweep->target_is_cold ||
            bytes_per_thread(compiled) > (stalls_little ? 4 : 1) * context->cache_bytes;
 }
 

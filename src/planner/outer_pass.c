@@ -154,6 +154,8 @@ static wefft_status add_pass_on_pieces(const outer_pass *self, window_steps *siz
     WF_TRY(add_step(self, self->leg, self->reads_user ? &other : &pieces,
                     self->reads_user ? &pieces : &other, size, &sweep));
     sweep->in_place = !has_dense_blocks(self) && (!self->user || self->user->is_writable);
+    if (!has_dense_blocks(self))
+        self->schedule->steps[size->steps[0]].idle = ~(1U << WF_SPARE);
     sweep->source_is_cold = !has_dense_blocks(self) || self->reads_user;
     return add_chunks(self, size, self->reads_user || !self->user, !self->reads_user, sweep);
 }
@@ -356,6 +358,7 @@ static wefft_status add_pass_in_place(const outer_pass *self) {
     wf_task task = {self->schedule->step_count, 1, .chunk = WF_ALL_CHUNKS};
     wf_step *step = wf_begin_step(self->input, self->leg, array, array, self->schedule);
     step->sweep.source_is_spare = true;
+    step->idle = ~0U;
     WF_TRY(wf_store_locally(self->input, step));
     return wf_add_task(self->schedule, &task);
 }

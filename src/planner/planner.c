@@ -8,6 +8,7 @@
 #include "planner/halo.h"
 #include "planner/journey.h"
 #include "planner/legs.h"
+#include "planner/lifetimes.h"
 #include "planner/low_memory.h"
 #include "planner/shared_arrays.h"
 #include "planner/split.h"
@@ -154,19 +155,18 @@ static int64_t plane_bytes(const wf_planner_input *input, const wf_sweep *sweep)
 }
 
 wefft_status wf_estimate_workspace(const wf_planner_input *input, int64_t *bytes) {
-    int64_t buffers[WF_WORKSPACE_BUFFERS] = {0};
+    wf_schedule schedules[2] = {0};
     wefft_status status = WEFFT_OK;
-    *bytes = 0;
-    for (int direction = 0; direction < 2 && status == WEFFT_OK; direction++) {
-        wf_schedule schedule;
-        status = wf_plan_schedule(input, (wf_job){.direction = direction}, &schedule);
-        for (int i = 0; i < schedule.step_count; i++)
-            *bytes = wf_max(*bytes, plane_bytes(input, &schedule.steps[i].sweep));
-        for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
-            buffers[buffer] = wf_max(buffers[buffer], schedule.buffer_bytes[buffer]);
-        wf_schedule_free(&schedule);
+    for (int direction = 0; direction < 2 && status == WEFFT_OK; direction++)
+        status = wf_plan_schedule(input, (wf_job){.direction = direction}, &schedules[direction]);
+    wf_workspace_layout layout = wf_begin_layout(schedules);
+    wf_place_buffers(&layout);
+    for (int direction = 0; direction < 2; direction++) {
+        const wf_step *steps = schedules[direction].steps;
+        for (int i = 0; i < schedules[direction].step_count; i++)
+            wf_place_scratch(&layout, direction, &steps[i], plane_bytes(input, &steps[i].sweep));
+        wf_schedule_free(&schedules[direction]);
     }
-    for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
-        *bytes += buffers[buffer];
+    *bytes = layout.end;
     return status;
 }

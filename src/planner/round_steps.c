@@ -94,6 +94,15 @@ static bool may_overwrite(const round_planner *self, const wf_location *source) 
            self->input->outline->problem.in_place;
 }
 
+/* Whether this leg's result can go to the user's target, for the `left` - 1 after it to work on. */
+static bool ends_in_place(const round_planner *self, const wf_leg *leg, int left,
+                          const wf_location *source) {
+    for (int i = 0; i < left; i++)
+        if (leg[i].is_exchange || (i > 0 && !wf_leg_keeps_form(&leg[i])) || leg[i].pass_count == 0)
+            return false;
+    return !self->whole->gathers && source->buffer != WF_TASK_0;
+}
+
 /* Where a leg that is not the last leaves its result. All ranks take the same buffer. */
 static wf_location next_location(const round_planner *self, const wf_leg *leg, bool must_leave,
                                  const wf_landing_rule *rule, const wf_location *source) {
@@ -161,6 +170,8 @@ static wefft_status add_steps(const round_planner *self, const wf_leg *legs, int
         if (!is_last) {
             rule = wf_landing_rule_for(input, &input->outline->order[whole->side], leg, leg + 1);
             data = next_location(self, leg, i + 2 == count || i == reaching, &rule, &source);
+            if (i != reaching && ends_in_place(self, leg, count - i, &source))
+                data = user_end(self, round);
         } else {
             data = i == reaching ? part_of_blocks(self, leg)
                                  : (whole->gathers ? gathered_end : user_end)(self, round);
@@ -168,7 +179,10 @@ static wefft_status add_steps(const round_planner *self, const wf_leg *legs, int
         wf_step *step = wf_begin_step(input, leg, &source, &data, self->schedule);
         step->sweep.source_is_spare = may_overwrite(self, &source);
         step->sweep.source_is_cold = i == 0;
-        step->sweep.target_is_hot = !is_last || input->outline->problem.in_place;
+        /* A copy in place writes where its round has just read. */
+        step->sweep.target_is_hot =
+            !is_last || (leg->pass_count == 0 && input->outline->problem.in_place);
+        step->sweep.target_is_cold = !step->sweep.target_is_hot;
         if (i == reaching)
             WF_TRY(reach_blocks(self, leg, round, step));
         else if (!is_last && leg->is_exchange)

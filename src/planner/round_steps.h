@@ -18,7 +18,7 @@ int64_t wf_field_bytes(const wf_round_legs *legs);
 int64_t wf_count_round_steps(const wf_rounds *rounds, const wf_round_legs *legs);
 
 /* Adds the steps for each size of round, and a task for each round. Rounds that gather go in rising
- * order, and the others in falling order. Of two legs or more, the last reads from the workspace,
+ * order, and the others in falling order. Two legs or more pass through the workspace,
  * so a round's result may take the place of its source.
  *
  * `peers` may be NULL. It has every rank's gathered array, whose blocks the sweeps can reach. */

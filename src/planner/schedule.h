@@ -111,6 +111,7 @@ typedef struct {
     /* Hints, where the sweep's size misleads since its chunks or its runs take turns with others.
      */
     bool source_is_cold; /* no cache holds it */
+    bool target_is_cold; /* no cache holds it, nor is it read soon */
     bool target_is_hot;  /* it is met again at once, or has just been */
     /* A scratch area of up to this size takes no workspace: it lies in the user's target, from its
      * first multiple of WF_SCRATCH_ALIGNMENT on. */
@@ -148,6 +149,7 @@ typedef struct {
     /* Where the next sweep finds its source; of an exchange, alike on all ranks. */
     wf_buffer landing;
     wf_view landing_view;
+    wf_buffer_set idle;       /* that hold nothing during the step, though the schedule uses them */
     wf_buffer_set exposed;    /* in which direct peers' pieces lie */
     wf_axis_order wire_order; /* of the axes in a message; alike on all ranks */
     int outbox_slots; /* chunk c has the same part of the outbox as chunk c - outbox_slots */

@@ -174,6 +174,7 @@ static wefft_status add_step_across(const shared_job *job, wf_piece_list slabs,
         free(spectrum.at);
         return status;
     }
+    step->idle = ~(1U << WF_SPARE);
     step->sweep.in_place = job->local.gathers || input->outline->problem.in_place;
     WF_TRY(wf_sweep_across_peers(input, leg, job->local.gathers ? slabs : spectrum,
                                  job->local.gathers ? spectrum : slabs, step));

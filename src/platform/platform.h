@@ -86,7 +86,7 @@ typedef struct {
     wefft_status (*check_array)(void *context, const void *array, size_t bytes, const char *role);
 
     /* Prepares a sweep that has chunks. The sweep outlives the result. A plan's sweeps run one
-     * after another, and share one scratch area of the largest size that any of them asks for. */
+     * after another, and a scratch area keeps nothing from one chunk to the next. */
     wefft_status (*compile)(void *context, const wf_sweep *sweep, void **compiled,
                             size_t *scratch_bytes);
     void (*discard)(void *compiled);

@@ -189,9 +189,10 @@ static void begin_step(wf_runner *runner) {
 static char *scratch_area(const wf_runner *runner) {
     const wf_run *run = &runner->run;
     char *target = runner->setup.buffers[WF_TO];
-    if (runner->borrows[run->direction][run->step])
+    int64_t offset = runner->scratch_offset[run->direction][run->step];
+    if (offset == WF_IN_USERS_TARGET)
         return target + -(uintptr_t)target % WF_SCRATCH_ALIGNMENT;
-    return runner->setup.workspace + runner->scratch_offset;
+    return runner->setup.workspace + offset;
 }
 
 static wefft_status find_piece(const wf_runner *runner, const wf_piece *piece, void **address) {

@@ -9,22 +9,18 @@
 
 #include <stdlib.h>
 
-static wefft_status compile_sweeps(wf_runner *runner, size_t *scratch_bytes) {
+static wefft_status compile_sweeps(wf_runner *runner, size_t scratch_bytes[2][WF_MOST_LEGS]) {
     int64_t most_pieces = 1;
     for (int direction = 0; direction < 2; direction++)
         for (int i = 0; i < runner->schedules[direction].step_count; i++) {
             const wf_sweep *sweep = &runner->schedules[direction].steps[i].sweep;
             void **compiled = &runner->compiled[direction][i];
-            size_t bytes = 0;
             if (sweep->chunk_count == 0)
                 continue;
-            WF_TRY(runner->setup.platform->compile(runner->setup.context, sweep, compiled, &bytes));
+            WF_TRY(runner->setup.platform->compile(runner->setup.context, sweep, compiled,
+                                                   &scratch_bytes[direction][i]));
             if (runner->setup.platform->table_bytes)
                 runner->table_bytes += runner->setup.platform->table_bytes(*compiled);
-            if (bytes <= (size_t)sweep->free_scratch_bytes)
-                runner->borrows[direction][i] = bytes > 0;
-            else if (bytes > *scratch_bytes)
-                *scratch_bytes = bytes;
             most_pieces = wf_max(most_pieces, wf_max(sweep->piece_count, sweep->source_count));
         }
     runner->sources = calloc(2 * (size_t)most_pieces, sizeof *runner->sources);
@@ -47,21 +43,24 @@ static wefft_status plan_schedules(wf_runner *runner, const wf_planner_input *in
     return WEFFT_OK;
 }
 
-/* The buffers, each large enough for both directions, and then the scratch. */
-static wefft_status lay_out_workspace(wf_runner *runner, size_t scratch_bytes) {
+static wefft_status lay_out_workspace(wf_runner *runner, size_t scratch_bytes[2][WF_MOST_LEGS]) {
     const wf_transport *messages = runner->transports.of_sort[WF_MESSAGES];
-    int64_t bytes[WF_WORKSPACE_BUFFERS];
-    for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
-        bytes[buffer] = wf_max(runner->schedules[WEFFT_FORWARD].buffer_bytes[buffer],
-                               runner->schedules[WEFFT_BACKWARD].buffer_bytes[buffer]);
+    wf_workspace_layout *layout = &runner->layout;
+    *layout = wf_begin_layout(runner->schedules);
     if (messages && messages->is_symmetric)
-        WF_TRY(wf_allreduce(runner->setup.team->comm, bytes, WF_WORKSPACE_BUFFERS, MPI_INT64_T,
-                            MPI_MAX));
-    for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++) {
-        runner->buffer_offset[buffer] = runner->scratch_offset;
-        runner->scratch_offset += (size_t)wf_round_up(bytes[buffer], WF_SCRATCH_ALIGNMENT);
-    }
-    runner->setup.workspace_bytes = runner->scratch_offset + scratch_bytes;
+        WF_TRY(wf_allreduce(runner->setup.team->comm, layout->bytes, 2 * WF_WORKSPACE_BUFFERS,
+                            MPI_INT64_T, MPI_MAX));
+    wf_place_buffers(layout);
+    for (int direction = 0; direction < 2; direction++)
+        for (int i = 0; i < runner->schedules[direction].step_count; i++) {
+            const wf_step *step = &runner->schedules[direction].steps[i];
+            int64_t bytes = (int64_t)scratch_bytes[direction][i];
+            runner->scratch_offset[direction][i] =
+                bytes > 0 && bytes <= step->sweep.free_scratch_bytes
+                    ? WF_IN_USERS_TARGET
+                    : wf_place_scratch(layout, direction, step, bytes);
+        }
+    runner->setup.workspace_bytes = (size_t)layout->end;
     return WEFFT_OK;
 }
 
@@ -74,10 +73,10 @@ wefft_status wf_runner_open(wf_runner *runner, const wf_team *team, const wf_pla
                           .transports = transports,
                           .run.phase = WF_DONE,
                           .stopwatch = {.platform = platform, .context = context}};
-    size_t scratch_bytes = 0;
+    size_t scratch_bytes[2][WF_MOST_LEGS] = {0};
     wefft_status status = plan_schedules(runner, input);
     if (status == WEFFT_OK)
-        status = compile_sweeps(runner, &scratch_bytes);
+        status = compile_sweeps(runner, scratch_bytes);
     WF_TRY(wf_agree(team->comm, status));
     return lay_out_workspace(runner, scratch_bytes);
 }
@@ -98,7 +97,7 @@ void wf_runner_swap(wf_runner *runner, wf_settlement *aside) {
     setup->workspace = next.workspace;
     for (int buffer = 0; buffer < WF_WORKSPACE_BUFFERS; buffer++)
         setup->buffers[buffer] =
-            next.workspace ? next.workspace + runner->buffer_offset[buffer] : NULL;
+            next.workspace ? next.workspace + runner->layout.offset[buffer] : NULL;
 }
 
 void wf_runner_unsettle(wf_runner *runner) {

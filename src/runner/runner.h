@@ -4,9 +4,12 @@
 #define WF_RUNNER_RUNNER_H
 
 #include "comm/calls.h"
+#include "planner/lifetimes.h"
 #include "runner/backends.h"
 #include "runner/replays.h"
 #include "runner/stopwatch.h"
+
+enum { WF_IN_USERS_TARGET = -1 };
 
 enum { WF_DIRECT, WF_MESSAGES, WF_TRANSPORT_SORTS };
 
@@ -65,9 +68,10 @@ typedef struct {
     wf_job job; /* if it turns, it has the first schedule, and there is no second */
     wf_operand operand;
     wf_schedule schedules[2];
-    void *compiled[2][WF_MOST_LEGS]; /* by direction and step; NULL without chunks */
-    bool borrows[2][WF_MOST_LEGS];   /* likewise: its scratch lies in the user's target */
-    size_t buffer_offset[WF_WORKSPACE_BUFFERS], scratch_offset, table_bytes;
+    void *compiled[2][WF_MOST_LEGS];         /* by direction and step; NULL without chunks */
+    int64_t scratch_offset[2][WF_MOST_LEGS]; /* likewise; or WF_IN_USERS_TARGET */
+    wf_workspace_layout layout;
+    size_t table_bytes;
     void **sources, **targets; /* room for any chunk's, in one block */
     bool has_library_buffers;
     wf_transport_pair transports;
