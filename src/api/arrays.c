@@ -9,6 +9,7 @@ typedef struct {
     const char *address;
     size_t bytes;
     const char *role;
+    wefft_side side;
 } user_array;
 
 /* The promise is checked on every transport, so a program that breaks it fails on any machine. */
@@ -57,21 +58,64 @@ static wefft_status check_memory(const wf_assembly *assembly, const user_array *
                                            array->role);
 }
 
-static wefft_status check_ends(const wf_assembly *assembly, const user_array ends[2]) {
+/* The search takes time in proportion to the plans that live, so it is not repeated. */
+static wefft_status check_room(wefft_plan *plan, const user_array *array) {
+    if (array->bytes == 0 || array->address == plan->fitting[array->side])
+        return WEFFT_OK;
+    if (wf_allocation_at(array->address, 0) && !wf_allocation_at(array->address, array->bytes))
+        return wf_fail(WEFFT_INVALID, "the %s's %zu bytes run past its allocation", array->role,
+                       array->bytes);
+    plan->fitting[array->side] = array->address;
+    return WEFFT_OK;
+}
+
+static wefft_status check_ends(wefft_plan *plan, const user_array ends[2]) {
+    const wf_assembly *assembly = &plan->assembly;
     for (int i = 0; i < 2; i++) {
         if (assembly->outline.options.has_library_buffers && ends[i].bytes > 0 && ends[i].address)
             WF_TRY(check_promise(assembly, &ends[i]));
         WF_TRY(check_memory(assembly, &ends[i]));
+        WF_TRY(check_room(plan, &ends[i]));
     }
     return WEFFT_OK;
 }
 
-wefft_status wf_check_arrays(const wefft_plan *plan, wefft_direction direction, const void *from,
+static user_array array_on(const wefft_plan *plan, wefft_side side, const void *address,
+                           const char *role) {
+    return (user_array){address, wefft_plan_bytes(plan, side), role, side};
+}
+
+static wf_span span_on(const wefft_plan *plan, wefft_side side, const void *address) {
+    const wf_assembly *assembly = &plan->assembly;
+    size_t bytes = wefft_plan_bytes(plan, side);
+    int64_t held = wf_region_volume(&assembly->view[side].region) *
+                   wf_element_bytes(assembly->outline.problem.type[side]);
+    return (wf_span){address, bytes, (size_t)held < bytes};
+}
+
+/* Forward, a halo writes only the ghost cells, so another run may read the interior meanwhile. */
+wf_accesses wf_accesses_of(const wefft_plan *plan, wefft_direction direction, const void *from,
+                           const void *to) {
+    wf_accesses arrays = {span_on(plan, wf_side_before(direction), from),
+                          span_on(plan, wf_side_after(direction), to)};
+    arrays.written.has_gaps |= plan->request.problem.halo.is_wanted && direction == WEFFT_FORWARD;
+    return arrays;
+}
+
+static wefft_status check_no_race(wf_accesses arrays) {
+    if (!wf_flights_race_with(&arrays))
+        return WEFFT_OK;
+    return wf_fail(WEFFT_BUSY, "an array belongs to another plan's run in flight, and one of the "
+                               "two runs writes it; end that run with wefft_wait first");
+}
+
+wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const void *from,
                              const void *to) {
     const wf_problem *problem = &plan->assembly.outline.problem;
-    user_array ends[2] = {{from, wefft_plan_bytes(plan, wf_side_before(direction)), "input"},
-                          {to, wefft_plan_bytes(plan, wf_side_after(direction)), "output"}};
-    WF_TRY(check_ends(&plan->assembly, ends));
+    user_array ends[2] = {array_on(plan, wf_side_before(direction), from, "input"),
+                          array_on(plan, wf_side_after(direction), to, "output")};
+    WF_TRY(check_ends(plan, ends));
+    WF_TRY(check_no_race(wf_accesses_of(plan, direction, from, to)));
     if (ends[0].bytes == 0 || ends[1].bytes == 0)
         return WEFFT_OK;
     if (problem->in_place && from != to)
@@ -99,19 +143,21 @@ static wefft_status check_factor(const wefft_plan *plan, wefft_side side, const 
             "real data takes a real factor",
             wf_type_name(operand->type), wf_type_name(data));
     user_array factor = {operand->factor, wefft_plan_factor_bytes(plan, side, operand->type),
-                         "factor"};
+                         "factor", side};
     WF_TRY(check_memory(assembly, &factor));
     if (factor.bytes > 0 && overlaps(&factor, target->address, target->bytes))
         return wf_fail(WEFFT_INVALID, "the factor and the output overlap");
-    return WEFFT_OK;
+    bool has_gaps = span_on(plan, side, NULL).has_gaps;
+    return check_no_race((wf_accesses){.read = {factor.address, factor.bytes, has_gaps}});
 }
 
-wefft_status wf_check_product(const wefft_plan *plan, wefft_direction direction, const void *from,
+wefft_status wf_check_product(wefft_plan *plan, wefft_direction direction, const void *from,
                               const wf_operand *operand, const void *to) {
-    size_t bytes = wefft_plan_bytes(plan, wf_side_before(direction));
-    user_array ends[2] = {{from, bytes, "input"}, {to, bytes, "output"}};
-    WF_TRY(check_ends(&plan->assembly, ends));
-    if (from != to && overlaps(&ends[0], to, bytes))
+    wefft_side side = wf_side_before(direction);
+    user_array ends[2] = {array_on(plan, side, from, "input"), array_on(plan, side, to, "output")};
+    WF_TRY(check_ends(plan, ends));
+    WF_TRY(check_no_race((wf_accesses){span_on(plan, side, from), span_on(plan, side, to)}));
+    if (from != to && overlaps(&ends[0], to, ends[1].bytes))
         return wf_fail(WEFFT_INVALID,
                        "the input and the output overlap, but are not the same array");
     return operand->callback ? WEFFT_OK

@@ -4,11 +4,15 @@
 
 #include "api/plan.h"
 
-wefft_status wf_check_arrays(const wefft_plan *plan, wefft_direction direction, const void *from,
+wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const void *from,
                              const void *to);
 
 /* For a call that begins in `direction` and turns. An operand without a callback has a factor. */
-wefft_status wf_check_product(const wefft_plan *plan, wefft_direction direction, const void *from,
+wefft_status wf_check_product(wefft_plan *plan, wefft_direction direction, const void *from,
                               const wf_operand *operand, const void *to);
+
+/* What a run on these arrays reads and writes. */
+wf_accesses wf_accesses_of(const wefft_plan *plan, wefft_direction direction, const void *from,
+                           const void *to);
 
 #endif

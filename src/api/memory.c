@@ -27,6 +27,7 @@ void wefft_free(void *memory) {
         wf_begin_release(&allocation->team, WF_FREES, true);
     else if (!allocation->is_local)
         wf_flights_make_way(&allocation->team);
+    wf_flights_vacate((wf_span){memory, allocation->memory.bytes, false});
     allocation->is_users = false;
     wf_allocation_drop(allocation);
     wf_end_release();

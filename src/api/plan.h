@@ -13,6 +13,8 @@ struct wefft_plan {
     char options_text[WF_OPTIONS_TEXT_SIZE];
     wefft_setup_time setup_time;
     wf_flight flight;
+    _Atomic unsigned claim; /* the fork generation of the thread that is running it, or zero */
+    const void *fitting[2]; /* by side: the last array that was seen to lie within its allocation */
 
     bool is_sharer; /* another plan may have its workspace too */
     wefft_plan *next_sharer;

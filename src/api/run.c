@@ -1,7 +1,25 @@
 /* Running a plan, once its arrays have been checked. */
 #include "api/arrays.h"
 #include "api/workspace.h"
+#include "core/fork_locks.h"
 #include "core/notation.h"
+
+/* A plan has one workspace, and so one run at a time. The other ranks are not told of a second,
+ * since this rank's messages belong to the first. A forked child ignores its parent's claim. */
+static wefft_status claim(wefft_plan *plan) {
+    unsigned mine = wf_fork_generation();
+    if (!plan || atomic_exchange(&plan->claim, mine) != mine)
+        return WEFFT_OK;
+    wf_take_refusal();
+    return wf_fail(WEFFT_BUSY, "the plan is running already, on another thread or around this "
+                               "callback; give each a plan of its own");
+}
+
+static wefft_status release(wefft_plan *plan, wefft_status status) {
+    if (plan)
+        atomic_store_explicit(&plan->claim, 0, memory_order_release);
+    return status;
+}
 
 static wefft_status check_idle(const wefft_plan *plan) {
     WF_REQUIRE_IDLE(plan);
@@ -31,7 +49,7 @@ static wefft_status admit(wefft_plan *plan, wefft_direction direction, const voi
     return status;
 }
 
-wefft_status wefft_start(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
+static wefft_status start(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
     int call = direction == WEFFT_BACKWARD ? WF_RUNS_BACKWARD : WF_RUNS_FORWARD;
     wefft_status status = wf_take_refusal();
     WF_TRY(wf_check_plan(plan, call, "run"));
@@ -42,8 +60,15 @@ wefft_status wefft_start(wefft_plan *plan, wefft_direction direction, const void
     if (status == WEFFT_OK)
         status = admit(plan, direction, from, to);
     wf_run_begin(&plan->assembly.runner, &(wf_run_request){call, from, to, status, false});
-    wf_flight_begin(&plan->flight, &plan->assembly.runner);
+    wf_flight_begin(&plan->flight, &plan->assembly.runner,
+                    status == WEFFT_OK ? wf_accesses_of(plan, direction, from, to)
+                                       : (wf_accesses){0});
     return WEFFT_OK;
+}
+
+wefft_status wefft_start(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
+    WF_TRY(claim(plan));
+    return release(plan, start(plan, direction, from, to));
 }
 
 static wefft_status check_flight(const wefft_plan *plan) {
@@ -80,11 +105,13 @@ static wefft_status run(wefft_plan *plan, wefft_direction direction, const void 
 }
 
 wefft_status wefft_forward(wefft_plan *plan, const void *in, void *out) {
-    return run(plan, WEFFT_FORWARD, in, out);
+    WF_TRY(claim(plan));
+    return release(plan, run(plan, WEFFT_FORWARD, in, out));
 }
 
 wefft_status wefft_backward(wefft_plan *plan, const void *spectrum, void *result) {
-    return run(plan, WEFFT_BACKWARD, spectrum, result);
+    WF_TRY(claim(plan));
+    return release(plan, run(plan, WEFFT_BACKWARD, spectrum, result));
 }
 
 static wefft_status run_product(wefft_plan *plan, int call, wf_operand operand, const void *from,
@@ -102,18 +129,23 @@ static wefft_status run_product(wefft_plan *plan, int call, wf_operand operand, 
     return wf_assembly_run_product(&plan->assembly, call, &operand, from, to, status);
 }
 
+static wefft_status multiply(wefft_plan *plan, int call, const void *from, const void *factor,
+                             wefft_type factor_type, void *to) {
+    WF_TRY(open_run(plan, call));
+    return run_product(plan, call, (wf_operand){.factor = factor, .type = factor_type}, from, to,
+                       WEFFT_OK);
+}
+
 wefft_status wefft_convolve(wefft_plan *plan, const void *from, const void *factor,
                             wefft_type factor_type, void *to) {
-    WF_TRY(open_run(plan, WF_CONVOLVES));
-    return run_product(plan, WF_CONVOLVES, (wf_operand){.factor = factor, .type = factor_type},
-                       from, to, WEFFT_OK);
+    WF_TRY(claim(plan));
+    return release(plan, multiply(plan, WF_CONVOLVES, from, factor, factor_type, to));
 }
 
 wefft_status wefft_modulate(wefft_plan *plan, const void *from, const void *factor,
                             wefft_type factor_type, void *to) {
-    WF_TRY(open_run(plan, WF_MODULATES));
-    return run_product(plan, WF_MODULATES, (wf_operand){.factor = factor, .type = factor_type},
-                       from, to, WEFFT_OK);
+    WF_TRY(claim(plan));
+    return release(plan, multiply(plan, WF_MODULATES, from, factor, factor_type, to));
 }
 
 static wefft_status check_callback(const wf_outline *outline, int axis, wefft_callback *callback) {
@@ -134,12 +166,18 @@ static wefft_status check_callback(const wf_outline *outline, int axis, wefft_ca
     return WEFFT_OK;
 }
 
-wefft_status wefft_convolve_with(wefft_plan *plan, const void *from, int axis,
-                                 wefft_callback *callback, void *context, void *to) {
+static wefft_status call_back(wefft_plan *plan, const void *from, int axis,
+                              wefft_callback *callback, void *context, void *to) {
     WF_TRY(open_run(plan, WF_CALLS_BACK));
     wefft_status status = check_callback(&plan->assembly.outline, axis, callback);
     return run_product(plan, wf_callback_call(status == WEFFT_OK ? axis : -1),
                        (wf_operand){.callback = callback, .context = context}, from, to, status);
+}
+
+wefft_status wefft_convolve_with(wefft_plan *plan, const void *from, int axis,
+                                 wefft_callback *callback, void *context, void *to) {
+    WF_TRY(claim(plan));
+    return release(plan, call_back(plan, from, axis, callback, context, to));
 }
 
 wefft_status wefft_plan_set_stream(wefft_plan *plan, void *stream) {

@@ -13,6 +13,9 @@ typedef struct wf_fork_lock {
 /* Called while the library is loaded. */
 void wf_add_fork_lock(wf_fork_lock *lock);
 
+/* One more than in the process's parent, and 1 in a process that was not forked. */
+unsigned wf_fork_generation(void);
+
 /* Defines such a mutex, at file scope. No thread may take one while it holds another. */
 #define WF_FORK_SAFE_MUTEX(name)                                                                   \
     static pthread_mutex_t name;                                                                   \

@@ -73,14 +73,48 @@ void wf_flights_advance(void) {
     pthread_mutex_unlock(&lock);
 }
 
-void wf_flight_begin(wf_flight *flight, wf_runner *runner) {
-    *flight = (wf_flight){.runner = runner};
+void wf_flight_begin(wf_flight *flight, wf_runner *runner, wf_accesses arrays) {
+    *flight = (wf_flight){.runner = runner, .arrays = arrays};
     if (runner->setup.team->size == 1)
         advance(flight);
     pthread_mutex_lock(&lock);
     *link_to(NULL) = flight;
     pthread_mutex_unlock(&lock);
     if (!wf_team_is_local(runner->setup.team))
+        wf_flights_advance();
+}
+
+static bool begins_in(wf_span array, wf_span other) {
+    uintptr_t offset = (uintptr_t)array.address - (uintptr_t)other.address;
+    return array.bytes > 0 && offset < other.bytes && (offset == 0 || !other.has_gaps);
+}
+
+static bool share_an_element(wf_span a, wf_span b) {
+    return begins_in(a, b) || begins_in(b, a);
+}
+
+static bool would_race(const wf_accesses *a, const wf_accesses *b) {
+    return share_an_element(a->read, b->written) || share_an_element(a->written, b->read) ||
+           share_an_element(a->written, b->written);
+}
+
+static bool has_rival(const wf_accesses *arrays, bool counts_finished) {
+    pthread_mutex_lock(&lock);
+    const wf_flight *each = flights;
+    while (each && !((counts_finished || !each->is_over) && would_race(arrays, &each->arrays)))
+        each = each->next;
+    pthread_mutex_unlock(&lock);
+    return each;
+}
+
+/* A run that is over counts until it is ended, so that the answer does not depend on timing. */
+bool wf_flights_race_with(const wf_accesses *arrays) {
+    return has_rival(arrays, true);
+}
+
+void wf_flights_vacate(wf_span memory) {
+    const wf_accesses release = {.written = memory};
+    for (int polls = 0; has_rival(&release, false) && wf_mpi_is_alive(); wf_idle(&polls))
         wf_flights_advance();
 }
 

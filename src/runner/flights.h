@@ -7,8 +7,20 @@
 
 #include <stdatomic.h>
 
+/* The memory from an array's first element to its last. */
+typedef struct {
+    const void *address;
+    size_t bytes;
+    bool has_gaps;
+} wf_span;
+
+typedef struct {
+    wf_span read, written;
+} wf_accesses;
+
 typedef struct wf_flight {
     wf_runner *runner; /* NULL: no run is in flight */
+    wf_accesses arrays;
     _Atomic bool is_over;
     bool is_claimed; /* a thread is advancing it */
     struct wf_flight *next;
@@ -18,7 +30,14 @@ typedef struct wf_flight {
  * thread that must not call MPI, so here and below it advances no other run. One rank's run never
  * waits.
  */
-void wf_flight_begin(wf_flight *flight, wf_runner *runner);
+void wf_flight_begin(wf_flight *flight, wf_runner *runner, wf_accesses arrays);
+
+/* Whether a run on these arrays and a listed one would race. Arrays with gaps may interleave, so
+ * they count only where an element is certain to be common. */
+bool wf_flights_race_with(const wf_accesses *arrays);
+
+/* Takes to their end the listed runs that use this memory. It does nothing after MPI_Finalize. */
+void wf_flights_vacate(wf_span memory);
 
 /* Advances every listed run that no other thread is advancing. */
 void wf_flights_advance(void);

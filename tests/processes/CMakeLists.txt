@@ -12,6 +12,10 @@ add_executable(refusals refusals.c)
 target_link_libraries(refusals PRIVATE process_checks)
 wefft_add_mpi_test(NAME processes.refusals RANKS 3 TIMEOUT 120 COMMAND refusals)
 
+add_executable(races races.c)
+target_link_libraries(races PRIVATE process_checks)
+wefft_add_mpi_test(NAME processes.races RANKS 2 TIMEOUT 120 COMMAND races)
+
 add_executable(leaving leaving.c)
 target_link_libraries(leaving PRIVATE process_checks)
 function(add_leaving_test name ranks)
