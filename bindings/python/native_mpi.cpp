@@ -66,6 +66,18 @@ void limit_exit(unsigned seconds, int status) {
     });
 }
 
+/* Unlike setattr, it also serves a built-in type. */
+void set_type_attribute(const nb::type_object &kind, const char *name, nb::handle value) {
+    auto *type = reinterpret_cast<PyTypeObject *>(kind.ptr());
+#if PY_VERSION_HEX >= 0x030C0000
+    const nb::object attributes = nb::steal(PyType_GetDict(type));
+#else
+    const nb::object attributes = nb::borrow(type->tp_dict);
+#endif
+    attributes[name] = value;
+    PyType_Modified(type);
+}
+
 nb::str library_version() {
     char text[MPI_MAX_LIBRARY_VERSION_STRING] = "";
     int length = 0;
@@ -217,6 +229,7 @@ void define_mpi(nb::module_ &module) {
     });
     module.def("world_size", world_size);
     module.def("limit_exit", limit_exit);
+    module.def("set_type_attribute", set_type_attribute);
     module.def("serial_of", serial_of);
     module.def("rank_and_size", rank_and_size);
     module.def("have_same_ranks", have_same_ranks);

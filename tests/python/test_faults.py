@@ -135,6 +135,11 @@ def test_a_plan_without_fields(comm):
     x = plan.empty_in()
     with raises_from_last(comm, "wrong shape"):
         plan.forward(on_last(comm, np.zeros(plan.in_box.count), x))
+    plan.start("forward", on_last(comm, np.zeros(plan.in_box.count), x))
+    with pytest.raises(wefft.InvalidError, match=r"wrong (shape|argument)"):
+        plan.wait()
+    plan.start("forward", x)
+    assert plan.wait().shape == (0, *plan.out_box.count)
     if comm.size > 1:
         with pytest.raises(wefft.InvalidError, match=f"disagree.* {comm.size - 1} has batch 0"):
             wefft.Plan(SHAPE, batch=on_last(comm, 0, 1), comm=comm)

@@ -34,7 +34,9 @@ plan = wefft.Plan((4, 4), comm=comm)
 try:
     sys.exit("caught")
 except SystemExit as error:
-    assert error.code == "caught" and wefft._exit.exit_status() == 0
+    assert error.code == "caught"
+    error.code = 3
+    assert error.code == 3 and wefft._exit._Exit.status == 0
 sys.exit(0)
 """,
     "one rank closes what the other leaves open": f"""{WORLD}
@@ -102,6 +104,7 @@ from pathlib import Path
 plan, halo = wefft.Plan((8, 8)), wefft.Halo((8, 8), width=1)
 plan.gather_out(plan.forward(np.ones((8, 8))))
 assert not wefft._native.mpi_is_alive() and "mpi4py" not in sys.modules
+assert type(vars(SystemExit)["code"]).__name__ == "member_descriptor"
 assert not any(path.read_text() for path in Path("/proc/self/task").glob("*/children"))
 """,
     "a child exits, and another starts MPI": f"""
@@ -176,12 +179,12 @@ print("closed", flush=True)
     assert ["rank 1" in line for line in result.stdout.splitlines()] == [True, True, False]
 
 
-@pytest.mark.parametrize("failure", ['sys.exit("the last words")', 'assert 0, "the last words"'])
+@pytest.mark.parametrize("failure", ["sys.exit", "raise SystemExit", "raise ValueError"])
 def test_a_failed_exit_ends_ranks_that_wait_elsewhere(failure):
     result = run(f"""{WORLD}
 wefft._exit.GRACE_SECONDS = 1
 if comm.rank == 1:
-    {failure}
+    {failure}("the last words")
 comm.barrier()
 """)
     assert result.returncode != 0

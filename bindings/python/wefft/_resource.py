@@ -90,5 +90,4 @@ def advance_flights() -> None:
 def _leave() -> None:
     """MPI_Finalize completes the started runs, after Python would have freed their arrays."""
     _native.keep_for_ever(list(_flying))
-    if _exit.is_a_peer() and (status := _exit.exit_status()):
-        _native.limit_exit(_exit.GRACE_SECONDS, status)
+    _exit.limit_failed_exit()

@@ -34,6 +34,10 @@ if TYPE_CHECKING:
 
 Array = TypeVar("Array")
 
+# With this all ranks refuse a start without fields, which so does no work and waits for no rank.
+# Its error has just this text if they all did; otherwise the library puts a rank before it.
+_NO_FAULT_HERE = "another rank has given start a wrong argument"
+
 
 def _option(plan: int, key: str) -> str:
     words = decoded(_native.options(plan)).split()
@@ -314,16 +318,15 @@ class Runner:
     def _start(self, direction: Literal["forward", "backward"], array: object, out: object) -> None:
         with self._resource.lock:
             plan, backward, source, target = self._usable(), False, 0, 0
-            flight = Flight(is_over=not self._has_fields)
+            flight = Flight()
             try:
                 backward = bool(choice("direction", direction, DIRECTIONS))
                 flight.call, source, target = self._bind(backward, array, out)
+                if not self._has_fields:
+                    refuse(InvalidError(_NO_FAULT_HERE))
             except Exception as error:
-                if flight.is_over:
-                    raise
                 flight.cause = refuse(error)
-            if not flight.is_over:
-                check(_native.start(plan, backward, source, target))
+            check(_native.start(plan, backward, source, target))
             self._resource.begin(flight)
             self._result = None
 
@@ -336,7 +339,7 @@ class Runner:
         if not flight.is_over:
             return False
         self._resource.flight = None
-        if flight.error:
+        if flight.error and str(flight.error) != _NO_FAULT_HERE:
             raise flight.error
         self._result = flight.call.end(self._resource) if flight.call else None
         return True

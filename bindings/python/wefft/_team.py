@@ -20,7 +20,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from . import _native
+from . import _exit, _native
 from ._errors import NO_MEMORY, Error, InvalidError, check, refuse
 from ._mpi import mpi_is_usable
 from ._resource import Resource, advance_flights
@@ -60,6 +60,7 @@ class Team:
             serial = _native.serial_of(comm)
             team = _teams.get(serial)
             if team is None:
+                _exit.watch()
                 team = _teams[serial] = Team(comm)
             return team
 
