@@ -92,7 +92,9 @@ static void allocate_too_little(void) {
     void *u = NULL;
     CHECK_OK(
         wefft_allocate(plan, wefft_plan_bytes(plan, rank == CULPRIT ? WEFFT_IN : WEFFT_OUT), &u));
-    CHECK_FAILS(wefft_forward(plan, u, u), WEFFT_INVALID, "run past its allocation");
+    /* The workspace may happen to lie next. */
+    CHECK(wefft_forward(plan, u, u) == WEFFT_INVALID &&
+          (message_has("run past its allocation") || message_has("overlaps the workspace")));
     wefft_free(u);
     wefft_plan_destroy(plan);
 }

@@ -105,6 +105,7 @@ plan, halo = wefft.Plan((8, 8)), wefft.Halo((8, 8), width=1)
 plan.gather_out(plan.forward(np.ones((8, 8))))
 assert not wefft._native.mpi_is_alive() and "mpi4py" not in sys.modules
 assert type(vars(SystemExit)["code"]).__name__ == "member_descriptor"
+assert type(sys.exit) is type(len)
 assert not any(path.read_text() for path in Path("/proc/self/task").glob("*/children"))
 """,
     "a child exits, and another starts MPI": f"""

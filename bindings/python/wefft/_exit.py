@@ -7,8 +7,10 @@ Python tells no handler its exit status. But it reads SystemExit.code, from no f
 has caught that exception. So in an MPI job that attribute is watched; it behaves as before.
 """
 
+import functools
 import os
 import sys
+from typing import Any, NoReturn
 
 from . import _native
 from ._mpi import mpi_is_usable
@@ -39,19 +41,40 @@ def _read_code(error: SystemExit) -> object:
 _WATCHED_CODE = property(_read_code, _CODE.__set__, _CODE.__delete__, _CODE.__doc__)
 
 
+def _wrap_exit() -> None:
+    """Before Python 3.12, sys.exit makes no SystemExit object unless something catches it."""
+    python_exit = sys.exit
+
+    @functools.wraps(python_exit)
+    def exit_with_an_object(status: Any = None, /) -> NoReturn:
+        try:
+            python_exit(status)
+        except SystemExit:
+            raise
+
+    sys.exit = exit_with_an_object
+
+
+def _is_watching() -> bool:
+    return vars(SystemExit)["code"] is _WATCHED_CODE
+
+
 def _is_a_peer() -> bool:
     return mpi_is_usable() and _native.world_size() > 1
 
 
 def watch() -> None:
     """Does nothing outside an MPI job. Before MPI starts, its launcher's variables show one."""
-    if _is_a_peer() or "PMI_RANK" in os.environ or "PMIX_RANK" in os.environ:
+    is_in_job = _is_a_peer() or "PMI_RANK" in os.environ or "PMIX_RANK" in os.environ
+    if is_in_job and not _is_watching():
         _native.set_type_attribute(SystemExit, "code", _WATCHED_CODE)
+        if sys.version_info < (3, 12):
+            _wrap_exit()
 
 
 def limit_failed_exit() -> None:
     """For a handler at exit."""
-    if vars(SystemExit)["code"] is _WATCHED_CODE:
+    if _is_watching():
         _native.set_type_attribute(SystemExit, "code", _CODE)  # or it would keep the package alive
     traceback = getattr(sys, "last_traceback", None)
     is_uncaught = traceback is not None and traceback.tb_frame.f_back is None
