@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import scipy.fft
 import wefft
-from support import SHAPE, assert_close, field
+from support import SHAPE, Foreign, assert_close, field
 
 COPIERS = {
     "pickle": lambda plan: pickle.loads(pickle.dumps(plan)),
@@ -53,6 +53,23 @@ def test_what_is_dropped_is_freed_at_once():
     x[...] = 1
     del x
     assert not any(each() for each in resources)
+
+
+def test_a_refused_start_does_not_keep_its_plan():
+    plan = wefft.Plan(SHAPE)
+    plan.start("forward", Foreign(None))
+    resource = weakref.ref(plan._resource)
+    del plan
+    gc.collect()
+    assert resource() is None
+
+
+def test_a_callback_may_assign_to_its_tile():
+    def times_six(tile):
+        tile.data *= 2
+        tile.data = 3 * tile.data
+
+    assert_close(wefft.Plan(SHAPE).convolve_with(field(), times_six), 6 * field())
 
 
 def test_retuning():

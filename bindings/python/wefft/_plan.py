@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-@dataclass(frozen=True)
+@dataclass
 class Tile:
     """Part of the spectrum, for a callback to read and change while it runs."""
 
@@ -184,8 +184,11 @@ class Plan(Runner):
                 data = NUMPY.array(Memory(address, None), layout).copy("K")
                 steps = tuple(stride // data.itemsize for stride in data.strides)
                 box = Box(box.start, box.count, steps[-ndim:], steps[0] if has_batch else 0)
-                callback(Tile(data.view(), box, first, thread))
-                NUMPY.array(Memory(address, None), layout)[...] = data
+                view = data.view()  # whose shape the callback may change
+                tile = Tile(view, box, first, thread)
+                callback(tile)
+                changed = data if tile.data is view else tile.data
+                NUMPY.array(Memory(address, None), layout)[...] = changed
             except BaseException as error:
                 raised.append(error)
 

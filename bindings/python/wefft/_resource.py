@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 
 @dataclass
 class Flight:
-    """A started run. It keeps the arrays alive, even if its plan is dropped."""
+    """A started run. It keeps the arrays alive, even if its plan is dropped.
+
+    It holds no exception that was raised, whose traceback would keep the plan from being dropped.
+    """
 
     call: Call | None = None
-    cause: BaseException | None = None  # of this rank's refusal
     is_over: bool = False
     error: Error | None = None
 
@@ -60,7 +62,7 @@ class Resource:
             status, flight.is_over = (
                 (_native.wait(self.address), True) if waits else _native.test(self.address)
             )
-            flight.error = last_error(status, flight.cause) if status else None
+            flight.error = last_error(status) if status else None
         if flight and flight.is_over:
             _flying.discard(self)
 

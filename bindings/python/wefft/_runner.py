@@ -69,7 +69,7 @@ class Runner:
     # ---- Life ----
 
     # What _create sets that belongs to one plan of the library's, and so not to a copy.
-    _UNCOPIED = ("_team", "_resource", "_plan", "_stream", "_result", "_roomy")
+    _UNCOPIED = ("_team", "_resource", "_plan", "_stream", "_result", "_cause", "_roomy")
 
     def _create(
         self, comm: int | None, stream: object, read: Callable[[], Problem], retune: bool = False
@@ -101,6 +101,7 @@ class Runner:
         self._plan = self._resource.address  # zero once closed
         self._stream = self._resource.stream = stream
         self._result: Any = None  # of a run that test() has ended
+        self._cause: BaseException | None = None  # of this rank's refusal of the started run
         self._roomy: weakref.WeakValueDictionary[int, Memory] = weakref.WeakValueDictionary()
 
     def _open(self) -> int:
@@ -318,17 +319,17 @@ class Runner:
     def _start(self, direction: Literal["forward", "backward"], array: object, out: object) -> None:
         with self._resource.lock:
             plan, backward, source, target = self._usable(), False, 0, 0
-            flight = Flight()
+            flight, cause = Flight(), None
             try:
                 backward = bool(choice("direction", direction, DIRECTIONS))
                 flight.call, source, target = self._bind(backward, array, out)
                 if not self._has_fields:
                     refuse(InvalidError(_NO_FAULT_HERE))
             except Exception as error:
-                flight.cause = refuse(error)
+                cause = refuse(error)
             check(_native.start(plan, backward, source, target))
             self._resource.begin(flight)
-            self._result = None
+            self._result, self._cause = None, cause
 
     def _end(self, *, waits: bool) -> bool:
         plan, flight = self._open(), self._resource.flight
@@ -338,9 +339,9 @@ class Runner:
         self._resource.advance(waits=waits)
         if not flight.is_over:
             return False
-        self._resource.flight = None
+        cause, self._cause, self._resource.flight = self._cause, None, None
         if flight.error and str(flight.error) != _NO_FAULT_HERE:
-            raise flight.error
+            raise flight.error from cause
         self._result = flight.call.end(self._resource) if flight.call else None
         return True
 
