@@ -32,7 +32,7 @@ typedef struct {
     int64_t shape[WF_AXES];
     int64_t element_bytes;
     wf_step *steps;
-    int64_t piece_room, arrival_room;
+    int64_t piece_room;
     int64_t outbox_bytes;
 } planning;
 
@@ -161,7 +161,10 @@ static wefft_status plan_pieces(planning *self, const contact_list *mine) {
 static wefft_status plan_arrivals(planning *self, const contact_list *mine) {
     wf_step *step = &self->steps[0];
     wf_sweep *gather = &self->steps[1].sweep;
-    step->arrivals = calloc((size_t)mine->count, sizeof *step->arrivals);
+    size_t arrivals = 0;
+    for (int64_t i = 0; i < mine->count; i++)
+        arrivals += mine->items[i].peer != self->input->rank;
+    step->arrivals = calloc(arrivals + 1, sizeof *step->arrivals);
     gather->pieces = calloc((size_t)mine->count, sizeof *gather->pieces);
     if (!step->arrivals || !gather->pieces)
         return wf_out_of_memory("the schedule");
@@ -187,9 +190,7 @@ static wefft_status plan_arrivals(planning *self, const contact_list *mine) {
 /* A chunk's pieces are worked on at once, so one is not added to cells that an earlier one of its
  * chunk has. */
 static wefft_status cut_into_chunks(wf_sweep *sweep) {
-    sweep->chunks = calloc((size_t)sweep->piece_count, sizeof *sweep->chunks);
-    if (!sweep->chunks)
-        return wf_out_of_memory("the schedule");
+    int64_t room = 0;
     wf_chunk *chunk = NULL;
     for (int64_t i = 0; i < sweep->piece_count; i++) {
         for (int64_t j = i - 1; sweep->flow == WF_ADDS && chunk && j >= chunk->first_piece; j--) {
@@ -198,6 +199,10 @@ static wefft_status cut_into_chunks(wf_sweep *sweep) {
             chunk = wf_region_volume(&common) > 0 ? NULL : chunk;
         }
         if (!chunk) {
+            chunk = wf_with_room(sweep->chunks, sweep->chunk_count, &room, sizeof *chunk);
+            if (!chunk)
+                return wf_out_of_memory("the schedule");
+            sweep->chunks = chunk;
             chunk = &sweep->chunks[sweep->chunk_count++];
             *chunk = (wf_chunk){sweep->source.region, sweep->source.region, .first_piece = i};
         }

@@ -18,9 +18,8 @@
 /* So many fields go together at any size, where they share small messages or cache lines. */
 enum { FEW_FIELDS = 4, SMALL_MESSAGE_BYTES = 1 << 20 };
 
-/* The last group repeats some fields of the one before, where that allows groups this many times
- * larger than those that divide the batch. */
-enum { OVERLAP_GAIN = 8 };
+/* Groups divide the batch, unless others would be this many times larger. */
+enum { UNEVEN_GAIN = 8 };
 
 /* A process's address space. The mere list of a larger part's messages could fill the memory. */
 static const int64_t most_rank_bytes = (int64_t)1 << 47;
@@ -61,9 +60,30 @@ static bool fields_keep_their_places(const wf_planner_input *input) {
            wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
 }
 
+static void narrow_to_group(wf_planner_input *input, int64_t fields) {
+    input->fields = fields;
+    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
+        input->view[side].region.count[WF_BATCH_AXIS] = fields;
+}
+
+/* The same on all ranks. */
+static int most_steps(wf_planner_input input, wf_job job, int64_t fields) {
+    wf_leg legs[WF_MOST_LEGS];
+    narrow_to_group(&input, fields);
+    return wf_outline_legs(&input, job, legs) + 1;
+}
+
+/* Whether a schedule has room for the steps of a shorter last group too. */
+static bool can_end_short(const wf_planner_input *input, wf_job job, int64_t fields) {
+    int64_t rest = input->outline->problem.batch % fields;
+    return !input->outline->split.first &&
+           most_steps(*input, job, fields) + most_steps(*input, job, rest) <= WF_MOST_LEGS;
+}
+
 /* The same on all ranks of an exchange. In place, a group's result could overwrite the fields of a
- * later one, so all go together unless they keep their places. Such a job, and one that turns, must
- * meet each field once, so its groups divide the batch. */
+ * later one, so all go together unless they keep their places, and then in groups that divide the
+ * batch. A job that turns must meet each field once, so a shorter last group has a task of its own.
+ */
 static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64_t field_bytes) {
     const wf_outline *outline = input->outline;
     int64_t batch = outline->problem.batch;
@@ -78,9 +98,10 @@ static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64
     int64_t divisor = most;
     while (batch % divisor != 0)
         divisor--;
-    if (job.turns || outline->problem.in_place || divisor * OVERLAP_GAIN > most)
+    if (outline->problem.in_place || divisor * UNEVEN_GAIN > most)
         return divisor;
-    return wf_divide_up(batch, wf_divide_up(batch, most));
+    int64_t fields = wf_divide_up(batch, wf_divide_up(batch, most));
+    return !job.turns || can_end_short(input, job, fields) ? fields : divisor;
 }
 
 static int64_t field_distance(const wf_planner_input *input, wefft_side side) {
@@ -94,9 +115,7 @@ static int64_t field_distance(const wf_planner_input *input, wefft_side side) {
 static wefft_status begin_schedule(wf_planner_input *group, wf_job job, wf_schedule *schedule) {
     const wf_problem *problem = &group->outline->problem;
     int64_t field_bytes = peak_field_bytes(group->outline);
-    group->fields = fields_per_group(group, job, field_bytes);
-    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
-        group->view[side].region.count[WF_BATCH_AXIS] = group->fields;
+    narrow_to_group(group, fields_per_group(group, job, field_bytes));
     wefft_side from = wf_side_before(job.direction);
     *schedule = (wf_schedule){.steps = calloc(WF_MOST_LEGS, sizeof *schedule->steps),
                               .batch = problem->batch,
@@ -123,6 +142,30 @@ static wefft_status try_planner(special_planner *plan, wf_planner_input input, w
     return WEFFT_OK;
 }
 
+/* Of the steps from `first` on. */
+static wefft_status add_task_from(int first, wf_schedule *schedule) {
+    return wf_add_task(schedule,
+                       &(wf_task){first, schedule->step_count - first, .chunk = WF_ALL_CHUNKS});
+}
+
+static wefft_status add_short_group(wf_planner_input input, wf_job job, wf_schedule *schedule) {
+    int first = schedule->step_count;
+    input.in_rounds = false;
+    narrow_to_group(&input, schedule->batch % schedule->fields);
+    WF_TRY(wf_plan_journey(&input, job, schedule));
+    return add_task_from(first, schedule);
+}
+
+/* The room for steps would be most of a small plan's memory. */
+static wefft_status free_unused_steps(wf_schedule *schedule) {
+    wf_step *steps =
+        realloc(schedule->steps, (size_t)wf_max(1, schedule->step_count) * sizeof *steps);
+    if (!steps)
+        return wf_out_of_memory("the schedule");
+    schedule->steps = steps;
+    return WEFFT_OK;
+}
+
 static wefft_status plan_steps(wf_planner_input input, wf_job job, wf_schedule *schedule) {
     bool is_halo = input.outline->problem.halo.is_wanted, is_split = input.outline->split.first;
     bool is_planned = false;
@@ -140,9 +183,11 @@ static wefft_status plan_steps(wf_planner_input input, wf_job job, wf_schedule *
 wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
                               wf_schedule *schedule) {
     WF_TRY(plan_steps(*whole_batch, job, schedule));
-    if (schedule->task_count > 0)
-        return WEFFT_OK;
-    return wf_add_task(schedule, &(wf_task){0, schedule->step_count, .chunk = WF_ALL_CHUNKS});
+    if (schedule->task_count == 0)
+        WF_TRY(add_task_from(0, schedule));
+    if (job.turns && schedule->batch % schedule->fields != 0)
+        WF_TRY(add_short_group(*whole_batch, job, schedule));
+    return free_unused_steps(schedule);
 }
 
 /* Each worker holds a plane between the passes of a sweep. */

@@ -78,6 +78,9 @@ void wf_print_heading(const wf_schedule *schedule, const char *name, int rank, F
     (void)fprintf(file, "%s, on rank %d", name, rank);
     if (schedule->groups > 1)
         (void)fprintf(file, ", for each of %" PRId64 " groups of fields", schedule->groups);
+    if (schedule->groups > 1 && schedule->batch % schedule->fields && schedule->task_count > 1)
+        (void)fprintf(file, ", of which the last takes the steps from %d on",
+                      schedule->tasks[schedule->task_count - 1].first_step + 1);
     (void)fputs(":\n", file);
 }
 

@@ -99,9 +99,17 @@ static const wf_task *task_at_hand(const wf_runner *runner) {
     return &schedule_at_hand(runner)->tasks[runner->run.task];
 }
 
+/* A job that turns meets each field once, so a shorter last group has the last task to itself. */
+static bool ends_short(const wf_runner *runner) {
+    const wf_schedule *schedule = schedule_at_hand(runner);
+    return runner->job.turns && schedule->batch % schedule->fields != 0;
+}
+
 static void begin_group(wf_runner *runner, const wf_schedule *schedule) {
     int64_t left = schedule->batch - schedule->fields - runner->operand.first_field;
-    int64_t fields = wf_min(schedule->fields, left);
+    bool is_short = left < schedule->fields && ends_short(runner);
+    int64_t fields = is_short ? schedule->fields : wf_min(schedule->fields, left);
+    runner->run.task = is_short ? schedule->task_count - 1 : 0;
     runner->operand.first_field += fields;
     if (schedule->from_bytes)
         runner->setup.buffers[WF_FROM] += fields * schedule->from_bytes;
@@ -133,10 +141,9 @@ static bool next_step(wf_runner *runner) {
     if (run->task >= 0 &&
         ++run->step < task_at_hand(runner)->first_step + task_at_hand(runner)->step_count)
         return true;
-    if (++run->task == schedule->task_count) {
+    if (++run->task >= schedule->task_count - ends_short(runner)) {
         if (schedule->task_count == 0 || ++run->group == schedule->groups)
             return false;
-        run->task = 0;
         begin_group(runner, schedule);
     }
     begin_task(runner);

@@ -73,11 +73,26 @@ size_t wf_assembly_needs(const wf_assembly *assembly) {
     return bytes;
 }
 
+/* With the host's copy of each piece's view, and of each chunk's region. */
+static size_t list_bytes(const wf_schedule *schedule) {
+    size_t bytes = 0;
+    for (const wf_step *step = schedule->steps; step < schedule->steps + schedule->step_count;
+         step++)
+        bytes += (size_t)step->sweep.piece_count * (sizeof(wf_piece) + sizeof(wf_view)) +
+                 (size_t)step->sweep.chunk_count * (sizeof(wf_chunk) + sizeof(wf_region)) +
+                 (size_t)step->arrival_count * sizeof(wf_arrival);
+    return bytes;
+}
+
 size_t wf_assembly_holdings(const wf_assembly *assembly) {
     runner_list runners = list_runners(assembly);
     size_t bytes = wf_assembly_needs(assembly);
     for (int i = 0; i < runners.count; i++)
         bytes += wf_runner_extra_bytes(runners.at[i]);
+    /* A halo has pieces for each periodic image, whose lists can outweigh its buffers. */
+    if (assembly->outline.problem.halo.is_wanted && assembly->platform->uses_host_memory)
+        for (int direction = 0; direction < 2; direction++)
+            bytes += list_bytes(&assembly->runner.schedules[direction]);
     return bytes;
 }
 

@@ -63,6 +63,38 @@ static void prime_batch(void) {
         }
 }
 
+/* A product meets each field once, even on one array, so its last group is a shorter one. */
+static void check_short_group(MPI_Comm comm, const trial *wanted) {
+    wefft_plan *plan = plan_trial(comm, wanted);
+    if (!plan)
+        return;
+    check_plan(comm, plan, wanted);
+    const char *products = strstr(report_of(plan), "convolve, on rank");
+    if (settings.platform == WEFFT_HOST)
+        expect(products && strstr(products, "of 2 groups of fields, of which the last"),
+               "the products' groups are not as few as their size allows:\n%s", report_of(plan));
+    wefft_plan_destroy(plan);
+}
+
+static void products_of_a_prime_batch(void) {
+    int number = 0;
+    MPI_Comm comm;
+    for (const char *const *name = transport_names(); *name; name++)
+        for (int ranks = number ? 2 : 1; ranks <= 4; ranks *= 2, number++) {
+            static const int batches[] = {[1] = 137, [2] = 263, [4] = 541};
+            text options = formatted("transport=%s %s", *name, ranks == 4 ? "grid=2x2" : "");
+            trial wanted = {.problem = {3,
+                                        {8, 8, 8},
+                                        WEFFT_C128,
+                                        .batch = batches[ranks],
+                                        .options = options.characters},
+                            .seed = (uint64_t)number,
+                            .products = true};
+            if (case_is_due() && join_first_ranks(ranks, &comm))
+                check_short_group(comm, &wanted);
+        }
+}
+
 /* A GPU's groups are larger. */
 static void large_fields(void) {
     trial wanted = {
@@ -116,6 +148,7 @@ static void idle_ranks_get_a_hint(void) {
 
 const test batch_tests[] = {{"groups_on_every_transport", groups_on_every_transport},
                             {"prime_batch", prime_batch},
+                            {"products_of_a_prime_batch", products_of_a_prime_batch},
                             {"large_fields", large_fields},
                             {"in_place", in_place},
                             {"idle_ranks_get_a_hint", idle_ranks_get_a_hint},

@@ -1,6 +1,7 @@
 /* What batches, long lines, pruning and wire=f32 do to the workspace, the messages and the error.
  */
 #include "groups.h"
+#include "process.h"
 #include "tuned_plan.h"
 
 #include <stdlib.h>
@@ -87,7 +88,7 @@ static void workspace_of_fields_that_swell(void) {
 static bool runs_alone_on_the_host(MPI_Comm *comm) {
     if (settings.platform == WEFFT_HOST)
         return join_first_ranks(1, comm);
-    skip_test("it is about the host's long lines");
+    skip_test("it is about the host's memory");
     return false;
 }
 
@@ -135,6 +136,36 @@ static void products_share_the_tables(void) {
     if (runs_alone_on_the_host(&comm))
         expect(arrays_of(comm, problem, "products=now") < arrays_of(comm, problem, "") + 1.2,
                "the products have tables or scratch of their own");
+}
+
+/* What a plan takes from the heap, less what it reports, after one that shares its tables. */
+static double unreported_bytes(MPI_Comm comm, trial wanted) {
+    wanted.problem.options = "threads=1";
+    wanted.keeps_its_options = true;
+    wefft_plan *first = plan_trial(comm, &wanted);
+    int64_t before = heap_bytes();
+    wefft_plan *second = plan_trial(comm, &wanted);
+    double bytes = (double)(heap_bytes() - before) - (double)wefft_plan_workspace_bytes(second);
+    note("  %s: %.0f KiB unreported", problem_as_text(&wanted.problem).characters, bytes / 1024);
+    wefft_plan_destroy(second);
+    wefft_plan_destroy(first);
+    return bytes;
+}
+
+static void small_plans_stay_small(void) {
+    MPI_Comm comm;
+    if (runs_alone_on_the_host(&comm))
+        expect(unreported_bytes(comm, (trial){.problem = cube(8, WEFFT_C128)}) < 80 << 10,
+               "a small plan takes 80 KiB or more beyond its workspace");
+}
+
+/* It has 9,260 periodic images, whose lists take 20 MiB. */
+static void a_wide_halo_reports_its_lists(void) {
+    wefft_halo halo = {.width = {40, 40, 40}, .periodic = {true, true, true}};
+    MPI_Comm comm;
+    if (runs_alone_on_the_host(&comm))
+        expect(unreported_bytes(comm, (trial){cube(4, WEFFT_F64), .halo = &halo}) < 8 << 20,
+               "the halo takes 8 MiB or more beyond its workspace");
 }
 
 /* Slabs exchange once, after two axes. Pencils exchange after the first axis and after the second.
@@ -222,6 +253,8 @@ const test cost_tests[] = {
     {"workspace_of_long_lines", workspace_of_long_lines},
     {"threads_share_the_scratch_of_long_lines", threads_share_the_scratch_of_long_lines},
     {"products_share_the_tables", products_share_the_tables},
+    {"small_plans_stay_small", small_plans_stay_small},
+    {"a_wide_halo_reports_its_lists", a_wide_halo_reports_its_lists},
     {"zeros_are_not_sent", zeros_are_not_sent},
     {"wire_halves_only_double_transforms", wire_halves_only_double_transforms},
     {"error_of_the_wire", error_of_the_wire},
