@@ -1,6 +1,7 @@
 /* The product of grids, transports, chunk counts, datatype forms, engines and launch shapes. */
 #include "sweep_candidates.h"
 
+#include "../src/core/backend_table.h"
 #include "ranks.h"
 
 #include <stdlib.h>
@@ -71,10 +72,8 @@ static void list_cuts(const wefft_problem *problem, bool transforms, choices *cu
         ADD(cuts, "grid=%d", ranks);
 }
 
-static void add_forms(const char *transport, bool has_bare_steps, choices *exchanges) {
+static void add_forms(const char *transport, bool sends, bool has_bare_steps, choices *exchanges) {
     static const char *const forms[] = {"send", "receive"};
-    bool sends =
-        strcmp(transport, "transport=shared") != 0 && strcmp(transport, "transport=ipc") != 0;
     bool has_forms = has_bare_steps && strstr(transport, "datatype");
     ADD(exchanges, "%s", transport);
     for (int chunks = 1; chunks <= 16 && sends && *transport; chunks *= 2) {
@@ -86,28 +85,41 @@ static void add_forms(const char *transport, bool has_bare_steps, choices *excha
     }
 }
 
+/* Each that sends messages, with and without the direct one, which is the platform's first. */
 static void list_exchanges(const wefft_problem *problem, bool has_bare_steps, choices *exchanges) {
-    static const char *const names[] = {"p2p",    "alltoall", "datatype", "rma",
-                                        "staged", "nccl",     "nvshmem",  "cufftmp"};
     static choices transports;
-    for (size_t i = 0; i < 2 * sizeof names / sizeof *names; i++) {
-        char words[CHOICE_SIZE];
-        (void)snprintf(words, sizeof words, "transport=%s%s", i % 2 ? "" : "shared+ipc+",
-                       names[i / 2]);
+    char direct[CHOICE_SIZE] = "", words[2 * CHOICE_SIZE];
+    for (int id = 0; id < WF_TRANSPORT_COUNT; id++) {
+        const wf_backend_row *row = wf_transport_row(id);
+        if (!row->needs[problem->platform])
+            continue;
+        if (!*direct) {
+            (void)snprintf(direct, sizeof direct, "transport=%s", row->name);
+            continue;
+        }
+        (void)snprintf(words, sizeof words, "%s+%s", direct, row->name);
+        add_if_distinct(*problem, words, "transport=", &transports);
+        (void)snprintf(words, sizeof words, "transport=%s", row->name);
         add_if_distinct(*problem, words, "transport=", &transports);
     }
     for (int i = 0; i < transports.count; i++)
-        add_forms(transports.words[i], has_bare_steps, exchanges);
+        add_forms(transports.words[i], strcmp(transports.words[i], direct) != 0, has_bare_steps,
+                  exchanges);
 }
 
 /* The engines, and on a GPU the launch shapes of the copy kernel, which cuFFT's sweeps use. */
 static void list_kernels(const wefft_problem *problem, bool transforms, choices *kernels) {
     static const char *const shapes[] = {"auto",      "16x16x64",  "16x16x256", "32x32x128",
                                          "32x32x256", "32x32x512", "64x16x256", "16x64x256"};
-    if (problem->platform == WEFFT_HOST || transforms)
-        add_if_distinct(*problem, "engine=builtin", "engine=", kernels);
-    if (problem->platform == WEFFT_HOST && transforms)
-        add_if_distinct(*problem, "engine=fftw", "engine=", kernels);
+    bool is_host = problem->platform == WEFFT_HOST;
+    for (int id = 0; id < WF_ENGINE_COUNT; id++) {
+        const wf_backend_row *row = wf_engine_row(id);
+        char words[CHOICE_SIZE];
+        (void)snprintf(words, sizeof words, "engine=%s", row->name);
+        bool is_distinct = transforms ? id != WF_ENGINE_CUFFT : is_host && kernels->count == 0;
+        if (row->needs[problem->platform] && is_distinct)
+            add_if_distinct(*problem, words, "engine=", kernels);
+    }
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes && problem->platform == WEFFT_CUDA; i++)
         ADD(kernels, "%slaunch_shape=%s", transforms ? "engine=cufft " : "", shapes[i]);
 }

@@ -37,19 +37,16 @@ struct option {
 static const char *const switch_names[] = {"off", "on", NULL};
 static const char *const auto_switch_names[] = {"auto", "on", "off", NULL};
 static const char *const effort_names[] = {"estimate", "measure", "patient", NULL};
-static const char *const engine_names[] = {"auto", "builtin", "fftw", "cufft", NULL};
 static const char *const reordering_names[] = {"auto", "send", "receive", NULL};
 static const char *const memory_names[] = {"normal", "low", NULL};
 static const char *const buffers_names[] = {"any", "library", NULL};
 static const char *const wire_names[] = {"exact", "f32", NULL};
 static const char *const products_names[] = {"later", "now", NULL};
 static const char *const workspace_names[] = {"own", "given", NULL};
-static const char *const transport_names[WF_TRANSPORT_COUNT + 2] = {
-    "shared",   "ipc", "p2p",     "nccl",    "staged", "alltoall",
-    "datatype", "rma", "nvshmem", "cufftmp", "mpi",    NULL};
-static const int mpi_family = 1 << WF_TRANSPORT_P2P | 1 << WF_TRANSPORT_STAGED |
-                              1 << WF_TRANSPORT_ALLTOALL | 1 << WF_TRANSPORT_DATATYPE |
-                              1 << WF_TRANSPORT_RMA;
+
+#define NAME(id, name, ...) name,
+static const char *const engine_names[] = {"auto", WF_ENGINES(NAME, , ) NULL};
+static const char *const transport_names[] = {WF_TRANSPORTS(NAME, , ) "mpi", NULL};
 
 const char *wf_effort_name(wf_effort effort) {
     return effort_names[effort];
@@ -61,6 +58,15 @@ const char *wf_engine_name(wf_engine_id engine) {
 
 const char *wf_transport_name(wf_transport_id transport) {
     return transport_names[transport];
+}
+
+wf_engine_list wf_list_engines(wefft_platform platform, const char *separator) {
+    wf_engine_list list = {""};
+    for (int id = 0; id < WF_ENGINE_COUNT; id++)
+        if (wf_engine_row(id)->needs[platform])
+            wf_append(list.text, sizeof list.text, "%s%s", *list.text ? separator : "",
+                      engine_names[id]);
+    return list;
 }
 
 static int find_name(const char *const *names, const char *text, size_t length) {
@@ -157,6 +163,13 @@ static void list_launch_shapes(const option *row, char text[LIST_SIZE]) {
     wf_append(text, LIST_SIZE, "auto, or width, height and threads joined by x, as in 32x32x256");
 }
 
+static int mpi_transports(void) {
+    int set = 0;
+    for (int id = 0; id < WF_TRANSPORT_COUNT; id++)
+        set |= wf_transport_row(id)->is_mpi << id;
+    return set;
+}
+
 static bool parse_transports(const option *row, const char *text, void *value) {
     wf_transport_set *set = value;
     *set = (wf_transport_set){0};
@@ -168,7 +181,7 @@ static bool parse_transports(const option *row, const char *text, void *value) {
         int found = find_name(row->names, text, length);
         if (found >= 0)
             *(removes ? &set->removed : &set->named) |=
-                found == WF_TRANSPORT_COUNT ? mpi_family : 1 << found;
+                found == WF_TRANSPORT_COUNT ? mpi_transports() : 1 << found;
         else if (removes || length != 4 || strncasecmp(text, "auto", length) != 0)
             return false;
         text += length;

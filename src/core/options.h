@@ -2,29 +2,13 @@
 #ifndef WF_CORE_OPTIONS_H
 #define WF_CORE_OPTIONS_H
 
+#include "core/backend_table.h"
+
 #include <limits.h>
-#include <wefft.h>
 
 typedef enum { WF_ESTIMATE, WF_MEASURE, WF_PATIENT } wf_effort;
 
 typedef enum { WF_SWITCH_AUTO, WF_SWITCH_ON, WF_SWITCH_OFF } wf_auto_switch;
-
-typedef enum { WF_ENGINE_AUTO, WF_ENGINE_BUILTIN, WF_ENGINE_FFTW, WF_ENGINE_CUFFT } wf_engine_id;
-
-/* In the order in which a plan prefers them. */
-typedef enum {
-    WF_TRANSPORT_SHARED,
-    WF_TRANSPORT_IPC,
-    WF_TRANSPORT_P2P,
-    WF_TRANSPORT_NCCL,
-    WF_TRANSPORT_STAGED,
-    WF_TRANSPORT_ALLTOALL,
-    WF_TRANSPORT_DATATYPE,
-    WF_TRANSPORT_RMA,
-    WF_TRANSPORT_NVSHMEM,
-    WF_TRANSPORT_CUFFTMP,
-    WF_TRANSPORT_COUNT
-} wf_transport_id;
 
 /* Which of a transpose's two MPI datatypes reorders the axes. */
 typedef enum { WF_REORDER_AUTO, WF_REORDER_IN_SEND, WF_REORDER_IN_RECEIVE } wf_reordering;
@@ -102,5 +86,12 @@ void wf_options_format_changes(const wf_options *options, int roles,
 const char *wf_effort_name(wf_effort effort);
 const char *wf_engine_name(wf_engine_id engine);
 const char *wf_transport_name(wf_transport_id transport);
+
+typedef struct {
+    char text[128];
+} wf_engine_list;
+
+/* The names of a platform's engines, whether or not the build holds them. */
+wf_engine_list wf_list_engines(wefft_platform platform, const char *separator);
 
 #endif

@@ -1,9 +1,8 @@
 /* FFTW as the engine for a tile's complex transforms. */
-#include "host/fftw_engine.h"
-
 #include "core/error.h"
 #include "core/fork_locks.h"
 #include "core/sizes.h"
+#include "host/lines.h"
 
 #include <fftw3.h>
 #include <pthread.h>
@@ -47,8 +46,8 @@ static void destroy(void *plan, bool single) {
     pthread_mutex_unlock(&planner_lock);
 }
 
-const wf_foreign_engine wf_fftw_engine = {plan_lines, execute, destroy};
-
-const char *wf_fftw_version(void) {
+static const char *version(void) {
     return fftw_version;
 }
+
+const wf_foreign_engine wf_fftw_engine = {plan_lines, execute, destroy, version};

@@ -19,6 +19,7 @@ typedef struct {
     wefft_status (*plan)(int64_t points, int lanes, bool single, void **plan);
     void (*execute)(void *plan, bool single, void *lines);
     void (*destroy)(void *plan, bool single);
+    const char *(*version)(void);
 } wf_foreign_engine;
 
 /* What all lines of a sweep have in common. */

@@ -5,8 +5,8 @@
 #include "core/error.h"
 #include "core/pages.h"
 #include "core/text.h"
-#include "host/fftw_engine.h"
 #include "host/kernel.h"
+#include "host/lines.h"
 #include "host/long_pass.h"
 #include "host/processor.h"
 #include "host/sweep.h"
@@ -14,15 +14,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef WF_HAVE_FFTW
-static const wf_foreign_engine *const fftw = &wf_fftw_engine;
-static const char *(*const fftw_version)(void) = wf_fftw_version;
-#else
-static const wf_foreign_engine *const fftw = NULL;
-static const char *(*const fftw_version)(void) = NULL;
-#endif
+#define DECLARE_ROW(id, name, tables) tables
+#define DECLARE(table, needs) extern const wf_foreign_engine table;
+WF_ENGINES(DECLARE_ROW, DECLARE, WF_SKIP)
 
-static const char fftw_absence[] = "FFTW was not found or not wanted when Wefft was built";
+#define ROW(id, name, entry) [WF_ENGINE_##id] = {name, entry},
+#define ENTRY(table, needs) WF_WITH_##needs(table)
+static const struct {
+    const char *name;
+    const wf_foreign_engine *table; /* NULL if it is left out of the build */
+    const char *library;            /* NULL if it does not run here */
+} engines[WF_ENGINE_COUNT] = {WF_ENGINES(ROW, ENTRY, WF_SKIP)};
+
+/* It needs no calls. */
+const wf_foreign_engine wf_host_builtin_engine = {0};
+
+static const char absence[] = "was not found or not wanted when Wefft was built";
+
+static void describe_engine(int id, FILE *file) {
+    const wf_foreign_engine *table = engines[id].table;
+    (void)fprintf(file, "engine %s: ", engines[id].name);
+    if (!table)
+        (void)fprintf(file, "missing: %s %s\n", engines[id].library, absence);
+    else if (table->version)
+        (void)fprintf(file, "available (%s)\n", table->version());
+    else
+        (void)fputs("available\n", file);
+}
 
 static void describe(FILE *file) {
     const wf_kernel *kernel = NULL;
@@ -30,11 +48,9 @@ static void describe(FILE *file) {
     (void)fprintf(file, "vector set: %s\n", has_kernel ? kernel->name : wefft_error_message());
     (void)fprintf(file, "cache per core: %s\n",
                   wf_format_bytes((double)wf_private_cache_bytes()).text);
-    (void)fprintf(file, "engine builtin: available\n");
-    if (fftw_version)
-        (void)fprintf(file, "engine fftw: available (%s)\n", fftw_version());
-    else
-        (void)fprintf(file, "engine fftw: missing: %s\n", fftw_absence);
+    for (int id = 0; id < WF_ENGINE_COUNT; id++)
+        if (engines[id].library)
+            describe_engine(id, file);
 }
 
 static bool fits_tile(const wf_pass *pass) {
@@ -76,20 +92,23 @@ static void identify(void *context, char *text, size_t size) {
 
 static wefft_status open_host(const wf_platform_request *request, void **context,
                               wf_engine_id *engine) {
-    if (request->engine == WF_ENGINE_CUFFT)
-        return wf_fail(WEFFT_UNSUPPORTED, "engine cufft needs the platform WEFFT_CUDA; on the host "
-                                          "the engines are builtin and fftw");
-    if (request->engine == WF_ENGINE_FFTW && !fftw)
-        return wf_fail(WEFFT_UNSUPPORTED, "engine fftw is missing: %s", fftw_absence);
+    wf_engine_id id = request->engine == WF_ENGINE_AUTO ? WF_ENGINE_BUILTIN : request->engine;
+    if (!engines[id].library)
+        return wf_fail(WEFFT_UNSUPPORTED,
+                       "engine %s needs the platform WEFFT_CUDA; on the host the engines are %s",
+                       engines[id].name, wf_list_engines(WEFFT_HOST, " and ").text);
+    if (!engines[id].table)
+        return wf_fail(WEFFT_UNSUPPORTED, "engine %s is missing: %s %s", engines[id].name,
+                       engines[id].library, absence);
     if (request->stream)
         return wf_fail(WEFFT_INVALID, "a stream needs the platform WEFFT_CUDA");
     wf_host_context *host = malloc(sizeof *host);
     if (!host)
         return wf_out_of_memory("a plan");
-    *engine = request->engine == WF_ENGINE_FFTW ? WF_ENGINE_FFTW : WF_ENGINE_BUILTIN;
+    *engine = id;
     *host = (wf_host_context){
         request->threads, request->cache_bytes ? request->cache_bytes : wf_private_cache_bytes(),
-        .engine = *engine == WF_ENGINE_FFTW ? fftw : NULL};
+        .engine = engines[id].table->plan ? engines[id].table : NULL};
     *context = host;
     return WEFFT_OK;
 }

@@ -3,12 +3,14 @@
 
 #include "comm/agree.h"
 #include "comm/collectives.h"
+#include "core/room.h"
 #include "core/sizes.h"
 #include "runner/choice.h"
 #include "runner/flights.h"
 #include "runner/runners.h"
 
 #include <omp.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* Under threads=auto: the cores that this rank may use, but no more than its share of the machine.
@@ -74,7 +76,12 @@ static wefft_status choose_array_allocator(wf_assembly *assembly, wf_transport_p
         assembly->array_allocator = owner->allocator;
         return try_allocator(assembly, owner->allocator);
     }
-    owner = wf_memory_owner(wf_imagine_transports(assembly->outline.problem.platform, ~0, true));
+    wf_choice_request any = {&(wf_team){.size = 1, .node_size = 1},
+                             assembly->outline.problem.platform, .allowed = ~0,
+                             .assumes_all_work = true};
+    wf_choice direct;
+    WF_TRY(wf_choose_transports(&any, &direct));
+    owner = wf_memory_owner(direct.pair);
     assembly->array_allocator =
         try_allocator(assembly, owner->allocator) == WEFFT_OK ? owner->allocator : NULL;
     return WEFFT_OK;
@@ -84,11 +91,14 @@ static bool has_exchanges(const wf_assembly *assembly) {
     return assembly->outline.itinerary.stage_count > 1 && assembly->team.size > 1;
 }
 
-/* Whether the user's memory has to suit a transport. A local team has none, since they need MPI. */
+static bool has_mpi(const wf_assembly *assembly) {
+    return !assembly->is_dry_run && !wf_team_is_local(&assembly->team);
+}
+
+/* Whether the user's memory has to suit a transport. Those need MPI. */
 static bool lends_memory(const wf_assembly *assembly) {
     const wf_options *options = &assembly->outline.options;
-    return (options->has_library_buffers || options->has_given_workspace) &&
-           !wf_team_is_local(&assembly->team);
+    return (options->has_library_buffers || options->has_given_workspace) && has_mpi(assembly);
 }
 
 /* Fits the outline to the choice, and returns the transports that its runners have. */
@@ -124,7 +134,7 @@ static wefft_status choose_again(wf_choice_request *request, int chosen, wf_choi
     char cause[WF_MESSAGE_SIZE];
     (void)snprintf(cause, sizeof cause, "%s", wefft_error_message());
     int first = choice->ids & -choice->ids;
-    bool maps_peers = choice->pair.of_sort[WF_DIRECT] || first == 1 << WF_TRANSPORT_SHARED;
+    bool maps_peers = choice->pair.of_sort[WF_DIRECT];
     WF_TRY(wf_choose_transports(request, choice));
     if (choice->ids != chosen)
         return WEFFT_OK;
@@ -136,19 +146,24 @@ static wefft_status choose_again(wf_choice_request *request, int chosen, wf_choi
     return wf_choose_transports(request, choice);
 }
 
-static wefft_status open_transports(wf_assembly *assembly) {
+/* Fills in the request. The choice stays empty if the plan has no use for transports. */
+static wefft_status choose_first(const wf_assembly *assembly, wf_choice_request *request,
+                                 wf_choice *choice) {
     const wf_options *options = &assembly->outline.options;
-    wf_choice_request request = {&assembly->team, assembly->outline.problem.platform,
-                                 assembly->context, 0, options->log && assembly->team.rank == 0};
-    wf_choice choice = {0};
-    WF_TRY(wf_list_transports(request.platform, options->transport, &request.allowed));
-    /* A reshape takes boxes that tile, which ghost cells do not. Puts on the same heap serve. */
-    if (assembly->outline.problem.halo.is_wanted && request.allowed >> WF_TRANSPORT_CUFFTMP & 1)
-        request.allowed =
-            (request.allowed & ~(1 << WF_TRANSPORT_CUFFTMP)) | 1 << WF_TRANSPORT_NVSHMEM;
-    if (has_exchanges(assembly) || lends_memory(assembly) ||
-        (options->transport.named && !wf_team_is_local(&assembly->team)))
-        WF_TRY(wf_choose_transports(&request, &choice));
+    *request = (wf_choice_request){
+        &assembly->team, assembly->outline.problem.platform, assembly->context,
+        .logs = options->log && assembly->team.rank == 0, .assumes_all_work = assembly->is_dry_run};
+    *choice = (wf_choice){0};
+    WF_TRY(wf_allow_transports(&assembly->outline, &request->allowed));
+    bool is_needed = has_exchanges(assembly) || lends_memory(assembly) ||
+                     (options->transport.named && has_mpi(assembly));
+    return is_needed ? wf_choose_transports(request, choice) : WEFFT_OK;
+}
+
+static wefft_status open_transports(wf_assembly *assembly) {
+    wf_choice_request request;
+    wf_choice choice;
+    WF_TRY(choose_first(assembly, &request, &choice));
     for (;;) {
         int chosen = choice.ids;
         wefft_status status = open_with(assembly, request.allowed, &choice);
@@ -178,7 +193,46 @@ wefft_status wf_assemble(const wf_request *request, const wf_options *options,
     return status;
 }
 
+/* The first node has the first ranks. */
+static wefft_status imagine_node(wf_team *team) {
+    WF_TRY(wf_check_room((double)team->node_size * sizeof(int),
+                         "the list of an imagined node's ranks"));
+    int *ranks = calloc((size_t)team->node_size, sizeof *ranks);
+    if (!ranks)
+        return wf_out_of_memory("a schedule");
+    for (int i = 0; i < team->node_size; i++)
+        ranks[i] = i;
+    team->node_ranks = ranks;
+    return WEFFT_OK;
+}
+
+wefft_status wf_assemble_dry(const wf_outline *begun, int ranks, wf_assembly *assembly,
+                             wf_transport_pair *pair) {
+    int node_size = (int)wf_min(ranks, begun->options.node_size ? begun->options.node_size : ranks);
+    *assembly = (wf_assembly){.team = {.comm = MPI_COMM_NULL,
+                                       .size = ranks,
+                                       .node_size = node_size,
+                                       .run_size = node_size},
+                              .outline = *begun,
+                              .is_dry_run = true};
+    wf_outline *outline = &assembly->outline;
+    WF_TRY(wf_find_platform(outline->problem.platform, &assembly->platform));
+    WF_TRY(wf_outline_complete(outline, ranks, (wf_given_boxes[2]){{0}, {0}}));
+    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
+        assembly->view[side] = wf_outline_view(outline, side, 0);
+    wf_choice_request request;
+    wf_choice choice;
+    WF_TRY(choose_first(assembly, &request, &choice));
+    if (choice.pair.of_sort[WF_DIRECT])
+        WF_TRY(imagine_node(&assembly->team));
+    WF_TRY(wf_choose_for_memory(outline, request.allowed, estimate_workspace, assembly, &choice));
+    *pair = follow_choice(assembly, &choice);
+    return WEFFT_OK;
+}
+
 void wf_disassemble(wf_assembly *assembly) {
+    if (assembly->is_dry_run)
+        free((void *)assembly->team.node_ranks);
     if (assembly->context) {
         assembly->platform->enter(assembly->context);
         wf_close_runners(assembly);

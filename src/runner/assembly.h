@@ -27,6 +27,7 @@ typedef struct {
     void *context;
     const wf_allocator *array_allocator; /* for the arrays and workspaces of users */
     bool in_rounds;                      /* see planner/low_memory.h */
+    bool is_dry_run;                     /* the team is imagined, and nothing is opened */
     wf_runner runner;
     wf_runner *products[WF_PRODUCTS]; /* by wf_call from WF_CONVOLVES on; NULL until wanted */
     size_t workspace_bytes;           /* that the runners' common workspace has */
@@ -34,14 +35,20 @@ typedef struct {
 } wf_assembly;
 
 static inline wf_traits wf_assembly_traits(const wf_assembly *assembly) {
-    const wf_options *options = &assembly->outline.options;
-    return assembly->platform->traits(options->engine, options->threads);
+    int threads = assembly->outline.options.threads; /* a dry run leaves auto as it is */
+    return assembly->platform->traits(wf_wanted_engine(assembly->platform, &assembly->outline),
+                                      threads ? threads : 1);
 }
 
 /* Collective, with an agreed status. The options are the same on all ranks, and the request
  * outlives the assembly. Whatever the status, that is passed to wf_disassemble. */
 wefft_status wf_assemble(const wf_request *request, const wf_options *options,
                          wf_assembly *assembly);
+
+/* Local: chooses as wf_assemble would for rank 0 of so many, with default boxes, on a machine where
+ * all transports work. Whatever the status, the assembly is passed to wf_disassemble. */
+wefft_status wf_assemble_dry(const wf_outline *begun, int ranks, wf_assembly *assembly,
+                             wf_transport_pair *pair);
 
 /* Collective while MPI lives. Valid on a zeroed assembly, and leaves it zeroed. */
 void wf_disassemble(wf_assembly *assembly);

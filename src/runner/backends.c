@@ -5,34 +5,9 @@
 #include "core/text.h"
 
 extern const wf_platform wf_host_platform, wf_cuda_platform;
-extern const wf_transport wf_shared_transport, wf_ipc_transport, wf_p2p_transport,
-    wf_device_p2p_transport, wf_nccl_transport, wf_staged_transport, wf_alltoall_transport,
-    wf_device_alltoall_transport, wf_datatype_transport, wf_rma_transport, wf_nvshmem_transport,
-    wf_cufftmp_transport;
 
 #ifdef WF_HAVE_CUDA
 #include "cuda/faults.h"
-#define WITH_CUDA(backend) &(backend)
-#else
-#define WITH_CUDA(backend) NULL
-#endif
-
-#ifdef WF_HAVE_NCCL
-#define WITH_NCCL(backend) &(backend)
-#else
-#define WITH_NCCL(backend) NULL
-#endif
-
-#ifdef WF_HAVE_NVSHMEM
-#define WITH_NVSHMEM(backend) &(backend)
-#else
-#define WITH_NVSHMEM(backend) NULL
-#endif
-
-#ifdef WF_HAVE_CUFFTMP
-#define WITH_CUFFTMP(backend) &(backend)
-#else
-#define WITH_CUFFTMP(backend) NULL
 #endif
 
 enum { PLATFORMS = 2 };
@@ -43,30 +18,23 @@ static const char cuda_absence[] = "this build of Wefft has no CUDA platform: CU
 static const struct {
     const char *name;
     const wf_platform *table;
+    const char *needs;
 } platforms[PLATFORMS] = {
-    [WEFFT_HOST] = {"host", &wf_host_platform},
-    [WEFFT_CUDA] = {"CUDA", WITH_CUDA(wf_cuda_platform)},
+    [WEFFT_HOST] = {"host", WF_WITH_HOST(wf_host_platform)},
+    [WEFFT_CUDA] = {"CUDA", WF_WITH_CUDA(wf_cuda_platform)},
 };
 
-/* A transport serves a platform if it has a table there, or headers that would have given it one.
- */
+#define DECLARE_ROW(id, name, is_mpi, tables) tables
+#define DECLARE(table, needs) extern const wf_transport table;
+WF_TRANSPORTS(DECLARE_ROW, DECLARE, DECLARE)
+
+#define ROW(id, name, is_mpi, tables) {tables},
+#define ON_HOST(table, needs) [WEFFT_HOST] = {WF_WITH_##needs(table)},
+#define ON_CUDA(table, needs) [WEFFT_CUDA] = {WF_WITH_##needs(table)},
 static const struct {
     const wf_transport *table;
     const char *headers;
-} transports[WF_TRANSPORT_COUNT][PLATFORMS] = {
-    [WF_TRANSPORT_SHARED] = {{&wf_shared_transport, NULL}},
-    [WF_TRANSPORT_IPC] = {[WEFFT_CUDA] = {WITH_CUDA(wf_ipc_transport), "CUDA"}},
-    [WF_TRANSPORT_P2P] = {{&wf_p2p_transport, NULL}, {WITH_CUDA(wf_device_p2p_transport), "CUDA"}},
-    [WF_TRANSPORT_NCCL] = {[WEFFT_CUDA] = {WITH_NCCL(wf_nccl_transport), "NCCL"}},
-    [WF_TRANSPORT_STAGED] = {[WEFFT_CUDA] = {WITH_CUDA(wf_staged_transport), "CUDA"}},
-    [WF_TRANSPORT_ALLTOALL] = {{&wf_alltoall_transport, NULL},
-                               {WITH_CUDA(wf_device_alltoall_transport), "CUDA"}},
-    [WF_TRANSPORT_DATATYPE] = {{&wf_datatype_transport, NULL}},
-    [WF_TRANSPORT_RMA] = {{&wf_rma_transport, NULL}},
-    [WF_TRANSPORT_NVSHMEM] = {[WEFFT_CUDA] = {WITH_NVSHMEM(wf_nvshmem_transport), "NVSHMEM"}},
-    [WF_TRANSPORT_CUFFTMP] = {[WEFFT_CUDA] = {WITH_CUFFTMP(wf_cufftmp_transport),
-                                              "cuFFTMp or NVSHMEM"}},
-};
+} transports[WF_TRANSPORT_COUNT][PLATFORMS] = {WF_TRANSPORTS(ROW, ON_HOST, ON_CUDA)};
 
 wefft_status wf_find_platform(wefft_platform id, const wf_platform **platform) {
     *platform = platforms[id].table;
@@ -84,7 +52,7 @@ const wf_transport *wf_find_transport(wefft_platform platform, int id) {
 }
 
 static bool serves(wefft_platform platform, int id) {
-    return transports[id][platform].table || transports[id][platform].headers;
+    return wf_transport_row(id)->needs[platform];
 }
 
 wefft_status wf_probe_transport(wefft_platform platform, int id) {

@@ -13,12 +13,51 @@ static bool is_allowed(wefft_platform platform, int allowed, int id, int sort) {
     return allowed >> id & 1 && (table && table->peer_buffer ? WF_DIRECT : WF_MESSAGES) == sort;
 }
 
+/* The first of the `allowed` ids whose table is in the build and has the property; or -1. */
+static int first_with(wefft_platform platform, int allowed, bool (*has)(const wf_transport *)) {
+    for (int id = 0; id < WF_TRANSPORT_COUNT; id++) {
+        const wf_transport *table = wf_find_transport(platform, id);
+        if (allowed >> id & 1 && table && has(table))
+            return id;
+    }
+    return -1;
+}
+
+static bool goes_through_host(const wf_transport *table) {
+    return table->goes_through_host;
+}
+
+static bool lands_anywhere(const wf_transport *table) {
+    return table->style.lands_anywhere;
+}
+
+static int replace_for_halos(wefft_platform platform, int allowed) {
+    for (int id = 0; id < WF_TRANSPORT_COUNT; id++) {
+        const wf_transport *table = wf_find_transport(platform, id);
+        if (!(allowed >> id & 1) || !table || !table->for_halos)
+            continue;
+        allowed &= ~(1 << id);
+        for (int other = 0; other < WF_TRANSPORT_COUNT; other++)
+            allowed |= (wf_find_transport(platform, other) == table->for_halos) << other;
+    }
+    return allowed;
+}
+
+wefft_status wf_allow_transports(const wf_outline *outline, int *allowed) {
+    WF_TRY(wf_list_transports(outline->problem.platform, outline->options.transport, allowed));
+    if (outline->problem.halo.is_wanted)
+        *allowed = replace_for_halos(outline->problem.platform, *allowed);
+    return WEFFT_OK;
+}
+
 static wefft_status try_transport(const wf_choice_request *request, int id) {
-    WF_TRY(wf_agree(request->team->comm, wf_probe_transport(request->platform, id)));
     const wf_transport *table = wf_find_transport(request->platform, id);
+    if (request->assumes_all_work)
+        return table ? WEFFT_OK : wf_probe_transport(request->platform, id);
+    WF_TRY(wf_agree(request->team->comm, wf_probe_transport(request->platform, id)));
     if (table->check)
         WF_TRY(table->check(request->team, request->context));
-    bool may_stage = request->allowed >> WF_TRANSPORT_STAGED & 1;
+    bool may_stage = first_with(request->platform, request->allowed, goes_through_host) >= 0;
     return table->check_speed && may_stage ? table->check_speed(request->team, request->context)
                                            : WEFFT_OK;
 }
@@ -54,7 +93,7 @@ static void choose_one(const wf_choice_request *request, int sort, wf_choice *ch
     }
 }
 
-static bool works_alone(const wf_transport *messages) {
+bool wf_works_alone(const wf_transport *messages) {
     return messages && (messages->needs_allocator || messages->style.packs_whole_chunks);
 }
 
@@ -67,7 +106,7 @@ wefft_status wf_choose_transports(const wf_choice_request *request, wf_choice *c
     if (direct_ids && request->team->node_size == request->team->size)
         return WEFFT_OK;
     choose_one(request, WF_MESSAGES, choice, &reasons);
-    if (works_alone(of_sort[WF_MESSAGES])) {
+    if (wf_works_alone(of_sort[WF_MESSAGES])) {
         of_sort[WF_DIRECT] = NULL;
         choice->ids &= ~direct_ids;
     }
@@ -81,19 +120,6 @@ wefft_status wf_choose_transports(const wf_choice_request *request, wf_choice *c
     return wf_fail(reasons.status, "%s", reasons.text);
 }
 
-wf_transport_pair wf_imagine_transports(wefft_platform platform, int allowed, bool is_one_node) {
-    wf_transport_pair pair = {0};
-    for (int sort = WF_DIRECT; sort <= WF_MESSAGES; sort++)
-        for (int id = 0; id < WF_TRANSPORT_COUNT && !pair.of_sort[sort]; id++)
-            if (is_allowed(platform, allowed, id, sort))
-                pair.of_sort[sort] = wf_find_transport(platform, id);
-    if (pair.of_sort[WF_DIRECT] && is_one_node)
-        pair.of_sort[WF_MESSAGES] = NULL;
-    if (works_alone(pair.of_sort[WF_MESSAGES]))
-        pair.of_sort[WF_DIRECT] = NULL;
-    return pair;
-}
-
 /* Of the larger end's largest part. */
 static int64_t array_bytes(const wf_outline *outline) {
     const wf_problem *problem = &outline->problem;
@@ -103,6 +129,15 @@ static int64_t array_bytes(const wf_outline *outline) {
         bytes = wf_max(bytes, wf_region_volume(&part) * wf_element_bytes(problem->type[side]));
     }
     return bytes * problem->batch;
+}
+
+/* On the host, by the first transport that can land them in any array. Zeroed if there is none. */
+static wf_choice messages_alone(int allowed) {
+    int id = first_with(WEFFT_HOST, allowed, lands_anywhere);
+    if (id < 0)
+        return (wf_choice){0};
+    return (wf_choice){.pair.of_sort[WF_MESSAGES] = wf_find_transport(WEFFT_HOST, id),
+                       .ids = 1 << id};
 }
 
 /* The rivals are rounds; and for boxes that do not suit those, messages alone, which can land in
@@ -117,10 +152,9 @@ wefft_status wf_choose_for_memory(const wf_outline *outline, int allowed,
     if (options->prepares_products ||
         !(options->saves_memory || (shares_arrays && outline->problem.in_place)))
         return WEFFT_OK;
-    wf_choice rivals[2] = {{choice->pair, choice->ids, true}, {.ids = 1 << WF_TRANSPORT_P2P}};
-    rivals[1].pair.of_sort[WF_MESSAGES] = wf_find_transport(WEFFT_HOST, WF_TRANSPORT_P2P);
+    wf_choice rivals[2] = {{choice->pair, choice->ids, true}, messages_alone(allowed)};
     bool may_send = options->saves_memory && outline->problem.platform == WEFFT_HOST &&
-                    choice->pair.of_sort[WF_DIRECT] && allowed & rivals[1].ids;
+                    choice->pair.of_sort[WF_DIRECT] && rivals[1].ids;
     int64_t least = 0;
     WF_TRY(estimate(context, choice, &least));
     for (int i = 0; i < 1 + may_send && least > array_bytes(outline) / ARRAY_OVER_WORKSPACE; i++) {

@@ -17,7 +17,11 @@ typedef struct {
     void *context;
     int allowed; /* one bit for each transport */
     bool logs;
+    bool assumes_all_work; /* that are in the build: none is tried, and the choice is local */
 } wf_choice_request;
+
+/* The transports, one bit each, that the outline's options and problem allow. Fails without any. */
+wefft_status wf_allow_transports(const wf_outline *outline, int *allowed);
 
 /* Collective, with an agreed status. The first allowed direct transport that works serves each
  * node, and the first other one serves what is left. */
@@ -26,8 +30,8 @@ wefft_status wf_choose_transports(const wf_choice_request *request, wf_choice *c
 /* Under log=on, prints this thread's error as the reason why the transport is passed over. */
 void wf_log_refusal(const wf_choice_request *request, int id);
 
-/* The first of each sort, as on a machine where all work. */
-wf_transport_pair wf_imagine_transports(wefft_platform platform, int allowed, bool is_one_node);
+/* Whether a transport that sends messages cannot join a direct one. Takes NULL. */
+bool wf_works_alone(const wf_transport *messages);
 
 /* Sets *bytes to the workspace that a choice would need, alike on all ranks. */
 typedef wefft_status wf_workspace_estimator(void *context, const wf_choice *choice, int64_t *bytes);

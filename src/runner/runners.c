@@ -3,14 +3,14 @@
 
 #include "comm/agree.h"
 #include "comm/collectives.h"
+#include "core/room.h"
 #include "planner/planner.h"
 #include "runner/choice.h"
 
 #include <stdlib.h>
 
-/* Collective. Whatever the status, the caller frees input->direct_views. */
-static wefft_status describe_rank(const wf_assembly *assembly, wf_transport_pair pair,
-                                  wf_planner_input *input) {
+wefft_status wf_describe_rank(const wf_assembly *assembly, wf_transport_pair pair,
+                              wf_planner_input *input) {
     const wf_team *team = &assembly->team;
     bool is_direct = pair.of_sort[WF_DIRECT];
     *input = (wf_planner_input){.outline = &assembly->outline,
@@ -23,16 +23,24 @@ static wefft_status describe_rank(const wf_assembly *assembly, wf_transport_pair
     wf_describe_transports(pair, input);
     if (!is_direct || input->reach == WF_REACHES_NO_TARGET)
         return WEFFT_OK;
+    if (assembly->is_dry_run)
+        WF_TRY(wf_check_room((double)team->node_size * sizeof(wf_view[2]),
+                             "the list of an imagined node's ranks"));
     wf_view(*views)[2] = calloc((size_t)team->node_size, sizeof *views);
     input->direct_views = (const wf_view(*)[2])views;
     WF_TRY(wf_agree(team->comm, views ? WEFFT_OK : wf_out_of_memory("a plan")));
-    return wf_team_gather_node(team, assembly->view, sizeof *views, views);
+    if (!assembly->is_dry_run)
+        return wf_team_gather_node(team, assembly->view, sizeof *views, views);
+    for (int rank = 0; rank < team->node_size; rank++)
+        for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
+            views[rank][side] = wf_outline_view(&assembly->outline, side, rank);
+    return WEFFT_OK;
 }
 
 wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair pair,
                             wf_runner *runner) {
     wf_planner_input input;
-    wefft_status status = describe_rank(assembly, pair, &input);
+    wefft_status status = wf_describe_rank(assembly, pair, &input);
     if (status == WEFFT_OK)
         status = wf_runner_open(runner, &assembly->team, assembly->platform, assembly->context,
                                 &input, job, pair);
@@ -43,7 +51,7 @@ wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair
 wefft_status wf_estimate_largest_workspace(const wf_assembly *assembly, wf_transport_pair pair,
                                            int64_t *bytes) {
     wf_planner_input input;
-    wefft_status status = describe_rank(assembly, pair, &input);
+    wefft_status status = wf_describe_rank(assembly, pair, &input);
     if (status == WEFFT_OK)
         status = wf_agree(assembly->team.comm, wf_estimate_workspace(&input, bytes));
     free((void *)input.direct_views);

@@ -6,6 +6,11 @@
 
 #include "runner/assembly.h"
 
+/* Collective: what the planner is told. Whatever the status, the caller frees input->direct_views.
+ */
+wefft_status wf_describe_rank(const wf_assembly *assembly, wf_transport_pair pair,
+                              wf_planner_input *input);
+
 /* Whatever the status, what these three open is closed by one of the next two. */
 wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair pair,
                             wf_runner *runner);

@@ -189,7 +189,11 @@ static size_t extra_bytes(void *state) {
     return self->scratch_bytes;
 }
 
+extern const wf_transport wf_nvshmem_transport;
+
 const wf_transport wf_cufftmp_transport = {
+    /* A reshape takes boxes that tile, which ghost cells do not. Puts on the same heap serve. */
+    .for_halos = &wf_nvshmem_transport,
     .style = {.packs_whole_chunks = true},
     .allocator = &wf_symmetric_allocator,
     .needs_allocator = true,

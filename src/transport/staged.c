@@ -266,6 +266,7 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
 }
 
 const wf_transport wf_staged_transport = {
+    .goes_through_host = true,
     .probe = wf_probe_driver,
     .open = open_staged,
     .close = close_staged,

@@ -32,7 +32,7 @@ typedef struct {
     bool is_bound; /* all ranks have the arrays of this direction's last bind */
 } wf_transport_setup;
 
-typedef struct {
+typedef struct wf_transport {
     wf_message_style style;
     /* The memory that serves it best. May be NULL. */
     const wf_allocator *allocator;
@@ -46,6 +46,10 @@ typedef struct {
     bool keeps_start_order;
     /* Closing it waits for other ranks. On a GPU that is taken for granted. */
     bool waits_to_close;
+    /* It sends a GPU's data by way of the host, and so is the rival in check_speed. */
+    bool goes_through_host;
+    /* Serves halos in its place, if it takes only boxes that tile. May be NULL. */
+    const struct wf_transport *for_halos;
 
     /* Local: why this transport cannot work on this machine, if it cannot. May be NULL. */
     wefft_status (*probe)(wefft_platform platform);

@@ -74,8 +74,13 @@ static wefft_status vary_transport(const search *state, const wf_candidate *seed
 }
 
 static bool has_datatype_forms(const search *state, const wf_candidate *seed) {
-    (void)state;
-    return seed->is_in && seed->options.transport.named >> WF_TRANSPORT_DATATYPE & 1 &&
+    bool sends_from_source = false;
+    for (int id = 0; id < WF_TRANSPORT_COUNT; id++) {
+        const wf_transport *table = wf_find_transport(state->platform, id);
+        sends_from_source |=
+            seed->options.transport.named >> id & 1 && table && table->style.sends_from_source;
+    }
+    return seed->is_in && sends_from_source &&
            (seed->has_bare_exchange[WEFFT_FORWARD] || seed->has_bare_exchange[WEFFT_BACKWARD]);
 }
 
@@ -111,10 +116,10 @@ static bool has_free_engine(const search *state, const wf_candidate *seed) {
 
 static wefft_status vary_engine(const search *state, const wf_candidate *seed) {
     wf_options options = seed->options;
-    options.engine = WF_ENGINE_BUILTIN;
-    WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
-    options.engine = state->platform == WEFFT_HOST ? WF_ENGINE_FFTW : WF_ENGINE_CUFFT;
-    return wf_enter_candidate(state->contest, &options, seed->keeps_boxes);
+    for (options.engine = 0; options.engine < WF_ENGINE_COUNT; options.engine++)
+        if (wf_engine_row(options.engine)->needs[state->platform])
+            WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+    return WEFFT_OK;
 }
 
 static bool was_timed(const search *state, const wf_candidate *seed) {

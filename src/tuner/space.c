@@ -141,8 +141,7 @@ static wefft_status survey_transports(const wf_request *request, const wf_option
         if (!(messages >> id & 1))
             continue;
         add_transports(space, 1 << id);
-        if (direct && !is_one_node &&
-            wf_imagine_transports(platform, direct | 1 << id, false).of_sort[WF_DIRECT])
+        if (direct && !is_one_node && !wf_works_alone(wf_find_transport(platform, id)))
             add_transports(space, direct | 1 << id);
     }
     return WEFFT_OK;

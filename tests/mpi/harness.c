@@ -1,6 +1,8 @@
 /* What every test shares: the command line's settings, communicators, and reports of failure. */
 #include "harness.h"
 
+#include "../../src/core/backend_table.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -248,14 +250,39 @@ const char *report_of(const wefft_plan *plan) {
     return report;
 }
 
-static const char *host_transports[] = {"shared", "p2p", "alltoall", "datatype", "rma", NULL};
+typedef const char *name_list[WF_TRANSPORT_COUNT + WF_ENGINE_COUNT];
 
+static bool is_left_out[WF_TRANSPORT_COUNT];
+
+/* Whether it needs more than the platform. */
+static bool is_optional(int id) {
+    const char *needs = wf_transport_row(id)->needs[settings.platform];
+    return strcmp(needs, settings.platform == WEFFT_CUDA ? "CUDA" : "HOST") != 0;
+}
+
+static const char *const *list_transports(bool optional, name_list names) {
+    int count = 0;
+    for (int id = 0; id < WF_TRANSPORT_COUNT; id++) {
+        const wf_backend_row *row = wf_transport_row(id);
+        if (row->needs[settings.platform] && !is_left_out[id] && is_optional(id) == optional)
+            names[count++] = row->name;
+    }
+    names[count] = NULL;
+    return names;
+}
+
+/* An MPI may lack what one of them needs. Those that a plan takes by default are never left out. */
 void leave_out_missing_transports(void) {
-    if (settings.platform != WEFFT_HOST ||
-        try_options_on(MPI_COMM_WORLD, "transport=rma") != WEFFT_UNSUPPORTED)
-        return;
-    note("skipped all cases with rma: %s", wefft_error_message());
-    host_transports[LENGTH(host_transports) - 2] = NULL;
+    int seen = 0;
+    for (int id = 0; id < WF_TRANSPORT_COUNT && settings.platform == WEFFT_HOST; id++) {
+        const wf_backend_row *row = wf_transport_row(id);
+        if (!row->needs[WEFFT_HOST] || ++seen <= 2 || is_optional(id))
+            continue;
+        text option = formatted("transport=%s", row->name);
+        is_left_out[id] = try_options_on(MPI_COMM_WORLD, option.characters) == WEFFT_UNSUPPORTED;
+        if (is_left_out[id])
+            note("skipped all cases with %s: %s", row->name, wefft_error_message());
+    }
 }
 
 bool has_transport(const char *wanted) {
@@ -266,20 +293,23 @@ bool has_transport(const char *wanted) {
 }
 
 const char *const *transport_names(void) {
-    static const char *const cuda[] = {"ipc", "staged", NULL};
-    return settings.platform == WEFFT_CUDA ? cuda : host_transports;
+    static _Thread_local name_list names;
+    return list_transports(false, names);
 }
 
 const char *const *optional_transport_names(void) {
-    static const char *const host[] = {NULL};
-    static const char *const cuda[] = {"p2p", "alltoall", "nccl", "nvshmem", "cufftmp", NULL};
-    return settings.platform == WEFFT_CUDA ? cuda : host;
+    static _Thread_local name_list names;
+    return list_transports(true, names);
 }
 
 const char *const *engine_names(void) {
-    static const char *const host[] = {"builtin", "fftw", NULL};
-    static const char *const cuda[] = {"cufft", "builtin", NULL};
-    return settings.platform == WEFFT_CUDA ? cuda : host;
+    static _Thread_local name_list names;
+    int count = 0;
+    for (int id = 0; id < WF_ENGINE_COUNT; id++)
+        if (wf_engine_row(id)->needs[settings.platform])
+            names[count++] = wf_engine_row(id)->name;
+    names[count] = NULL;
+    return names;
 }
 
 wefft_status try_options_on(MPI_Comm comm, const char *options) {
