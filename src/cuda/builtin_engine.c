@@ -4,9 +4,11 @@
 #include "cuda/slicing.h"
 #include "cuda/sweep_launches.h"
 #include "cuda/sweep_tables.h"
+#include "cuda/transform.h"
 
 #include "core/sizes.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 _Static_assert(sizeof(wf_sweep_arguments) <= 4096, "a kernel's arguments have at most 4 KiB");
@@ -178,4 +180,40 @@ static wefft_status run(void *compiled, CUstream stream, const void *source, voi
     return WEFFT_OK;
 }
 
-const wf_cuda_engine wf_builtin_engine = {sizeof(builtin_chunk), compile, discard, run};
+static bool serves(const wf_device *device, const wf_sweep *sweep) {
+    bool is_served = sweep->pass_count > 0;
+    for (int i = 0; i < sweep->pass_count; i++)
+        is_served &=
+            wf_sweep_kernel_serves(&sweep->passes[i], sweep->is_single, device->most_shared_bytes);
+    return is_served;
+}
+
+static bool shares_slices(const wf_pass *pass) {
+    return wf_shares_cufft_plan(pass) && wf_sweep_kernel_serves(pass, false, INT_MAX);
+}
+
+static bool kernel_fuses_turn(const wf_pass *passes, int count, bool is_single) {
+    return count == 1 && wf_sweep_kernel_turns(passes, is_single);
+}
+
+/* A sweep is one kernel along one axis, whose tile holds a few long lines side by side. No plane is
+ * small enough to hold, unless that spares a buffer. */
+static const wf_traits traits = {.most_passes = WF_TRANSFORM_AXES,
+                                 .most_plane_bytes = 1,
+                                 .holds_any_plane = true,
+                                 .shares_sweep = shares_slices,
+                                 .splits_products = true,
+                                 .workers = 1,
+                                 .least_chunk_bytes = 4 << 20,
+                                 .longest_strided_line_bytes = 16 << 10,
+                                 .fuses_turn = kernel_fuses_turn,
+                                 .twiddles_sources = true,
+                                 .group_bytes = 16 << 20,
+                                 .borrows_scratch = true};
+
+const wf_cuda_engine wf_builtin_engine = {.chunk_bytes = sizeof(builtin_chunk),
+                                          .compile = compile,
+                                          .discard = discard,
+                                          .run = run,
+                                          .traits = &traits,
+                                          .serves = serves};

@@ -26,4 +26,5 @@ static wefft_status run(void *compiled, CUstream stream, const void *source, voi
     return wf_copier_run(copier, stream, 0, copier->count, source, targets);
 }
 
-const wf_cuda_engine wf_copy_engine = {sizeof(wf_copier), compile, discard, run};
+const wf_cuda_engine wf_copy_engine = {
+    .chunk_bytes = sizeof(wf_copier), .compile = compile, .discard = discard, .run = run};

@@ -213,4 +213,34 @@ static wefft_status run(void *compiled, CUstream stream, const void *source, voi
     return run_route(way, stream, source, targets, scratch);
 }
 
-const wf_cuda_engine wf_cufft_engine = {sizeof(cufft_chunk), compile, discard, run};
+bool wf_shares_cufft_plan(const wf_pass *pass) {
+    return wf_pass_is_plain(pass) && wf_has_small_factors(pass->length, WF_LARGEST_RADIX);
+}
+
+/* A sweep is one cuFFT plan. With a limit on planes, however large, the planner ends a sweep while
+ * it still has many of them, which is what small slices need. */
+static const wf_traits traits = {.most_passes = WF_TRANSFORM_AXES,
+                                 .most_plane_bytes = INT64_MAX,
+                                 .workers = 1,
+                                 .pads_landings = false,
+                                 .least_chunk_bytes = 4 << 20,
+                                 .longest_strided_line_bytes = 8 << 10,
+                                 .shares_sweep = wf_shares_cufft_plan,
+                                 .fuses_whole_array = true,
+                                 .twiddles_sources = true,
+                                 .keeps_lines_whole = true,
+                                 .group_bytes = 16 << 20,
+                                 .borrows_scratch = true};
+
+static void describe(FILE *file) {
+    int version = 0;
+    wf_cuda.cufftGetVersion(&version);
+    fprintf(file, "version %d.%d\n", version / 1000, version % 1000 / 100);
+}
+
+const wf_cuda_engine wf_cufft_engine = {.chunk_bytes = sizeof(cufft_chunk),
+                                        .compile = compile,
+                                        .discard = discard,
+                                        .run = run,
+                                        .traits = &traits,
+                                        .describe = describe};

@@ -15,11 +15,22 @@ struct wf_cuda_engine {
     /* The arguments are those of the platform's run. */
     wefft_status (*run)(void *compiled, CUstream stream, const void *source, void *const *targets,
                         void *scratch);
+
+    /* The rest is for the engines that have a row in core/backend_table.h. */
+    const wf_traits *traits;
+    /* Whether it takes this sweep of its plans. Other sweeps go to those below, and the plain
+     * transforms among them to cuFFT. May be NULL. */
+    bool (*serves)(const wf_device *device, const wf_sweep *sweep);
+    /* Ends its line of wefft_print_info, once the toolkit is loaded. May be NULL. */
+    void (*describe)(FILE *file);
 };
 
 /* These serve what the plan's engine does not: the sweeps that transform nothing, those that only
  * multiply, those whose one pass is not plain, and a split line's Hermitian step. */
 extern const wf_cuda_engine wf_copy_engine, wf_turn_engine, wf_line_engine, wf_hermitian_engine;
 extern const wf_cuda_engine wf_builtin_engine, wf_cufft_engine;
+
+/* Whether the pass can be an axis of a cuFFT plan of several. */
+bool wf_shares_cufft_plan(const wf_pass *pass);
 
 #endif

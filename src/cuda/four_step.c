@@ -87,4 +87,5 @@ static wefft_status run(void *compiled, CUstream stream, const void *source, voi
                   &arguments);
 }
 
-const wf_cuda_engine wf_hermitian_engine = {sizeof(hermitian_chunk), compile, discard, run};
+const wf_cuda_engine wf_hermitian_engine = {
+    .chunk_bytes = sizeof(hermitian_chunk), .compile = compile, .discard = discard, .run = run};

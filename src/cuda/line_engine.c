@@ -182,4 +182,5 @@ static wefft_status run(void *compiled, CUstream stream, const void *source, voi
     return WEFFT_OK;
 }
 
-const wf_cuda_engine wf_line_engine = {sizeof(line_chunk), compile, discard, run};
+const wf_cuda_engine wf_line_engine = {
+    .chunk_bytes = sizeof(line_chunk), .compile = compile, .discard = discard, .run = run};

@@ -11,22 +11,41 @@
 #include "cuda/transform.h"
 #include "platform/line_maps.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 enum { MOST_BUILTIN_POINTS = 4096 }; /* under engine=auto */
 
+#define DECLARE_ROW(id, name, tables) tables
+#define DECLARE(table, needs) extern const wf_cuda_engine table;
+WF_ENGINES(DECLARE_ROW, WF_SKIP, DECLARE) /* NOLINT(readability-redundant-declaration) */
+
+#define ROW(id, text, entry) [WF_ENGINE_##id] = {.name = (text), entry},
+#define ENTRY(table, needs) WF_WITH_##needs(table)
+static const struct {
+    const char *name;
+    const wf_cuda_engine *table; /* NULL if it is left out of the build */
+    const char *library;         /* NULL if it does not run here */
+} engines[WF_ENGINE_COUNT] = {WF_ENGINES(ROW, WF_SKIP, ENTRY)};
+
+static const char absence[] = "was not found or not wanted when Wefft was built";
+
 static void describe(FILE *file) {
-    if (!wf_describe_toolkit(file)) {
-        fprintf(file, "engine cufft: missing, since no GPU can be used\n"
-                      "engine builtin (CUDA): missing, since no GPU can be used\n");
-        return;
+    bool has_gpu = wf_describe_toolkit(file);
+    for (int id = 0; id < WF_ENGINE_COUNT; id++) {
+        if (!engines[id].library)
+            continue;
+        wf_print_engine_label(WEFFT_CUDA, id, file);
+        if (!has_gpu)
+            fprintf(file, "missing, since no GPU can be used\n");
+        else if (!engines[id].table)
+            fprintf(file, "missing: %s %s\n", engines[id].library, absence);
+        else if (engines[id].table->describe)
+            engines[id].table->describe(file);
+        else
+            fprintf(file, "available\n");
     }
-    int cufft = 0;
-    wf_cuda.cufftGetVersion(&cufft);
-    fprintf(file, "engine cufft: version %d.%d\n", cufft / 1000, cufft % 1000 / 100);
-    fprintf(file, "engine builtin (CUDA): available\n");
-    wf_disk_cache_describe(file);
+    if (has_gpu)
+        wf_disk_cache_describe(file);
 }
 
 /* The builtin engine sums larger primes term by term, and longer lines leave its tiles too narrow.
@@ -54,51 +73,10 @@ static wf_engine_id choose_engine(const wf_problem *problem) {
     return engine;
 }
 
-static bool shares_cufft_plan(const wf_pass *pass) {
-    return wf_pass_is_plain(pass) && wf_has_small_factors(pass->length, WF_LARGEST_RADIX);
-}
-
-static bool shares_slices(const wf_pass *pass) {
-    return shares_cufft_plan(pass) && wf_sweep_kernel_serves(pass, false, INT_MAX);
-}
-
-static bool kernel_fuses_turn(const wf_pass *passes, int count, bool is_single) {
-    return count == 1 && wf_sweep_kernel_turns(passes, is_single);
-}
-
-/* A sweep is one kernel along one axis, whose tile holds a few long lines side by side. No plane is
- * small enough to hold, unless that spares a buffer. */
-static const wf_traits builtin_traits = {.most_passes = WF_TRANSFORM_AXES,
-                                         .most_plane_bytes = 1,
-                                         .holds_any_plane = true,
-                                         .shares_sweep = shares_slices,
-                                         .splits_products = true,
-                                         .workers = 1,
-                                         .least_chunk_bytes = 4 << 20,
-                                         .longest_strided_line_bytes = 16 << 10,
-                                         .fuses_turn = kernel_fuses_turn,
-                                         .twiddles_sources = true,
-                                         .group_bytes = 16 << 20,
-                                         .borrows_scratch = true};
-
-/* A sweep is one cuFFT plan. With a limit on planes, however large, the planner ends a sweep while
- * it still has many of them, which is what small slices need. */
-static const wf_traits cufft_traits = {.most_passes = WF_TRANSFORM_AXES,
-                                       .most_plane_bytes = INT64_MAX,
-                                       .workers = 1,
-                                       .pads_landings = false,
-                                       .least_chunk_bytes = 4 << 20,
-                                       .longest_strided_line_bytes = 8 << 10,
-                                       .shares_sweep = shares_cufft_plan,
-                                       .fuses_whole_array = true,
-                                       .twiddles_sources = true,
-                                       .keeps_lines_whole = true,
-                                       .group_bytes = 16 << 20,
-                                       .borrows_scratch = true};
-
-static wf_traits traits(wf_engine_id engine, int threads) {
+/* A dry run may name an engine that runs elsewhere. */
+static wf_traits traits(wf_engine_id id, int threads) {
     (void)threads;
-    return engine == WF_ENGINE_CUFFT ? cufft_traits : builtin_traits;
+    return *engines[engines[id].table ? id : WF_ENGINE_BUILTIN].table->traits;
 }
 
 static void identify(void *context, char *text, size_t size) {
@@ -116,18 +94,19 @@ static void close_platform(void *context) {
 static wefft_status open_platform(const wf_platform_request *request, void **context,
                                   wf_engine_id *engine) {
     wf_engine_id chosen = request->engine == WF_ENGINE_AUTO ? WF_ENGINE_BUILTIN : request->engine;
-    if (chosen != WF_ENGINE_BUILTIN && chosen != WF_ENGINE_CUFFT)
-        return wf_fail(WEFFT_UNSUPPORTED,
-                       "engine=%s does not run on CUDA; use builtin, cufft or auto",
-                       wf_engine_name(request->engine));
+    if (!engines[chosen].library)
+        return wf_fail(WEFFT_UNSUPPORTED, "engine=%s does not run on CUDA; use %s or auto",
+                       engines[chosen].name, wf_list_engines(WEFFT_CUDA, ", ").text);
+    if (!engines[chosen].table)
+        return wf_fail(WEFFT_UNSUPPORTED, "engine %s is missing: %s %s", engines[chosen].name,
+                       engines[chosen].library, absence);
     WF_TRY(wf_load_toolkit());
     wf_device *device = malloc(sizeof *device);
     if (!device)
         return wf_out_of_memory("a plan");
-    *device =
-        (wf_device){.stream = request->stream,
-                    .engine = chosen == WF_ENGINE_BUILTIN ? &wf_builtin_engine : &wf_cufft_engine,
-                    .launch_shape = request->launch_shape};
+    *device = (wf_device){.stream = request->stream,
+                          .engine = engines[chosen].table,
+                          .launch_shape = request->launch_shape};
     wefft_status status = wf_device_open(device, request);
     if (status != WEFFT_OK) {
         close_platform(device);

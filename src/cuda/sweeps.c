@@ -5,7 +5,6 @@
 #include "cuda/engine.h"
 #include "cuda/four_step.h"
 #include "cuda/slicing.h"
-#include "cuda/sweep_form.h"
 
 #include <stdlib.h>
 
@@ -53,12 +52,8 @@ static wefft_status compile_chunks(compiled_sweep *self, const wf_sweep *sweep,
 }
 
 static const wf_cuda_engine *engine_for(const wf_device *device, const wf_sweep *sweep) {
-    bool is_served = device->engine == &wf_builtin_engine && sweep->pass_count > 0;
-    for (int i = 0; i < sweep->pass_count; i++)
-        is_served &=
-            wf_sweep_kernel_serves(&sweep->passes[i], sweep->is_single, device->most_shared_bytes);
-    if (is_served)
-        return &wf_builtin_engine;
+    if (device->engine->serves && device->engine->serves(device, sweep))
+        return device->engine;
     if (sweep->hermitian.first)
         return &wf_hermitian_engine;
     if (sweep->turn.happens)

@@ -41,4 +41,5 @@ static wefft_status run(void *compiled, CUstream stream, const void *source, voi
     return wf_copier_run(copier, stream, 0, copier->count, operand->factor, targets);
 }
 
-const wf_cuda_engine wf_turn_engine = {sizeof(turn_chunk), compile, discard, run};
+const wf_cuda_engine wf_turn_engine = {
+    .chunk_bytes = sizeof(turn_chunk), .compile = compile, .discard = discard, .run = run};

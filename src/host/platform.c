@@ -18,7 +18,7 @@
 #define DECLARE(table, needs) extern const wf_foreign_engine table;
 WF_ENGINES(DECLARE_ROW, DECLARE, WF_SKIP)
 
-#define ROW(id, name, entry) [WF_ENGINE_##id] = {name, entry},
+#define ROW(id, text, entry) [WF_ENGINE_##id] = {.name = (text), entry},
 #define ENTRY(table, needs) WF_WITH_##needs(table)
 static const struct {
     const char *name;
@@ -33,7 +33,7 @@ static const char absence[] = "was not found or not wanted when Wefft was built"
 
 static void describe_engine(int id, FILE *file) {
     const wf_foreign_engine *table = engines[id].table;
-    (void)fprintf(file, "engine %s: ", engines[id].name);
+    wf_print_engine_label(WEFFT_HOST, id, file);
     if (!table)
         (void)fprintf(file, "missing: %s %s\n", engines[id].library, absence);
     else if (table->version)

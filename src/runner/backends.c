@@ -91,15 +91,21 @@ wefft_status wf_list_transports(wefft_platform platform, wf_transport_set option
                    platforms[platform].name, suitable);
 }
 
+static void describe_absent_gpus(FILE *file) {
+    (void)fputs("GPUs: none\n", file);
+    for (int id = 0; id < WF_ENGINE_COUNT; id++)
+        if (wf_engine_row(id)->needs[WEFFT_CUDA]) {
+            wf_print_engine_label(WEFFT_CUDA, id, file);
+            (void)fprintf(file, "missing: %s\n", cuda_absence);
+        }
+}
+
 void wf_describe_backends(FILE *file) {
     for (int id = 0; id < PLATFORMS; id++) {
         if (platforms[id].table)
             platforms[id].table->describe(file);
         else
-            (void)fprintf(file,
-                          "GPUs: none\nengine cufft: missing: %s\n"
-                          "engine builtin (CUDA): missing, since it needs CUDA\n",
-                          cuda_absence);
+            describe_absent_gpus(file);
     }
     for (int platform = 0; platform < PLATFORMS; platform++)
         for (int id = 0; id < WF_TRANSPORT_COUNT; id++) {
