@@ -44,6 +44,7 @@ wefft_add_objects(wefft_serial_objects
     planner/nodes.c
     planner/outer_pass.c
     planner/outline.c
+    planner/overlap.c
     planner/peer_pieces.c
     planner/pieces.c
     planner/placement.c
@@ -54,6 +55,7 @@ wefft_add_objects(wefft_serial_objects
     planner/rounds.c
     planner/schedule.c
     planner/schedule_text.c
+    planner/sections.c
     planner/shared_arrays.c
     planner/split.c
     planner/steps.c
@@ -90,6 +92,8 @@ wefft_add_objects(wefft_objects
     runner/assembly.c
     runner/backends.c
     runner/choice.c
+    runner/chunks.c
+    runner/deferred.c
     runner/flights.c
     runner/products.c
     runner/replays.c

@@ -76,6 +76,7 @@ static wf_traits traits(wf_engine_id engine, int threads) {
                        .pads_landings = true,
                        .round_bytes = 512 << 10,
                        .has_source_pieces = true,
+                       .overlaps_receives = true,
                        .fuses_turn = fuses_any_turn,
                        .group_bytes = 1 << 20,
                        .least_chunk_bytes = 64 << 10,

@@ -6,6 +6,7 @@
 #include "core/lists.h"
 #include "core/sizes.h"
 #include "planner/pieces.h"
+#include "planner/sections.h"
 
 #include <stdlib.h>
 
@@ -76,19 +77,13 @@ int wf_wanted_chunks(const wf_options *options, const wf_traits *traits, const w
 }
 
 /* Chunks follow the landing array's order, which keeps their messages contiguous. */
-static int chunk_axis(const exchange *state, const wf_region *sender) {
-    return wf_outermost_cut(sender, &state->rule->order, state->swept);
+static wf_chunk_cut cut_of(const exchange *state, const wf_region *sender, int chunks) {
+    return wf_cut_chunks(state->rule->sections, sender, &state->rule->order, state->swept, chunks);
 }
 
-static int chunk_count(const exchange *state, const wf_region *sender) {
-    int axis = chunk_axis(state, sender);
-    return axis < 0 ? 1 : (int)wf_min(state->chunks, sender->count[axis]);
-}
-
-static wf_region chunk_of(const exchange *state, const wf_region *sender, int count, int chunk) {
-    if (count == 1)
-        return *sender;
-    return wf_region_part(sender, chunk_axis(state, sender), count, chunk);
+/* Stores gain nothing by chunks, unless their reader begins early. */
+static int chunks_on_route(const exchange *state, wf_route route) {
+    return route == WF_ROUTE_MESSAGE || state->rule->sections.thickness > 0 ? state->chunks : 1;
 }
 
 /* Whether a message is laid out as in the landing array, padding included. */
@@ -110,7 +105,9 @@ static int64_t stored_bytes(const exchange *state, const block *part) {
 }
 
 static int64_t landing_offset(const exchange *state, const block *part) {
-    return wf_view_offset(&part->landing, &part->region) * state->rule->element_bytes;
+    return (wf_view_offset(&part->landing, &part->region) +
+            wf_section_shift(state->rule->sections, &part->landing, &part->region)) *
+           state->rule->element_bytes;
 }
 
 /* Passes the block on, in parts where it is too large for one message. */
@@ -126,6 +123,20 @@ static wefft_status hand_over(exchange *state, const block *whole, block_handler
         block part = *whole;
         part.region = wf_region_part(&whole->region, cut.axis, cut.parts, i);
         WF_TRY(hand_over(state, &part, handle));
+    }
+    return WEFFT_OK;
+}
+
+/* Likewise, for each of the receiver's sections. */
+static wefft_status hand_over_sections(exchange *state, const block *whole, block_handler handle) {
+    wf_sections sections = state->rule->sections;
+    const wf_region *landing = &whole->landing.region;
+    for (int i = 0; i < wf_section_count(sections, landing); i++) {
+        block part = *whole;
+        wf_region section = wf_section_of(sections, landing, i);
+        part.region = wf_region_intersect(&whole->region, &section);
+        if (wf_region_volume(&part.region) > 0)
+            WF_TRY(hand_over(state, &part, handle));
     }
     return WEFFT_OK;
 }
@@ -192,7 +203,7 @@ static wefft_status add_chunk(exchange *state, const wf_region *target, int chun
         wf_route route = route_with(state, peer);
         wf_view landing = landing_of(state, peer, route);
         block part = {wf_region_intersect(target, &landing.region), landing, route, peer, chunk};
-        WF_TRY(hand_over(state, &part, add_piece));
+        WF_TRY(hand_over_sections(state, &part, add_piece));
     }
     return WEFFT_OK;
 }
@@ -209,7 +220,8 @@ static int64_t largest_whole_chunk(const exchange *state) {
     int ranks = state->from->regions || state->from->granule ? state->from->ranks : 1;
     for (int rank = 0; rank < ranks; rank++) {
         wf_region theirs = wf_layout_region(state->from, state->shape, rank);
-        wf_region first = chunk_of(state, &theirs, chunk_count(state, &theirs), 0);
+        wf_chunk_cut cut = cut_of(state, &theirs, state->chunks);
+        wf_region first = wf_chunk_region(&cut, &theirs, 0);
         volume = wf_max(volume, wf_region_volume(&first));
     }
     return wf_round_up(volume * state->rule->element_bytes, WF_MESSAGE_ALIGNMENT);
@@ -235,10 +247,11 @@ static wefft_status plan_pieces(exchange *state, const wf_region *mine, const in
     if (peer_count == 0)
         return WEFFT_OK;
     bool is_whole = state->input->style.packs_whole_chunks;
-    int count = 1;
+    int wanted = is_whole ? state->chunks : 1;
     for (int i = 0; i < peer_count; i++)
-        if (is_whole || route_with(state, peers[i]) == WF_ROUTE_MESSAGE)
-            count = chunk_count(state, mine);
+        wanted = (int)wf_max(wanted, chunks_on_route(state, route_with(state, peers[i])));
+    wf_chunk_cut cut = cut_of(state, mine, wanted);
+    int count = cut.count;
     sweep->chunks = calloc((size_t)count, sizeof *sweep->chunks);
     if (!sweep->chunks)
         return wf_out_of_memory("the schedule");
@@ -246,7 +259,7 @@ static wefft_status plan_pieces(exchange *state, const wf_region *mine, const in
     int64_t largest_slot = is_whole ? largest_whole_chunk(state) : 0;
     for (int c = 0; c < count; c++) {
         wf_chunk *chunk = &sweep->chunks[c];
-        chunk->source = chunk->target = chunk_of(state, mine, count, c);
+        chunk->source = chunk->target = wf_chunk_region(&cut, mine, c);
         for (int i = 0; i < sweep->pass_count; i++) {
             int axis = sweep->passes[i].axis;
             chunk->source.count[axis] = sweep->source.region.count[axis];
@@ -262,20 +275,21 @@ static wefft_status plan_pieces(exchange *state, const wf_region *mine, const in
     return WEFFT_OK;
 }
 
-/* A direct peer's block is one arrival, however its sweep is cut. */
+/* A direct peer's block is one arrival, however its sweep is cut, unless there are sections. */
 static wefft_status plan_arrivals(exchange *state, const wf_region *mine, const int *peers,
                                   int peer_count) {
     wf_view landing = state->step->landing_view;
-    for (int c = 0; c < state->chunks; c++)
+    for (int c = 0, most = 1; c < most; c++)
         for (int i = 0; i < peer_count; i++) {
             wf_route route = route_with(state, peers[i]);
             wf_region theirs = wf_layout_region(state->from, state->shape, peers[i]);
-            int count = route == WF_ROUTE_MESSAGE ? chunk_count(state, &theirs) : 1;
-            if (route == WF_ROUTE_OWN || c >= count)
+            wf_chunk_cut cut = cut_of(state, &theirs, chunks_on_route(state, route));
+            if (route == WF_ROUTE_OWN || c >= cut.count)
                 continue;
-            wf_region sent = chunk_of(state, &theirs, count, c);
+            most = (int)wf_max(most, cut.count);
+            wf_region sent = wf_chunk_region(&cut, &theirs, c);
             block part = {wf_region_intersect(&sent, mine), landing, route, peers[i], c};
-            WF_TRY(hand_over(state, &part, add_arrival));
+            WF_TRY(hand_over_sections(state, &part, add_arrival));
         }
     return WEFFT_OK;
 }
@@ -287,6 +301,17 @@ static wf_axis_order wire_order(const exchange *state) {
     if (state->is_from_source && outline->options.reordering[direction] == WF_REORDER_IN_RECEIVE)
         return outline->order[wf_side_before(direction)];
     return state->rule->order;
+}
+
+/* The view of the landing array does not span them all. */
+static void make_room_for_sections(const wf_landing_rule *rule, wf_step *step, int64_t *bytes) {
+    const wf_view *view = &step->landing_view;
+    step->sections = rule->sections;
+    if (rule->sections.thickness > 0 && wf_region_volume(&view->region) > 0)
+        bytes[step->landing] =
+            wf_max(bytes[step->landing], wf_section_count(rule->sections, &view->region) *
+                                             wf_section_stride(rule->sections, view) *
+                                             rule->element_bytes);
 }
 
 wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_leg *writer,
@@ -312,6 +337,7 @@ wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_leg *write
                                    : wf_wanted_chunks(options, &input->traits, state.from, state.to,
                                                       &writer->target);
     step->wire_order = wire_order(&state);
+    make_room_for_sections(rule, step, buffer_bytes);
     wf_region made = wf_layout_region(state.from, state.shape, input->rank);
     wf_region wanted = wf_layout_region(state.to, state.shape, input->rank);
     int *receivers = NULL;

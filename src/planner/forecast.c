@@ -1,9 +1,12 @@
-/* The cost model. A sweep overlaps the wire but for one chunk, and nothing else overlaps. */
+/* The cost model. A sweep overlaps the wire but for one chunk, and so does the last sweep but
+ * for one section. */
 #include "planner/forecast.h"
 
 #include "core/sizes.h"
 #include "planner/exchange.h"
 #include "planner/nodes.h"
+#include "planner/overlap.h"
+#include "planner/sections.h"
 #include "planner/split.h"
 
 #include <math.h>
@@ -92,6 +95,24 @@ static double sweep_stage(model *self, const wf_problem *problem, const wf_stage
            self->byte_seconds;
 }
 
+/* The part of the last stage's sweep that fills the wait for the exchange before it. Fields count
+ * as sections, even where they are groups. */
+static double overlapped_time(const model *self, const wf_outline *outline, const wf_stage *writer,
+                              const wf_form *form, const wf_forecast *exchange, double sweep) {
+    wf_axis_set whole = 0;
+    for (const wf_stage *stage = writer; stage <= writer + 1; stage++)
+        for (int i = 0; i < stage->axes.count; i++)
+            whole |= 1U << stage->axes.axis[i];
+    if (!wf_may_overlap(outline, self->traits) || !writer->axes.count || !writer[1].axes.count)
+        return 0;
+    const wf_layout *from = &writer->layout, *to = &writer[1].layout;
+    int chunks = wf_wanted_chunks(self->options, self->traits, from, to, form);
+    wf_region held = wf_layout_largest(to, form->shape);
+    int count = wf_section_count(wf_choose_sections(outline, from, to, form, whole, chunks), &held);
+    return fmin(sweep - sweep / count,
+                fmax(0, exchange->wire - exchange->sweeps - exchange->messages));
+}
+
 static model model_of(const wf_outline *outline, const wf_traits *traits, int node_size,
                       bool share_memory) {
     const wf_options *options = &outline->options;
@@ -130,12 +151,19 @@ wf_forecast wf_outline_for_nodes(wf_outline *outline, const wf_traits *traits, i
     wf_forecast forecast = {.total = handshake, .messages = handshake};
     /* Each axis may need a sweep, and a split line's chain has up to three beside its matrix's. */
     int room = WF_MOST_STAGES - 2 - outline->problem.ndim - (outline->is_matrix ? 3 : 0);
+    wf_forecast step = {0};
     for (const wf_stage *stage = plain.stages;; stage++) {
-        itinerary->stages[itinerary->stage_count++] = *stage;
+        wf_stage *added = &itinerary->stages[itinerary->stage_count++];
+        *added = *stage;
+        wf_form landed = self.form;
         double sweep = sweep_stage(&self, &outline->problem, stage);
-        if (stage == &plain.stages[plain.stage_count - 1])
+        if (stage == &plain.stages[plain.stage_count - 1]) {
+            if (stage > plain.stages)
+                forecast.total -= overlapped_time(&self, outline, added - 1, &landed, &step, sweep);
             return sum_of(forecast, (wf_forecast){.total = sweep, .sweeps = sweep});
-        wf_forecast step = plain_exchange(&self, sweep, &stage->layout, &stage[1].layout);
+        }
+        step = plain_exchange(&self, sweep, &stage->layout, &stage[1].layout);
+        added->stays_in_nodes = share_memory && step.wire == 0;
         wf_couriers couriers;
         int wish = outline->options.combine;
         if (room >= 2 && (wish == WF_SWITCH_AUTO ? share_memory : wish == WF_SWITCH_ON) &&

@@ -191,7 +191,8 @@ static wf_itinerary build(const ends *way, const wf_axis_list *order, int group_
     int end = order->count;
     while (end > begin && is_whole(way->out, shape, order->axis[end - 1]))
         end--;
-    wf_itinerary itinerary = {.stage_count = 1, .stages = {{*way->in, slice(order, 0, begin)}}};
+    wf_itinerary itinerary = {.stage_count = 1,
+                              .stages = {{*way->in, .axes = slice(order, 0, begin)}}};
     for (int first = begin; first < end; first += group_size) {
         wf_stage *stage = &itinerary.stages[itinerary.stage_count++];
         stage->axes = slice(order, first, (int)wf_min(end, first + group_size));
@@ -201,7 +202,7 @@ static wf_itinerary build(const ends *way, const wf_axis_list *order, int group_
     const wf_layout *last = &itinerary.stages[itinerary.stage_count - 1].layout;
     if (end < order->count || !wf_layout_equal(last, way->out, problem->shape[WEFFT_OUT]))
         itinerary.stages[itinerary.stage_count++] =
-            (wf_stage){*way->out, slice(order, end, order->count)};
+            (wf_stage){*way->out, .axes = slice(order, end, order->count)};
     itinerary.cost = total_cost(&itinerary, problem);
     return itinerary;
 }

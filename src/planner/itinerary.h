@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     wf_layout layout;
-    wf_axis_list axes; /* may be empty in the first and the last stage */
+    wf_axis_list axes;   /* may be empty in the first and the last stage */
+    bool stays_in_nodes; /* the exchange with the next stage goes through shared memory alone */
 } wf_stage;
 
 typedef struct {

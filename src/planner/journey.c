@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "core/sizes.h"
 #include "planner/exchange.h"
+#include "planner/overlap.h"
 #include "planner/steps.h"
 
 typedef struct {
@@ -135,6 +136,8 @@ static wefft_status add_step(const journey *trip, int index, wf_location *data,
     if (!is_last && index != trip->leg_into_target) {
         if (!stores_densely(trip, index))
             rule = wf_landing_rule_for(input, base_order(trip, index), leg, leg + 1);
+        if (leg->is_exchange && index + 2 == trip->leg_count && trip->ending == WF_IN_TARGET)
+            rule.sections = wf_sections_for(input, leg, leg + 1);
         *data = next_place(trip, index, &rule, data);
     } else {
         *data = target_of(trip);
@@ -224,5 +227,7 @@ wefft_status wf_plan_journey_from(const wf_planner_input *input, wf_job job, wf_
 
 wefft_status wf_plan_journey(const wf_planner_input *input, wf_job job, wf_schedule *schedule) {
     wf_location data = {WF_FROM, input->view[wf_side_before(job.direction)]};
-    return wf_plan_journey_from(input, job, WF_IN_TARGET, &data, schedule);
+    int first = schedule->step_count;
+    WF_TRY(wf_plan_journey_from(input, job, WF_IN_TARGET, &data, schedule));
+    return wf_plan_overlap(input, job, first, schedule);
 }

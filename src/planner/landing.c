@@ -10,6 +10,7 @@
 #include "planner/landing.h"
 
 #include "core/sizes.h"
+#include "planner/sections.h"
 
 /* Padding makes a stride an odd multiple of this. It costs under 7% from the least stride on. */
 enum { PAD_BYTES = 2 * WF_CACHE_LINE, LEAST_PADDED_STRIDE_BYTES = 4096 };
@@ -105,7 +106,7 @@ wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis
 }
 
 wf_view wf_landing_view(const wf_landing_rule *rule, const wf_region *region) {
-    wf_region padded = *region;
+    wf_region padded = wf_section_of(rule->sections, region, 0);
     int64_t *row = &padded.count[rule->order.axis[WF_AXES - 1]];
     int64_t whole_lines = wf_round_up(*row, WF_CACHE_LINE / rule->element_bytes);
     if (rule->pads_rows && (whole_lines - *row) * ROW_PER_PADDING <= *row)
@@ -116,17 +117,20 @@ wf_view wf_landing_view(const wf_landing_rule *rule, const wf_region *region) {
     int64_t bytes = *stride * rule->element_bytes;
     if (rule->is_padded && bytes >= LEAST_PADDED_STRIDE_BYTES)
         *stride = (wf_divide_up(bytes, PAD_BYTES) | 1) * PAD_BYTES / rule->element_bytes;
+    if (rule->sections.thickness == 1) /* or else two axes would share a stride */
+        view.stride[rule->sections.axis] = wf_section_stride(rule->sections, &view);
     return view;
 }
 
 bool wf_landing_is_contiguous(const wf_landing_rule *rule, const wf_region *landing,
                               const wf_region *part) {
+    wf_region section = wf_section_of(rule->sections, landing, 0);
     bool is_cut = false;
     for (int i = WF_AXES - 1; i >= 0; i--) {
         int d = rule->order.axis[i];
         if (is_cut && part->count[d] > 1)
             return false;
-        is_cut |= part->count[d] < landing->count[d];
+        is_cut |= part->count[d] < section.count[d];
     }
     return true;
 }

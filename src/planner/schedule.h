@@ -59,7 +59,16 @@ typedef struct {
     wf_region source, target;
     int64_t first_piece, piece_count;
     int64_t first_source, source_count;
+    int64_t
+        source_offset; /* bytes from the source's buffer to where its view begins, for this one */
+    int awaits; /* the leading chunks of the exchange before it, from all ranks; 0: its very end */
 } wf_chunk;
+
+/* See planner/sections.h. */
+typedef struct {
+    int axis;
+    int64_t thickness; /* along it; 0: there are no sections */
+} wf_sections;
 
 /* What a run multiplies by, or hands its data to. */
 typedef struct {
@@ -146,9 +155,11 @@ typedef struct {
     wf_sweep sweep;
     int number; /* set by the runner; see transport/transport.h */
     bool is_exchange;
+    bool is_deferred; /* see planner/overlap.h */
     /* Where the next sweep finds its source; of an exchange, alike on all ranks. */
     wf_buffer landing;
     wf_view landing_view;
+    wf_sections sections;
     wf_buffer_set idle;       /* that hold nothing during the step, though the schedule uses them */
     wf_buffer_set exposed;    /* in which direct peers' pieces lie */
     wf_axis_order wire_order; /* of the axes in a message; alike on all ranks */
@@ -178,6 +189,7 @@ typedef struct {
     int64_t fields;               /* in a group */
     int64_t from_bytes, to_bytes; /* between two fields in the user's arrays */
     int64_t buffer_bytes[WF_WORKSPACE_BUFFERS];
+    bool swaps_landings; /* the two landing buffers trade places after each group */
 } wf_schedule;
 
 /* What the planner has to know of the transport that sends messages. The same on all ranks. */
@@ -215,6 +227,7 @@ typedef struct {
     int64_t group_bytes;    /* small fields go together until a rank's part has this size */
     int64_t round_bytes;    /* that stay in a worker's cache from step to step; 0: no such size */
     bool has_source_pieces; /* and a sweep with passes and many pieces may be in place */
+    bool overlaps_receives; /* see planner/overlap.h */
     bool twiddles_sources;  /* a split line's twiddle precedes the later of its two passes */
     bool keeps_lines_whole; /* on one rank; the engine then promises no same bits */
     bool borrows_scratch;   /* from the user's target, while that is idle */

@@ -162,6 +162,8 @@ void wf_print_step(const wf_schedule *schedule, int index, int ndim, FILE *file)
                   step->imbalance);
     if (step->is_exchange)
         print_exchange(sweep, file);
+    if (step->is_deferred)
+        (void)fprintf(file, "     overlaps the exchanges (chunks: %d)\n", sweep->chunk_count);
 }
 
 void wf_print_memory(const wf_problem *problem, const wf_view view[2], double workspace_bytes,

@@ -3,15 +3,8 @@
 #include "runner/runner.h"
 
 #include "core/sizes.h"
-#include "core/text.h"
-
-static void note(wf_run *run, wefft_status status) {
-    if (status == WEFFT_OK || run->status != WEFFT_OK)
-        return;
-    run->status = status;
-    run->message[0] = '\0';
-    wf_append(run->message, sizeof run->message, "%s", wefft_error_message());
-}
+#include "runner/chunks.h"
+#include "runner/deferred.h"
 
 static wefft_status recall_status(const wf_run *run) {
     return run->status == WEFFT_OK ? WEFFT_OK : wf_fail(run->status, "%s", run->message);
@@ -53,7 +46,7 @@ static bool shake_hands(wf_runner *runner) {
     wf_run *run = &runner->run;
     if (!wf_handshake_test(&run->handshake))
         return false;
-    note(run, wf_call_result(runner->setup.team, &run->handshake));
+    wf_run_note(run, wf_call_result(runner->setup.team, &run->handshake));
     run->phase = run->phase == WF_OPENING && run->status == WEFFT_OK ? WF_OPENED : WF_DONE;
     if (run->phase == WF_OPENED)
         bind_arrays(runner, run->handshake.known.flags);
@@ -79,13 +72,13 @@ static bool call_transports(wf_runner *runner, transport_call call) {
         if (!table)
             continue;
         if (call == EXPECT)
-            note(&runner->run, table->expect(state, step));
+            wf_run_note(&runner->run, table->expect(state, step));
         else if (call == MAY_STORE)
-            note(&runner->run, table->may_store(state, step, chunk, &yes));
+            wf_run_note(&runner->run, table->may_store(state, step, chunk, &yes));
         else if (call == STORED)
-            note(&runner->run, table->stored(state, step, chunk));
+            wf_run_note(&runner->run, table->stored(state, step, chunk));
         else
-            note(&runner->run, table->finish(state, step, &yes));
+            wf_run_note(&runner->run, table->finish(state, step, &yes));
         all &= yes;
     }
     return all;
@@ -105,12 +98,20 @@ static bool ends_short(const wf_runner *runner) {
     return runner->job.turns && schedule->batch % schedule->fields != 0;
 }
 
+static void swap_landings(wf_runner *runner) {
+    char **buffers = runner->setup.buffers, *first = buffers[WF_LANDING_0];
+    buffers[WF_LANDING_0] = buffers[WF_LANDING_1];
+    buffers[WF_LANDING_1] = first;
+}
+
 static void begin_group(wf_runner *runner, const wf_schedule *schedule) {
     int64_t left = schedule->batch - schedule->fields - runner->operand.first_field;
     bool is_short = left < schedule->fields && ends_short(runner);
     int64_t fields = is_short ? schedule->fields : wf_min(schedule->fields, left);
     runner->run.task = is_short ? schedule->task_count - 1 : 0;
     runner->operand.first_field += fields;
+    if (schedule->swaps_landings)
+        swap_landings(runner);
     if (schedule->from_bytes)
         runner->setup.buffers[WF_FROM] += fields * schedule->from_bytes;
     if (schedule->to_bytes)
@@ -132,6 +133,7 @@ static void begin_task(wf_runner *runner) {
 static void rewind_run(wf_runner *runner) {
     runner->run.group = runner->operand.first_field = 0;
     runner->run.task = -1;
+    runner->run.deferred.group = -1;
 }
 
 /* Moves on to the next step, of this task, the next one or the next group. False: there is none. */
@@ -161,6 +163,8 @@ static int end_chunk(const wf_runner *runner) {
 
 static void end_steps(wf_runner *runner) {
     wf_run *run = &runner->run;
+    if (schedule_at_hand(runner)->swaps_landings && run->group % 2 == 0)
+        swap_landings(runner); /* back, since other schedules may need their unequal sizes */
     run->phase = runner->setup.platform->runs_can_fail ? WF_CLOSING : WF_DONE;
     if (run->phase == WF_DONE)
         return;
@@ -180,54 +184,20 @@ static void begin_step(wf_runner *runner) {
     bool ends_group = run->task >= 0 && run->step + 1 == schedule->step_count;
     bool has_step = next_step(runner);
     if (is_timed(runner) && (ends_group || !has_step))
-        note(run,
-             wf_stopwatch_turn(&runner->stopwatch, schedule, run->direction, schedule->step_count));
+        wf_run_note(run, wf_stopwatch_turn(&runner->stopwatch, schedule, run->direction,
+                                           schedule->step_count));
     if (!has_step) {
         end_steps(runner);
         return;
     }
     if (is_timed(runner))
-        note(run, wf_stopwatch_turn(&runner->stopwatch, schedule, run->direction, run->step));
+        wf_run_note(run,
+                    wf_stopwatch_turn(&runner->stopwatch, schedule, run->direction, run->step));
+    if (wf_deferred_begin_step(runner))
+        return;
     run->chunk = first_chunk(runner);
     run->phase = WF_SWEEPING;
     call_transports(runner, EXPECT);
-}
-
-static char *scratch_area(const wf_runner *runner) {
-    const wf_run *run = &runner->run;
-    char *target = runner->setup.buffers[WF_TO];
-    int64_t offset = runner->scratch_offset[run->direction][run->step];
-    if (offset == WF_IN_USERS_TARGET)
-        return target + -(uintptr_t)target % WF_SCRATCH_ALIGNMENT;
-    return runner->setup.workspace + offset;
-}
-
-static wefft_status find_piece(const wf_runner *runner, const wf_piece *piece, void **address) {
-    *address = NULL;
-    if (piece->route == WF_ROUTE_SOURCE)
-        return WEFFT_OK;
-    char *buffer = piece->route == WF_ROUTE_DIRECT
-                       ? runner->transports.of_sort[WF_DIRECT]->peer_buffer(
-                             runner->home.states[WF_DIRECT], piece->peer, piece->buffer)
-                       : runner->setup.buffers[piece->buffer];
-    if (!buffer)
-        return wf_fail(WEFFT_INVALID, "rank %d uses an allocation that this rank has freed",
-                       piece->peer);
-    *address = buffer + piece->offset;
-    return WEFFT_OK;
-}
-
-static wefft_status sweep_chunk(wf_runner *runner) {
-    const wf_run *run = &runner->run;
-    const wf_sweep *sweep = &step_at_hand(runner)->sweep;
-    const wf_chunk *chunk = &sweep->chunks[run->chunk];
-    for (int64_t i = 0; i < chunk->piece_count; i++)
-        WF_TRY(find_piece(runner, &sweep->pieces[chunk->first_piece + i], &runner->targets[i]));
-    runner->sources[0] = runner->setup.buffers[sweep->source_buffer];
-    for (int64_t i = 0; i < chunk->source_count; i++)
-        WF_TRY(find_piece(runner, &sweep->sources[chunk->first_source + i], &runner->sources[i]));
-    return runner->setup.platform->run(runner->compiled[run->direction][run->step], run->chunk,
-                                       runner->sources, runner->targets, scratch_area(runner));
 }
 
 /* Of a schedule without exchanges. */
@@ -235,7 +205,7 @@ static wefft_status sweep_all_steps(wf_runner *runner) {
     wf_run *run = &runner->run;
     while (next_step(runner))
         for (run->chunk = first_chunk(runner); run->chunk < end_chunk(runner); run->chunk++)
-            WF_TRY(sweep_chunk(runner));
+            WF_TRY(wf_sweep_chunk(runner, runner->setup.buffers, run->step, run->chunk));
     return WEFFT_OK;
 }
 
@@ -278,18 +248,18 @@ static void begin_steps(wf_runner *runner) {
 static void note_moment(wf_runner *runner, wf_moment moment) {
     wf_run *run = &runner->run;
     if (step_at_hand(runner)->is_exchange && is_timed(runner))
-        note(run, wf_stopwatch_note(&runner->stopwatch, run->direction, run->step, moment));
+        wf_run_note(run, wf_stopwatch_note(&runner->stopwatch, run->direction, run->step, moment));
 }
 
 static bool sweep(wf_runner *runner) {
     wf_run *run = &runner->run;
     for (; run->chunk < end_chunk(runner); run->chunk++) {
         if (!call_transports(runner, MAY_STORE))
-            return false;
+            return wf_deferred_advance(runner);
         if (run->chunk == 0)
             note_moment(runner, WF_SWEEP_BEGAN);
         if (run->status == WEFFT_OK)
-            note(run, sweep_chunk(runner));
+            wf_run_note(run, wf_sweep_chunk(runner, runner->setup.buffers, run->step, run->chunk));
         call_transports(runner, STORED);
     }
     note_moment(runner, WF_SWEEP_ENDED);
@@ -299,7 +269,7 @@ static bool sweep(wf_runner *runner) {
 
 static bool await_arrivals(wf_runner *runner) {
     if (!call_transports(runner, FINISH))
-        return false;
+        return wf_deferred_advance(runner);
     runner->run.phase = WF_STEP_BEGINS;
     return true;
 }

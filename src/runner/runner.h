@@ -28,12 +28,20 @@ typedef enum {
     WF_DONE
 } wf_phase;
 
+/* The deferred steps [step, end) of one group, which have yet to be finished. */
+typedef struct {
+    int64_t group;
+    int step, end, chunk;
+    char *buffers[WF_BUFFERS]; /* as they were in that group */
+} wf_deferred;
+
 typedef struct {
     wf_phase phase;
     wefft_direction direction;
     int call; /* a wf_call */
     int64_t group, task;
     int step, chunk;
+    wf_deferred deferred;
     wefft_status status;           /* the first failure */
     char message[WF_MESSAGE_SIZE]; /* and its cause */
     wf_handshake handshake;

@@ -3,6 +3,8 @@
 
 #include "core/error.h"
 
+#include <string.h>
+
 static uint64_t begin_range(const wf_platform *platform, const wf_step *step, int index) {
     char name[64];
     (void)snprintf(name, sizeof name, "%s step %d: %s%s",
@@ -19,6 +21,10 @@ wefft_status wf_stopwatch_turn(wf_stopwatch *watch, const wf_schedule *schedule,
         platform->end_range(watch->range);
     if (platform->begin_range && index < schedule->step_count)
         watch->range = begin_range(platform, &schedule->steps[index], index);
+    if (index == 0) {
+        memset(watch->moved[direction], 0, sizeof watch->moved[direction]);
+        memset(watch->moved_in_sweep[direction], 0, sizeof watch->moved_in_sweep[direction]);
+    }
     watch->is_complete[direction] = index == schedule->step_count;
     return wf_stopwatch_note(watch, direction, index, WF_STEP_BEGAN);
 }
@@ -28,16 +34,27 @@ wefft_status wf_stopwatch_note(wf_stopwatch *watch, wefft_direction direction, i
     return watch->platform->set_mark(watch->context, &watch->marks[direction][index][moment]);
 }
 
+void wf_stopwatch_move(wf_stopwatch *watch, wefft_direction direction, int index, bool in_sweep,
+                       int owner, double seconds) {
+    watch->moved[direction][index] -= (float)seconds;
+    if (in_sweep)
+        watch->moved_in_sweep[direction][index] -= (float)seconds;
+    if (owner >= 0)
+        watch->moved[direction][owner] += (float)seconds;
+}
+
 wefft_status wf_stopwatch_read(const wf_stopwatch *watch, const wf_schedule *schedule,
                                wefft_direction direction, int index, wf_step_time *time) {
     const wf_step *step = &schedule->steps[index];
     const wf_mark *marks = watch->marks[direction][index];
     const wf_mark *end = &watch->marks[direction][index + 1][WF_STEP_BEGAN];
     WF_TRY(watch->platform->time_marks(&marks[WF_STEP_BEGAN], end, &time->total));
+    time->total += watch->moved[direction][index];
     double working = step->is_exchange ? 0 : time->total;
     if (step->is_exchange && step->sweep.chunk_count > 0)
         WF_TRY(
             watch->platform->time_marks(&marks[WF_SWEEP_BEGAN], &marks[WF_SWEEP_ENDED], &working));
+    working += watch->moved_in_sweep[direction][index];
     time->waiting = time->total > working ? time->total - working : 0;
     return WEFFT_OK;
 }

@@ -13,6 +13,9 @@ typedef struct {
     const wf_platform *platform;
     void *context;
     wf_mark marks[2][WF_MOST_LEGS + 1][WF_MOMENTS]; /* a run ends where one more step would begin */
+    /* Seconds that deferred chunks add to each step's time, or take from it and from its sweep's.
+     */
+    float moved[2][WF_MOST_LEGS], moved_in_sweep[2][WF_MOST_LEGS];
     bool is_complete[2];
     uint64_t range;
 } wf_stopwatch;
@@ -28,6 +31,11 @@ wefft_status wf_stopwatch_turn(wf_stopwatch *watch, const wf_schedule *schedule,
 
 wefft_status wf_stopwatch_note(wf_stopwatch *watch, wefft_direction direction, int index,
                                wf_moment moment);
+
+/* The step `index` has spent this time on a chunk of the step `owner`, or if that is -1, of an
+ * earlier group. `in_sweep`: it did so between two chunks of its own. */
+void wf_stopwatch_move(wf_stopwatch *watch, wefft_direction direction, int index, bool in_sweep,
+                       int owner, double seconds);
 
 /* For a direction that is complete. Waits for the GPU. */
 wefft_status wf_stopwatch_read(const wf_stopwatch *watch, const wf_schedule *schedule,

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "transport/segments.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -14,6 +15,7 @@ typedef struct {
     _Alignas(128) _Atomic uint64_t expected;
     wf_place places[WF_BUFFERS]; /* of those that it exposes in that exchange */
     _Alignas(128) _Atomic uint64_t stored;
+    _Atomic int chunks; /* stored so far, of the exchange that it has expected */
 } counters;
 
 /* All counters lie in the segment of the node's first rank. */
@@ -58,6 +60,7 @@ void wf_board_expect(wf_board *board, const wf_step *step) {
         if (holder)
             mine->places[buffer] = wf_place_of(holder, address);
     }
+    atomic_store_explicit(&mine->chunks, 0, memory_order_release);
     atomic_store_explicit(&mine->expected, ++board->exchange, memory_order_release);
 }
 
@@ -96,4 +99,27 @@ bool wf_board_all_stored(const wf_board *board, const wf_step *step) {
             return false;
     }
     return true;
+}
+
+void wf_board_stored_chunks(wf_board *board, int chunks) {
+    atomic_store_explicit(&counters_of(board, board->setup->team->rank)->chunks, chunks,
+                          memory_order_release);
+}
+
+/* A peer that has gone on to a later exchange may count for that, but has then stored all. */
+static bool has_stored_chunk(const wf_board *board, int peer, int chunk) {
+    counters *theirs = counters_of(board, peer);
+    return atomic_load_explicit(&theirs->stored, memory_order_acquire) >= board->exchange ||
+           (atomic_load_explicit(&theirs->expected, memory_order_acquire) >= board->exchange &&
+            atomic_load_explicit(&theirs->chunks, memory_order_acquire) > chunk);
+}
+
+int wf_board_arrived(const wf_board *board, const wf_step *step) {
+    for (int64_t i = 0; i < step->arrival_count; i++) {
+        const wf_arrival *arrival = &step->arrivals[i];
+        if (arrival->route == WF_ROUTE_DIRECT &&
+            !has_stored_chunk(board, arrival->peer, arrival->chunk))
+            return arrival->chunk;
+    }
+    return INT_MAX;
 }

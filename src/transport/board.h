@@ -29,4 +29,8 @@ void wf_board_stored(wf_board *board);
 /* Whether the senders of all the step's direct arrivals have stored them. */
 bool wf_board_all_stored(const wf_board *board, const wf_step *step);
 
+/* The same two chunk by chunk, for a step with sections; the second is a transport's `arrived`. */
+void wf_board_stored_chunks(wf_board *board, int chunks);
+int wf_board_arrived(const wf_board *board, const wf_step *step);
+
 #endif

@@ -9,6 +9,7 @@
 #include "transport/gate.h"
 #include "transport/inbox.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -289,4 +290,11 @@ wefft_status wf_collective_finish(void *state, const wf_step *step, bool *yes) {
     wefft_status status = advance(self, step);
     *yes = self->complete == series_of(self, step)->round_count;
     return status;
+}
+
+int wf_collective_arrived(void *state, const wf_step *step) {
+    collective *self = state;
+    const series *rounds = series_of(self, step);
+    return self->complete == rounds->round_count ? INT_MAX
+                                                 : self->complete / rounds->rounds_per_chunk;
 }

@@ -20,5 +20,6 @@ wefft_status wf_collective_expect(void *state, const wf_step *step);
 wefft_status wf_collective_may_store(void *state, const wf_step *step, int chunk, bool *yes);
 wefft_status wf_collective_stored(void *state, const wf_step *step, int chunk);
 wefft_status wf_collective_finish(void *state, const wf_step *step, bool *yes);
+int wf_collective_arrived(void *state, const wf_step *step);
 
 #endif

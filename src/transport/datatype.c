@@ -16,4 +16,5 @@ const wf_transport wf_datatype_transport = {
     .may_store = wf_collective_may_store,
     .stored = wf_collective_stored,
     .finish = wf_collective_finish,
+    .arrived = wf_collective_arrived,
 };

@@ -124,6 +124,12 @@ wefft_status wf_p2p_finish(void *state, const wf_step *step, bool *yes) {
     return status;
 }
 
+static int arrived(void *state, const wf_step *step) {
+    (void)step;
+    const wf_window *receives = &((const p2p_state *)state)->receives;
+    return wf_window_is_done(receives) ? INT_MAX : receives->queue.at[receives->completed].chunk;
+}
+
 const wf_transport wf_p2p_transport = {
     .style.lands_anywhere = true,
     .open = wf_p2p_open,
@@ -132,4 +138,5 @@ const wf_transport wf_p2p_transport = {
     .may_store = wf_p2p_may_store,
     .stored = wf_p2p_stored,
     .finish = wf_p2p_finish,
+    .arrived = arrived,
 };

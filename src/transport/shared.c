@@ -55,12 +55,18 @@ static wefft_status may_store(void *state, const wf_step *step, int chunk, bool 
 static wefft_status stored(void *state, const wf_step *step, int chunk) {
     if (chunk + 1 == step->sweep.chunk_count)
         wf_board_stored(state);
+    else if (step->sections.thickness > 0)
+        wf_board_stored_chunks(state, chunk + 1);
     return WEFFT_OK;
 }
 
 static wefft_status finish(void *state, const wf_step *step, bool *yes) {
     *yes = wf_board_all_stored(state, step);
     return WEFFT_OK;
+}
+
+static int arrived(void *state, const wf_step *step) {
+    return wf_board_arrived(state, step);
 }
 
 const wf_allocator wf_shared_allocator = {allocate, release};
@@ -76,4 +82,5 @@ const wf_transport wf_shared_transport = {
     .may_store = may_store,
     .stored = stored,
     .finish = finish,
+    .arrived = arrived,
 };

@@ -83,6 +83,9 @@ typedef struct wf_transport {
     wefft_status (*stored)(void *state, const wf_step *step, int chunk);
     /* Whether all arrivals are in the landing array, and the outbox is free again. */
     wefft_status (*finish)(void *state, const wf_step *step, bool *yes);
+    /* How many leading chunks have all their arrivals in the landing array; INT_MAX for all. Asked
+     * after may_store or finish has said no. May be NULL: then none counts before the end. */
+    int (*arrived)(void *state, const wf_step *step);
 } wf_transport;
 
 /* For work that goes on after a failure. The later one is the one that the message describes. */

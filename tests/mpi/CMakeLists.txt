@@ -6,7 +6,7 @@ add_executable(wefft_suite
     accuracy.c bad_problems.c bad_runs.c communicators.c flights.c given_workspace.c huge.c
     kernel_forms.c lengths.c library_buffers.c low_memory.c memory.c mpi_calls.c nodes.c options.c
     random_problems.c report.c same_bits.c shapes.c streams.c threads.c transports.c workspace.c
-    split_lines.c tuned_plan.c tuning.c wisdom.c)
+    overlap.c split_lines.c tuned_plan.c tuning.c wisdom.c)
 target_link_libraries(wefft_suite PRIVATE wefft Threads::Threads m ${CMAKE_DL_LIBS})
 
 find_path(WEFFT_TEST_FFTW_HEADERS fftw3.h)
@@ -40,6 +40,7 @@ add_host_test(solvers 4 batches products costs queries solver_tuning)
 add_host_test(halos 8 halos)
 add_host_test(transports 4 transports)
 add_host_test(nodes 8 nodes)
+add_host_test(overlap 4 overlap --count 16)
 add_host_test(low_memory 4 low_memory)
 add_host_test(memory 14 memory)
 add_host_test(workspace 4 workspace)
@@ -89,6 +90,7 @@ add_sample(workspace 4 ${suite} workspace.nothing_hidden workspace.planes_in_sli
 add_sample(tuning 14 ${suite} tuning.guards_in_place tuning.short_axis_is_shared_out
            tuning.separate_groups tuning.time_limit tuning.across_nodes tuning.faults_are_reported)
 add_sample(split_lines 4 ${suite} split_lines.random_lines split_lines.longest_chain --count 3)
+add_sample(overlap 4 ${suite} overlap.random_problems --seed 100 --count 3)
 add_sample(solvers 4 ${suite} queries products batches.in_place solver_tuning)
 add_sample(exchanges 8 ${suite} nodes options.chunks_and_message_limit mpi_calls report --every 5)
 set(lines lengths.every_short_length lengths.long_lines_in_arrays lengths.wide_lines_of_every_kind

@@ -63,8 +63,9 @@ static void workspace_of_a_batch(void) {
         double fields = many.workspace / many.input * (double)problem.batch;
         note("  %s on %d ranks %s: %.2f fields", problem_as_text(&problem).characters,
              size_of(comm), options.characters, fields);
-        /* The messages are large enough here without being shared. A GPU sends larger chunks. */
-        expect(fields <= (settings.platform == WEFFT_HOST ? 1.5 : 2.5),
+        /* The messages are large enough here without being shared. One field arrives while the
+         * last is transformed. A GPU sends larger chunks. */
+        expect(fields <= (settings.platform == WEFFT_HOST ? 1.5 + (i == 2) : 2.5),
                "the workspace holds %.2f fields", fields);
     }
 }

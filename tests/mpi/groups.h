@@ -10,7 +10,7 @@ extern const test random_tests[], shape_tests[], huge_tests[], length_tests[], a
     flight_tests[], transport_tests[], gpu_library_tests[], library_buffer_tests[],
     given_workspace_tests[], mpi_call_tests[], report_tests[], tuning_tests[], wisdom_tests[],
     batch_tests[], product_tests[], halo_tests[], cost_tests[], query_tests[],
-    solver_tuning_tests[], kernel_form_tests[], split_line_tests[], node_tests[],
+    solver_tuning_tests[], kernel_form_tests[], split_line_tests[], node_tests[], overlap_tests[],
     low_memory_tests[];
 
 #endif

@@ -27,6 +27,7 @@ static const struct {
     {"solver_tuning", solver_tuning_tests},
     {"transports", transport_tests},
     {"nodes", node_tests},
+    {"overlap", overlap_tests},
     {"gpu_libraries", gpu_library_tests},
     {"memory", memory_tests},
     {"workspace", workspace_tests},

@@ -1,6 +1,7 @@
 /* Exchanges between nodes: combined messages, and how many are in flight. */
 #include "chance.h"
 #include "groups.h"
+#include "overlap.h"
 #include "trial.h"
 
 #include <stdlib.h>
@@ -43,6 +44,9 @@ int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, 
 }
 
 int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status) {
+    *flag = false;
+    if (*request != MPI_REQUEST_NULL && link_holds_back())
+        return MPI_SUCCESS;
     int code = PMPI_Test(request, flag, status);
     if (*flag) {
         forget(&sends, request);
