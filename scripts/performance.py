@@ -4,7 +4,6 @@
 import argparse
 import json
 import math
-import statistics
 import subprocess
 import sys
 from collections import defaultdict
@@ -24,17 +23,6 @@ def cube(length: int) -> Shape:
     return (length,) * 3
 
 
-OVER_FFTW_MPI = {
-    **dict.fromkeys([cube(256), cube(384), cube(512)], 3.0),
-    **dict.fromkeys([cube(128), cube(360), (250, 243, 130), (4096, 4096)], 2.0),
-    **dict.fromkeys([cube(32), cube(64), cube(251), (8, 1024, 1024), (1024, 1024, 8)], 1.3),
-    (64, 2**20): 1.3,
-}
-OVER_THREADED_PEERS = dict.fromkeys([cube(256), cube(512)], 1.3)
-OF_COPIES = {(cube(512), "c128"): 1.5}
-OF_CUFFT = {**{(cube(n), 1): 1.03 for n in (256, 384, 512, 1024)}, (cube(768), 4): 1.15}
-
-
 @dataclass(frozen=True)
 class Comparison:
     """Of a solvers' row's first way with the fastest of the ways whose names begin with `other`."""
@@ -42,37 +30,23 @@ class Comparison:
     row: str
     other: str
     label: str
-    size: int  # that the target holds for
-    target: float
     is_speed: bool = True
 
 
 SOLVERS = (
-    Comparison("modes", "all modes", "{} modes on 3/2 the points: speed over all modes", 256, 1.3),
-    Comparison("modes", "cufft", "{} modes: speed over pad, cuFFT, truncate", 512, 1.5),
+    Comparison("modes", "all modes", "{} modes on 3/2 the points: speed over all modes"),
+    Comparison("modes", "cufft", "{} modes: speed over pad, cuFFT, truncate"),
+    Comparison("convolve", "forward", "{} convolution, real factor: speed over three steps"),
+    Comparison("convolve", "cufft", "{} convolution, real factor: speed over cuFFT and a kernel"),
     Comparison(
-        "convolve", "forward", "{} convolution, real factor: speed over three steps", 512, 1.2
+        "convolve-complex", "forward", "{} convolution, complex factor: speed over three steps"
     ),
     Comparison(
-        "convolve", "cufft", "{} convolution, real factor: speed over cuFFT and a kernel", 512, 1.25
+        "convolve-complex", "cufft", "{} convolution, complex factor: speed over cuFFT and a kernel"
     ),
-    Comparison(
-        "convolve-complex",
-        "forward",
-        "{} convolution, complex factor: speed over three steps",
-        512,
-        1.2,
-    ),
-    Comparison(
-        "convolve-complex",
-        "cufft",
-        "{} convolution, complex factor: speed over cuFFT and a kernel",
-        512,
-        1.25,
-    ),
-    Comparison("cosine", "real FFT", "{} DCT-II: time over the real FFT's", 256, 1.3, False),
-    Comparison("cosine", "fftw-mpi", "{} DCT-II: speed over FFTW-MPI", 256, 2.5),
-    Comparison("batch", "8 calls", "{}, 8 fields: speed over 8 calls", 32, 1.5),
+    Comparison("cosine", "real FFT", "{} DCT-II: time over the real FFT's", is_speed=False),
+    Comparison("cosine", "fftw-mpi", "{} DCT-II: speed over FFTW-MPI"),
+    Comparison("batch", "8 calls", "{}, 8 fields: speed over 8 calls"),
 )
 
 
@@ -85,7 +59,6 @@ class Cell:
     ours: float  # seconds, as is the next
     theirs: float
     is_speed: bool  # or else the ratio is of Wefft's time to the other
-    target: float | None
     note: str = ""
 
     @property
@@ -93,14 +66,8 @@ class Cell:
         return self.theirs / self.ours if self.is_speed else self.ours / self.theirs
 
     def spell(self) -> str:
-        missed = self.target and (
-            self.ratio < self.target if self.is_speed else self.ratio > self.target
-        )
-        # A miss must not be rounded to its target.
-        digits = 3 if missed and round(self.ratio, 2) == self.target else 2
-        ratio = f"{self.ratio:.{digits}f}{'×' if self.is_speed else ''}"
         milliseconds = float(f"{1e3 * self.ours:.3g}")
-        return f"{f'**{ratio}**' if missed else ratio} ({milliseconds:g}{self.note})"
+        return f"{self.ratio:.2f}{'×' if self.is_speed else ''} ({milliseconds:g}{self.note})"
 
 
 def spell_shape(shape: Shape) -> str:
@@ -126,11 +93,10 @@ def host_cells(case: Case) -> Iterator[Cell]:
     times, shape, kind = fastest_entries(case), tuple(case["shape"]), case["type"]
     name, size, ranks = spell_shape(shape), math.prod(shape), spell_ranks(case)
     if "wefft" in times and "fftw-mpi" in times:
-        table, target = f"Speed over FFTW-MPI, {ranks}", OVER_FFTW_MPI.get(shape)
-        place = (-(target or 0), size, *shape)
-        yield Cell(table, name, place, kind, times["wefft"], times["fftw-mpi"], True, target)
+        table, place = f"Speed over FFTW-MPI, {ranks}", (size, *shape)
+        yield Cell(table, name, place, kind, times["wefft"], times["fftw-mpi"], True)
 
-    # The copies' targets belong to the runs with bound ranks, which have no threaded peer.
+    # Runs with a threaded peer are launched unbound, so their copies get a table of their own.
     yield from threaded_cells(case) if THREADED_PEERS.keys() & times else copy_cells(case)
 
 
@@ -143,17 +109,17 @@ def threaded_cells(case: Case) -> Iterator[Cell]:
 
     rivals = ", ".join(THREADED_PEERS[peer] for peer in peers)
     table = f"Speed over the fastest threaded peer ({rivals}), {case['ranks']} cores"
-    target, note = OVER_THREADED_PEERS.get(shape), f"; {THREADED_PEERS[best]}"
+    note = f"; {THREADED_PEERS[best]}"
     for ours, how in ways.items():
         if "wefft" in times and ours in times:
             row = f"{name} {how}"
-            yield Cell(table, row, place, kind, times[ours], times[best], True, target, note)
+            yield Cell(table, row, place, kind, times[ours], times[best], True, note)
 
     table = f"Time over two plain copies' each way, beside the threaded peers, {spell_ranks(case)}"
     for entry, label in {**ways, best: THREADED_PEERS[best]}.items():
         if entry in times and "copies" in times:
             row = f"{name}, {label}"
-            yield Cell(table, row, place, kind, times[entry], times["copies"], False, None)
+            yield Cell(table, row, place, kind, times[entry], times["copies"], False)
 
 
 def copy_cells(case: Case) -> Iterator[Cell]:
@@ -164,16 +130,16 @@ def copy_cells(case: Case) -> Iterator[Cell]:
     floors += [(grid, "three-copies", f"{name}, `{grid}`, three each way") for grid in grids]
     for ours, floor, row in floors:
         if ours in times and floor in times:
-            table, target = f"Time over plain copies', {ranks}", OF_COPIES.get((shape, kind))
-            yield Cell(table, row, (size,), kind, times[ours], times[floor], False, target)
+            table = f"Time over plain copies', {ranks}"
+            yield Cell(table, row, (size,), kind, times[ours], times[floor], False)
 
 
 def gpu_cells(case: Case) -> Iterator[Cell]:
     times, shape, ranks = fastest_entries(case), tuple(case["shape"]), case["ranks"]
     if "wefft" in times and "cufft" in times:
-        table, target = "GPU: time over cuFFT's on one rank", OF_CUFFT.get((shape, ranks))
+        table = "GPU: time over cuFFT's on one rank"
         row, place = f"{spell_shape(shape)}, {spell_ranks(case)}", (ranks, math.prod(shape))
-        yield Cell(table, row, place, case["type"], times["wefft"], times["cufft"], False, target)
+        yield Cell(table, row, place, case["type"], times["wefft"], times["cufft"], False)
 
 
 def solver_cells(case: Case) -> Iterator[Cell]:
@@ -183,9 +149,8 @@ def solver_cells(case: Case) -> Iterator[Cell]:
         times = [e["median"] for e in others if e["name"].startswith(rule.other) and "median" in e]
         if rule.row == case["row"] and times:
             row, place = rule.label.format(f"{case['size']}³"), (number, case["size"])
-            target = rule.target if case["size"] == rule.size else None
             ours, theirs = first["median"], min(times)
-            yield Cell(table, row, place, case["type"], ours, theirs, rule.is_speed, target)
+            yield Cell(table, row, place, case["type"], ours, theirs, rule.is_speed)
 
 
 def cells_of(case: Case) -> Iterator[Cell]:
@@ -196,25 +161,13 @@ def cells_of(case: Case) -> Iterator[Cell]:
 
 def spell_table(title: str, rows: list[dict[str, Cell]]) -> str:
     types = [kind for kind in TYPES if any(kind in row for row in rows)]
-    lines = [["Case", "Target", *(f"{kind} (Wefft, ms)" for kind in types[:1]), *types[1:]]]
+    lines = [["Case", *(f"{kind} (Wefft, ms)" for kind in types[:1]), *types[1:]]]
     lines.append(["---"] * len(lines[0]))
     for row in sorted(rows, key=lambda row: next(iter(row.values())).place):
-        first = max(row.values(), key=lambda cell: cell.target or 0)
-        target = f"{first.target:g}{'×' if first.is_speed else ''}" if first.target else ""
-        lines.append([first.row, target, *(row[k].spell() if k in row else "" for k in types)])
+        label = next(iter(row.values())).row
+        lines.append([label, *(row[k].spell() if k in row else "" for k in types)])
     text = "\n".join(f"| {' | '.join(line)} |" for line in lines)
     return f"### {title}\n\n{text}\n"
-
-
-def spell_gpu_mean(rows: list[dict[str, Cell]]) -> str:
-    ratios = [c.ratio for row in rows for c in row.values() if c.target and c.place[0] == 1]
-    if not ratios:
-        return ""
-    mean = statistics.geometric_mean(ratios)
-    figure = f"{mean:.3f}" if mean < 1 else f"**{mean:.3f}**"
-    return (
-        f"\nThe {len(ratios)} cases on one rank with a target have a geometric mean of {figure}.\n"
-    )
 
 
 def spell_tables(cases: list[Case]) -> str:
@@ -222,11 +175,7 @@ def spell_tables(cases: list[Case]) -> str:
     tables: dict[str, dict[str, dict[str, Cell]]] = defaultdict(lambda: defaultdict(dict))
     for cell in (cell for case in cases for cell in cells_of(case)):
         tables[cell.table][cell.row][cell.type] = cell
-    return "\n".join(
-        spell_table(title, list(rows.values()))
-        + (spell_gpu_mean(list(rows.values())) if title.startswith("GPU") else "")
-        for title, rows in tables.items()
-    )
+    return "\n".join(spell_table(title, list(rows.values())) for title, rows in tables.items())
 
 
 CURVES = {

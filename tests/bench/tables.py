@@ -48,20 +48,20 @@ CASES = [
     row("cosine", 256, {"DCT-II": 6, "real FFT": 5}),
 ]
 EXPECTED = """
-| 256³ | 3× | 3.50× (10) | **2.998×** (10) |
-| 100³ |  |  | 0.50× (2) |
+| Case | c128 (Wefft, ms) | f32 |
+| 256³ | 3.50× (10) | 3.00× (10) |
+| 100³ |  | 0.50× (2) |
 ### Speed over the fastest threaded peer (FFTW, MKL), 16 cores
-| 512³ as ranks | 1.3× | 2.00× (9; MKL) |
-| 512³ as threads | 1.3× | **0.90×** (20; MKL) |
-| 512³, two copies each way | 1.5 | 1.00 (9) |
-| 512³, `grid=4x4`, three each way | 1.5 | **1.60** (16) |
-| 256³, 1 rank | 1.03 | 0.25 (1) |
-| 512³, 1 rank | 1.03 | **1.60** (16) |
-| 768³, 4 ranks | 1.15 | 1.10 (11) |
-The 2 cases on one rank with a target have a geometric mean of 0.632.
-| 512³ modes on 3/2 the points: speed over all modes |  | 1.20× (5) |
-| 512³ modes: speed over pad, cuFFT, truncate | 1.5× | **1.40×** (5) |
-| 256³ DCT-II: time over the real FFT's | 1.3 | 1.20 (6) |
+| 512³ as ranks | 2.00× (9; MKL) |
+| 512³ as threads | 0.90× (20; MKL) |
+| 512³, two copies each way | 1.00 (9) |
+| 512³, `grid=4x4`, three each way | 1.60 (16) |
+| 256³, 1 rank | 0.25 (1) |
+| 512³, 1 rank | 1.60 (16) |
+| 768³, 4 ranks | 1.10 (11) |
+| 512³ modes on 3/2 the points: speed over all modes | 1.20× (5) |
+| 512³ modes: speed over pad, cuFFT, truncate | 1.40× (5) |
+| 256³ DCT-II: time over the real FFT's | 1.20 (6) |
 """
 
 
@@ -77,6 +77,7 @@ with tempfile.TemporaryDirectory() as folder:
     assert tables.returncode == 0 and tables.stderr.count("not a result") == 2, tables
     for line in EXPECTED.strip().splitlines():
         assert line in tables.stdout.splitlines(), (line, tables.stdout)
+    assert tables.stdout.index("| 100³") < tables.stdout.index("| 256³"), tables.stdout
 
     refusal = run(Path(folder, "absent.json"))
     assert refusal.returncode == 1 and "absent.json: No such file" in refusal.stderr, refusal
