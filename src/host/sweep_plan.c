@@ -200,7 +200,8 @@ static bool feeds_cached_sweep(const wf_compiled_sweep *compiled, const wf_host_
 
 /* Cached stores stall a bare copy little, and narrow vectors too unless a peer holds the lines, so
  * those gain by the third level. In place, the cache holds the lines already, and streaming them
- * can take twice as long. */
+ * can take twice as long. Out of place, cached stores took 1.2 to 1.5 times as long on a Xeon, even
+ * for arrays about the size of its third level. */
 static bool should_stream(const wf_compiled_sweep *compiled, const wf_host_context *context) {
     const wf_sweep *sweep = compiled->sweep;
     bool stalls_little =
