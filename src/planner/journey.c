@@ -136,7 +136,8 @@ static wefft_status add_step(const journey *trip, int index, wf_location *data,
     if (!is_last && index != trip->leg_into_target) {
         if (!stores_densely(trip, index))
             rule = wf_landing_rule_for(input, base_order(trip, index), leg, leg + 1);
-        if (leg->is_exchange && index + 2 == trip->leg_count && trip->ending == WF_IN_TARGET)
+        if (leg->is_exchange && index + 2 == trip->leg_count && trip->ending == WF_IN_TARGET &&
+            trip->leg_into_target < 0)
             rule.sections = wf_sections_for(input, leg, leg + 1);
         *data = next_place(trip, index, &rule, data);
     } else {
