@@ -100,6 +100,17 @@ static void same_bits(void) {
     }
 }
 
+/* The last sweep is then an exchange itself, into the targets, and can read no sections. */
+static void output_in_uneven_boxes(void) {
+    for (uint64_t seed = 0; seed < 6 && runs_on_host(); seed++)
+        check_trial(&(trial){
+            .problem =
+                {2, {24, 20}, .type = WEFFT_C128, .batch = 12, .options = "transport=p2p chunks=4"},
+            .seed = seed,
+            .ranks = 4,
+            .boxes[WEFFT_OUT] = BOXES_CUTS});
+}
+
 /* One in eight has so many fields that they form groups. */
 static wefft_problem draw_problem(chance *source) {
     bool has_groups = one_in(source, 8);
@@ -111,6 +122,10 @@ static wefft_problem draw_problem(chance *source) {
         bool is_last = d + 1 == problem.ndim;
         problem.shape[d] = is_last ? draw_between(source, 40, 150) : draw_between(source, 3, 12);
         problem.modes[d] = one_in(source, 8) ? draw_between(source, 2, problem.shape[d]) : 0;
+    }
+    if (problem.batch && one_in(source, 3)) { /* several fields to a section */
+        problem.batch += 12;
+        problem.shape[problem.ndim - 1] = problem.modes[problem.ndim - 1] = 9;
     }
     if (has_groups)
         problem = (wefft_problem){3,
@@ -164,5 +179,6 @@ static void random_problems(void) {
 
 const test overlap_tests[] = {{"readers_begin_early", readers_begin_early},
                               {"same_bits", same_bits},
+                              {"output_in_uneven_boxes", output_in_uneven_boxes},
                               {"random_problems", random_problems},
                               {0}};
