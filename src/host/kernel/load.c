@@ -47,10 +47,14 @@ WF_INLINE void load_rows_of(const wf_lines *lines, tile_source source, int width
 
 static void load_rows(const wf_lines *lines, const tile_source *source, entry *tiles,
                       wf_traffic *traffic) {
-    if (lines->from_width == 2)
-        load_rows_of(lines, *source, 2, &tiles->re, traffic);
+    tile_source strided = *source; /* for which the compiler sees that there is no table */
+    strided.array.row_offsets = NULL;
+    if (source->array.row_offsets)
+        load_rows_of(lines, *source, lines->from_width, &tiles->re, traffic);
+    else if (lines->from_width == 2)
+        load_rows_of(lines, strided, 2, &tiles->re, traffic);
     else
-        load_rows_of(lines, *source, 1, &tiles->re, traffic);
+        load_rows_of(lines, strided, 1, &tiles->re, traffic);
 }
 
 /* The scalars from `first` on. */
