@@ -41,6 +41,15 @@ wefft_status tend_fftw(const char *wisdom, bool start) {
     return agree(fault ? FAIL(WEFFT_INVALID, "the wisdom file %s: %s", wisdom, fault) : WEFFT_OK);
 }
 
+void limit_fftw_planning(double seconds) {
+#ifdef HAVE_FFTW
+    fftw_set_timelimit(seconds);
+    fftwf_set_timelimit(seconds);
+#else
+    (void)seconds;
+#endif
+}
+
 void set_remark(entry *self, entry_status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -75,6 +75,9 @@ extern const contender wefft_contender, wefft_threads_contender, fftw_mpi_conten
 /* Collective. Starts FFTW, or saves its wisdom; `wisdom` may be NULL. */
 wefft_status tend_fftw(const char *wisdom, bool start);
 
+/* Limits the time in which FFTW measures each plan. */
+void limit_fftw_planning(double seconds);
+
 void set_remark(entry *self, entry_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

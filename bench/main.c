@@ -21,6 +21,7 @@ static const char USAGE[] =
     "  --in-place          run Wefft in place\n"
     "  --boxes NAME        Wefft's: default, padded, swapped or natural\n"
     "  --wisdom FILE       keep FFTW's measured plans there, for later runs on this machine\n"
+    "  --plan-limit N      let FFTW measure each plan for at most so many seconds\n"
     "  --json              one JSON object for each case, in place of a table\n";
 
 enum { TYPE_COUNT = 4 };
@@ -32,6 +33,7 @@ typedef struct {
     bool types[TYPE_COUNT], json, contenders_named;
     int platform; /* a wefft_platform */
     const char *wisdom;
+    int plan_limit; /* seconds; 0: none */
 } request;
 
 static wefft_status read_types(char *list, bool *chosen) {
@@ -83,6 +85,8 @@ static wefft_status read_flag(int flag, char *value, request *wanted) {
     case 'w':
         wanted->wisdom = value;
         return WEFFT_OK;
+    case 'l':
+        return read_count("--plan-limit", value, 1000000, &wanted->plan_limit);
     case 'j':
         wanted->json = true;
         return WEFFT_OK;
@@ -126,6 +130,8 @@ static wefft_status run_cases(request *wanted, int count, char **shapes) {
         wanted->rules.chosen[i] = contenders[i].by_default[wanted->platform];
     if (tend_fftw(wanted->wisdom, true) != WEFFT_OK)
         return WEFFT_INVALID;
+    if (wanted->plan_limit > 0)
+        limit_fftw_planning(wanted->plan_limit);
     wefft_status last_failure = WEFFT_OK;
     for (int i = 0; i < TYPE_COUNT * count; i++) {
         problem.type = order[i % TYPE_COUNT];
@@ -146,6 +152,7 @@ static wefft_status run_command(int argc, char **argv) {
                                           {"in-place", no_argument, NULL, 'i'},
                                           {"boxes", required_argument, NULL, 'b'},
                                           {"wisdom", required_argument, NULL, 'w'},
+                                          {"plan-limit", required_argument, NULL, 'l'},
                                           {"json", no_argument, NULL, 'j'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};

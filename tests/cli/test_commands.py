@@ -159,7 +159,7 @@ class Commands(CommandTest):
         self.refuse("longer than 15998 bytes", "bench", "8x8", "-o", " " * 15999)
         self.refuse("longer than 16383 bytes", "bench", "8x8", **inherited(16384))
         self.refuse("more than 2^56 elements", "bench", str(2**56 + 1))
-        self.refuse("512.00 PiB", "bench", str(2**56), code=NO_MEMORY)
+        self.refuse("512.12 PiB", "bench", str(2**56), code=NO_MEMORY)
 
     def test_no_gpu(self):
         hidden = ["env", "CUDA_VISIBLE_DEVICES="]

@@ -48,7 +48,11 @@ static void expect_untouched(const bench *at) {
     expect_only_filler(&at->to);
 }
 
-/* Returns the workspace after both calls. */
+static void count_call(const wefft_tile *tile, void *calls) {
+    *(int *)calls += tile->fields > 0;
+}
+
+/* Returns the workspace after every product that the plan allows. */
 static size_t grow_workspace(int ranks, const char *options, bool may_grow) {
     bench at;
     if (!open_bench(&at, ranks, 64, options))
@@ -56,6 +60,9 @@ static size_t grow_workspace(int ranks, const char *options, bool may_grow) {
     size_t before = wefft_plan_workspace_bytes(at.plan);
     expect_ok(multiply(&at, false), "convolving");
     expect_ok(multiply(&at, true), "modulating");
+    for (int axis = -1, calls = 0; axis < 3; axis++) /* it refuses an axis that the boxes cut */
+        (void)wefft_convolve_with(at.plan, at.from.pointer, axis, count_call, &calls,
+                                  at.to.pointer);
     size_t after = wefft_plan_workspace_bytes(at.plan);
     expect(may_grow ? after >= before : after == before, "the workspace went from %zu to %zu bytes",
            before, after);
@@ -157,10 +164,6 @@ static void disagree_on_the_call(const bench *at) {
                    is_odd ? wefft_forward(at->plan, at->from.pointer, at->to.pointer)
                           : multiply(at, false),
                    WEFFT_INVALID, "convolve|forward|rank 2");
-}
-
-static void count_call(const wefft_tile *tile, void *calls) {
-    *(int *)calls += tile->fields > 0;
 }
 
 static void misuse_callbacks(const bench *at) {
