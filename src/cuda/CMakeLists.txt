@@ -63,6 +63,7 @@ target_sources(wefft_objects PRIVATE
     modules.c
     platform.c
     ranges.c
+    row_tables.c
     slicing.c
     sweep_form.c
     sweep_launches.c

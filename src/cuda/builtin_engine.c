@@ -1,6 +1,7 @@
 /* The builtin engine: a pass, with any turn, is one kernel. A sweep has several passes only where
  * that spares a buffer, and then goes slice by slice through the scratch area. */
 #include "cuda/engine.h"
+#include "cuda/row_tables.h"
 #include "cuda/slicing.h"
 #include "cuda/sweep_launches.h"
 #include "cuda/sweep_tables.h"
@@ -20,6 +21,7 @@ typedef struct {
     const wf_sweep *sweep;
     int pass_count; /* before any turn */
     wf_sweep_tables tables[WF_AXES];
+    wf_row_table from_rows, to_rows;
     wf_sweep_launches launches;
 } builtin_chunk;
 
@@ -41,7 +43,9 @@ static wefft_status add_pass(builtin_chunk *self, int index, const wf_sweep *swe
                                       .is_single = sweep->is_single,
                                       .turns = sweep->turn.happens,
                                       .from_type = sweep->source_type,
-                                      .to_type = sweep->target_type},
+                                      .to_type = sweep->target_type,
+                                      .from.has_rows = self->from_rows.offsets.address != NULL,
+                                      .to.has_rows = self->to_rows.offsets.address != NULL},
                              .arguments.scale = {sweep->scale, sweep->turn.scale},
                              .reads_scratch = index > 0,
                              .writes_scratch = index + 1 < self->pass_count};
@@ -96,6 +100,31 @@ static wefft_status add_slices(builtin_chunk *self, const wf_chunk *chunk, size_
     return WEFFT_OK;
 }
 
+/* With a table of its rows, an end in stacked pieces counts as one array. So a pass in place is one
+ * launch, however many pieces it has. */
+static wefft_status add_lone_pass(builtin_chunk *self, const wf_chunk *chunk) {
+    wf_sweep sweep = *self->sweep;
+    wf_chunk part = *chunk;
+    int axis = sweep.passes->axis;
+    const wf_piece *pieces = &sweep.pieces[chunk->first_piece];
+    wf_piece whole = *pieces;
+    if (chunk->source_count > 0) {
+        WF_TRY(wf_row_table_make(&self->from_rows, self->device,
+                                 &sweep.sources[chunk->first_source], chunk->source_count,
+                                 &chunk->source, axis, sweep.source_type));
+        sweep.source.region = chunk->source;
+    }
+    if (chunk->piece_count > 1 && wf_row_table_reaches(pieces, chunk->piece_count) &&
+        wf_pieces_are_stacked(&sweep, axis)) {
+        WF_TRY(wf_row_table_make(&self->to_rows, self->device, pieces, chunk->piece_count,
+                                 &chunk->target, axis, sweep.target_type));
+        whole.view.region = chunk->target;
+        sweep.pieces = &whole;
+        part = (wf_chunk){.target = chunk->target, .piece_count = 1};
+    }
+    return add_pass(self, 0, &sweep, &part);
+}
+
 static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *sweep,
                             const wf_chunk *chunk, size_t *scratch_bytes) {
     builtin_chunk *self = compiled;
@@ -107,7 +136,7 @@ static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *s
         WF_TRY(wf_sweep_tables_make(&self->tables[i], device, &sweep->passes[i], sweep->is_single));
     WF_TRY(wf_sweep_tables_add_twiddle(self->tables, device, sweep));
     WF_TRY(self->pass_count > 1 ? add_slices(self, chunk, scratch_bytes)
-                                : add_pass(self, 0, sweep, chunk));
+                                : add_lone_pass(self, chunk));
     for (int64_t i = 0; i < self->launches.count; i++)
         WF_TRY(acquire_kernel(device, &self->launches.at[i], ALIGNED));
     return WEFFT_OK;
@@ -120,6 +149,10 @@ static void discard(void *compiled) {
         wf_module_release(self->launches.at[i].kernels[MISALIGNED].module);
     }
     free(self->launches.at);
+    if (self->device) {
+        wf_device_drop_table(self->device, &self->from_rows.offsets);
+        wf_device_drop_table(self->device, &self->to_rows.offsets);
+    }
     for (int i = 0; i < self->pass_count; i++)
         wf_sweep_tables_free(&self->tables[i], self->device);
 }
@@ -130,6 +163,13 @@ static bool set_address(wf_sweep_array *array, const void *first, int64_t offset
     array->first = (char *)first + offset * wf_element_bytes(type);
     return !access.has_pairs ||
            (uintptr_t)array->first % (uintptr_t)wf_element_bytes(wf_complex_type(type)) == 0;
+}
+
+/* Likewise for the rows in a second buffer, given that the first suits. */
+static bool set_rows(wf_sweep_rows *rows, const wf_row_table *table, void *const *addresses,
+                     wefft_type type, wf_line_access access) {
+    *rows = wf_row_table_bind(table, addresses);
+    return !access.has_pairs || rows->gap % wf_element_bytes(type) == 0;
 }
 
 /* Only a run tells the factor's type. */
@@ -147,14 +187,17 @@ static void set_factor(const wf_sweep_launch *launch, const wf_operand *operand,
 
 /* Few programs ever pass a misaligned array, so the kernel for those is compiled on first use. */
 static wefft_status run_launch(const builtin_chunk *self, wf_sweep_launch *launch, CUstream stream,
-                               const void *source, void *const *targets) {
+                               void *const *sources, void *const *targets) {
     const wf_sweep_form *form = &launch->form;
     wf_sweep_arguments arguments = launch->arguments;
     bool is_aligned =
-        set_address(&arguments.from, source, launch->from_offset, form->from_type, form->from);
+        set_address(&arguments.from, sources[0], launch->from_offset, form->from_type, form->from);
     for (int s = 0; s < launch->segment_count; s++)
         is_aligned &= set_address(&arguments.to[s], targets[launch->segments[s].piece],
                                   launch->segments[s].offset, form->to_type, form->to);
+    is_aligned &=
+        set_rows(&arguments.from_rows, &self->from_rows, sources, form->from_type, form->from);
+    is_aligned &= set_rows(&arguments.to_rows, &self->to_rows, targets, form->to_type, form->to);
     if (form->turns)
         set_factor(launch, self->sweep->turn.operand, &arguments);
     int which = is_aligned ? ALIGNED : MISALIGNED;
@@ -169,12 +212,12 @@ static wefft_status run_launch(const builtin_chunk *self, wf_sweep_launch *launc
                             (unsigned)launch->kernels[which].shared_bytes, &arguments);
 }
 
-static wefft_status run(void *compiled, CUstream stream, const void *source, void *const *targets,
+static wefft_status run(void *compiled, CUstream stream, void *const *sources, void *const *targets,
                         void *scratch) {
     const builtin_chunk *self = compiled;
     for (int64_t i = 0; i < self->launches.count; i++) {
         wf_sweep_launch *launch = &self->launches.at[i];
-        WF_TRY(run_launch(self, launch, stream, launch->reads_scratch ? scratch : source,
+        WF_TRY(run_launch(self, launch, stream, launch->reads_scratch ? &scratch : sources,
                           launch->writes_scratch ? &scratch : targets));
     }
     return WEFFT_OK;
@@ -207,6 +250,7 @@ static const wf_traits traits = {.most_passes = WF_TRANSFORM_AXES,
                                  .least_chunk_bytes = 4 << 20,
                                  .longest_strided_line_bytes = 16 << 10,
                                  .fuses_turn = kernel_fuses_turn,
+                                 .sweeps_pieces = wf_row_tables_serve,
                                  .twiddles_sources = true,
                                  .group_bytes = 16 << 20,
                                  .borrows_scratch = true};

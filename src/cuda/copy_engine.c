@@ -19,11 +19,11 @@ static void discard(void *compiled) {
     wf_copier_free(compiled);
 }
 
-static wefft_status run(void *compiled, CUstream stream, const void *source, void *const *targets,
+static wefft_status run(void *compiled, CUstream stream, void *const *sources, void *const *targets,
                         void *scratch) {
     (void)scratch;
     const wf_copier *copier = compiled;
-    return wf_copier_run(copier, stream, 0, copier->count, source, targets);
+    return wf_copier_run(copier, stream, 0, copier->count, sources[0], targets);
 }
 
 const wf_cuda_engine wf_copy_engine = {

@@ -201,16 +201,16 @@ static bool suits_arrays(const wf_slicing *slicing, const void *source, const vo
            (slicing->packs || (uintptr_t)target % alignment == 0);
 }
 
-static wefft_status run(void *compiled, CUstream stream, const void *source, void *const *targets,
+static wefft_status run(void *compiled, CUstream stream, void *const *sources, void *const *targets,
                         void *scratch) {
     cufft_chunk *self = compiled;
-    bool is_usual = suits_arrays(&self->usual.slicing, source, targets[0]);
+    bool is_usual = suits_arrays(&self->usual.slicing, sources[0], targets[0]);
     const route *way = is_usual ? &self->usual : &self->misaligned;
     if (!way->calls)
         WF_TRY(build_misaligned_route(self));
     if (!is_usual && self->extra_scratch.address)
         scratch = self->extra_scratch.address;
-    return run_route(way, stream, source, targets, scratch);
+    return run_route(way, stream, sources[0], targets, scratch);
 }
 
 bool wf_shares_cufft_plan(const wf_pass *pass) {

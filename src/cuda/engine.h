@@ -13,7 +13,7 @@ struct wf_cuda_engine {
     /* Called once the GPU is done with the chunk; also on a zeroed or half-compiled one. */
     void (*discard)(void *compiled);
     /* The arguments are those of the platform's run. */
-    wefft_status (*run)(void *compiled, CUstream stream, const void *source, void *const *targets,
+    wefft_status (*run)(void *compiled, CUstream stream, void *const *sources, void *const *targets,
                         void *scratch);
 
     /* The rest is for the engines that have a row in core/backend_table.h. */

@@ -67,7 +67,7 @@ static void discard(void *compiled) {
     wf_module_release(((hermitian_chunk *)compiled)->module);
 }
 
-static wefft_status run(void *compiled, CUstream stream, const void *source, void *const *targets,
+static wefft_status run(void *compiled, CUstream stream, void *const *sources, void *const *targets,
                         void *scratch) {
     (void)scratch;
     const hermitian_chunk *self = compiled;
@@ -76,8 +76,8 @@ static wefft_status run(void *compiled, CUstream stream, const void *source, voi
     const wf_view *line = is_forward ? &sweep->pieces->view : &sweep->source;
     wf_four_step_arguments arguments = {.task = is_forward ? WF_TO_HALF_SPECTRUM
                                                            : WF_FROM_HALF_SPECTRUM,
-                                        .matrix = is_forward ? (void *)source : targets[0],
-                                        .line = is_forward ? targets[0] : (void *)source,
+                                        .matrix = is_forward ? sources[0] : targets[0],
+                                        .line = is_forward ? targets[0] : sources[0],
                                         .line_start = line->region.start[0],
                                         .line_stride = line->stride[0],
                                         .field_stride = line->stride[WF_BATCH_AXIS],

@@ -157,12 +157,12 @@ static void discard(void *compiled) {
     wf_mapper_free(&self->after, self->device);
 }
 
-static wefft_status run(void *compiled, CUstream stream, const void *source, void *const *targets,
+static wefft_status run(void *compiled, CUstream stream, void *const *sources, void *const *targets,
                         void *scratch) {
     const line_chunk *self = compiled;
     const wf_sweep *sweep = self->slicing.sweep;
     const wf_chunk *chunk = self->slicing.chunk;
-    wf_lines from = array_lines(self, &sweep->source, sweep->source_type, source);
+    wf_lines from = array_lines(self, &sweep->source, sweep->source_type, sources[0]);
     wf_map_queue gather = {.mapper = &self->before, .stream = stream};
     wf_map_queue pack = {.mapper = &self->after, .stream = stream};
     for (int64_t slice = 0; slice < self->slicing.count; slice++) {

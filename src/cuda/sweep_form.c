@@ -113,6 +113,8 @@ wf_kernel wf_sweep_kernel(const wf_sweep_form *form, int most_shared_bytes, int 
               form->to.is_across, form->factor.is_across, form->from.has_pairs, form->to.has_pairs,
               form->loops, form->is_wide ? "Wide" : "unsigned", form->segments, tile.lines,
               tile.line_threads, tile.pitch, tile.padding, tile.blocks);
+    wf_append(kernel.definitions, sizeof kernel.definitions, " -DFROM_ROWS=%d -DTO_ROWS=%d",
+              form->from.has_rows, form->to.has_rows);
     *block_lines = tile.lines;
     return kernel;
 }

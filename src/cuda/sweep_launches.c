@@ -120,12 +120,18 @@ static bool has_pairs(const wf_sweep_form *form, wefft_type type, const wf_sweep
     return line_form == WF_EVEN_REAL_FORM && array->step == 1 && is_even;
 }
 
+/* Two rows of reals may lie anywhere. */
+static bool may_have_pairs(wf_line_access access, wefft_type type) {
+    return !access.has_rows || wf_is_complex(type);
+}
+
 static void find_pairs(wf_sweep_launch *launch) {
     wf_sweep_form *form = &launch->form;
     const wf_sweep_arguments *arguments = &launch->arguments;
-    form->from.has_pairs = has_pairs(form, form->from_type, &arguments->from, 0,
+    form->from.has_pairs = may_have_pairs(form->from, form->from_type) &&
+                           has_pairs(form, form->from_type, &arguments->from, 0,
                                      wf_pass_count(&form->pass, wf_side_before(form->direction)));
-    form->to.has_pairs = true;
+    form->to.has_pairs = may_have_pairs(form->to, form->to_type);
     for (int s = 0; s < launch->segment_count; s++)
         form->to.has_pairs &=
             has_pairs(form, form->to_type, &arguments->to[s], arguments->start[s], arguments->end);

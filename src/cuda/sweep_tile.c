@@ -61,7 +61,7 @@ static int held_registers(const fitter *self, const wf_sweep_tile *tile) {
 static int needed_registers(const fitter *self, const wf_sweep_tile *tile) {
     const wf_sweep_form *form = self->form;
     int held = held_registers(self, tile);
-    int ends = form->segments > 1 ? 8 : 0;
+    int ends = form->segments > 1 || form->from.has_rows || form->to.has_rows ? 8 : 0;
     if (form->pass.wall_kind || wf_pass_halves(&form->pass) || form->pass.twiddle.order)
         ends = 32;
     if (form->turns)

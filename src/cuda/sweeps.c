@@ -103,5 +103,5 @@ wefft_status wf_cuda_sweep_run(void *compiled, int chunk, void *const *sources,
     CUstream stream = wf_device_stream(self->device);
     if (self->twiddle.module)
         WF_TRY(wf_pointwise_twiddle_run(&self->twiddle, stream, chunk, sources[0]));
-    return self->engine->run(chunk_of(self, chunk), stream, sources[0], targets, scratch);
+    return self->engine->run(chunk_of(self, chunk), stream, sources, targets, scratch);
 }

@@ -31,9 +31,9 @@ static void discard(void *compiled) {
     wf_copier_free(&self->by_factor[1]);
 }
 
-static wefft_status run(void *compiled, CUstream stream, const void *source, void *const *targets,
+static wefft_status run(void *compiled, CUstream stream, void *const *sources, void *const *targets,
                         void *scratch) {
-    (void)source;
+    (void)sources;
     (void)scratch;
     const turn_chunk *self = compiled;
     const wf_operand *operand = self->turn->operand;

@@ -64,6 +64,14 @@ static bool fuses_any_turn(const wf_pass *passes, int count, bool is_single) {
     return true;
 }
 
+static bool sweeps_any_pieces(const wf_pass *passes, int count, bool is_single, bool are_stacked) {
+    (void)passes;
+    (void)count;
+    (void)is_single;
+    (void)are_stacked;
+    return true;
+}
+
 static wf_traits traits(wf_engine_id engine, int threads) {
     (void)engine;
     return (wf_traits){.most_passes = 2,
@@ -75,8 +83,9 @@ static wf_traits traits(wf_engine_id engine, int threads) {
                        .workers = threads,
                        .pads_landings = true,
                        .round_bytes = 512 << 10,
-                       .has_source_pieces = true,
                        .overlaps_receives = true,
+                       .reads_peers = true,
+                       .sweeps_pieces = sweeps_any_pieces,
                        .fuses_turn = fuses_any_turn,
                        .group_bytes = 1 << 20,
                        .least_chunk_bytes = 64 << 10,

@@ -24,7 +24,7 @@ wf_route wf_route_to(const wf_planner_input *input, int peer) {
 }
 
 bool wf_shares_arrays(const wf_planner_input *input) {
-    return input->traits.has_source_pieces && input->reach == WF_REACHES_TARGET &&
+    return input->traits.reads_peers && input->reach == WF_REACHES_TARGET &&
            !input->sends_messages && input->direct_count > 1 && !wf_narrows_wire(input->outline);
 }
 

@@ -7,6 +7,7 @@
 #include "planner/evictions.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The pieces of the evictions grow with the windows times the rounds. */
 enum { MOST_EVICTED_WINDOWS = 24, WINDOW_SIZES = 2, STEPS_PER_SIZE = 3 };
@@ -363,6 +364,25 @@ static wefft_status add_pass_in_place(const outer_pass *self) {
     return wf_add_task(self->schedule, &task);
 }
 
+/* Dense blocks have the same strides only if they have as many planes. */
+static bool are_blocks_stacked(const outer_pass *self) {
+    wf_view first = wf_block_view(self->rounds, &self->placement->array, 0);
+    for (int64_t round = 1; round < wf_round_count(self->rounds); round++) {
+        wf_view block = wf_block_view(self->rounds, &self->placement->array, round);
+        if (memcmp(block.stride, first.stride, sizeof first.stride) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool can_sweep_pieces(const outer_pass *self) {
+    const wf_traits *traits = &self->input->traits;
+    const wf_leg *leg = self->leg;
+    return leg->pass_count > 0 && traits->sweeps_pieces &&
+           traits->sweeps_pieces(leg->passes, leg->pass_count, wf_is_single(leg->source.type),
+                                 are_blocks_stacked(self));
+}
+
 static int64_t windows_per_group(const outer_pass *self) {
     const wf_rounds *rounds = self->rounds;
     int axis = self->placement->window_axis;
@@ -384,12 +404,12 @@ wefft_status wf_plan_outer_pass(const wf_planner_input *input, const wf_rounds *
                        placement,
                        .user = user->has_rounds ? NULL : user,
                        .reads_user = !ends[0].has_rounds,
-                       .reads_pieces = input->traits.has_source_pieces && leg->pass_count > 0,
                        .schedule = schedule};
     if (wf_region_volume(&placement->array.region) == 0)
         return WEFFT_OK;
     if (is_in_order(&self))
         return leg->pass_count > 0 ? add_pass_in_place(&self) : WEFFT_OK;
+    self.reads_pieces = can_sweep_pieces(&self);
     self.per_group = windows_per_group(&self);
     int64_t first_task = schedule->task_count;
     emptying work = {0};

@@ -1,8 +1,8 @@
 /* The pass along the outer axis, which has the gathered array at one end or at both.
  *
- * Its lines meet the blocks in another order than their own. A platform that has source pieces
- * reads them so. Otherwise, and where the user's array lies along another axis, the pass goes in
- * windows: a few columns at a time, which are collected in the workspace. */
+ * Its lines meet the blocks in another order than their own. A platform that can sweep such
+ * pieces reads them so. Otherwise, and where the user's array lies along another axis, the pass
+ * goes in windows: a few columns at a time, which are collected in the workspace. */
 #ifndef WF_PLANNER_OUTER_PASS_H
 #define WF_PLANNER_OUTER_PASS_H
 

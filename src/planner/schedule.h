@@ -216,6 +216,9 @@ typedef struct {
     /* Whether these passes, a turn and their inverses may be one sweep. If not, or if it is NULL,
      * the turn is a sweep of its own, in place and without passes. */
     bool (*fuses_turn)(const wf_pass *passes, int count, bool is_single);
+    /* Whether a sweep of these passes may have source pieces, and be in place with many pieces. All
+     * are the rank's own, and lie in at most two buffers. NULL: none may. */
+    bool (*sweeps_pieces)(const wf_pass *passes, int count, bool is_single, bool are_stacked);
     bool splits_products;      /* a job that turns has one axis to a sweep, so the turn can fuse */
     int workers;               /* that share a sweep, each with a plane of its own */
     bool pads_landings;        /* keep strides away from large powers of two */
@@ -226,8 +229,8 @@ typedef struct {
     bool fuses_whole_array; /* of one rank, if it is complex and keeps its layout */
     int64_t group_bytes;    /* small fields go together until a rank's part has this size */
     int64_t round_bytes;    /* that stay in a worker's cache from step to step; 0: no such size */
-    bool has_source_pieces; /* and a sweep with passes and many pieces may be in place */
     bool overlaps_receives; /* see planner/overlap.h */
+    bool reads_peers; /* any sweep with passes may have source pieces, in direct peers' memory */
     bool twiddles_sources;  /* a split line's twiddle precedes the later of its two passes */
     bool keeps_lines_whole; /* on one rank; the engine then promises no same bits */
     bool borrows_scratch;   /* from the user's target, while that is idle */

@@ -65,11 +65,14 @@ static void compile_sweeps_of(wf_pass pass) {
                               .turns = way == 2,
                               .from_type = turn % 4 == 1 ? WEFFT_C64 : WEFFT_C128,
                               .to_type = turn % 4 < 2 ? WEFFT_C64 : WEFFT_C128,
-                              .from = {turn % 2 == 0, turn % 5 < 3},
-                              .to = {turn % 7 < 4, turn % 5 > 1},
+                              .from = {.is_across = turn % 2 == 0, .has_pairs = turn % 5 < 3},
+                              .to = {.is_across = turn % 7 < 4, .has_pairs = turn % 5 > 1},
                               .loops = 2 + turn % 8,
                               .segments = 1 << turn % 6,
                               .is_wide = turn % 7 == 0};
+        form.from.has_rows = turn % 4 >= 2;
+        form.to.has_rows = turn % 5 == 1;
+        form.segments = form.to.has_rows ? 1 : form.segments;
         int lines = 0;
         compile(wf_sweep_kernel(&form, WF_LEAST_SHARED_BYTES, &lines), turn % 5 ? HOPPER : AMPERE);
     }

@@ -61,8 +61,45 @@ static void slices_and_pieces(void) {
         check_trial(&(trial){.problem = problems[i], .ranks = 2});
 }
 
-const test kernel_form_tests[] = {{"fourier", fourier},
-                                  {"walls", walls},
-                                  {"copies", copies},
-                                  {"slices_and_pieces", slices_and_pieces},
-                                  {0}};
+/* Under memory=low, the pass along axis 0 finds its rows by a table: in place and in more pieces
+ * than a launch has segments, in two buffers, as reals, and as a cosine kind. */
+static void rows(void) {
+    static const wefft_problem problems[] = {
+        {2, {96, 70}, WEFFT_C64, .in_place = true, .options = "memory=low chunks=24"},
+        {3, {60, 20, 18}, WEFFT_F64, .in_place = true, .options = "memory=low chunks=10"},
+        {2,
+         {90, 400},
+         WEFFT_F32,
+         .kind = {WEFFT_RFFT, WEFFT_NONE},
+         .in_place = true,
+         .options = "memory=low chunks=15"},
+        {2,
+         {88, 64},
+         WEFFT_F64,
+         .kind = {WEFFT_DCT2, WEFFT_DST1},
+         .in_place = true,
+         .options = "memory=low chunks=22"}};
+    MPI_Comm comm;
+    for (int i = 0; i < LENGTH(problems) && join_first_ranks(2, &comm); i++) {
+        trial wanted = {.problem = problems[i], .seed = (uint64_t)i, .unaligned = i == 1};
+        int64_t shape[WEFFT_MAX_DIMS];
+        expect_ok(wefft_problem_output(&problems[i], NULL, shape), "the output's shape");
+        wefft_box in =
+            wefft_split(problems[i].ndim, problems[i].shape, (int[]){2, 1, 1}, rank_in(comm));
+        wefft_box out = wefft_split(problems[i].ndim, shape, (int[]){1, 2, 1}, rank_in(comm));
+        if (problems[i].kind[0] == WEFFT_RFFT) { /* it has rounds only with swapped axes */
+            out.stride[0] = 1;
+            out.stride[1] = shape[0];
+        }
+        wanted.problem.in = &in;
+        wanted.problem.out = &out;
+        wefft_plan *plan = plan_trial(comm, &wanted);
+        if (rank_in(comm) == 0)
+            expect_rounds(plan);
+        check_and_destroy_plan(comm, plan, &wanted);
+    }
+}
+
+const test kernel_form_tests[] = {{"fourier", fourier}, {"walls", walls},
+                                  {"copies", copies},   {"slices_and_pieces", slices_and_pieces},
+                                  {"rows", rows},       {0}};

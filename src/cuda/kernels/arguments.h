@@ -116,6 +116,14 @@ typedef struct {
     long long step, stride[WF_JOB_LOOPS];
 } wf_sweep_array;
 
+/* Takes the place of an array's step: element i of a line lies offsets[i] bytes from where the
+ * strides lead. An odd offset stands for the even one below it, plus `gap`, which leads to a second
+ * buffer. */
+typedef struct {
+    const long long *offsets;
+    long long gap;
+} wf_sweep_rows;
+
 typedef struct {
     /* By direction, and equal. A compiler that knew so would hold them all through a turn. */
     const void *twiddles[2], *real_twiddles[2];
@@ -135,6 +143,7 @@ typedef struct {
     /* With a twiddle there is no turn, and the factor's strides lead from the first line's index
      * along the twiddle's axis to any other's. */
     long long first_twiddled;
+    wf_sweep_rows from_rows, to_rows;
     wf_sweep_array from, factor;
 #ifdef SEGMENTS /* a launch copies only as much as its kernel declares */
     wf_sweep_array to[SEGMENTS];

@@ -7,9 +7,10 @@
  *     TWIDDLES            whether a twiddle precedes the pass
  *     FROM_ACROSS, TO_ACROSS, FACTOR_ACROSS  whether the lines lie side by side in that array
  *     FROM_PAIRS, TO_PAIRS                   whether an entry there is one aligned access
+ *     FROM_ROWS, TO_ROWS                     whether a table tells where a line's elements are
  *     SEGMENTS            into which a line is cut at most, a power of two
  *
- * The last three rows depend on the layout, and change no arithmetic. */
+ * The last four rows depend on the layout, and change no arithmetic. */
 #ifndef WF_CUDA_KERNELS_ARRAYS_CUH
 #define WF_CUDA_KERNELS_ARRAYS_CUH
 
@@ -49,8 +50,23 @@ INLINE Scalar *address(const wf_sweep_array &array, const Place &place, unsigned
     return (Scalar *)((char *)line + Wide(element) * INDEX(array.step * sizeof(Scalar)));
 }
 
+template <class Scalar>
+INLINE Scalar *address_by_table(const wf_sweep_array &array, const wf_sweep_rows &rows,
+                                const Place &place, unsigned element) {
+    long long offset = __ldg(rows.offsets + element);
+    char *line = (char *)address<Scalar>(array, place, 0);
+    return (Scalar *)(line + offset + (offset & 1 ? rows.gap - 1 : 0));
+}
+
+INLINE const FROM *source_of(const Arguments &sweep, const Place &place, unsigned element) {
+    return FROM_ROWS ? address_by_table<const FROM>(sweep.from, sweep.from_rows, place, element)
+                     : address<const FROM>(sweep.from, place, element);
+}
+
 /* Where an element of the result goes; NULL if that is left to another launch. */
 INLINE TO *target_of(const Arguments &sweep, const Place &place, unsigned element) {
+    if (TO_ROWS)
+        return address_by_table<TO>(sweep.to[0], sweep.to_rows, place, element);
     if (SEGMENTS == 1)
         return address<TO>(sweep.to[0], place, element);
     unsigned segment = 0;
@@ -99,13 +115,15 @@ template <Side side> struct Source {
         if (!is_held<side>(base + offset))
             return {0, 0};
         int element = held<side>(base + offset);
-        const FROM *at = address<const FROM>(sweep.from, place, element);
+        const FROM *at = source_of(sweep, place, element);
         if (FROM_PAIRS) {
             Pair<FROM> pair = *(const Pair<FROM> *)at;
             return with_any_twiddle(sweep, place, element, {SCALAR(pair.x), SCALAR(pair.y)});
         }
         if (side == SPECTRUM || !IS_REAL)
             return with_any_twiddle(sweep, place, element, {SCALAR(at[0]), SCALAR(at[1])});
+        if (FROM_ROWS && has_second(element))
+            return {SCALAR(at[0]), SCALAR(*source_of(sweep, place, element + 1))};
         return {SCALAR(at[0]), has_second(element) ? SCALAR(at[sweep.from.step]) : SCALAR(0)};
     }
 };

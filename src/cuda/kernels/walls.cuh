@@ -30,13 +30,12 @@ INLINE SCALAR &scalar_in_tile(const Place &place, unsigned index) {
 template <Side side> struct SourceReals {
     static constexpr bool is_in_tile = false, has_way = true, across = FROM_ACROSS;
     static INLINE SCALAR load(const Arguments &sweep, const Place &place, unsigned index) {
-        return is_kept<side>(index) ? SCALAR(*address<const FROM>(sweep.from, place, index))
-                                    : SCALAR(0);
+        return is_kept<side>(index) ? SCALAR(*source_of(sweep, place, index)) : SCALAR(0);
     }
     static INLINE Complex load_two(const Arguments &sweep, const Place &place, unsigned even) {
         if (!FROM_PAIRS || !is_kept<side>(even))
             return {load(sweep, place, even), load(sweep, place, even + 1)};
-        Pair<FROM> pair = *(const Pair<FROM> *)address<const FROM>(sweep.from, place, even);
+        Pair<FROM> pair = *(const Pair<FROM> *)source_of(sweep, place, even);
         return {SCALAR(pair.x), SCALAR(pair.y)};
     }
 };
