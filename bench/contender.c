@@ -6,6 +6,10 @@
 
 #include <stdarg.h>
 
+#ifdef HAVE_FFTW
+#include <fftw3.h>
+#endif
+
 const contender_row contenders[CONTENDER_COUNT] = {
     {"wefft", {true, true}, &wefft_contender},
     {"wefft-threads", {true, false}, &wefft_threads_contender},
