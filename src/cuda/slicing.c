@@ -16,7 +16,10 @@ enum { SCRATCH_SHARE = 11, LEAST_SCRATCH_BYTES = 2 << 20 };
 
 int64_t wf_scratch_allowance(const wf_sweep *sweep) {
     int64_t bytes = wf_region_volume(&sweep->source.region) * wf_element_bytes(sweep->source_type);
-    return wf_max(wf_max(bytes / SCRATCH_SHARE, LEAST_SCRATCH_BYTES), sweep->free_scratch_bytes);
+    int64_t budget = sweep->scratch_budget_bytes;
+    if (budget == 0)
+        budget = wf_max(bytes / SCRATCH_SHARE, LEAST_SCRATCH_BYTES);
+    return wf_max(budget, sweep->free_scratch_bytes);
 }
 
 wefft_type wf_working_type(const wf_sweep *sweep, wefft_type type) {

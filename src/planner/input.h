@@ -24,6 +24,7 @@ typedef struct {
     int64_t fields;      /* in a group; wf_plan_schedule chooses it */
     bool sends_messages; /* some rank does */
     bool in_rounds;      /* if the job allows; see planner/low_memory.h */
+    int rounds;          /* that are wanted then; 0: by rule */
     wf_reach reach;
     bool unpacks_into_target; /* a message for the target goes to the inbox, even if it fits */
 

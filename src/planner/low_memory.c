@@ -14,6 +14,9 @@ enum { MOST_SWAPPED_ROUNDS = 48 };
 /* Of fields that differ in their planes before and after the outer pass, and so go one by one. */
 enum { MOST_LONE_FIELDS = 256 };
 
+/* What the rounds' buffers leave of the bound on the workspace. */
+enum { ARRAY_OVER_SCRATCH = 64, LEAST_SCRATCH_BYTES = 512 << 10 };
+
 typedef struct {
     wf_round_legs before, after;
     wf_leg outer;
@@ -178,6 +181,15 @@ static wefft_status describe_peers(const wf_planner_input *input, const division
     return status;
 }
 
+static void budget_scratch(const wf_user_end ends[2], wf_schedule *schedule) {
+    int64_t bytes = LEAST_SCRATCH_BYTES;
+    for (const wf_user_end *end = ends; end < ends + 2; end++)
+        bytes = wf_max(bytes, wf_region_volume(&end->array.view.region) *
+                                  wf_element_bytes(end->type) / ARRAY_OVER_SCRATCH);
+    for (int i = 0; i < schedule->step_count; i++)
+        schedule->steps[i].sweep.scratch_budget_bytes = bytes;
+}
+
 static wefft_status add_all(const wf_planner_input *input, const division *parts,
                             const wf_rounds *rounds, wf_schedule *schedule) {
     wf_user_end ends[2];
@@ -193,6 +205,7 @@ static wefft_status add_all(const wf_planner_input *input, const division *parts
         status = wf_plan_outer_pass(input, rounds, &parts->outer, ends, &placement, schedule);
     if (status == WEFFT_OK && ends[1].has_rounds)
         status = wf_plan_rounds(input, rounds, &parts->after, &placement.array, peers, schedule);
+    budget_scratch(ends, schedule);
     free(placement.array.blocks);
     free(peers);
     return status;

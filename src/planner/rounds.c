@@ -20,6 +20,8 @@ int64_t wf_wanted_rounds(const wf_planner_input *input, int64_t bytes) {
     const wf_outline *outline = input->outline;
     if (outline->options.chunks > 0)
         return outline->options.chunks;
+    if (input->rounds > 0)
+        return input->rounds;
     int64_t cached = input->traits.round_bytes * input->traits.workers;
     if (cached > 0 && input->sends_messages)
         cached = wf_max(cached, outline->layout[WEFFT_IN].ranks * input->traits.least_chunk_bytes);

@@ -107,6 +107,7 @@ static wf_transport_pair follow_choice(wf_assembly *assembly, const wf_choice *c
     if (has_exchanges(assembly) && assembly->team.run_size < assembly->team.size)
         wf_route_outline(choice->pair, &traits, assembly->team.run_size, &assembly->outline);
     assembly->in_rounds = choice->in_rounds;
+    assembly->rounds = choice->rounds;
     return has_exchanges(assembly) ? choice->pair : (wf_transport_pair){0};
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     void *context;
     const wf_allocator *array_allocator; /* for the arrays and workspaces of users */
     bool in_rounds;                      /* see planner/low_memory.h */
+    int rounds;                          /* 0: by rule */
     bool is_dry_run;                     /* the team is imagined, and nothing is opened */
     wf_runner runner;
     wf_runner *products[WF_PRODUCTS]; /* by wf_call from WF_CONVOLVES on; NULL until wanted */

@@ -140,6 +140,21 @@ static wf_choice messages_alone(int allowed) {
                        .ids = 1 << id};
 }
 
+/* On a GPU no cache rewards small rounds, and each costs launches and waits. So it takes the fewest
+ * that keep the workspace small, which are about 8 for each buffer that holds one. */
+static wefft_status try_few_rounds(const wf_outline *outline, wf_workspace_estimator *estimate,
+                                   void *context, wf_choice *choice) {
+    static const int counts[] = {8, 10, 13, 17, 22};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts && !choice->in_rounds; i++) {
+        wf_choice rival = {choice->pair, choice->ids, true, counts[i]};
+        int64_t bytes = 0;
+        WF_TRY(estimate(context, &rival, &bytes));
+        if (bytes <= array_bytes(outline) / ARRAY_OVER_WORKSPACE)
+            *choice = rival;
+    }
+    return WEFFT_OK;
+}
+
 /* The rivals are rounds; and for boxes that do not suit those, messages alone, which can land in
  * arrays from malloc where peers cannot store. Products share the workspace and gain by neither. */
 wefft_status wf_choose_for_memory(const wf_outline *outline, int allowed,
@@ -152,12 +167,16 @@ wefft_status wf_choose_for_memory(const wf_outline *outline, int allowed,
     if (options->prepares_products ||
         !(options->saves_memory || (shares_arrays && outline->problem.in_place)))
         return WEFFT_OK;
-    wf_choice rivals[2] = {{choice->pair, choice->ids, true}, messages_alone(allowed)};
+    wf_choice rivals[2] = {{choice->pair, choice->ids, .in_rounds = true}, messages_alone(allowed)};
     bool may_send = options->saves_memory && outline->problem.platform == WEFFT_HOST &&
                     choice->pair.of_sort[WF_DIRECT] && rivals[1].ids;
     int64_t least = 0;
     WF_TRY(estimate(context, choice, &least));
-    for (int i = 0; i < 1 + may_send && least > array_bytes(outline) / ARRAY_OVER_WORKSPACE; i++) {
+    if (least <= array_bytes(outline) / ARRAY_OVER_WORKSPACE)
+        return WEFFT_OK;
+    if (outline->problem.platform != WEFFT_HOST && !options->chunks)
+        WF_TRY(try_few_rounds(outline, estimate, context, choice));
+    for (int i = 0; i < 1 + may_send && !choice->in_rounds; i++) {
         int64_t bytes = 0;
         WF_TRY(estimate(context, &rivals[i], &bytes));
         if (bytes < least) {

@@ -9,6 +9,7 @@ typedef struct {
     wf_transport_pair pair;
     int ids;        /* of the pair, one bit each */
     bool in_rounds; /* see planner/low_memory.h */
+    int rounds;     /* 0: by rule */
 } wf_choice;
 
 typedef struct {

@@ -16,6 +16,7 @@ wefft_status wf_describe_rank(const wf_assembly *assembly, wf_transport_pair pai
     *input = (wf_planner_input){.outline = &assembly->outline,
                                 .traits = wf_assembly_traits(assembly),
                                 .in_rounds = assembly->in_rounds,
+                                .rounds = assembly->rounds,
                                 .rank = team->rank,
                                 .view = {assembly->view[WEFFT_IN], assembly->view[WEFFT_OUT]},
                                 .direct_count = is_direct ? team->node_size : 0,

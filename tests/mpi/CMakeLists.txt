@@ -157,6 +157,7 @@ add_gpu_test(cufft.pruning 8 shapes.padding_on_as_many_ranks_as_planes halos.cor
 add_gpu_test(cufft.lines_of_every_kind 4 ${lines_of_every_kind} --every 5 ${cufft})
 add_gpu_test(cufft.solvers 4 batches products costs queries ${cufft})
 
+add_gpu_test(low_memory.size 4 low_memory.size)
 add_gpu_test(low_memory.large_results 2 low_memory.large_results)
 add_gpu_test(low_memory.rounds_in_flight 3 low_memory.rounds_in_flight)
 
