@@ -23,9 +23,13 @@ wf_route wf_route_to(const wf_planner_input *input, int peer) {
     return wf_direct_index(input, peer) >= 0 ? WF_ROUTE_DIRECT : WF_ROUTE_MESSAGE;
 }
 
+bool wf_reads_peers(const wf_planner_input *input) {
+    return input->traits.reads_peers && !input->sends_messages && input->direct_count > 1;
+}
+
 bool wf_shares_arrays(const wf_planner_input *input) {
-    return input->traits.reads_peers && input->reach == WF_REACHES_TARGET &&
-           !input->sends_messages && input->direct_count > 1 && !wf_narrows_wire(input->outline);
+    return wf_reads_peers(input) && input->reach == WF_REACHES_TARGET &&
+           !wf_narrows_wire(input->outline);
 }
 
 bool wf_shares_large_arrays(const wf_planner_input *input) {

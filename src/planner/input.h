@@ -41,7 +41,10 @@ int wf_direct_index(const wf_planner_input *input, int peer);
 
 wf_route wf_route_to(const wf_planner_input *input, int peer);
 
-/* Whether every rank can reach every other's arrays. Rank r then has direct_views[r]. */
+/* Whether every rank's sweeps can read every other's workspace. */
+bool wf_reads_peers(const wf_planner_input *input);
+
+/* Whether they can reach each other's arrays too. Rank r then has direct_views[r]. */
 bool wf_shares_arrays(const wf_planner_input *input);
 
 /* Whether, beside that, the arrays are large enough for local rounds to spare a buffer. */

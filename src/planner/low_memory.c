@@ -79,7 +79,7 @@ static void divide(const wf_planner_input *input, const wf_leg *legs, int count,
     end_locally(&parts->before, outer, &outer->source, input->outline->problem.in_place);
     append(&parts->after, &departure, departure.is_exchange);
     append(&parts->after, legs + at + has_pass, count - at - has_pass);
-    end_locally(&parts->after, NULL, &legs[count - 1].target, true);
+    end_locally(&parts->after, &legs[count - 1], &legs[count - 1].target, true);
 }
 
 static bool lies_along_axis(const wf_outline *outline, const wf_round_legs *legs, int axis) {

@@ -109,7 +109,8 @@ static wf_location next_location(const round_planner *self, const wf_leg *leg, b
     if (!leg->is_exchange && wf_leg_keeps_form(leg) && may_overwrite(self, source) &&
         !(must_leave && source->buffer == WF_TASK_0))
         return *source;
-    wf_region region = wf_layout_region(leg[1].layout, leg->target.shape, self->input->rank);
+    wf_region region =
+        wf_layout_region(leg[leg->is_exchange].layout, leg->target.shape, self->input->rank);
     return (wf_location){source->buffer == WF_LANDING_0 ? WF_LANDING_1 : WF_LANDING_0,
                          wf_landing_view(rule, &region)};
 }
@@ -128,70 +129,121 @@ static int steps_per_round(const round_planner *self) {
     return self->whole->count - reaches_blocks(self);
 }
 
-static wefft_status reach_blocks(const round_planner *self, const wf_leg *leg, int64_t round,
-                                 wf_step *step) {
-    wf_piece_list blocks = {0}, none = {0};
-    wefft_status status = wf_store_locally(self->input, step);
-    for (int peer = 0; peer < leg->layout->ranks && status == WEFFT_OK; peer++) {
-        wf_location block = gathered_end(self, round);
-        block.view = wf_block_view(self->rounds, &self->peers[peer], round);
-        status = wf_list_array(&block, self->array->type, peer, &blocks);
-    }
-    if (status != WEFFT_OK) {
-        free(blocks.at);
-        return status;
-    }
-    return self->whole->gathers ? wf_sweep_across_peers(self->input, leg, none, blocks, step)
-                                : wf_sweep_across_peers(self->input, leg, blocks, none, step);
+/* Whether the copy into a block fetches its parts from the peers' workspaces. Reading their lines
+ * costs less than storing into them, and takes one buffer fewer. */
+static bool fetches_blocks(const round_planner *self) {
+    const wf_round_legs *whole = self->whole;
+    const wf_leg *copy = &whole->legs[whole->count - 1];
+    return whole->gathers && wf_reads_peers(self->input) && !reaches_blocks(self) &&
+           whole->count > 1 && copy->pass_count == 0 && copy[-1].is_exchange;
 }
 
-/* Where a sweep that reaches the peers' blocks begins or ends: it has that region, but no strides.
+/* A round's data between two steps. */
+typedef struct {
+    wf_location array;
+    wf_landing_rule rule; /* that laid it out, if it is in the workspace */
+} round_data;
+
+/* Has the step read or write all ranks' blocks; or read what all ranks' `writer` has left in
+ * `data`.
  */
-static wf_location part_of_blocks(const round_planner *self, const wf_leg *leg) {
-    bool gathers = self->whole->gathers;
-    const wf_form *form = gathers ? &leg->target : &leg->source;
-    return (wf_location){gathers ? WF_TASK_1 : WF_TASK_0,
+static wefft_status reach_peers(const round_planner *self, const wf_leg *leg, int64_t round,
+                                const wf_leg *writer, const round_data *data, wf_step *step) {
+    wf_piece_list parts = {0}, none = {0};
+    wefft_status status = wf_store_locally(self->input, step);
+    for (int peer = 0; peer < leg->layout->ranks && status == WEFFT_OK; peer++) {
+        wf_location part = writer ? data->array : gathered_end(self, round);
+        if (writer) {
+            wf_region region = wf_layout_region(writer->layout, writer->target.shape, peer);
+            part.view = wf_landing_view(&data->rule, &region);
+        } else {
+            part.view = wf_block_view(self->rounds, &self->peers[peer], round);
+        }
+        status =
+            wf_list_array(&part, writer ? writer->target.type : self->array->type, peer, &parts);
+    }
+    if (status != WEFFT_OK) {
+        free(parts.at);
+        return status;
+    }
+    return self->whole->gathers && !writer
+               ? wf_sweep_across_peers(self->input, leg, none, parts, step)
+               : wf_sweep_across_peers(self->input, leg, parts, none, step);
+}
+
+/* One end of a sweep that reaches the peers' arrays there. It has a region, but no strides. */
+static wf_location among_peers(const round_planner *self, const wf_leg *leg, const wf_form *form,
+                               wf_buffer buffer) {
+    return (wf_location){buffer,
                          {.region = wf_layout_region(leg->layout, form->shape, self->input->rank)}};
 }
 
-static wefft_status add_steps(const round_planner *self, const wf_leg *legs, int64_t round) {
+/* Moves *data to where a leg that has `left` - 1 after it leaves its result. */
+static void move_data(const round_planner *self, const wf_leg *leg, int left, bool reads_peers,
+                      int64_t round, round_data *data) {
     const wf_planner_input *input = self->input;
-    const wf_round_legs *whole = self->whole;
-    int count = steps_per_round(self);
-    int reaching = !reaches_blocks(self) ? -1 : whole->gathers * (count - 1);
-    legs += reaching == 0;
-    wf_location data = reaching == 0 ? part_of_blocks(self, legs)
-                                     : (whole->gathers ? user_end : gathered_end)(self, round);
-    for (int i = 0; i < count; i++) {
-        const wf_leg *leg = &legs[i];
-        bool is_last = i + 1 == count;
-        wf_location source = data;
-        wf_landing_rule rule = {0};
-        if (!is_last) {
-            rule = wf_landing_rule_for(input, &input->outline->order[whole->side], leg, leg + 1);
-            data = next_location(self, leg, i + 2 == count || i == reaching, &rule, &source);
-            if (i != reaching && ends_in_place(self, leg, count - i, &source))
-                data = user_end(self, round);
-        } else {
-            data = i == reaching ? part_of_blocks(self, leg)
-                                 : (whole->gathers ? gathered_end : user_end)(self, round);
-        }
-        wf_step *step = wf_begin_step(input, leg, &source, &data, self->schedule);
-        step->sweep.source_is_spare = may_overwrite(self, &source);
-        step->sweep.source_is_cold = i == 0;
-        /* A copy in place writes where its round has just read. */
-        step->sweep.target_is_hot =
-            !is_last || (leg->pass_count == 0 && input->outline->problem.in_place);
-        step->sweep.target_is_cold = !step->sweep.target_is_hot;
-        if (i == reaching)
-            WF_TRY(reach_blocks(self, leg, round, step));
-        else if (!is_last && leg->is_exchange)
-            WF_TRY(
-                wf_plan_exchange(input, leg, leg + 1, &rule, step, self->schedule->buffer_bytes));
-        else
-            WF_TRY(wf_store_locally(input, step));
+    if (!reads_peers && ends_in_place(self, leg, left, &data->array)) {
+        data->array = user_end(self, round);
+        return;
     }
-    return WEFFT_OK;
+    wf_leg reader = leg[1];
+    reader.layout = leg[leg->is_exchange].layout;
+    wf_landing_rule rule =
+        wf_landing_rule_for(input, &input->outline->order[self->whole->side], leg, &reader);
+    wf_location next = next_location(self, leg, left == 2 || reads_peers, &rule, &data->array);
+    if (next.buffer != data->array.buffer)
+        *data = (round_data){next, rule};
+}
+
+static wf_step *begin_step(const round_planner *self, const wf_leg *leg, const wf_location *source,
+                           const wf_location *target, bool is_first, bool is_last) {
+    wf_step *step = wf_begin_step(self->input, leg, source, target, self->schedule);
+    step->sweep.source_is_spare = may_overwrite(self, source);
+    step->sweep.source_is_cold = is_first;
+    /* A copy in place writes where its round has just read. */
+    step->sweep.target_is_hot =
+        !is_last || (leg->pass_count == 0 && self->input->outline->problem.in_place);
+    step->sweep.target_is_cold = !step->sweep.target_is_hot;
+    return step;
+}
+
+static wefft_status add_last_step(const round_planner *self, const wf_leg *leg, int64_t round,
+                                  const round_data *data) {
+    bool gathers = self->whole->gathers, fetches = fetches_blocks(self);
+    bool reaches = gathers && reaches_blocks(self);
+    wf_location source =
+        fetches ? among_peers(self, leg, &leg->source, data->array.buffer) : data->array;
+    wf_location target = reaches ? among_peers(self, leg, &leg->target, WF_TASK_1)
+                                 : (gathers ? gathered_end : user_end)(self, round);
+    wf_step *step = begin_step(self, leg, &source, &target, steps_per_round(self) == 1, true);
+    if (fetches || reaches)
+        return reach_peers(self, leg, round, fetches ? leg - 1 : NULL, data, step);
+    return wf_store_locally(self->input, step);
+}
+
+static wefft_status add_steps(const round_planner *self, wf_leg *legs, int64_t round) {
+    bool gathers = self->whole->gathers, reads_blocks = !gathers && reaches_blocks(self);
+    int count = steps_per_round(self);
+    round_data data = {.array = (gathers ? user_end : gathered_end)(self, round)};
+    legs += reads_blocks;
+    if (reads_blocks)
+        data.array = among_peers(self, legs, &legs->source, WF_TASK_0);
+    if (fetches_blocks(self))
+        legs[count - 2].is_exchange = false;
+    for (int i = 0; i + 1 < count; i++) {
+        const wf_leg *leg = &legs[i];
+        wf_location source = data.array;
+        move_data(self, leg, count - i, reads_blocks && i == 0, round, &data);
+        wf_step *step = begin_step(self, leg, &source, &data.array, i == 0, false);
+        if (reads_blocks && i == 0)
+            WF_TRY(reach_peers(self, leg, round, NULL, NULL, step));
+        else if (leg->is_exchange)
+            WF_TRY(wf_plan_exchange(self->input, leg, leg + 1, &data.rule, step,
+                                    self->schedule->buffer_bytes));
+        else
+            WF_TRY(wf_store_locally(self->input, step));
+    }
+    return add_last_step(self, &legs[count - 1], round, &data);
 }
 
 static wefft_status add_size(const round_planner *self, int64_t round) {

@@ -113,7 +113,7 @@ static void print_exchange(const wf_sweep *sweep, FILE *file) {
 }
 
 static void print_work(const wf_sweep *sweep, int ndim, FILE *file) {
-    static const char *const flows[] = {"copy", "fill ghost cells", "add ghost cells"};
+    static const char *const flows[] = {"copy", "gather", "gather and add"};
     const wf_turn *turn = &sweep->turn;
     if (sweep->hermitian.first)
         (void)fputs(sweep->direction == WEFFT_FORWARD ? "rows to half spectrum"
