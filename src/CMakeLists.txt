@@ -28,22 +28,22 @@ wefft_add_objects(wefft_serial_objects
     geometry/layout.c
     geometry/region.c
     planner/balance.c
+    planner/buffer_assignment.c
+    planner/cost_model.c
+    planner/decomposition.c
     planner/default_grids.c
     planner/evictions.c
     planner/exchange.c
-    planner/forecast.c
     planner/four_step.c
+    planner/fused_steps.c
+    planner/global_plan.c
     planner/halo.c
     planner/input.c
-    planner/itinerary.c
-    planner/journey.c
     planner/landing.c
-    planner/legs.c
     planner/lifetimes.c
     planner/low_memory.c
     planner/nodes.c
     planner/outer_pass.c
-    planner/outline.c
     planner/overlap.c
     planner/peer_pieces.c
     planner/pieces.c

@@ -37,7 +37,7 @@ static bool overlaps(const user_array *array, const void *address, size_t bytes)
 }
 
 static wefft_status check_address(const wf_assembly *assembly, const user_array *array) {
-    int64_t alignment = wf_scalar_bytes(assembly->outline.problem.type[WEFFT_IN]);
+    int64_t alignment = wf_scalar_bytes(assembly->global.problem.type[WEFFT_IN]);
     if (!array->address)
         return wf_fail(WEFFT_INVALID, "the %s pointer is NULL, but the box is not empty",
                        array->role);
@@ -72,7 +72,7 @@ static wefft_status check_room(wefft_plan *plan, const user_array *array) {
 static wefft_status check_ends(wefft_plan *plan, const user_array ends[2]) {
     const wf_assembly *assembly = &plan->assembly;
     for (int i = 0; i < 2; i++) {
-        if (assembly->outline.options.has_library_buffers && ends[i].bytes > 0 && ends[i].address)
+        if (assembly->global.options.has_library_buffers && ends[i].bytes > 0 && ends[i].address)
             WF_TRY(check_promise(assembly, &ends[i]));
         WF_TRY(check_memory(assembly, &ends[i]));
         WF_TRY(check_room(plan, &ends[i]));
@@ -89,7 +89,7 @@ static wf_span span_on(const wefft_plan *plan, wefft_side side, const void *addr
     const wf_assembly *assembly = &plan->assembly;
     size_t bytes = wefft_plan_bytes(plan, side);
     int64_t held = wf_region_volume(&assembly->view[side].region) *
-                   wf_element_bytes(assembly->outline.problem.type[side]);
+                   wf_element_bytes(assembly->global.problem.type[side]);
     return (wf_span){address, bytes, (size_t)held < bytes};
 }
 
@@ -111,7 +111,7 @@ static wefft_status check_no_race(wf_accesses arrays) {
 
 wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const void *from,
                              const void *to) {
-    const wf_problem *problem = &plan->assembly.outline.problem;
+    const wf_problem *problem = &plan->assembly.global.problem;
     user_array ends[2] = {array_on(plan, wf_side_before(direction), from, "input"),
                           array_on(plan, wf_side_after(direction), to, "output")};
     WF_TRY(check_ends(plan, ends));
@@ -131,7 +131,7 @@ wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const 
 static wefft_status check_factor(const wefft_plan *plan, wefft_side side, const wf_operand *operand,
                                  const user_array *target) {
     const wf_assembly *assembly = &plan->assembly;
-    wefft_type data = assembly->outline.problem.type[side];
+    wefft_type data = assembly->global.problem.type[side];
     if ((int)operand->type < 0 || operand->type > WEFFT_C64)
         return wf_fail(WEFFT_INVALID, "the factor's type is %d, which is no wefft_type",
                        (int)operand->type);

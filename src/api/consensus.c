@@ -46,10 +46,10 @@ static wefft_status compare_fields(const char *mine, const char *first, char sep
                    (int)strcspn(first + field, separators), first + field);
 }
 
-static wefft_status compare_with_first_rank(const wf_team *team, const wf_outline *outline,
+static wefft_status compare_with_first_rank(const wf_team *team, const wf_global_plan *global,
                                             const wefft_problem *problem) {
     statement said = {
-        outline->problem, {problem->in != NULL, problem->out != NULL}, outline->options};
+        global->problem, {problem->in != NULL, problem->out != NULL}, global->options};
     said.options.log = 0; /* only rank 0's counts */
     statement_text mine, first;
     format_statement(&said, &mine);
@@ -112,12 +112,12 @@ static wefft_status gather_boxes(wf_request *request, wefft_side side, const wef
 wefft_status wf_reach_consensus(const wefft_problem *problem, const wefft_halo *halo,
                                 wf_request *request, wf_options *options) {
     const wf_team *team = &request->team;
-    wf_outline outline;
-    WF_TRY(wf_agree(team->comm, wf_outline_begin(problem, halo, &outline)));
-    WF_TRY(wf_agree(team->comm, compare_with_first_rank(team, &outline, problem)));
-    request->problem = outline.problem;
+    wf_global_plan global;
+    WF_TRY(wf_agree(team->comm, wf_global_plan_begin(problem, halo, &global)));
+    WF_TRY(wf_agree(team->comm, compare_with_first_rank(team, &global, problem)));
+    request->problem = global.problem;
     request->stream = problem->stream;
-    *options = outline.options;
+    *options = global.options;
 
     /* From here on the ranks have the same facts, and so come to the same status. */
     const wefft_box *boxes[2] = {problem->in, problem->out};

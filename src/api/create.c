@@ -23,7 +23,7 @@ static wefft_status build(wefft_plan *plan, const order *wanted) {
     WF_TRY(wf_reach_consensus(wanted->problem, wanted->halo, &plan->request, &options));
     plan->state.ndim = plan->request.problem.ndim;
     WF_TRY(wf_tune(&plan->request, &options, wanted->audience, &plan->assembly));
-    wf_options_format(&plan->assembly.outline.options, plan->options_text);
+    wf_options_format(&plan->assembly.global.options, plan->options_text);
     return WEFFT_OK;
 }
 
@@ -97,7 +97,7 @@ static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan
     const wf_allocation *workspace = made->assembly.runner.setup.allocation;
     made->setup_time =
         (wefft_setup_time){wf_seconds() - start, workspace ? workspace->paging_seconds : 0};
-    if (made->assembly.outline.options.log && team.rank == 0)
+    if (made->assembly.global.options.log && team.rank == 0)
         log_report(made);
     *plan = made;
     return WEFFT_OK;

@@ -17,8 +17,8 @@ wefft_box wefft_plan_box(const wefft_plan *plan, wefft_side side) {
 }
 
 static wf_region region_of(const wefft_plan *plan, wefft_side side, int rank) {
-    const wf_outline *outline = &plan->assembly.outline;
-    return wf_layout_region(&outline->layout[side], outline->problem.shape[side], rank);
+    const wf_global_plan *global = &plan->assembly.global;
+    return wf_layout_region(&global->layout[side], global->problem.shape[side], rank);
 }
 
 wefft_box wefft_halo_interior(const wefft_plan *plan, int64_t *offset) {
@@ -37,21 +37,21 @@ wefft_box wefft_halo_interior(const wefft_plan *plan, int64_t *offset) {
 wefft_box wefft_plan_box_of(const wefft_plan *plan, wefft_side side, int rank) {
     if (!has_side(plan, side) || rank < 0 || rank >= plan->request.team.size)
         return (wefft_box){0};
-    wf_view view = wf_outline_view(&plan->assembly.outline, side, rank);
+    wf_view view = wf_global_plan_view(&plan->assembly.global, side, rank);
     return wf_box_of_view(&view, plan->request.problem.ndim);
 }
 
 int wefft_plan_owner(const wefft_plan *plan, wefft_side side, const int64_t *index) {
     if (!has_side(plan, side) || !index)
         return -1;
-    const wf_outline *outline = &plan->assembly.outline;
+    const wf_global_plan *global = &plan->assembly.global;
     int64_t cell[WF_AXES] = {0};
-    for (int d = 0; d < outline->problem.ndim; d++) {
+    for (int d = 0; d < global->problem.ndim; d++) {
         cell[d] = index[d];
-        if (index[d] < 0 || index[d] >= outline->problem.shape[side][d])
+        if (index[d] < 0 || index[d] >= global->problem.shape[side][d])
             return -1;
     }
-    return wf_layout_owner(&outline->layout[side], outline->problem.shape[side], cell);
+    return wf_layout_owner(&global->layout[side], global->problem.shape[side], cell);
 }
 
 size_t wefft_plan_bytes(const wefft_plan *plan, wefft_side side) {

@@ -22,7 +22,7 @@ static void print_steps(const wf_assembly *assembly, const wf_runner *runner, in
     const wf_schedule *schedule = &runner->schedules[index];
     wf_print_heading(schedule, name, assembly->team.rank, file);
     for (int i = 0; i < schedule->step_count; i++) {
-        wf_print_step(schedule, i, assembly->outline.problem.ndim, file);
+        wf_print_step(schedule, i, assembly->global.problem.ndim, file);
         print_time(&runner->stopwatch, schedule, index, i, file);
     }
 }
@@ -43,11 +43,11 @@ wefft_status wefft_plan_report(const wefft_plan *plan, FILE *file) {
     if (!file)
         return wf_fail(WEFFT_INVALID, "the file is NULL");
     const wf_assembly *assembly = &plan->assembly;
-    wf_print_outline(&assembly->outline, file);
+    wf_print_global_plan(&assembly->global, file);
     wf_enter(plan);
     print_runners(assembly, file);
     wf_leave(plan);
-    wf_print_memory(&assembly->outline.problem, assembly->view,
+    wf_print_memory(&assembly->global.problem, assembly->view,
                     (double)wefft_plan_workspace_bytes(plan), file);
     (void)fprintf(file, "\nplanning: %.3g s, of which page faults %.3g s\n", plan->setup_time.total,
                   plan->setup_time.paging);

@@ -148,8 +148,9 @@ wefft_status wefft_modulate(wefft_plan *plan, const void *from, const void *fact
     return release(plan, multiply(plan, WF_MODULATES, from, factor, factor_type, to));
 }
 
-static wefft_status check_callback(const wf_outline *outline, int axis, wefft_callback *callback) {
-    const wf_problem *problem = &outline->problem;
+static wefft_status check_callback(const wf_global_plan *global, int axis,
+                                   wefft_callback *callback) {
+    const wf_problem *problem = &global->problem;
     if (problem->platform != WEFFT_HOST)
         return wf_fail(WEFFT_UNSUPPORTED, "a callback runs only on the host platform");
     if (!callback)
@@ -157,7 +158,7 @@ static wefft_status check_callback(const wf_outline *outline, int axis, wefft_ca
     if (axis < -1 || axis >= problem->ndim)
         return wf_fail(WEFFT_INVALID, "there is no axis %d; the plan has %d",
                        wf_axis_number(axis, problem->ndim), problem->ndim);
-    if (axis >= 0 && !wf_output_holds_whole(outline, axis))
+    if (axis >= 0 && !wf_output_holds_whole(global, axis))
         return wf_fail(
             WEFFT_INVALID,
             "the callback wants whole lines along axis %d, but the output's boxes cut it; "
@@ -169,7 +170,7 @@ static wefft_status check_callback(const wf_outline *outline, int axis, wefft_ca
 static wefft_status call_back(wefft_plan *plan, const void *from, int axis,
                               wefft_callback *callback, void *context, void *to) {
     WF_TRY(open_run(plan, WF_CALLS_BACK));
-    wefft_status status = check_callback(&plan->assembly.outline, axis, callback);
+    wefft_status status = check_callback(&plan->assembly.global, axis, callback);
     return run_product(plan, wf_callback_call(status == WEFFT_OK ? axis : -1),
                        (wf_operand){.callback = callback, .context = context}, from, to, status);
 }

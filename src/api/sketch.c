@@ -12,16 +12,17 @@
 typedef struct {
     wf_assembly assembly;
     wf_planner_input input; /* owns its views */
-    wf_forecast forecast;
+    wf_prediction prediction;
     wf_schedule schedules[2];
 } sketch;
 
-static wefft_status make_sketch(const wf_outline *begun, int ranks, sketch *self) {
+static wefft_status make_sketch(const wf_global_plan *begun, int ranks, sketch *self) {
     wf_assembly *assembly = &self->assembly;
     wf_transport_pair pair;
     WF_TRY(wf_assemble_dry(begun, ranks, assembly, &pair));
     wf_traits traits = wf_assembly_traits(assembly);
-    self->forecast = wf_route_outline(pair, &traits, assembly->team.run_size, &assembly->outline);
+    self->prediction =
+        wf_route_global_plan(pair, &traits, assembly->team.run_size, &assembly->global);
     WF_TRY(wf_describe_rank(assembly, pair, &self->input));
     for (int direction = 0; direction < 2; direction++)
         WF_TRY(wf_plan_schedule(&self->input, (wf_job){.direction = direction},
@@ -36,9 +37,9 @@ static int64_t buffer_bytes(const sketch *self) {
 }
 
 static wefft_status print_sketch(const sketch *self, FILE *file) {
-    const wf_forecast *forecast = &self->forecast;
-    const wf_problem *problem = &self->assembly.outline.problem;
-    wf_print_outline(&self->assembly.outline, file);
+    const wf_prediction *prediction = &self->prediction;
+    const wf_problem *problem = &self->assembly.global.problem;
+    wf_print_global_plan(&self->assembly.global, file);
     for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++) {
         const wf_schedule *schedule = &self->schedules[direction];
         wf_print_heading(schedule, direction == WEFFT_FORWARD ? "forward" : "backward", 0, file);
@@ -51,20 +52,20 @@ static wefft_status print_sketch(const sketch *self, FILE *file) {
         (void)fprintf(
             file,
             "cost model, each way: %.4g s, from sweeps %.4g s, messages %.4g s, wire %.4g s\n",
-            forecast->total, forecast->sweeps, forecast->messages, forecast->wire);
+            prediction->total, prediction->sweeps, prediction->messages, prediction->wire);
     return wf_finish_printing(file);
 }
 
 wefft_status wefft_print_schedule(const wefft_problem *problem, int ranks, FILE *file) {
-    wf_outline outline;
-    WF_TRY(wf_outline_begin(problem, NULL, &outline));
+    wf_global_plan global;
+    WF_TRY(wf_global_plan_begin(problem, NULL, &global));
     if (ranks < 1)
         return wf_fail(WEFFT_INVALID, "the number of ranks is %d; it must be 1 or more", ranks);
     if (!file || problem->in || problem->out)
         return wf_fail(WEFFT_INVALID, "%s",
                        file ? "a schedule is printed for default boxes only" : "the file is NULL");
     sketch made = {0};
-    wefft_status status = make_sketch(&outline, ranks, &made);
+    wefft_status status = make_sketch(&global, ranks, &made);
     if (status == WEFFT_OK)
         status = print_sketch(&made, file);
     free((void *)made.input.direct_views);

@@ -103,7 +103,7 @@ static size_t bytes_to_supply(const wefft_plan *plan) {
 size_t wefft_plan_workspace_bytes(const wefft_plan *plan) {
     if (!plan)
         return 0;
-    return plan->assembly.outline.options.has_given_workspace
+    return plan->assembly.global.options.has_given_workspace
                ? bytes_to_supply(plan)
                : wf_assembly_holdings(&plan->assembly);
 }
@@ -117,7 +117,7 @@ typedef struct {
 static wefft_status check_offer(const wefft_plan *plan, const offer *memory) {
     const wf_assembly *assembly = &plan->assembly;
     WF_REQUIRE_IDLE(plan);
-    if (!assembly->outline.options.has_given_workspace)
+    if (!assembly->global.options.has_given_workspace)
         return wf_fail(WEFFT_INVALID, "the plan has a workspace of its own; to supply one, make it "
                                       "with the option workspace=given");
     WF_TRY(wf_check_reachable(assembly, memory->allocation, "workspace"));
@@ -161,7 +161,7 @@ static wefft_status take_offer(wefft_plan *plan, const offer *memory, wefft_stat
 }
 
 static wefft_status check_supply(const wefft_plan *plan, const void *memory, size_t bytes) {
-    if (!plan->assembly.outline.options.has_given_workspace)
+    if (!plan->assembly.global.options.has_given_workspace)
         return WEFFT_OK; /* check_offer names the first fault */
     if (!memory)
         return wf_fail(WEFFT_INVALID, "the workspace is NULL");

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const wf_pass *pass;
     wefft_direction direction;
-    const wf_lines *outline; /* with its counts and its convolution, but no further tables */
+    const wf_lines *global; /* with its counts and its convolution, but no further tables */
 } lines_recipe;
 
 static int64_t complex_bytes(const wf_lines *lines) {
@@ -207,7 +207,7 @@ static wefft_status fill_lines(const void *recipe, void *table, int64_t *bytes) 
     const wf_pass *pass = wanted->pass;
     wefft_direction direction = wanted->direction;
     wf_lines *lines = table;
-    *lines = *wanted->outline;
+    *lines = *wanted->global;
     WF_TRY(make_complex_transform(wf_pass_is_plain(pass) ? direction : WEFFT_FORWARD, lines));
     WF_TRY(wf_pass_is_plain(pass) ? finish_plain(direction, lines)
                                   : finish_mapped(pass, direction, lines));

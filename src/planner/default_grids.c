@@ -6,7 +6,7 @@
 #include "core/sizes.h"
 #include "core/text.h"
 #include "planner/balance.h"
-#include "planner/itinerary.h"
+#include "planner/decomposition.h"
 
 #include <math.h>
 
@@ -58,7 +58,8 @@ static void consider(choice *state, const wf_grid *in, const wf_grid *out, doubl
     wf_layout layouts[2] = {wf_layout_of_grid(in, state->ranks),
                             wf_layout_of_grid(out, state->ranks)};
     double cost =
-        wf_find_itinerary(&state->problem, &layouts[0], &layouts[1], false, state->slabs, 0).cost;
+        wf_find_decomposition(&state->problem, &layouts[0], &layouts[1], false, state->slabs, 0)
+            .cost;
     if (cost * advantage < state->least_cost) {
         state->least_cost = cost;
         state->best[WEFFT_IN] = layouts[0];

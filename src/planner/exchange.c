@@ -1,5 +1,5 @@
-/* The pieces and arrivals of an exchange. Sender and receiver cut a block into chunks and messages
- * by the same functions, so they agree without talking. */
+/* The pieces and arrivals of an exchange. Sender and receiver cut a subarray into chunks and
+ * messages by the same functions, so they agree without talking. */
 #include "planner/exchange.h"
 
 #include "core/error.h"
@@ -13,7 +13,7 @@
 enum { MOST_AUTO_CHUNKS = 32 };
 
 /* Under memory=low, the outbox holds two small chunks. */
-enum { MOST_LEAN_CHUNKS = 64, LEAST_LEAN_CHUNK_BYTES = 64 << 10, LEAN_SLOTS = 2 };
+enum { MOST_LOW_MEMORY_CHUNKS = 64, LEAST_LOW_MEMORY_CHUNK_BYTES = 64 << 10, LOW_MEMORY_SLOTS = 2 };
 
 typedef struct {
     const wf_planner_input *input;
@@ -35,9 +35,9 @@ typedef struct {
     wf_view landing; /* the receiver's array; of a message for its target, only the region */
     wf_route route;
     int peer, chunk;
-} block;
+} subarray;
 
-typedef wefft_status (*block_handler)(exchange *state, const block *part);
+typedef wefft_status (*subarray_handler)(exchange *state, const subarray *part);
 
 /* As the receiver sees it. */
 static wf_route route_with(const exchange *state, int peer) {
@@ -61,16 +61,17 @@ static wf_view landing_of(const exchange *state, int peer, wf_route route) {
 }
 
 int wf_wanted_chunks(const wf_options *options, const wf_traits *traits, const wf_layout *from,
-                     const wf_layout *to, const wf_form *form) {
+                     const wf_layout *to, const wf_array_type *array_type) {
     if (options->chunks > 0)
         return options->chunks;
-    wf_region made = wf_layout_largest(from, form->shape);
-    wf_region held = wf_layout_largest(to, form->shape);
+    wf_region made = wf_layout_largest(from, array_type->shape);
+    wf_region held = wf_layout_largest(to, array_type->shape);
     wf_region typical = wf_region_intersect(&made, &held);
-    int64_t bytes = wf_region_volume(&typical) * wf_element_bytes(form->type);
-    int64_t swept_bytes = wf_region_volume(&made) * wf_element_bytes(form->type);
+    int64_t bytes = wf_region_volume(&typical) * wf_element_bytes(array_type->type);
+    int64_t swept_bytes = wf_region_volume(&made) * wf_element_bytes(array_type->type);
     if (options->saves_memory)
-        return (int)wf_max(1, wf_min(MOST_LEAN_CHUNKS, swept_bytes / LEAST_LEAN_CHUNK_BYTES));
+        return (int)wf_max(
+            1, wf_min(MOST_LOW_MEMORY_CHUNKS, swept_bytes / LEAST_LOW_MEMORY_CHUNK_BYTES));
     int64_t chunks = wf_min(bytes / wf_max(1, traits->least_chunk_bytes),
                             swept_bytes / wf_max(1, traits->least_swept_bytes));
     return (int)wf_max(1, wf_min(MOST_AUTO_CHUNKS, chunks));
@@ -87,40 +88,40 @@ static int chunks_on_route(const exchange *state, wf_route route) {
 }
 
 /* Whether a message is laid out as in the landing array, padding included. */
-static bool mirrors_landing(const exchange *state, const block *part) {
+static bool mirrors_landing(const exchange *state, const subarray *part) {
     return state->step->landing != WF_TO && !state->is_from_source &&
            wf_landing_is_contiguous(state->rule, &part->landing.region, &part->region);
 }
 
-/* How the block is stored, or how it travels. */
-static wf_view stored_view(const exchange *state, const block *part) {
+/* How the subarray is stored, or how it travels. */
+static wf_view stored_view(const exchange *state, const subarray *part) {
     if (part->route == WF_ROUTE_MESSAGE && !mirrors_landing(state, part))
         return wf_view_dense(&part->region, &state->step->wire_order);
     return wf_view_narrow(&part->landing, &part->region);
 }
 
-static int64_t stored_bytes(const exchange *state, const block *part) {
+static int64_t stored_bytes(const exchange *state, const subarray *part) {
     wf_view view = stored_view(state, part);
     return wf_view_span(&view) * state->rule->element_bytes;
 }
 
-static int64_t landing_offset(const exchange *state, const block *part) {
+static int64_t landing_offset(const exchange *state, const subarray *part) {
     return (wf_view_offset(&part->landing, &part->region) +
             wf_section_shift(state->rule->sections, &part->landing, &part->region)) *
            state->rule->element_bytes;
 }
 
-/* Passes the block on, in parts where it is too large for one message. */
-static wefft_status hand_over(exchange *state, const block *whole, block_handler handle) {
+/* Passes the subarray on, in parts where it is too large for one message. */
+static wefft_status hand_over(exchange *state, const subarray *whole, subarray_handler handle) {
     int64_t bytes = stored_bytes(state, whole);
-    int64_t limit = state->input->outline->options.message_limit;
+    int64_t limit = state->input->global->options.message_limit;
     if (bytes == 0)
         return WEFFT_OK;
     if (whole->route != WF_ROUTE_MESSAGE || bytes <= limit)
         return handle(state, whole);
     wf_message_cut cut = wf_cut_message(&whole->region, &state->rule->order, bytes, limit);
     for (int64_t i = 0; i < cut.parts; i++) {
-        block part = *whole;
+        subarray part = *whole;
         part.region = wf_region_part(&whole->region, cut.axis, cut.parts, i);
         WF_TRY(hand_over(state, &part, handle));
     }
@@ -128,11 +129,12 @@ static wefft_status hand_over(exchange *state, const block *whole, block_handler
 }
 
 /* Likewise, for each of the receiver's sections. */
-static wefft_status hand_over_sections(exchange *state, const block *whole, block_handler handle) {
+static wefft_status hand_over_sections(exchange *state, const subarray *whole,
+                                       subarray_handler handle) {
     wf_sections sections = state->rule->sections;
     const wf_region *landing = &whole->landing.region;
     for (int i = 0; i < wf_section_count(sections, landing); i++) {
-        block part = *whole;
+        subarray part = *whole;
         wf_region section = wf_section_of(sections, landing, i);
         part.region = wf_region_intersect(&whole->region, &section);
         if (wf_region_volume(&part.region) > 0)
@@ -141,7 +143,7 @@ static wefft_status hand_over_sections(exchange *state, const block *whole, bloc
     return WEFFT_OK;
 }
 
-static wefft_status add_piece(exchange *state, const block *part) {
+static wefft_status add_piece(exchange *state, const subarray *part) {
     wf_sweep *sweep = &state->step->sweep;
     wf_piece piece = {.view = stored_view(state, part),
                       .route = part->route,
@@ -162,7 +164,7 @@ static wefft_status add_piece(exchange *state, const block *part) {
     return wf_add_piece(sweep, &state->piece_room, &piece);
 }
 
-static wefft_status add_arrival(exchange *state, const block *part) {
+static wefft_status add_arrival(exchange *state, const subarray *part) {
     wf_step *step = state->step;
     wf_arrival *arrivals =
         wf_with_room(step->arrivals, step->arrival_count, &state->arrival_room, sizeof *arrivals);
@@ -202,15 +204,15 @@ static wefft_status add_chunk(exchange *state, const wf_region *target, int chun
         int peer = peers[(first + i) % peer_count];
         wf_route route = route_with(state, peer);
         wf_view landing = landing_of(state, peer, route);
-        block part = {wf_region_intersect(target, &landing.region), landing, route, peer, chunk};
+        subarray part = {wf_region_intersect(target, &landing.region), landing, route, peer, chunk};
         WF_TRY(hand_over_sections(state, &part, add_piece));
     }
     return WEFFT_OK;
 }
 
 static wefft_status add_whole_chunk(exchange *state, const wf_region *target, int chunk) {
-    block whole = {*target, wf_view_dense(target, &state->step->wire_order), WF_ROUTE_MESSAGE,
-                   state->input->rank, chunk};
+    subarray whole = {*target, wf_view_dense(target, &state->step->wire_order), WF_ROUTE_MESSAGE,
+                      state->input->rank, chunk};
     return add_piece(state, &whole);
 }
 
@@ -230,7 +232,7 @@ static int64_t largest_whole_chunk(const exchange *state) {
 /* Moves each chunk's messages to its slot, and returns the outbox's size. */
 static int64_t assign_slots(const wf_planner_input *input, wf_step *step, int64_t slot_bytes) {
     wf_sweep *sweep = &step->sweep;
-    int slots = input->outline->options.saves_memory ? LEAN_SLOTS : WF_MOST_OUTBOX_SLOTS;
+    int slots = input->global->options.saves_memory ? LOW_MEMORY_SLOTS : WF_MOST_OUTBOX_SLOTS;
     step->outbox_slots = (int)wf_min(slots, sweep->chunk_count);
     for (int c = 0; c < sweep->chunk_count; c++)
         for (int64_t i = 0; i < sweep->chunks[c].piece_count; i++) {
@@ -275,7 +277,7 @@ static wefft_status plan_pieces(exchange *state, const wf_region *mine, const in
     return WEFFT_OK;
 }
 
-/* A direct peer's block is one arrival, however its sweep is cut, unless there are sections. */
+/* A direct peer's subarray is one arrival, however its sweep is cut, unless there are sections. */
 static wefft_status plan_arrivals(exchange *state, const wf_region *mine, const int *peers,
                                   int peer_count) {
     wf_view landing = state->step->landing_view;
@@ -288,7 +290,7 @@ static wefft_status plan_arrivals(exchange *state, const wf_region *mine, const 
                 continue;
             most = (int)wf_max(most, cut.count);
             wf_region sent = wf_chunk_region(&cut, &theirs, c);
-            block part = {wf_region_intersect(&sent, mine), landing, route, peers[i], c};
+            subarray part = {wf_region_intersect(&sent, mine), landing, route, peers[i], c};
             WF_TRY(hand_over_sections(state, &part, add_arrival));
         }
     return WEFFT_OK;
@@ -296,10 +298,10 @@ static wefft_status plan_arrivals(exchange *state, const wf_region *mine, const 
 
 /* A sweep reorders as it stores. Without one, either end's datatype can. */
 static wf_axis_order wire_order(const exchange *state) {
-    const wf_outline *outline = state->input->outline;
+    const wf_global_plan *global = state->input->global;
     wefft_direction direction = state->step->sweep.direction;
-    if (state->is_from_source && outline->options.reordering[direction] == WF_REORDER_IN_RECEIVE)
-        return outline->order[wf_side_before(direction)];
+    if (state->is_from_source && global->options.reordering[direction] == WF_REORDER_IN_RECEIVE)
+        return global->order[wf_side_before(direction)];
     return state->rule->order;
 }
 
@@ -314,9 +316,9 @@ static void make_room_for_sections(const wf_landing_rule *rule, wf_step *step, i
                                              rule->element_bytes);
 }
 
-wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_leg *writer,
-                              const wf_leg *reader, const wf_landing_rule *rule, wf_step *step,
-                              int64_t buffer_bytes[WF_WORKSPACE_BUFFERS]) {
+wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_fused_step *writer,
+                              const wf_fused_step *reader, const wf_landing_rule *rule,
+                              wf_step *step, int64_t buffer_bytes[WF_WORKSPACE_BUFFERS]) {
     exchange state = {.input = input,
                       .from = writer->layout,
                       .to = reader->layout,
@@ -328,9 +330,9 @@ wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_leg *write
                                         writer->source.type == writer->target.type &&
                                         step->sweep.source_buffer == WF_FROM,
                       .step = step};
-    const wf_options *options = &input->outline->options;
-    /* Messages from the source have no work to overlap, couriers send one to each node, and a round
-     * is a chunk itself. */
+    const wf_options *options = &input->global->options;
+    /* Messages from the source have no work to overlap, aggregators send one to each node, and a
+     * round is a chunk itself. */
     bool is_single_chunk =
         (state.is_from_source && !options->chunks) || state.from->is_bundled || input->in_rounds;
     state.chunks = is_single_chunk ? 1

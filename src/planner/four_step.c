@@ -6,7 +6,7 @@
 #include "planner/four_step.h"
 
 #include "core/error.h"
-#include "planner/journey.h"
+#include "planner/buffer_assignment.h"
 #include "planner/split.h"
 
 #include <stdlib.h>
@@ -14,7 +14,7 @@
 
 typedef struct {
     wf_planner_input line;
-    wf_outline matrix;
+    wf_global_plan matrix;
     wf_layout runs[2];  /* by side, as is the next */
     bool is_aligned[2]; /* the user's boxes are those runs */
     wf_location data;
@@ -22,40 +22,40 @@ typedef struct {
 } chain;
 
 static wf_region run_of(const chain *self, wefft_side side) {
-    wf_form form = wf_form_of_side(&self->line, side);
-    return wf_layout_region(&self->runs[side], form.shape, self->line.rank);
+    wf_array_type array_type = wf_array_type_of_side(&self->line, side);
+    return wf_layout_region(&self->runs[side], array_type.shape, self->line.rank);
 }
 
 /* Once the data has left the user's array, a job in place has that free like any other target. */
-static wefft_status add_journey(chain *self, wf_outline *outline, wf_planner_input input,
-                                wefft_direction direction, wf_ending ending) {
-    outline->problem.in_place &= self->data.buffer == WF_FROM && ending == WF_IN_TARGET;
-    input.outline = outline;
+static wefft_status add_job(chain *self, wf_global_plan *global, wf_planner_input input,
+                            wefft_direction direction, wf_ending ending) {
+    global->problem.in_place &= self->data.buffer == WF_FROM && ending == WF_IN_TARGET;
+    input.global = global;
     input.view[wf_side_before(direction)] = self->data.view;
-    return wf_plan_journey_from(&input, (wf_job){.direction = direction}, ending, &self->data,
-                                self->schedule);
+    return wf_assign_buffers_from(&input, (wf_job){.direction = direction}, ending, &self->data,
+                                  self->schedule);
 }
 
 /* Between the user's boxes and the aligned runs of one side. */
 static wefft_status add_transpose(chain *self, wefft_side side, wefft_direction direction,
                                   wf_ending ending) {
-    wf_outline outline = *self->line.outline;
-    wf_problem *problem = &outline.problem;
-    outline.split = (wf_split){0};
-    outline.layout[!side] = self->runs[side];
-    outline.order[!side] = outline.order[side];
+    wf_global_plan global = *self->line.global;
+    wf_problem *problem = &global.problem;
+    global.split = (wf_split){0};
+    global.layout[!side] = self->runs[side];
+    global.order[!side] = global.order[side];
     memcpy(problem->shape[!side], problem->shape[side], sizeof problem->shape[side]);
     problem->type[!side] = problem->type[side];
     problem->kind[0] = WEFFT_NONE;
     problem->halved = -1;
-    outline.itinerary = wf_outline_itinerary(&outline, 0);
-    return add_journey(self, &outline, self->line, direction, ending);
+    global.decomposition = wf_global_decomposition(&global, 0);
+    return add_job(self, &global, self->line, direction, ending);
 }
 
-/* The views of the target's side count only where the journey ends there. */
+/* The views of the target's side count only where the job ends there. */
 static wefft_status add_matrix(chain *self, wefft_direction direction, wf_ending ending) {
     wf_planner_input input = self->line;
-    wf_outline matrix = self->matrix;
+    wf_global_plan matrix = self->matrix;
     wefft_side to = wf_side_after(direction);
     int count = input.direct_views && input.reach != WF_REACHES_NO_TARGET ? input.direct_count : 0;
     wf_view(*views)[2] = calloc((size_t)count + 1, sizeof *views);
@@ -66,7 +66,7 @@ static wefft_status add_matrix(chain *self, wefft_direction direction, wf_ending
             wf_matrix_view(&matrix, to, input.direct_ranks[i], &input.direct_views[i][to]);
     input.direct_views = (const wf_view(*)[2])views;
     input.view[to] = wf_matrix_view(&matrix, to, input.rank, &input.view[to]);
-    wefft_status status = add_journey(self, &matrix, input, direction, ending);
+    wefft_status status = add_job(self, &matrix, input, direction, ending);
     free(views);
     return status;
 }
@@ -81,19 +81,19 @@ static void see_as_run(chain *self, wefft_side side) {
 /* Between the output's aligned run and its box of the matrix. */
 static wefft_status add_hermitian_step(chain *self, wefft_direction direction, wf_ending ending) {
     const wf_planner_input *line = &self->line;
-    wf_form form = wf_form_of_side(line, WEFFT_OUT);
-    wf_leg leg = wf_bare_leg(&self->runs[WEFFT_OUT], direction, &form);
+    wf_array_type array_type = wf_array_type_of_side(line, WEFFT_OUT);
+    wf_fused_step fused = wf_bare_fused_step(&self->runs[WEFFT_OUT], direction, &array_type);
     wf_region run = run_of(self, WEFFT_OUT);
     wf_location target = {self->data.buffer == WF_LANDING_0 ? WF_LANDING_1 : WF_LANDING_0,
-                          wf_view_dense(&run, &line->outline->order[WEFFT_OUT])};
+                          wf_view_dense(&run, &line->global->order[WEFFT_OUT])};
     if (direction == WEFFT_BACKWARD) {
         wf_region box = wf_matrix_view(&self->matrix, WEFFT_OUT, line->rank, &target.view).region;
         target.view = wf_view_dense(&box, &self->matrix.order[WEFFT_OUT]);
     } else if (ending == WF_IN_TARGET) {
         target = (wf_location){WF_TO, line->view[WEFFT_OUT]};
     }
-    wf_step *step = wf_begin_step(line, &leg, &self->data, &target, self->schedule);
-    step->sweep.hermitian = line->outline->split;
+    wf_step *step = wf_begin_step(line, &fused, &self->data, &target, self->schedule);
+    step->sweep.hermitian = line->global->split;
     self->data = target;
     return wf_store_locally(line, step);
 }
@@ -124,10 +124,11 @@ static wefft_status add_direction(chain *self, wefft_direction direction, wf_end
 static wefft_status add_turn(const chain *self, wf_job job) {
     const wf_planner_input *line = &self->line;
     wefft_side side = wf_side_after(job.direction);
-    wf_form form = wf_form_of_side(line, side);
-    wf_leg leg = wf_bare_leg(&line->outline->layout[side], job.direction, &form);
-    wf_step *step = wf_begin_step(line, &leg, &self->data, &self->data, self->schedule);
-    step->sweep.turn = wf_turn_of(line, job, &leg);
+    wf_array_type array_type = wf_array_type_of_side(line, side);
+    wf_fused_step fused =
+        wf_bare_fused_step(&line->global->layout[side], job.direction, &array_type);
+    wf_step *step = wf_begin_step(line, &fused, &self->data, &self->data, self->schedule);
+    step->sweep.turn = wf_turn_of(line, job, &fused);
     return wf_store_locally(line, step);
 }
 
@@ -139,26 +140,26 @@ static wefft_status add_product(chain *self, wf_job job) {
 }
 
 static wefft_status plan_unsplit(wf_planner_input input, wf_job job, wf_schedule *schedule) {
-    wf_outline outline = *input.outline;
-    outline.split = (wf_split){0};
-    outline.itinerary = wf_outline_itinerary(&outline, 0);
-    input.outline = &outline;
-    return wf_plan_journey(&input, job, schedule);
+    wf_global_plan global = *input.global;
+    global.split = (wf_split){0};
+    global.decomposition = wf_global_decomposition(&global, 0);
+    input.global = &global;
+    return wf_assign_buffers(&input, job, schedule);
 }
 
 wefft_status wf_plan_four_step(const wf_planner_input *input, wf_job job, wf_schedule *schedule) {
-    const wf_outline *outline = input->outline;
-    int parts = wf_split_parts(outline);
+    const wf_global_plan *global = input->global;
+    int parts = wf_split_parts(global);
     if (parts == 1 && input->traits.keeps_lines_whole)
         return plan_unsplit(*input, job, schedule);
-    chain self = {*input, wf_matrix_outline(outline),
+    chain self = {*input, wf_matrix_global_plan(global),
                   .data = {WF_FROM, input->view[wf_side_before(job.direction)]},
                   .schedule = schedule};
     for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
-        const wf_layout *given = &outline->layout[side];
-        self.runs[side] = wf_aligned_runs(outline->split, side, parts, given->ranks);
+        const wf_layout *given = &global->layout[side];
+        self.runs[side] = wf_aligned_runs(global->split, side, parts, given->ranks);
         self.is_aligned[side] =
-            wf_layout_equal(given, &self.runs[side], outline->problem.shape[side]);
+            wf_layout_equal(given, &self.runs[side], global->problem.shape[side]);
     }
     return job.turns ? add_product(&self, job) : add_direction(&self, job.direction, WF_IN_TARGET);
 }

@@ -4,7 +4,7 @@
 
 #include "planner/input.h"
 
-/* Like wf_plan_journey, for a split outline. */
+/* Like wf_assign_buffers, for a split global plan. */
 wefft_status wf_plan_four_step(const wf_planner_input *input, wf_job job, wf_schedule *schedule);
 
 #endif

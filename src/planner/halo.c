@@ -1,6 +1,6 @@
 /* Halos. A rank has a contact with each periodic image of each rank that its ghost cells reach, its
- * own images included. A landing buffer holds one dense block for each contact, in the order of its
- * rank's list, which any sender can work out. */
+ * own images included. A landing buffer holds one dense subarray for each contact, in the order of
+ * its rank's list, which any sender can work out. */
 #include "planner/halo.h"
 
 #include "core/error.h"
@@ -14,7 +14,7 @@ typedef struct {
     int peer;
     int64_t shift[WF_AXES]; /* added to the peer's indices, it gives this rank's */
     wf_region cells;        /* that this rank receives, in its own indices */
-    int64_t offset, bytes;  /* of their block */
+    int64_t offset, bytes;  /* of their subarray */
 } contact;
 
 typedef struct {
@@ -43,10 +43,10 @@ static wf_region shifted(const wf_region *region, const int64_t shift[WF_AXES], 
     return moved;
 }
 
-/* Cuts a block that is too large for one message, whatever its route. */
+/* Cuts a subarray that is too large for one message, whatever its route. */
 static wefft_status add_contact(const planning *self, contact whole, contact_list *list) {
     whole.bytes = wf_region_volume(&whole.cells) * self->element_bytes;
-    int64_t limit = self->input->outline->options.message_limit;
+    int64_t limit = self->input->global->options.message_limit;
     if (whole.bytes > limit) {
         wf_message_cut cut = wf_cut_message(&whole.cells, self->order, whole.bytes, limit);
         for (int64_t i = 0; i < cut.parts; i++) {
@@ -116,7 +116,7 @@ static wefft_status list_contacts(const planning *self, int rank, contact_list *
     return WEFFT_OK;
 }
 
-static wf_piece block_of(const planning *self, const contact *met, const wf_region *cells) {
+static wf_piece subarray_of(const planning *self, const contact *met, const wf_region *cells) {
     return (wf_piece){.view = wf_view_dense(cells, self->order),
                       .peer = self->input->rank,
                       .buffer = WF_LANDING_0,
@@ -127,7 +127,7 @@ static wf_piece block_of(const planning *self, const contact *met, const wf_regi
 static wefft_status add_piece(planning *self, int peer, const contact *theirs) {
     wf_sweep *sweep = &self->steps[0].sweep;
     wf_region cells = shifted(&theirs->cells, theirs->shift, -1);
-    wf_piece piece = block_of(self, theirs, &cells);
+    wf_piece piece = subarray_of(self, theirs, &cells);
     piece.peer = peer;
     piece.route = wf_route_to(self->input, peer);
     if (piece.route == WF_ROUTE_MESSAGE) {
@@ -169,20 +169,21 @@ static wefft_status plan_arrivals(planning *self, const contact_list *mine) {
     if (!step->arrivals || !gather->pieces)
         return wf_out_of_memory("the schedule");
     for (const contact *met = mine->items; met < mine->items + mine->count; met++) {
-        wf_piece block = gather->pieces[gather->piece_count++] = block_of(self, met, &met->cells);
+        wf_piece subarray = gather->pieces[gather->piece_count++] =
+            subarray_of(self, met, &met->cells);
         if (wf_route_to(self->input, met->peer) == WF_ROUTE_DIRECT)
             step->exposed |= 1U << step->landing;
         if (met->peer != self->input->rank)
             step->arrivals[step->arrival_count++] =
-                (wf_arrival){.view = block.view,
+                (wf_arrival){.view = subarray.view,
                              .route = wf_route_to(self->input, met->peer),
                              .peer = met->peer,
-                             .offset = block.offset,
-                             .packed = block.view,
-                             .bytes = block.bytes,
+                             .offset = subarray.offset,
+                             .packed = subarray.view,
+                             .bytes = subarray.bytes,
                              .verbatim = true,
                              .packed_buffer = WF_LANDING_0,
-                             .packed_offset = block.offset};
+                             .packed_offset = subarray.offset};
     }
     return WEFFT_OK;
 }
@@ -220,16 +221,16 @@ static wefft_status plan_steps(planning *self, const contact_list *mine) {
 
 wefft_status wf_plan_halo(const wf_planner_input *input, wefft_direction direction,
                           wf_schedule *schedule) {
-    const wf_outline *outline = input->outline;
-    wefft_type type = outline->problem.type[WEFFT_IN];
+    const wf_global_plan *global = input->global;
+    wefft_type type = global->problem.type[WEFFT_IN];
     planning self = {input,
-                     &outline->problem.halo,
-                     &outline->layout[WEFFT_IN],
-                     &outline->order[WEFFT_IN],
+                     &global->problem.halo,
+                     &global->layout[WEFFT_IN],
+                     &global->order[WEFFT_IN],
                      direction,
                      .element_bytes = wf_element_bytes(type),
                      .steps = schedule->steps};
-    memcpy(self.shape, outline->problem.shape[WEFFT_IN], sizeof self.shape);
+    memcpy(self.shape, global->problem.shape[WEFFT_IN], sizeof self.shape);
     self.shape[WF_BATCH_AXIS] = input->fields;
     wf_sweep sweep = {.direction = direction,
                       .scale = 1,

@@ -4,7 +4,7 @@
 
 #include "planner/input.h"
 
-/* Adds two steps to a schedule that has room for them: one sends blocks of cells into the peers'
+/* Adds two steps to a schedule that has room for them: one sends subarrays of cells into the peers'
  * landing buffers, and one gathers those that have landed. */
 wefft_status wf_plan_halo(const wf_planner_input *input, wefft_direction direction,
                           wf_schedule *schedule);

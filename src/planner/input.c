@@ -29,16 +29,16 @@ bool wf_reads_peers(const wf_planner_input *input) {
 
 bool wf_shares_arrays(const wf_planner_input *input) {
     return wf_reads_peers(input) && input->reach == WF_REACHES_TARGET &&
-           !wf_narrows_wire(input->outline);
+           !wf_narrows_wire(input->global);
 }
 
 bool wf_shares_large_arrays(const wf_planner_input *input) {
-    const wf_outline *outline = input->outline;
+    const wf_global_plan *global = input->global;
     wf_region part =
-        wf_layout_largest(&outline->layout[WEFFT_OUT], outline->problem.shape[WEFFT_OUT]);
-    int64_t bytes = wf_region_volume(&part) * wf_element_bytes(outline->problem.type[WEFFT_OUT]);
+        wf_layout_largest(&global->layout[WEFFT_OUT], global->problem.shape[WEFFT_OUT]);
+    int64_t bytes = wf_region_volume(&part) * wf_element_bytes(global->problem.type[WEFFT_OUT]);
     return wf_shares_arrays(input) &&
-           (outline->options.chunks > 0 ||
+           (global->options.chunks > 0 ||
             bytes > input->traits.resident_bytes * input->traits.workers);
 }
 

@@ -2,7 +2,7 @@
 #ifndef WF_PLANNER_INPUT_H
 #define WF_PLANNER_INPUT_H
 
-#include "planner/outline.h"
+#include "planner/global_plan.h"
 #include "planner/schedule.h"
 
 /* What a run does: one direction, or that and then, after a turn, the other. */
@@ -18,7 +18,7 @@ typedef enum { WF_REACHES_NO_TARGET, WF_REACHES_TARGET_OF_COPY, WF_REACHES_TARGE
 /* The arrays of two entries are indexed by wefft_side. */
 typedef struct {
     /* The same on all ranks. */
-    const wf_outline *outline;
+    const wf_global_plan *global;
     wf_traits traits;
     wf_message_style style;
     int64_t fields;      /* in a group; wf_plan_schedule chooses it */

@@ -21,11 +21,12 @@ enum { ROW_PER_PADDING = 16 };
 /* Shorter runs share too many cache lines with other senders'. */
 enum { LEAST_RUN_BYTES = 512 };
 
-static int outermost_axis(const wf_axis_order *base, const wf_leg *writer, const wf_leg *reader) {
+static int outermost_axis(const wf_axis_order *base, const wf_fused_step *writer,
+                          const wf_fused_step *reader) {
     wf_axis_set gathered = reader->layout->whole & ~writer->layout->whole;
     for (int d = 0; d < WF_AXES && reader->layout->is_bundled && !gathered; d++)
         if (reader->layout->grid.parts[d] > 1 && reader->layout->grid.rank_stride[d] == 1)
-            gathered = 1U << d; /* a courier's part of it */
+            gathered = 1U << d; /* an aggregator's part of it */
     if (reader->pass_count > 0 && (!gathered || wf_has_axis(gathered, reader->passes[0].axis)))
         return reader->passes[0].axis;
     for (int i = 0; i < WF_AXES; i++)
@@ -35,8 +36,8 @@ static int outermost_axis(const wf_axis_order *base, const wf_leg *writer, const
 }
 
 /* A pass changes the fastest axis for free if its own axis is the old or the new one. */
-static bool may_hoist_fastest(const wf_axis_order *base, const wf_leg *writer,
-                              const wf_leg *reader) {
+static bool may_hoist_fastest(const wf_axis_order *base, const wf_fused_step *writer,
+                              const wf_fused_step *reader) {
     return writer->is_exchange && writer->pass_count > 0 && reader->pass_count > 0 &&
            writer->passes[writer->pass_count - 1].axis == base->axis[WF_AXES - 2] &&
            reader->passes[0].axis == base->axis[WF_AXES - 1];
@@ -50,7 +51,8 @@ static int slowest_axis(const wf_axis_order *order, const int64_t *shape) {
 }
 
 /* Whether a writer's part of an array in the base order is made of long runs. */
-static bool fills_long_runs(const wf_axis_order *base, const wf_leg *writer, const wf_leg *reader) {
+static bool fills_long_runs(const wf_axis_order *base, const wf_fused_step *writer,
+                            const wf_fused_step *reader) {
     wf_region made = wf_layout_largest(writer->layout, writer->target.shape);
     wf_region held = wf_layout_largest(reader->layout, writer->target.shape);
     int64_t bytes = wf_element_bytes(writer->target.type);
@@ -66,7 +68,7 @@ static bool fills_long_runs(const wf_axis_order *base, const wf_leg *writer, con
 /* Whether the writer stores each of the landing array's rows on its own. Lines along the fastest
  * axis go out as runs, and so do lines that lie side by side along both of the fastest. */
 static bool stores_single_rows(const wf_axis_order *base, const wf_axis_order *order,
-                               const wf_leg *writer) {
+                               const wf_fused_step *writer) {
     if (writer->pass_count == 0)
         return false;
     int axis = writer->passes[writer->pass_count - 1].axis;
@@ -76,14 +78,14 @@ static bool stores_single_rows(const wf_axis_order *base, const wf_axis_order *o
             fastest[1] != base->axis[WF_AXES - 1]);
 }
 
-static bool wants_contiguous_lines(const wf_traits *traits, const wf_leg *reader,
+static bool wants_contiguous_lines(const wf_traits *traits, const wf_fused_step *reader,
                                    int64_t element_bytes) {
     return traits->longest_strided_line_bytes > 0 && reader->pass_count == 1 &&
            reader->passes[0].length * element_bytes > traits->longest_strided_line_bytes;
 }
 
 wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis_order *base,
-                                    const wf_leg *writer, const wf_leg *reader) {
+                                    const wf_fused_step *writer, const wf_fused_step *reader) {
     wf_landing_rule rule = {*base, wf_element_bytes(writer->target.type),
                             .is_padded = input->traits.pads_landings};
     if (!writer->is_exchange && !rule.is_padded)

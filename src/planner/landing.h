@@ -2,7 +2,7 @@
 #ifndef WF_PLANNER_LANDING_H
 #define WF_PLANNER_LANDING_H
 
-#include "planner/legs.h"
+#include "planner/fused_steps.h"
 
 typedef struct {
     wf_axis_order order;
@@ -15,7 +15,7 @@ typedef struct {
 /* For the array that `writer` fills and `reader` reads. `base` is the order of the user's source or
  * target, which it keeps as far as it can. */
 wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis_order *base,
-                                    const wf_leg *writer, const wf_leg *reader);
+                                    const wf_fused_step *writer, const wf_fused_step *reader);
 
 wf_view wf_landing_view(const wf_landing_rule *rule, const wf_region *region);
 

@@ -1,9 +1,9 @@
 /* Schedules that need a workspace of a few planes, in place or not.
  *
- * The outer axis is the one along which a user's array lies outermost. The legs before the pass
- * along it run in rounds, and gather an array in the room that they free; the legs after it do the
- * reverse. The pass itself, the outer pass, works in place on that array. Default boxes have rounds
- * only before it forward, and only after it backward. */
+ * The outer axis is the one along which a user's array lies outermost. The fused steps before the
+ * pass along it run in rounds, and gather an array in the room that they free; the fused steps
+ * after it do the reverse. The pass itself, the outer pass, works in place on that array. Default
+ * boxes have rounds only before it forward, and only after it backward. */
 #ifndef WF_PLANNER_LOW_MEMORY_H
 #define WF_PLANNER_LOW_MEMORY_H
 

@@ -50,8 +50,8 @@ static wf_layout shared_out(const wf_layout *nodes, const wf_layout *other, int 
     return layout;
 }
 
-bool wf_find_couriers(const wf_layout *from, const wf_layout *to, int node_size,
-                      wf_couriers *couriers) {
+bool wf_find_aggregators(const wf_layout *from, const wf_layout *to, int node_size,
+                         wf_aggregators *aggregators) {
     wf_layout before, after;
     if (from->regions || to->regions || node_size < 2 ||
         !layout_of_nodes(from, node_size, &before) || !layout_of_nodes(to, node_size, &after))
@@ -65,8 +65,8 @@ bool wf_find_couriers(const wf_layout *from, const wf_layout *to, int node_size,
             return false;
     int scattered_axis = __builtin_ctz(scattered);
     int gathered_axis = __builtin_ctz(gathered);
-    *couriers = (wf_couriers){shared_out(&before, &after, scattered_axis, node_size),
-                              shared_out(&after, &before, gathered_axis, node_size),
-                              after.grid.parts[scattered_axis]};
+    *aggregators = (wf_aggregators){shared_out(&before, &after, scattered_axis, node_size),
+                                    shared_out(&after, &before, gathered_axis, node_size),
+                                    after.grid.parts[scattered_axis]};
     return true;
 }

@@ -15,7 +15,7 @@ enum { MOST_EVICTED_WINDOWS = 24, WINDOW_SIZES = 2, STEPS_PER_SIZE = 3 };
 typedef struct {
     const wf_planner_input *input;
     const wf_rounds *rounds;
-    const wf_leg *leg;
+    const wf_fused_step *fused;
     const wf_placement *placement;
     const wf_user_end *user; /* NULL: the gathered array is at both ends */
     bool reads_user;
@@ -130,10 +130,11 @@ static wefft_status add_chunks(const outer_pass *self, const window_steps *size,
     return status;
 }
 
-static wefft_status add_step(const outer_pass *self, const wf_leg *leg, const wf_location *source,
-                             const wf_location *target, window_steps *size, wf_sweep **sweep) {
+static wefft_status add_step(const outer_pass *self, const wf_fused_step *fused,
+                             const wf_location *source, const wf_location *target,
+                             window_steps *size, wf_sweep **sweep) {
     size->steps[size->step_count++] = self->schedule->step_count;
-    wf_step *step = wf_begin_step(self->input, leg, source, target, self->schedule);
+    wf_step *step = wf_begin_step(self->input, fused, source, target, self->schedule);
     *sweep = &step->sweep;
     step->sweep.source_is_spare = !self->reads_user || self->user->is_writable;
     step->sweep.target_is_hot = !self->reads_pieces || has_dense_blocks(self);
@@ -152,7 +153,7 @@ static wefft_status add_pass_on_pieces(const outer_pass *self, window_steps *siz
     wf_location pieces = {WF_TASK_1, wf_view_narrow(&block, &size->region)};
     wf_location other = self->user ? user_window(self, size) : pieces;
     wf_sweep *sweep = NULL;
-    WF_TRY(add_step(self, self->leg, self->reads_user ? &other : &pieces,
+    WF_TRY(add_step(self, self->fused, self->reads_user ? &other : &pieces,
                     self->reads_user ? &pieces : &other, size, &sweep));
     sweep->in_place = !has_dense_blocks(self) && (!self->user || self->user->is_writable);
     if (!has_dense_blocks(self))
@@ -163,9 +164,9 @@ static wefft_status add_pass_on_pieces(const outer_pass *self, window_steps *siz
 
 static wefft_status add_copy(const outer_pass *self, const wf_location *window, wf_flow flow,
                              window_steps *size) {
-    const wf_leg *leg = self->leg;
-    wf_leg copy =
-        wf_bare_leg(leg->layout, leg->direction, self->reads_user ? &leg->target : &leg->source);
+    const wf_fused_step *fused = self->fused;
+    wf_fused_step copy = wf_bare_fused_step(fused->layout, fused->direction,
+                                            self->reads_user ? &fused->target : &fused->source);
     wf_sweep *sweep = NULL;
     WF_TRY(add_step(self, &copy, window, window, size, &sweep));
     sweep->flow = flow;
@@ -178,12 +179,12 @@ static wefft_status add_pass_between_copies(const outer_pass *self, window_steps
     wf_location collected = {WF_LANDING_1,
                              wf_view_dense(&size->region, &self->placement->array.order)};
     wf_location other = self->user ? user_window(self, size) : collected;
-    if (has_dense_blocks(self) && wf_leg_keeps_form(self->leg))
+    if (has_dense_blocks(self) && wf_keeps_array_type(self->fused))
         collected = other;
     wf_sweep *sweep = NULL;
     WF_TRY(add_copy(self, &collected, self->reads_user ? WF_SCATTERS : WF_GATHERS, size));
-    if (self->leg->pass_count > 0 || collected.buffer != other.buffer)
-        WF_TRY(add_step(self, self->leg, self->reads_user ? &other : &collected,
+    if (self->fused->pass_count > 0 || collected.buffer != other.buffer)
+        WF_TRY(add_step(self, self->fused, self->reads_user ? &other : &collected,
                         self->reads_user ? &collected : &other, size, &sweep));
     return self->user ? WEFFT_OK : add_copy(self, &collected, WF_SCATTERS, size);
 }
@@ -217,11 +218,13 @@ typedef struct {
 
 static wefft_status begin_scalar_copy(const outer_pass *self, wf_buffer buffer, int64_t bytes,
                                       bool gathers, scalar_copy *copy) {
-    wf_leg leg = wf_bare_leg(self->leg->layout, self->leg->direction, &self->leg->source);
-    leg.source.type = leg.target.type = wf_type_of(wf_is_single(self->user->type), false);
-    wf_location array = {buffer, wf_view_of_scalars(0, bytes / wf_element_bytes(leg.source.type))};
+    wf_fused_step fused =
+        wf_bare_fused_step(self->fused->layout, self->fused->direction, &self->fused->source);
+    fused.source.type = fused.target.type = wf_type_of(wf_is_single(self->user->type), false);
+    wf_location array = {buffer,
+                         wf_view_of_scalars(0, bytes / wf_element_bytes(fused.source.type))};
     copy->step = self->schedule->step_count;
-    wf_sweep *sweep = &wf_begin_step(self->input, &leg, &array, &array, self->schedule)->sweep;
+    wf_sweep *sweep = &wf_begin_step(self->input, &fused, &array, &array, self->schedule)->sweep;
     sweep->flow = gathers != self->reads_user ? WF_GATHERS : WF_SCATTERS;
     sweep->target_is_hot = true;
     sweep->chunks = calloc((size_t)(self->rounds->groups * self->per_group), sizeof(wf_chunk));
@@ -339,7 +342,7 @@ static void reverse_tasks(wf_task *first, wf_task *last) {
 static bool is_in_order(const outer_pass *self) {
     const wf_placement *placement = self->placement;
     if (!self->user || !self->user->is_writable || has_dense_blocks(self) ||
-        !wf_leg_keeps_form(self->leg))
+        !wf_keeps_array_type(self->fused))
         return false;
     for (int64_t round = 0; round < wf_round_count(self->rounds); round++) {
         const wf_view *view = &self->user->array.view;
@@ -357,7 +360,7 @@ static bool is_in_order(const outer_pass *self) {
 static wefft_status add_pass_in_place(const outer_pass *self) {
     const wf_location *array = &self->user->array;
     wf_task task = {self->schedule->step_count, 1, .chunk = WF_ALL_CHUNKS};
-    wf_step *step = wf_begin_step(self->input, self->leg, array, array, self->schedule);
+    wf_step *step = wf_begin_step(self->input, self->fused, array, array, self->schedule);
     step->sweep.source_is_spare = true;
     step->idle = ~0U;
     WF_TRY(wf_store_locally(self->input, step));
@@ -377,9 +380,9 @@ static bool are_blocks_stacked(const outer_pass *self) {
 
 static bool can_sweep_pieces(const outer_pass *self) {
     const wf_traits *traits = &self->input->traits;
-    const wf_leg *leg = self->leg;
-    return leg->pass_count > 0 && traits->sweeps_pieces &&
-           traits->sweeps_pieces(leg->passes, leg->pass_count, wf_is_single(leg->source.type),
+    const wf_fused_step *fused = self->fused;
+    return fused->pass_count > 0 && traits->sweeps_pieces &&
+           traits->sweeps_pieces(fused->passes, fused->pass_count, wf_is_single(fused->source.type),
                                  are_blocks_stacked(self));
 }
 
@@ -395,12 +398,12 @@ static int64_t windows_per_group(const outer_pass *self) {
 }
 
 wefft_status wf_plan_outer_pass(const wf_planner_input *input, const wf_rounds *rounds,
-                                const wf_leg *leg, const wf_user_end ends[2],
+                                const wf_fused_step *fused, const wf_user_end ends[2],
                                 const wf_placement *placement, wf_schedule *schedule) {
     const wf_user_end *user = &ends[ends[0].has_rounds];
     outer_pass self = {input,
                        rounds,
-                       leg,
+                       fused,
                        placement,
                        .user = user->has_rounds ? NULL : user,
                        .reads_user = !ends[0].has_rounds,
@@ -408,7 +411,7 @@ wefft_status wf_plan_outer_pass(const wf_planner_input *input, const wf_rounds *
     if (wf_region_volume(&placement->array.region) == 0)
         return WEFFT_OK;
     if (is_in_order(&self))
-        return leg->pass_count > 0 ? add_pass_in_place(&self) : WEFFT_OK;
+        return fused->pass_count > 0 ? add_pass_in_place(&self) : WEFFT_OK;
     self.reads_pieces = can_sweep_pieces(&self);
     self.per_group = windows_per_group(&self);
     int64_t first_task = schedule->task_count;

@@ -10,10 +10,10 @@
 
 enum { WF_MOST_OUTER_STEPS = 6 };
 
-/* Adds its steps and tasks. The leg is no exchange, and without a pass only puts the planes in
- * order. */
+/* Adds its steps and tasks. The fused step is no exchange, and without a pass only puts the planes
+ * in order. */
 wefft_status wf_plan_outer_pass(const wf_planner_input *input, const wf_rounds *rounds,
-                                const wf_leg *leg, const wf_user_end ends[2],
+                                const wf_fused_step *fused, const wf_user_end ends[2],
                                 const wf_placement *placement, wf_schedule *schedule);
 
 #endif

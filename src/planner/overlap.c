@@ -11,38 +11,38 @@
 /* Messages make progress only between two chunks. */
 enum { MOST_AUTO_CHUNKS = 32 };
 
-bool wf_may_overlap(const wf_outline *outline, const wf_traits *traits) {
-    return traits->overlaps_receives && !outline->options.saves_memory && !outline->is_matrix;
+bool wf_may_overlap(const wf_global_plan *global, const wf_traits *traits) {
+    return traits->overlaps_receives && !global->options.saves_memory && !global->is_matrix;
 }
 
-static bool stays_in_nodes(const wf_itinerary *itinerary, const wf_leg *writer,
-                           const wf_leg *reader) {
-    const wf_stage *stage = itinerary->stages;
-    while (&stage->layout != writer->layout && &stage->layout != reader->layout)
-        stage++;
-    return stage->stays_in_nodes;
+static bool stays_in_nodes(const wf_decomposition *decomposition, const wf_fused_step *writer,
+                           const wf_fused_step *reader) {
+    const wf_distribution *distribution = decomposition->distributions;
+    while (&distribution->layout != writer->layout && &distribution->layout != reader->layout)
+        distribution++;
+    return distribution->stays_in_nodes;
 }
 
-wf_sections wf_sections_for(const wf_planner_input *input, const wf_leg *writer,
-                            const wf_leg *reader) {
-    const wf_outline *outline = input->outline;
-    if (!input->sends_messages || !wf_may_overlap(outline, &input->traits) || writer->turns ||
+wf_sections wf_sections_for(const wf_planner_input *input, const wf_fused_step *writer,
+                            const wf_fused_step *reader) {
+    const wf_global_plan *global = input->global;
+    if (!input->sends_messages || !wf_may_overlap(global, &input->traits) || writer->turns ||
         writer->pass_count == 0 || reader->pass_count == 0 ||
-        stays_in_nodes(&outline->itinerary, writer, reader))
+        stays_in_nodes(&global->decomposition, writer, reader))
         return (wf_sections){0};
     wf_axis_set whole = 0;
-    for (const wf_leg *leg = writer; leg <= reader; leg++)
-        for (int i = 0; i < leg->pass_count; i++)
-            whole |= 1U << leg->passes[i].axis;
-    int chunks = wf_wanted_chunks(&outline->options, &input->traits, writer->layout, reader->layout,
+    for (const wf_fused_step *fused = writer; fused <= reader; fused++)
+        for (int i = 0; i < fused->pass_count; i++)
+            whole |= 1U << fused->passes[i].axis;
+    int chunks = wf_wanted_chunks(&global->options, &input->traits, writer->layout, reader->layout,
                                   &writer->target);
-    return wf_choose_sections(outline, writer->layout, reader->layout, &writer->target, whole,
+    return wf_choose_sections(global, writer->layout, reader->layout, &writer->target, whole,
                               chunks);
 }
 
 static int wanted_chunks(const wf_planner_input *input, const wf_sweep *sweep) {
-    if (input->outline->options.chunks > 0)
-        return input->outline->options.chunks;
+    if (input->global->options.chunks > 0)
+        return input->global->options.chunks;
     int64_t bytes = wf_region_volume(&sweep->source.region) * wf_element_bytes(sweep->source_type);
     return (int)wf_min(MOST_AUTO_CHUNKS,
                        bytes / input->traits.workers / input->traits.least_swept_bytes);
@@ -129,7 +129,7 @@ wefft_status wf_plan_overlap(const wf_planner_input *input, wf_job job, int firs
     int last = schedule->step_count - 1;
     while (last >= first && !schedule->steps[last].is_exchange)
         last--;
-    if (last < first || !input->sends_messages || !wf_may_overlap(input->outline, &input->traits))
+    if (last < first || !input->sends_messages || !wf_may_overlap(input->global, &input->traits))
         return WEFFT_OK;
     wf_step *writer = &schedule->steps[last], *end = schedule->steps + schedule->step_count;
     if (writer + 1 == end || (writer->sections.thickness == 0 && schedule->groups == 1))
@@ -139,7 +139,7 @@ wefft_status wf_plan_overlap(const wf_planner_input *input, wf_job job, int firs
         WF_TRY(cut_step(input, step[-1].sections, step));
     }
     wf_buffer source = writer->sweep.source_buffer;
-    bool arrays_coincide = input->outline->problem.in_place || job.turns;
+    bool arrays_coincide = input->global->problem.in_place || job.turns;
     if (writer->sections.thickness > 0)
         find_dependencies(writer, source == WF_TO || (source == WF_FROM && arrays_coincide),
                           &writer[1].sweep);

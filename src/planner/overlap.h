@@ -4,14 +4,15 @@
 #ifndef WF_PLANNER_OVERLAP_H
 #define WF_PLANNER_OVERLAP_H
 
-#include "planner/legs.h"
+#include "planner/fused_steps.h"
 
-/* The same on all ranks. Whether plans of this outline overlap at all, if they send messages. */
-bool wf_may_overlap(const wf_outline *outline, const wf_traits *traits);
+/* The same on all ranks. Whether plans of this global plan overlap at all, if they send messages.
+ */
+bool wf_may_overlap(const wf_global_plan *global, const wf_traits *traits);
 
 /* The same on all ranks. For a job's last exchange, whose reader stores into the user's target. */
-wf_sections wf_sections_for(const wf_planner_input *input, const wf_leg *writer,
-                            const wf_leg *reader);
+wf_sections wf_sections_for(const wf_planner_input *input, const wf_fused_step *writer,
+                            const wf_fused_step *reader);
 
 /* For the steps from `first` on, which are those of one task. Cuts the deferred ones into chunks,
  * and says what each waits for. */

@@ -34,12 +34,13 @@ static void narrow_pieces(int rank, const wf_region *region, wefft_type type, wf
 }
 
 /* A rank's arrays are its own again once every peer that sweeps has done so. */
-static wefft_status await_peers(const wf_planner_input *input, const wf_leg *leg, wf_step *step) {
-    step->arrivals = calloc((size_t)leg->layout->ranks, sizeof *step->arrivals);
+static wefft_status await_peers(const wf_planner_input *input, const wf_fused_step *fused,
+                                wf_step *step) {
+    step->arrivals = calloc((size_t)fused->layout->ranks, sizeof *step->arrivals);
     if (!step->arrivals)
         return wf_out_of_memory("the schedule");
-    for (int peer = 0; peer < leg->layout->ranks; peer++) {
-        wf_region theirs = wf_layout_region(leg->layout, leg->source.shape, peer);
+    for (int peer = 0; peer < fused->layout->ranks; peer++) {
+        wf_region theirs = wf_layout_region(fused->layout, fused->source.shape, peer);
         if (peer != input->rank && wf_region_volume(&theirs) > 0)
             step->arrivals[step->arrival_count++] =
                 (wf_arrival){.route = WF_ROUTE_DIRECT, .peer = peer};
@@ -47,7 +48,7 @@ static wefft_status await_peers(const wf_planner_input *input, const wf_leg *leg
     return WEFFT_OK;
 }
 
-wefft_status wf_sweep_across_peers(const wf_planner_input *input, const wf_leg *leg,
+wefft_status wf_sweep_across_peers(const wf_planner_input *input, const wf_fused_step *fused,
                                    wf_piece_list sources, wf_piece_list targets, wf_step *step) {
     wf_sweep *sweep = &step->sweep;
     step->is_exchange = true;
@@ -64,5 +65,5 @@ wefft_status wf_sweep_across_peers(const wf_planner_input *input, const wf_leg *
     }
     if (targets.count > 0)
         sweep->chunks->piece_count = sweep->piece_count = targets.count;
-    return await_peers(input, leg, step);
+    return await_peers(input, fused, step);
 }

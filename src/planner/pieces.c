@@ -32,8 +32,8 @@ int wf_outermost_cut(const wf_region *region, const wf_axis_order *order, wf_axi
     return -1;
 }
 
-wf_message_cut wf_cut_message(const wf_region *block, const wf_axis_order *order, int64_t bytes,
+wf_message_cut wf_cut_message(const wf_region *subarray, const wf_axis_order *order, int64_t bytes,
                               int64_t limit) {
-    int axis = wf_outermost_cut(block, order, 0);
-    return (wf_message_cut){axis, wf_min(block->count[axis], wf_divide_up(bytes, limit))};
+    int axis = wf_outermost_cut(subarray, order, 0);
+    return (wf_message_cut){axis, wf_min(subarray->count[axis], wf_divide_up(bytes, limit))};
 }

@@ -28,9 +28,9 @@ typedef struct {
     int64_t parts;
 } wf_message_cut;
 
-/* For a block of more `bytes` than `limit`, which one element does not exceed. The parts may still
- * be too large, and are then cut in turn. */
-wf_message_cut wf_cut_message(const wf_region *block, const wf_axis_order *order, int64_t bytes,
+/* For a subarray of more `bytes` than `limit`, which one element does not exceed. The parts may
+ * still be too large, and are then cut in turn. */
+wf_message_cut wf_cut_message(const wf_region *subarray, const wf_axis_order *order, int64_t bytes,
                               int64_t limit);
 
 #endif

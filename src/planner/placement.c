@@ -20,7 +20,7 @@ typedef struct {
 
 void wf_describe_user_ends(const wf_planner_input *input, wefft_direction direction,
                            bool has_rounds_before, bool has_rounds_after, wf_user_end ends[2]) {
-    const wf_problem *problem = &input->outline->problem;
+    const wf_problem *problem = &input->global->problem;
     wefft_side from = wf_side_before(direction), to = wf_side_after(direction);
     ends[0] = (wf_user_end){
         {WF_FROM, input->view[from]}, problem->type[from], problem->in_place, has_rounds_before};

@@ -4,10 +4,10 @@
 #include "core/error.h"
 #include "core/sizes.h"
 #include "core/text.h"
+#include "planner/buffer_assignment.h"
 #include "planner/four_step.h"
+#include "planner/fused_steps.h"
 #include "planner/halo.h"
-#include "planner/journey.h"
-#include "planner/legs.h"
 #include "planner/lifetimes.h"
 #include "planner/low_memory.h"
 #include "planner/shared_arrays.h"
@@ -25,29 +25,30 @@ enum { UNEVEN_GAIN = 8 };
 static const int64_t most_rank_bytes = (int64_t)1 << 47;
 
 static int64_t largest_part_bytes(const wf_problem *problem, const wf_layout *layout,
-                                  const wf_form *form) {
-    wf_region part = wf_layout_largest(layout, form->shape);
+                                  const wf_array_type *array_type) {
+    wf_region part = wf_layout_largest(layout, array_type->shape);
     part = wf_region_widened(&part, problem->halo.width);
-    return wf_region_volume(&part) * wf_element_bytes(form->type);
+    return wf_region_volume(&part) * wf_element_bytes(array_type->type);
 }
 
 /* The most that any rank holds of one field, anywhere on the way. Where one axis grows before
  * another shrinks, that is far more than at either end. */
-static int64_t peak_field_bytes(const wf_outline *outline) {
-    if (outline->split.first) {
-        wf_outline matrix = wf_matrix_outline(outline);
+static int64_t peak_field_bytes(const wf_global_plan *global) {
+    if (global->split.first) {
+        wf_global_plan matrix = wf_matrix_global_plan(global);
         return peak_field_bytes(&matrix);
     }
-    const wf_problem *problem = &outline->problem;
-    const wf_itinerary *itinerary = &outline->itinerary;
-    wf_form form = wf_form_of_side(&(wf_planner_input){outline, .fields = 1}, WEFFT_IN);
+    const wf_problem *problem = &global->problem;
+    const wf_decomposition *decomposition = &global->decomposition;
+    wf_array_type array_type =
+        wf_array_type_of_side(&(wf_planner_input){global, .fields = 1}, WEFFT_IN);
     int64_t bytes = 1;
-    for (int i = 0; i < itinerary->stage_count; i++) {
-        const wf_stage *stage = &itinerary->stages[i];
-        bytes = wf_max(bytes, largest_part_bytes(problem, &stage->layout, &form));
-        for (int j = 0; j < stage->axes.count; j++) {
-            wf_form_transform(problem, stage->axes.axis[j], &form);
-            bytes = wf_max(bytes, largest_part_bytes(problem, &stage->layout, &form));
+    for (int i = 0; i < decomposition->distribution_count; i++) {
+        const wf_distribution *distribution = &decomposition->distributions[i];
+        bytes = wf_max(bytes, largest_part_bytes(problem, &distribution->layout, &array_type));
+        for (int j = 0; j < distribution->axes.count; j++) {
+            wf_array_type_transform(problem, distribution->axes.axis[j], &array_type);
+            bytes = wf_max(bytes, largest_part_bytes(problem, &distribution->layout, &array_type));
         }
     }
     return bytes;
@@ -55,8 +56,8 @@ static int64_t peak_field_bytes(const wf_outline *outline) {
 
 /* A split line passes through the workspace even where its result takes its source's very place. */
 static bool fields_keep_their_places(const wf_planner_input *input) {
-    const wf_outline *outline = input->outline;
-    return outline->split.first && outline->problem.halved < 0 && wf_split_parts(outline) == 1 &&
+    const wf_global_plan *global = input->global;
+    return global->split.first && global->problem.halved < 0 && wf_split_parts(global) == 1 &&
            wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
 }
 
@@ -68,16 +69,16 @@ static void narrow_to_group(wf_planner_input *input, int64_t fields) {
 
 /* The same on all ranks. */
 static int most_steps(wf_planner_input input, wf_job job, int64_t fields) {
-    wf_leg legs[WF_MOST_LEGS];
+    wf_fused_step fused_steps[WF_MOST_FUSED_STEPS];
     narrow_to_group(&input, fields);
-    return wf_outline_legs(&input, job, legs) + 1;
+    return wf_list_fused_steps(&input, job, fused_steps) + 1;
 }
 
 /* Whether a schedule has room for the steps of a shorter last group too. */
 static bool can_end_short(const wf_planner_input *input, wf_job job, int64_t fields) {
-    int64_t rest = input->outline->problem.batch % fields;
-    return !input->outline->split.first &&
-           most_steps(*input, job, fields) + most_steps(*input, job, rest) <= WF_MOST_LEGS;
+    int64_t rest = input->global->problem.batch % fields;
+    return !input->global->split.first &&
+           most_steps(*input, job, fields) + most_steps(*input, job, rest) <= WF_MOST_FUSED_STEPS;
 }
 
 /* The same on all ranks of an exchange. In place, a group's result could overwrite the fields of a
@@ -85,20 +86,20 @@ static bool can_end_short(const wf_planner_input *input, wf_job job, int64_t fie
  * batch. A job that turns must meet each field once, so a shorter last group has a task of its own.
  */
 static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64_t field_bytes) {
-    const wf_outline *outline = input->outline;
-    int64_t batch = outline->problem.batch;
-    if (input->in_rounds || (outline->problem.in_place && !fields_keep_their_places(input)))
+    const wf_global_plan *global = input->global;
+    int64_t batch = global->problem.batch;
+    if (input->in_rounds || (global->problem.in_place && !fields_keep_their_places(input)))
         return batch;
-    bool has_small_messages = input->sends_messages &&
-                              field_bytes / outline->layout[WEFFT_IN].ranks < SMALL_MESSAGE_BYTES;
-    bool wants_few = has_small_messages || wf_is_interleaved(outline, WEFFT_IN) ||
-                     wf_is_interleaved(outline, WEFFT_OUT);
+    bool has_small_messages =
+        input->sends_messages && field_bytes / global->layout[WEFFT_IN].ranks < SMALL_MESSAGE_BYTES;
+    bool wants_few = has_small_messages || wf_is_interleaved(global, WEFFT_IN) ||
+                     wf_is_interleaved(global, WEFFT_OUT);
     int64_t most = wf_max(wants_few ? FEW_FIELDS : 1, input->traits.group_bytes / field_bytes);
     most = wf_min(most, batch);
     int64_t divisor = most;
     while (batch % divisor != 0)
         divisor--;
-    if (outline->problem.in_place || divisor * UNEVEN_GAIN > most)
+    if (global->problem.in_place || divisor * UNEVEN_GAIN > most)
         return divisor;
     int64_t fields = wf_divide_up(batch, wf_divide_up(batch, most));
     return !job.turns || can_end_short(input, job, fields) ? fields : divisor;
@@ -106,18 +107,18 @@ static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64
 
 static int64_t field_distance(const wf_planner_input *input, wefft_side side) {
     const wf_view *view = &input->view[side];
-    if (wf_region_volume(&view->region) == 0 || input->fields == input->outline->problem.batch)
+    if (wf_region_volume(&view->region) == 0 || input->fields == input->global->problem.batch)
         return 0;
-    return view->stride[WF_BATCH_AXIS] * wf_element_bytes(input->outline->problem.type[side]);
+    return view->stride[WF_BATCH_AXIS] * wf_element_bytes(input->global->problem.type[side]);
 }
 
 /* Begins the schedule of one group of fields, and narrows the input to that. */
 static wefft_status begin_schedule(wf_planner_input *group, wf_job job, wf_schedule *schedule) {
-    const wf_problem *problem = &group->outline->problem;
-    int64_t field_bytes = peak_field_bytes(group->outline);
+    const wf_problem *problem = &group->global->problem;
+    int64_t field_bytes = peak_field_bytes(group->global);
     narrow_to_group(group, fields_per_group(group, job, field_bytes));
     wefft_side from = wf_side_before(job.direction);
-    *schedule = (wf_schedule){.steps = calloc(WF_MOST_LEGS, sizeof *schedule->steps),
+    *schedule = (wf_schedule){.steps = calloc(WF_MOST_FUSED_STEPS, sizeof *schedule->steps),
                               .batch = problem->batch,
                               .groups = wf_divide_up(problem->batch, group->fields),
                               .fields = group->fields,
@@ -152,7 +153,7 @@ static wefft_status add_short_group(wf_planner_input input, wf_job job, wf_sched
     int first = schedule->step_count;
     input.in_rounds = false;
     narrow_to_group(&input, schedule->batch % schedule->fields);
-    WF_TRY(wf_plan_journey(&input, job, schedule));
+    WF_TRY(wf_assign_buffers(&input, job, schedule));
     return add_task_from(first, schedule);
 }
 
@@ -167,7 +168,7 @@ static wefft_status free_unused_steps(wf_schedule *schedule) {
 }
 
 static wefft_status plan_steps(wf_planner_input input, wf_job job, wf_schedule *schedule) {
-    bool is_halo = input.outline->problem.halo.is_wanted, is_split = input.outline->split.first;
+    bool is_halo = input.global->problem.halo.is_wanted, is_split = input.global->split.first;
     bool is_planned = false;
     if (!job.turns && !is_halo && !is_split && (input.in_rounds || wf_shares_arrays(&input)))
         WF_TRY(try_planner(input.in_rounds ? wf_plan_in_rounds : wf_plan_on_shared_arrays, input,
@@ -177,7 +178,7 @@ static wefft_status plan_steps(wf_planner_input input, wf_job job, wf_schedule *
     input.in_rounds = false;
     WF_TRY(begin_schedule(&input, job, schedule));
     return is_halo ? wf_plan_halo(&input, job.direction, schedule)
-                   : (is_split ? wf_plan_four_step : wf_plan_journey)(&input, job, schedule);
+                   : (is_split ? wf_plan_four_step : wf_assign_buffers)(&input, job, schedule);
 }
 
 wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,

@@ -6,24 +6,25 @@
 
 typedef struct {
     int count;
-    wf_leg legs[WF_MOST_LEGS]; /* each with one pass at most; the last is no exchange */
-    bool gathers;              /* they begin at the user's array, rather than end there */
-    wefft_side side;           /* of that array */
-} wf_round_legs;
+    wf_fused_step
+        fused_steps[WF_MOST_FUSED_STEPS]; /* each with one pass at most; the last is no exchange */
+    bool gathers;    /* they begin at the user's array, rather than end there */
+    wefft_side side; /* of that array */
+} wf_round_fused_steps;
 
-/* The most that any rank holds of one field, at either end of any leg. */
-int64_t wf_field_bytes(const wf_round_legs *legs);
+/* The most that any rank holds of one field, at either end of any fused step. */
+int64_t wf_field_bytes(const wf_round_fused_steps *fused_steps);
 
 /* The most steps that wf_plan_rounds adds. */
-int64_t wf_count_round_steps(const wf_rounds *rounds, const wf_round_legs *legs);
+int64_t wf_count_round_steps(const wf_rounds *rounds, const wf_round_fused_steps *fused_steps);
 
 /* Adds the steps for each size of round, and a task for each round. Rounds that gather go in rising
- * order, and the others in falling order. Two legs or more pass through the workspace,
+ * order, and the others in falling order. Two fused steps or more pass through the workspace,
  * so a round's result may take the place of its source.
  *
  * `peers` may be NULL. It has every rank's gathered array, whose blocks the sweeps can reach. */
 wefft_status wf_plan_rounds(const wf_planner_input *input, const wf_rounds *rounds,
-                            const wf_round_legs *legs, const wf_gathered_array *array,
+                            const wf_round_fused_steps *fused_steps, const wf_gathered_array *array,
                             const wf_gathered_array *peers, wf_schedule *schedule);
 
 #endif

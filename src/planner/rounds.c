@@ -10,21 +10,21 @@
 /* Up to three buffers hold a round each, and must stay under a seventh of the array together. */
 enum { LEAST_ROUNDS = 28, LEAST_ROUND_BYTES = 64 << 10 };
 
-int wf_outermost_axis(const wf_outline *outline, wefft_side side) {
-    wf_region whole = wf_region_whole(outline->problem.shape[side]);
-    return wf_outermost_cut(&whole, &outline->order[side], 1U << WF_BATCH_AXIS);
+int wf_outermost_axis(const wf_global_plan *global, wefft_side side) {
+    wf_region whole = wf_region_whole(global->problem.shape[side]);
+    return wf_outermost_cut(&whole, &global->order[side], 1U << WF_BATCH_AXIS);
 }
 
 /* A round stays in the cache, unless that makes its messages small. */
 int64_t wf_wanted_rounds(const wf_planner_input *input, int64_t bytes) {
-    const wf_outline *outline = input->outline;
-    if (outline->options.chunks > 0)
-        return outline->options.chunks;
+    const wf_global_plan *global = input->global;
+    if (global->options.chunks > 0)
+        return global->options.chunks;
     if (input->rounds > 0)
         return input->rounds;
     int64_t cached = input->traits.round_bytes * input->traits.workers;
     if (cached > 0 && input->sends_messages)
-        cached = wf_max(cached, outline->layout[WEFFT_IN].ranks * input->traits.least_chunk_bytes);
+        cached = wf_max(cached, global->layout[WEFFT_IN].ranks * input->traits.least_chunk_bytes);
     int64_t rounds = wf_max(LEAST_ROUNDS, cached > 0 ? bytes / cached : 0);
     return wf_max(1, wf_min(rounds, bytes / LEAST_ROUND_BYTES));
 }

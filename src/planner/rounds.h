@@ -1,9 +1,9 @@
-/* Rounds: running legs on a few planes at a time, so that their buffers stay small.
+/* Rounds: running fused steps on a few planes at a time, so that their buffers stay small.
  *
- * The planes lie along the outer axis, which none of these legs transforms. Each round takes a
- * share of every rank's planes, numbers them from zero, and so is a small problem of its own.
- * Rounds of one size have the same steps. At one end of the legs is a user's array. At the other,
- * what a round leaves on a rank, or takes from it, is one block of the gathered array. */
+ * The planes lie along the outer axis, which none of these fused steps transforms. Each round takes
+ * a share of every rank's planes, numbers them from zero, and so is a small problem of its own.
+ * Rounds of one size have the same steps. At one end of the fused steps is a user's array. At the
+ * other, what a round leaves on a rank, or takes from it, is one block of the gathered array. */
 #ifndef WF_PLANNER_ROUNDS_H
 #define WF_PLANNER_ROUNDS_H
 
@@ -43,7 +43,7 @@ bool wf_holds_ranges(const wf_rounds *rounds, const wf_layout *layout, const int
                      int64_t most);
 
 /* Of a user's array: among its axes with more than one index, and without the batch; or -1. */
-int wf_outermost_axis(const wf_outline *outline, wefft_side side);
+int wf_outermost_axis(const wf_global_plan *global, wefft_side side);
 
 /* For a rank that holds up to so many bytes. */
 int64_t wf_wanted_rounds(const wf_planner_input *input, int64_t bytes);

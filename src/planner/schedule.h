@@ -197,10 +197,11 @@ typedef struct {
 typedef struct {
     bool uses_inbox; /* it receives only contiguous bytes */
     /* A sweep without passes has WF_ROUTE_SOURCE in place of WF_ROUTE_MESSAGE. In one chunk and
-     * without direct ranks, its own block is such a message too, and nothing is stored at all. */
+     * without direct ranks, its own subarray is such a message too, and nothing is stored at all.
+     */
     bool sends_from_source;
-    /* Each chunk is one piece, dense in the wire order, own block included, and the transport finds
-     * the receivers. Its slot has the same offset on all ranks. There are no arrivals. */
+    /* Each chunk is one piece, dense in the wire order, own subarray included, and the transport
+     * finds the receivers. Its slot has the same offset on all ranks. There are no arrivals. */
     bool packs_whole_chunks;
     bool lands_anywhere; /* each arrival, in any buffer and with any strides */
 } wf_message_style;

@@ -1,4 +1,4 @@
-/* Outlines and schedules in words. */
+/* Global plans and schedules in words. */
 #include "planner/schedule_text.h"
 
 #include "core/error.h"
@@ -21,25 +21,27 @@ static bool has_empty_rank(const wf_layout *layout, const int64_t *shape) {
     return false;
 }
 
-static bool has_idle_ranks(const wf_outline *outline) {
-    const wf_problem *problem = &outline->problem;
+static bool has_idle_ranks(const wf_global_plan *global) {
+    const wf_problem *problem = &global->problem;
     int64_t shape[WF_AXES];
     memcpy(shape, problem->shape[WEFFT_IN], sizeof shape);
     wf_region whole = wf_region_whole(shape);
-    for (int i = 0; i < outline->itinerary.stage_count && wf_region_volume(&whole) > 0; i++) {
-        const wf_stage *stage = &outline->itinerary.stages[i];
-        if (stage->axes.count > 0 && has_empty_rank(&stage->layout, shape))
+    for (int i = 0; i < global->decomposition.distribution_count && wf_region_volume(&whole) > 0;
+         i++) {
+        const wf_distribution *distribution = &global->decomposition.distributions[i];
+        if (distribution->axes.count > 0 && has_empty_rank(&distribution->layout, shape))
             return true;
-        for (int j = 0; j < stage->axes.count; j++)
-            shape[stage->axes.axis[j]] = problem->shape[WEFFT_OUT][stage->axes.axis[j]];
+        for (int j = 0; j < distribution->axes.count; j++)
+            shape[distribution->axes.axis[j]] =
+                problem->shape[WEFFT_OUT][distribution->axes.axis[j]];
     }
     return false;
 }
 
-static void print_batch_hint(const wf_outline *outline, FILE *file) {
-    const wf_problem *problem = &outline->problem;
-    if (problem->batch < 2 || problem->ndim == WEFFT_MAX_DIMS || outline->split.first ||
-        !has_idle_ranks(outline))
+static void print_batch_hint(const wf_global_plan *global, FILE *file) {
+    const wf_problem *problem = &global->problem;
+    if (problem->batch < 2 || problem->ndim == WEFFT_MAX_DIMS || global->split.first ||
+        !has_idle_ranks(global))
         return;
     (void)fprintf(file,
                   "hint: some ranks idle, since a batch is never cut among ranks; to share out the "
@@ -50,28 +52,28 @@ static void print_batch_hint(const wf_outline *outline, FILE *file) {
     (void)fputc('\n', file);
 }
 
-void wf_print_outline(const wf_outline *outline, FILE *file) {
-    const wf_problem *problem = &outline->problem;
+void wf_print_global_plan(const wf_global_plan *global, FILE *file) {
+    const wf_problem *problem = &global->problem;
     char problem_text[WF_PROBLEM_TEXT_SIZE];
     char options_text[WF_OPTIONS_TEXT_SIZE];
     wf_problem_format(problem, problem_text);
-    wf_describe_options(&outline->options, options_text);
+    wf_describe_options(&global->options, options_text);
     (void)fprintf(file, "wefft: %s\noptions: %s\nranks: %d\n", problem_text, options_text,
-                  outline->layout[WEFFT_IN].ranks);
-    if (outline->split.first)
-        (void)fprintf(file, "four-step split: %" PRId64 "x%" PRId64 "\n", outline->split.second,
-                      outline->split.first);
-    (void)fprintf(file, "exchanges: %d\nlayouts:", outline->itinerary.stage_count - 1);
-    int ndim = outline->split.first ? 2 : problem->ndim;
-    for (int i = 0; i < outline->itinerary.stage_count; i++) {
-        const wf_layout *layout = &outline->itinerary.stages[i].layout;
+                  global->layout[WEFFT_IN].ranks);
+    if (global->split.first)
+        (void)fprintf(file, "four-step split: %" PRId64 "x%" PRId64 "\n", global->split.second,
+                      global->split.first);
+    (void)fprintf(file, "exchanges: %d\nlayouts:", global->decomposition.distribution_count - 1);
+    int ndim = global->split.first ? 2 : problem->ndim;
+    for (int i = 0; i < global->decomposition.distribution_count; i++) {
+        const wf_layout *layout = &global->decomposition.distributions[i].layout;
         (void)fputs(i ? " -> " : " ", file);
         for (int d = 0; d < ndim && !layout->regions; d++)
             (void)fprintf(file, "%s%d", d ? "x" : "", layout->grid.parts[wf_listed_entry(d, ndim)]);
         (void)fputs(layout->regions ? "given boxes" : "", file);
     }
     (void)fputc('\n', file);
-    print_batch_hint(outline, file);
+    print_batch_hint(global, file);
 }
 
 void wf_print_heading(const wf_schedule *schedule, const char *name, int rank, FILE *file) {

@@ -1,12 +1,12 @@
-/* Outlines and schedules in words, for reports of real plans and of imagined ones. */
+/* Global plans and schedules in words, for reports of real plans and of imagined ones. */
 #ifndef WF_PLANNER_SCHEDULE_TEXT_H
 #define WF_PLANNER_SCHEDULE_TEXT_H
 
-#include "planner/outline.h"
+#include "planner/global_plan.h"
 #include "planner/schedule.h"
 
 /* The problem, the options and the layouts on the way. */
-void wf_print_outline(const wf_outline *outline, FILE *file);
+void wf_print_global_plan(const wf_global_plan *global, FILE *file);
 
 /* The line before a schedule's steps. */
 void wf_print_heading(const wf_schedule *schedule, const char *name, int rank, FILE *file);

@@ -11,31 +11,31 @@ enum { MOST_SECTIONS = 8 };
 enum { LEAST_RUN_BYTES = 256 };
 
 /* The elements in one index of `axis` that lie together, in the users' arrays of both sides. */
-static int64_t run_length(const wf_outline *outline, const wf_region *held, int axis) {
+static int64_t run_length(const wf_global_plan *global, const wf_region *held, int axis) {
     int64_t least = INT64_MAX;
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
         int64_t length = 1;
-        for (const int *d = &outline->order[side].axis[WF_AXES - 1]; *d != axis; d--)
+        for (const int *d = &global->order[side].axis[WF_AXES - 1]; *d != axis; d--)
             length *= held->count[*d];
         least = wf_min(least, length);
     }
     return wf_max(1, least);
 }
 
-wf_sections wf_choose_sections(const wf_outline *outline, const wf_layout *from,
-                               const wf_layout *to, const wf_form *form, wf_axis_set whole,
-                               int chunks) {
-    wf_region made = wf_layout_largest(from, form->shape);
-    wf_region held = wf_layout_largest(to, form->shape);
+wf_sections wf_choose_sections(const wf_global_plan *global, const wf_layout *from,
+                               const wf_layout *to, const wf_array_type *array_type,
+                               wf_axis_set whole, int chunks) {
+    wf_region made = wf_layout_largest(from, array_type->shape);
+    wf_region held = wf_layout_largest(to, array_type->shape);
     wf_region typical = wf_region_intersect(&made, &held);
-    int64_t element_bytes = wf_element_bytes(form->type);
+    int64_t element_bytes = wf_element_bytes(array_type->type);
     wf_sections best = {0};
     int most = 1;
     for (int i = 0; i < WF_AXES; i++) {
-        int axis = outline->order[WEFFT_IN].axis[i];
+        int axis = global->order[WEFFT_IN].axis[i];
         if (wf_has_axis(whole, axis) || made.count[axis] != held.count[axis])
             continue;
-        int64_t run_bytes = run_length(outline, &typical, axis) * element_bytes;
+        int64_t run_bytes = run_length(global, &typical, axis) * element_bytes;
         int64_t thickness = wf_max(wf_divide_up(held.count[axis], wf_min(chunks, MOST_SECTIONS)),
                                    wf_divide_up(LEAST_RUN_BYTES, run_bytes));
         wf_sections sections = {axis,

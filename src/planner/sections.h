@@ -6,13 +6,13 @@
 #ifndef WF_PLANNER_SECTIONS_H
 #define WF_PLANNER_SECTIONS_H
 
-#include "planner/legs.h"
+#include "planner/fused_steps.h"
 
-/* For an exchange of this form, in at most so many chunks. The sweeps on its two sides keep the
- * axes `whole`. The same on all ranks. */
-wf_sections wf_choose_sections(const wf_outline *outline, const wf_layout *from,
-                               const wf_layout *to, const wf_form *form, wf_axis_set whole,
-                               int chunks);
+/* For an exchange of this array type, in at most so many chunks. The sweeps on its two sides keep
+ * the axes `whole`. The same on all ranks. */
+wf_sections wf_choose_sections(const wf_global_plan *global, const wf_layout *from,
+                               const wf_layout *to, const wf_array_type *array_type,
+                               wf_axis_set whole, int chunks);
 
 /* A region without sections is its own only one. */
 int wf_section_count(wf_sections sections, const wf_region *region);

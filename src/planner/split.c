@@ -39,7 +39,7 @@ wf_layout wf_aligned_runs(wf_split split, wefft_side side, int parts, int ranks)
     return runs;
 }
 
-int wf_split_parts(const wf_outline *line) {
+int wf_split_parts(const wf_global_plan *line) {
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
         const int64_t *shape = line->problem.shape[side];
         if (wf_layout_region(&line->layout[side], shape, 0).count[0] < shape[0])
@@ -77,11 +77,11 @@ static wf_axis_order matrix_order(const wf_axis_order *line, wefft_side side) {
     return wf_view_order(&model);
 }
 
-wf_outline wf_matrix_outline(const wf_outline *line) {
-    wf_outline matrix = {.problem = matrix_problem(&line->problem, line->split),
-                         .options = line->options,
-                         .itinerary = line->itinerary,
-                         .is_matrix = true};
+wf_global_plan wf_matrix_global_plan(const wf_global_plan *line) {
+    wf_global_plan matrix = {.problem = matrix_problem(&line->problem, line->split),
+                             .options = line->options,
+                             .decomposition = line->decomposition,
+                             .is_matrix = true};
     matrix.options.slab = false; /* a sweep has one of the two passes */
     int parts = wf_split_parts(line);
     for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
@@ -93,7 +93,8 @@ wf_outline wf_matrix_outline(const wf_outline *line) {
     return matrix;
 }
 
-wf_view wf_matrix_view(const wf_outline *matrix, wefft_side side, int rank, const wf_view *run) {
+wf_view wf_matrix_view(const wf_global_plan *matrix, wefft_side side, int rank,
+                       const wf_view *run) {
     const int64_t *shape = matrix->problem.shape[side];
     int fast = fast_axis(side);
     wf_view view = *run;

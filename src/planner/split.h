@@ -7,7 +7,7 @@
 #ifndef WF_PLANNER_SPLIT_H
 #define WF_PLANNER_SPLIT_H
 
-#include "planner/outline.h"
+#include "planner/global_plan.h"
 
 /* Of a problem of one long axis, whose kind is a whole Fourier transform or none; else zeroed. The
  * lengths follow from the line's, and from whether it is real, as the same bits require. */
@@ -16,14 +16,16 @@ wf_split wf_split_of(const wf_problem *problem);
 /* Near-even aligned runs on the first `parts` ranks. */
 wf_layout wf_aligned_runs(wf_split split, wefft_side side, int parts, int ranks);
 
-/* The ranks that share a split outline's line: all, unless the first has the whole of both sides.
+/* The ranks that share a split global plan's line: all, unless the first has the whole of both
+ * sides.
  */
-int wf_split_parts(const wf_outline *line);
+int wf_split_parts(const wf_global_plan *line);
 
-/* The 2-D problem of a split outline, with the same itinerary. Its boxes are the aligned runs. */
-wf_outline wf_matrix_outline(const wf_outline *line);
+/* The 2-D problem of a split global plan, with the same decomposition. Its boxes are the aligned
+ * runs. */
+wf_global_plan wf_matrix_global_plan(const wf_global_plan *line);
 
 /* The memory of a rank's aligned run as its box of the matrix. */
-wf_view wf_matrix_view(const wf_outline *matrix, wefft_side side, int rank, const wf_view *run);
+wf_view wf_matrix_view(const wf_global_plan *matrix, wefft_side side, int rank, const wf_view *run);
 
 #endif

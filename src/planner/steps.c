@@ -1,4 +1,4 @@
-/* Making a leg into a step. */
+/* Making a fused step into one rank's step. */
 #include "planner/steps.h"
 
 #include "core/error.h"
@@ -11,26 +11,27 @@ int64_t wf_location_bytes(const wf_location *array, wefft_type type) {
     return wf_view_span(&array->view) * wf_element_bytes(type);
 }
 
-wf_step *wf_begin_step(const wf_planner_input *input, const wf_leg *leg, const wf_location *source,
-                       const wf_location *target, wf_schedule *schedule) {
+wf_step *wf_begin_step(const wf_planner_input *input, const wf_fused_step *fused,
+                       const wf_location *source, const wf_location *target,
+                       wf_schedule *schedule) {
     wf_step *step = &schedule->steps[schedule->step_count++];
-    *step = (wf_step){.sweep = {.pass_count = leg->pass_count,
-                                .direction = leg->direction,
-                                .scale = leg->scale,
-                                .is_single = wf_is_single(input->outline->problem.type[WEFFT_IN]),
-                                .source_type = leg->source.type,
-                                .target_type = leg->target.type,
+    *step = (wf_step){.sweep = {.pass_count = fused->pass_count,
+                                .direction = fused->direction,
+                                .scale = fused->scale,
+                                .is_single = wf_is_single(input->global->problem.type[WEFFT_IN]),
+                                .source_type = fused->source.type,
+                                .target_type = fused->target.type,
                                 .source_buffer = source->buffer,
                                 .source = source->view,
                                 .source_is_spare = source->buffer != WF_FROM},
-                      .is_exchange = leg->is_exchange,
+                      .is_exchange = fused->is_exchange,
                       .landing = target->buffer,
                       .landing_view = target->view,
-                      .imbalance = wf_layout_imbalance(leg->layout, leg->source.shape)};
-    memcpy(step->sweep.passes, leg->passes, sizeof leg->passes);
+                      .imbalance = wf_layout_imbalance(fused->layout, fused->source.shape)};
+    memcpy(step->sweep.passes, fused->passes, sizeof fused->passes);
     if ((int)target->buffer < WF_WORKSPACE_BUFFERS)
         schedule->buffer_bytes[target->buffer] = wf_max(
-            schedule->buffer_bytes[target->buffer], wf_location_bytes(target, leg->target.type));
+            schedule->buffer_bytes[target->buffer], wf_location_bytes(target, fused->target.type));
     return step;
 }
 

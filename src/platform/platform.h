@@ -3,7 +3,7 @@
 #ifndef WF_PLATFORM_PLATFORM_H
 #define WF_PLATFORM_PLATFORM_H
 
-#include "planner/outline.h"
+#include "planner/global_plan.h"
 #include "planner/schedule.h"
 
 typedef struct {
@@ -118,10 +118,10 @@ static inline void wf_print_engine_label(wefft_platform platform, int id, FILE *
 }
 
 static inline wf_engine_id wf_wanted_engine(const wf_platform *platform,
-                                            const wf_outline *outline) {
-    wf_engine_id engine = outline->options.engine;
+                                            const wf_global_plan *global) {
+    wf_engine_id engine = global->options.engine;
     return engine == WF_ENGINE_AUTO && platform->choose_engine
-               ? platform->choose_engine(&outline->problem)
+               ? platform->choose_engine(&global->problem)
                : engine;
 }
 

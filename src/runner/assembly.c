@@ -1,4 +1,4 @@
-/* Putting an assembly together: the outline, the platform, the transports and the runner. */
+/* Putting an assembly together: the global plan, the platform, the transports and the runner. */
 #include "runner/assembly.h"
 
 #include "comm/agree.h"
@@ -19,8 +19,8 @@ static wefft_status count_threads(const wf_assembly *assembly, int *threads) {
     int level = MPI_THREAD_MULTIPLE;
     if (!wf_team_is_local(&assembly->team))
         MPI_Query_thread(&level);
-    *threads = assembly->outline.options.threads;
-    if (assembly->outline.problem.platform != WEFFT_HOST)
+    *threads = assembly->global.options.threads;
+    if (assembly->global.problem.platform != WEFFT_HOST)
         *threads = 1;
     if (level == MPI_THREAD_SINGLE && *threads > 1)
         return wf_fail(WEFFT_UNSUPPORTED,
@@ -35,7 +35,7 @@ static wefft_status count_threads(const wf_assembly *assembly, int *threads) {
 
 static wefft_status open_platform(wf_assembly *assembly, void *stream) {
     const wf_team *team = &assembly->team;
-    wf_options *options = &assembly->outline.options;
+    wf_options *options = &assembly->global.options;
     int threads = 0;
     WF_TRY(wf_agree(team->comm, count_threads(assembly, &threads)));
     WF_TRY(wf_allreduce(team->comm, &threads, 1, MPI_INT, MPI_MIN));
@@ -45,9 +45,9 @@ static wefft_status open_platform(wf_assembly *assembly, void *stream) {
                                    options->launch_shape};
     wf_engine_id engine = WF_ENGINE_AUTO;
     void *context = NULL;
-    wefft_status status = wf_find_platform(assembly->outline.problem.platform, &assembly->platform);
+    wefft_status status = wf_find_platform(assembly->global.problem.platform, &assembly->platform);
     if (status == WEFFT_OK) {
-        request.engine = wf_wanted_engine(assembly->platform, &assembly->outline);
+        request.engine = wf_wanted_engine(assembly->platform, &assembly->global);
         status = assembly->platform->open(&request, &context, &engine);
     }
     assembly->context = status == WEFFT_OK ? context : NULL;
@@ -77,7 +77,7 @@ static wefft_status choose_array_allocator(wf_assembly *assembly, wf_transport_p
         return try_allocator(assembly, owner->allocator);
     }
     wf_choice_request any = {&(wf_team){.size = 1, .node_size = 1},
-                             assembly->outline.problem.platform, .allowed = ~0,
+                             assembly->global.problem.platform, .allowed = ~0,
                              .assumes_all_work = true};
     wf_choice direct;
     WF_TRY(wf_choose_transports(&any, &direct));
@@ -88,7 +88,7 @@ static wefft_status choose_array_allocator(wf_assembly *assembly, wf_transport_p
 }
 
 static bool has_exchanges(const wf_assembly *assembly) {
-    return assembly->outline.itinerary.stage_count > 1 && assembly->team.size > 1;
+    return assembly->global.decomposition.distribution_count > 1 && assembly->team.size > 1;
 }
 
 static bool has_mpi(const wf_assembly *assembly) {
@@ -97,15 +97,15 @@ static bool has_mpi(const wf_assembly *assembly) {
 
 /* Whether the user's memory has to suit a transport. Those need MPI. */
 static bool lends_memory(const wf_assembly *assembly) {
-    const wf_options *options = &assembly->outline.options;
+    const wf_options *options = &assembly->global.options;
     return (options->has_library_buffers || options->has_given_workspace) && has_mpi(assembly);
 }
 
-/* Fits the outline to the choice, and returns the transports that its runners have. */
+/* Fits the global plan to the choice, and returns the transports that its runners have. */
 static wf_transport_pair follow_choice(wf_assembly *assembly, const wf_choice *choice) {
     wf_traits traits = wf_assembly_traits(assembly);
     if (has_exchanges(assembly) && assembly->team.run_size < assembly->team.size)
-        wf_route_outline(choice->pair, &traits, assembly->team.run_size, &assembly->outline);
+        wf_route_global_plan(choice->pair, &traits, assembly->team.run_size, &assembly->global);
     assembly->in_rounds = choice->in_rounds;
     assembly->rounds = choice->rounds;
     return has_exchanges(assembly) ? choice->pair : (wf_transport_pair){0};
@@ -116,13 +116,13 @@ static wefft_status estimate_workspace(void *assembly, const wf_choice *choice, 
 }
 
 static wefft_status open_with(wf_assembly *assembly, int allowed, wf_choice *choice) {
-    wf_options *options = &assembly->outline.options;
-    WF_TRY(wf_choose_for_memory(&assembly->outline, allowed, estimate_workspace, assembly, choice));
+    wf_options *options = &assembly->global.options;
+    WF_TRY(wf_choose_for_memory(&assembly->global, allowed, estimate_workspace, assembly, choice));
     if (lends_memory(assembly))
         WF_TRY(choose_array_allocator(assembly, choice->pair));
     WF_TRY(
         wf_open_runner(assembly, (wf_job){0}, follow_choice(assembly, choice), &assembly->runner));
-    if (options->prepares_products && !assembly->outline.problem.halo.is_wanted)
+    if (options->prepares_products && !assembly->global.problem.halo.is_wanted)
         WF_TRY(wf_open_all_products(assembly));
     if (has_exchanges(assembly))
         options->transport = (wf_transport_set){.named = choice->ids};
@@ -150,12 +150,12 @@ static wefft_status choose_again(wf_choice_request *request, int chosen, wf_choi
 /* Fills in the request. The choice stays empty if the plan has no use for transports. */
 static wefft_status choose_first(const wf_assembly *assembly, wf_choice_request *request,
                                  wf_choice *choice) {
-    const wf_options *options = &assembly->outline.options;
+    const wf_options *options = &assembly->global.options;
     *request = (wf_choice_request){
-        &assembly->team, assembly->outline.problem.platform, assembly->context,
+        &assembly->team, assembly->global.problem.platform, assembly->context,
         .logs = options->log && assembly->team.rank == 0, .assumes_all_work = assembly->is_dry_run};
     *choice = (wf_choice){0};
-    WF_TRY(wf_allow_transports(&assembly->outline, &request->allowed));
+    WF_TRY(wf_allow_transports(&assembly->global, &request->allowed));
     bool is_needed = has_exchanges(assembly) || lends_memory(assembly) ||
                      (options->transport.named && has_mpi(assembly));
     return is_needed ? wf_choose_transports(request, choice) : WEFFT_OK;
@@ -178,15 +178,15 @@ static wefft_status open_transports(wf_assembly *assembly) {
 wefft_status wf_assemble(const wf_request *request, const wf_options *options,
                          wf_assembly *assembly) {
     *assembly = (wf_assembly){.team = request->team,
-                              .outline = {.problem = request->problem, .options = *options}};
+                              .global = {.problem = request->problem, .options = *options}};
     wf_team_limit_node(&assembly->team, options->node_size);
-    WF_TRY(wf_outline_complete(&assembly->outline, request->team.size, request->given));
+    WF_TRY(wf_global_plan_complete(&assembly->global, request->team.size, request->given));
     const wf_halo *halo = &request->problem.halo;
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
         assembly->view[side] =
-            assembly->outline.layout[side].regions
+            assembly->global.layout[side].regions
                 ? request->given_view[halo->is_wanted ? halo->side : (wefft_side)side]
-                : wf_outline_view(&assembly->outline, side, request->team.rank);
+                : wf_global_plan_view(&assembly->global, side, request->team.rank);
     WF_TRY(open_platform(assembly, request->stream));
     assembly->platform->enter(assembly->context);
     wefft_status status = open_transports(assembly);
@@ -207,26 +207,26 @@ static wefft_status imagine_node(wf_team *team) {
     return WEFFT_OK;
 }
 
-wefft_status wf_assemble_dry(const wf_outline *begun, int ranks, wf_assembly *assembly,
+wefft_status wf_assemble_dry(const wf_global_plan *begun, int ranks, wf_assembly *assembly,
                              wf_transport_pair *pair) {
     int node_size = (int)wf_min(ranks, begun->options.node_size ? begun->options.node_size : ranks);
     *assembly = (wf_assembly){.team = {.comm = MPI_COMM_NULL,
                                        .size = ranks,
                                        .node_size = node_size,
                                        .run_size = node_size},
-                              .outline = *begun,
+                              .global = *begun,
                               .is_dry_run = true};
-    wf_outline *outline = &assembly->outline;
-    WF_TRY(wf_find_platform(outline->problem.platform, &assembly->platform));
-    WF_TRY(wf_outline_complete(outline, ranks, (wf_given_boxes[2]){{0}, {0}}));
+    wf_global_plan *global = &assembly->global;
+    WF_TRY(wf_find_platform(global->problem.platform, &assembly->platform));
+    WF_TRY(wf_global_plan_complete(global, ranks, (wf_given_boxes[2]){{0}, {0}}));
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
-        assembly->view[side] = wf_outline_view(outline, side, 0);
+        assembly->view[side] = wf_global_plan_view(global, side, 0);
     wf_choice_request request;
     wf_choice choice;
     WF_TRY(choose_first(assembly, &request, &choice));
     if (choice.pair.of_sort[WF_DIRECT])
         WF_TRY(imagine_node(&assembly->team));
-    WF_TRY(wf_choose_for_memory(outline, request.allowed, estimate_workspace, assembly, &choice));
+    WF_TRY(wf_choose_for_memory(global, request.allowed, estimate_workspace, assembly, &choice));
     *pair = follow_choice(assembly, &choice);
     return WEFFT_OK;
 }
@@ -250,7 +250,7 @@ bool wf_disassembly_waits(const wf_assembly *assembly) {
 
 size_t wf_assembly_bytes(const wf_assembly *assembly, wefft_side side) {
     return (size_t)(wf_view_span(&assembly->view[side]) *
-                    wf_element_bytes(assembly->outline.problem.type[side]));
+                    wf_element_bytes(assembly->global.problem.type[side]));
 }
 
 wefft_status wf_assembly_allocate(const wf_assembly *assembly, size_t bytes,

@@ -20,9 +20,9 @@ enum { WF_PRODUCTS = WF_CALLS_BACK + 1 + WEFFT_MAX_DIMS - WF_CONVOLVES };
 
 /* It points into itself, so it stays where it was made. */
 typedef struct {
-    wf_team team;       /* the request's, with the node that the options give it */
-    wf_outline outline; /* its options say what was chosen */
-    wf_view view[2];    /* by wefft_side */
+    wf_team team;          /* the request's, with the node that the options give it */
+    wf_global_plan global; /* its options say what was chosen */
+    wf_view view[2];       /* by wefft_side */
     const wf_platform *platform;
     void *context;
     const wf_allocator *array_allocator; /* for the arrays and workspaces of users */
@@ -36,8 +36,8 @@ typedef struct {
 } wf_assembly;
 
 static inline wf_traits wf_assembly_traits(const wf_assembly *assembly) {
-    int threads = assembly->outline.options.threads; /* a dry run leaves auto as it is */
-    return assembly->platform->traits(wf_wanted_engine(assembly->platform, &assembly->outline),
+    int threads = assembly->global.options.threads; /* a dry run leaves auto as it is */
+    return assembly->platform->traits(wf_wanted_engine(assembly->platform, &assembly->global),
                                       threads ? threads : 1);
 }
 
@@ -48,7 +48,7 @@ wefft_status wf_assemble(const wf_request *request, const wf_options *options,
 
 /* Local: chooses as wf_assemble would for rank 0 of so many, with default boxes, on a machine where
  * all transports work. Whatever the status, the assembly is passed to wf_disassemble. */
-wefft_status wf_assemble_dry(const wf_outline *begun, int ranks, wf_assembly *assembly,
+wefft_status wf_assemble_dry(const wf_global_plan *begun, int ranks, wf_assembly *assembly,
                              wf_transport_pair *pair);
 
 /* Collective while MPI lives. Valid on a zeroed assembly, and leaves it zeroed. */

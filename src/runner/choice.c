@@ -43,10 +43,10 @@ static int replace_for_halos(wefft_platform platform, int allowed) {
     return allowed;
 }
 
-wefft_status wf_allow_transports(const wf_outline *outline, int *allowed) {
-    WF_TRY(wf_list_transports(outline->problem.platform, outline->options.transport, allowed));
-    if (outline->problem.halo.is_wanted)
-        *allowed = replace_for_halos(outline->problem.platform, *allowed);
+wefft_status wf_allow_transports(const wf_global_plan *global, int *allowed) {
+    WF_TRY(wf_list_transports(global->problem.platform, global->options.transport, allowed));
+    if (global->problem.halo.is_wanted)
+        *allowed = replace_for_halos(global->problem.platform, *allowed);
     return WEFFT_OK;
 }
 
@@ -121,11 +121,11 @@ wefft_status wf_choose_transports(const wf_choice_request *request, wf_choice *c
 }
 
 /* Of the larger end's largest part. */
-static int64_t array_bytes(const wf_outline *outline) {
-    const wf_problem *problem = &outline->problem;
+static int64_t array_bytes(const wf_global_plan *global) {
+    const wf_problem *problem = &global->problem;
     int64_t bytes = 0;
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
-        wf_region part = wf_layout_largest(&outline->layout[side], problem->shape[side]);
+        wf_region part = wf_layout_largest(&global->layout[side], problem->shape[side]);
         bytes = wf_max(bytes, wf_region_volume(&part) * wf_element_bytes(problem->type[side]));
     }
     return bytes * problem->batch;
@@ -142,14 +142,14 @@ static wf_choice messages_alone(int allowed) {
 
 /* On a GPU no cache rewards small rounds, and each costs launches and waits. So it takes the fewest
  * that keep the workspace small, which are about 8 for each buffer that holds one. */
-static wefft_status try_few_rounds(const wf_outline *outline, wf_workspace_estimator *estimate,
+static wefft_status try_few_rounds(const wf_global_plan *global, wf_workspace_estimator *estimate,
                                    void *context, wf_choice *choice) {
     static const int counts[] = {8, 10, 13, 17, 22};
     for (size_t i = 0; i < sizeof counts / sizeof *counts && !choice->in_rounds; i++) {
         wf_choice rival = {choice->pair, choice->ids, true, counts[i]};
         int64_t bytes = 0;
         WF_TRY(estimate(context, &rival, &bytes));
-        if (bytes <= array_bytes(outline) / ARRAY_OVER_WORKSPACE)
+        if (bytes <= array_bytes(global) / ARRAY_OVER_WORKSPACE)
             *choice = rival;
     }
     return WEFFT_OK;
@@ -157,25 +157,25 @@ static wefft_status try_few_rounds(const wf_outline *outline, wf_workspace_estim
 
 /* The rivals are rounds; and for boxes that do not suit those, messages alone, which can land in
  * arrays from malloc where peers cannot store. Products share the workspace and gain by neither. */
-wefft_status wf_choose_for_memory(const wf_outline *outline, int allowed,
+wefft_status wf_choose_for_memory(const wf_global_plan *global, int allowed,
                                   wf_workspace_estimator *estimate, void *context,
                                   wf_choice *choice) {
-    const wf_options *options = &outline->options;
+    const wf_options *options = &global->options;
     bool shares_arrays = options->has_library_buffers && choice->pair.of_sort[WF_DIRECT] &&
                          !choice->pair.of_sort[WF_MESSAGES] &&
-                         outline->problem.platform == WEFFT_HOST;
+                         global->problem.platform == WEFFT_HOST;
     if (options->prepares_products ||
-        !(options->saves_memory || (shares_arrays && outline->problem.in_place)))
+        !(options->saves_memory || (shares_arrays && global->problem.in_place)))
         return WEFFT_OK;
     wf_choice rivals[2] = {{choice->pair, choice->ids, .in_rounds = true}, messages_alone(allowed)};
-    bool may_send = options->saves_memory && outline->problem.platform == WEFFT_HOST &&
+    bool may_send = options->saves_memory && global->problem.platform == WEFFT_HOST &&
                     choice->pair.of_sort[WF_DIRECT] && rivals[1].ids;
     int64_t least = 0;
     WF_TRY(estimate(context, choice, &least));
-    if (least <= array_bytes(outline) / ARRAY_OVER_WORKSPACE)
+    if (least <= array_bytes(global) / ARRAY_OVER_WORKSPACE)
         return WEFFT_OK;
-    if (outline->problem.platform != WEFFT_HOST && !options->chunks)
-        WF_TRY(try_few_rounds(outline, estimate, context, choice));
+    if (global->problem.platform != WEFFT_HOST && !options->chunks)
+        WF_TRY(try_few_rounds(global, estimate, context, choice));
     for (int i = 0; i < 1 + may_send && !choice->in_rounds; i++) {
         int64_t bytes = 0;
         WF_TRY(estimate(context, &rivals[i], &bytes));
@@ -188,10 +188,11 @@ wefft_status wf_choose_for_memory(const wf_outline *outline, int allowed,
 }
 
 /* The model's rates are those of a host. */
-wf_forecast wf_route_outline(wf_transport_pair pair, const wf_traits *traits, int node_size,
-                             wf_outline *outline) {
-    return wf_outline_for_nodes(outline, traits, node_size,
-                                pair.of_sort[WF_DIRECT] && outline->problem.platform == WEFFT_HOST);
+wf_prediction wf_route_global_plan(wf_transport_pair pair, const wf_traits *traits, int node_size,
+                                   wf_global_plan *global) {
+    return wf_global_plan_for_nodes(global, traits, node_size,
+                                    pair.of_sort[WF_DIRECT] &&
+                                        global->problem.platform == WEFFT_HOST);
 }
 
 /* Messages reach a target only where that spares a copy. Before a transform they would be scattered
@@ -199,11 +200,11 @@ wf_forecast wf_route_outline(wf_transport_pair pair, const wf_traits *traits, in
 void wf_describe_transports(wf_transport_pair pair, wf_planner_input *input) {
     const wf_transport *direct = pair.of_sort[WF_DIRECT];
     const wf_transport *messages = pair.of_sort[WF_MESSAGES];
-    bool is_promised = input->outline->options.has_library_buffers;
+    bool is_promised = input->global->options.has_library_buffers;
     input->sends_messages = messages;
     input->style = messages ? messages->style : (wf_message_style){0};
-    bool is_lean = input->style.lands_anywhere && input->outline->options.saves_memory;
-    input->reach = messages && !is_lean ? WF_REACHES_TARGET_OF_COPY : WF_REACHES_TARGET;
+    bool is_low_memory = input->style.lands_anywhere && input->global->options.saves_memory;
+    input->reach = messages && !is_low_memory ? WF_REACHES_TARGET_OF_COPY : WF_REACHES_TARGET;
     bool is_reached = messages && is_promised && messages->reaches_arrays;
     input->unpacks_into_target = input->style.uses_inbox && !is_reached;
     if ((!direct && !messages) || (direct && !(is_promised && direct->reaches_arrays)) ||

@@ -2,7 +2,7 @@
 #ifndef WF_RUNNER_CHOICE_H
 #define WF_RUNNER_CHOICE_H
 
-#include "planner/forecast.h"
+#include "planner/cost_model.h"
 #include "runner/runner.h"
 
 typedef struct {
@@ -21,8 +21,9 @@ typedef struct {
     bool assumes_all_work; /* that are in the build: none is tried, and the choice is local */
 } wf_choice_request;
 
-/* The transports, one bit each, that the outline's options and problem allow. Fails without any. */
-wefft_status wf_allow_transports(const wf_outline *outline, int *allowed);
+/* The transports, one bit each, that the global plan's options and problem allow. Fails without
+ * any. */
+wefft_status wf_allow_transports(const wf_global_plan *global, int *allowed);
 
 /* Collective, with an agreed status. The first allowed direct transport that works serves each
  * node, and the first other one serves what is left. */
@@ -39,13 +40,13 @@ typedef wefft_status wf_workspace_estimator(void *context, const wf_choice *choi
 
 /* Under memory=low, replaces the usual choice by one that needs less workspace, unless its own is
  * small already. It is collective if the estimator is. */
-wefft_status wf_choose_for_memory(const wf_outline *outline, int allowed,
+wefft_status wf_choose_for_memory(const wf_global_plan *global, int allowed,
                                   wf_workspace_estimator *estimate, void *context,
                                   wf_choice *choice);
 
-/* Fits the outline's itinerary to the nodes, and to the transports between their ranks. */
-wf_forecast wf_route_outline(wf_transport_pair pair, const wf_traits *traits, int node_size,
-                             wf_outline *outline);
+/* Fits the global plan's decomposition to the nodes, and to the transports between their ranks. */
+wf_prediction wf_route_global_plan(wf_transport_pair pair, const wf_traits *traits, int node_size,
+                                   wf_global_plan *global);
 
 /* Sets the input's style and reach, once it has its traits. */
 void wf_describe_transports(wf_transport_pair pair, wf_planner_input *input);

@@ -22,8 +22,8 @@ static wefft_status add_product(wf_assembly *assembly, int call) {
         return wf_runner_settle(assembly->products[call - WF_CONVOLVES],
                                 assembly->runner.setup.workspace,
                                 assembly->runner.setup.allocation);
-    return assembly->outline.options.has_given_workspace ? status
-                                                         : wf_settle_in_own_workspace(assembly);
+    return assembly->global.options.has_given_workspace ? status
+                                                        : wf_settle_in_own_workspace(assembly);
 }
 
 /* It begins like a run, so a rank that was called for something else meets the same error. */

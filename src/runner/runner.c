@@ -9,7 +9,8 @@
 
 #include <stdlib.h>
 
-static wefft_status compile_sweeps(wf_runner *runner, size_t scratch_bytes[2][WF_MOST_LEGS]) {
+static wefft_status compile_sweeps(wf_runner *runner,
+                                   size_t scratch_bytes[2][WF_MOST_FUSED_STEPS]) {
     int64_t most_pieces = 1;
     for (int direction = 0; direction < 2; direction++)
         for (int i = 0; i < runner->schedules[direction].step_count; i++) {
@@ -36,14 +37,15 @@ static wefft_status plan_schedules(wf_runner *runner, const wf_planner_input *in
         WF_TRY(wf_plan_schedule(
             input, runner->job.turns ? runner->job : (wf_job){.direction = index}, schedule));
         for (int i = 0; i < schedule->step_count; i++) {
-            schedule->steps[i].number = index * WF_MOST_LEGS + i;
+            schedule->steps[i].number = index * WF_MOST_FUSED_STEPS + i;
             schedule->steps[i].sweep.turn.operand = &runner->operand;
         }
     }
     return WEFFT_OK;
 }
 
-static wefft_status lay_out_workspace(wf_runner *runner, size_t scratch_bytes[2][WF_MOST_LEGS]) {
+static wefft_status lay_out_workspace(wf_runner *runner,
+                                      size_t scratch_bytes[2][WF_MOST_FUSED_STEPS]) {
     const wf_transport *messages = runner->transports.of_sort[WF_MESSAGES];
     wf_workspace_layout *layout = &runner->layout;
     *layout = wf_begin_layout(runner->schedules);
@@ -69,11 +71,11 @@ wefft_status wf_runner_open(wf_runner *runner, const wf_team *team, const wf_pla
                             wf_transport_pair transports) {
     *runner = (wf_runner){.setup = {team, platform, context, .schedules = runner->schedules},
                           .job = job,
-                          .has_library_buffers = input->outline->options.has_library_buffers,
+                          .has_library_buffers = input->global->options.has_library_buffers,
                           .transports = transports,
                           .run.phase = WF_DONE,
                           .stopwatch = {.platform = platform, .context = context}};
-    size_t scratch_bytes[2][WF_MOST_LEGS] = {0};
+    size_t scratch_bytes[2][WF_MOST_FUSED_STEPS] = {0};
     wefft_status status = plan_schedules(runner, input);
     if (status == WEFFT_OK)
         status = compile_sweeps(runner, scratch_bytes);
@@ -127,7 +129,7 @@ void wf_runner_close(wf_runner *runner) {
     wf_stopwatch_close(&runner->stopwatch);
     wf_replays_close(&runner->replays, runner->setup.platform);
     for (int direction = 0; direction < 2; direction++) {
-        for (int i = 0; i < WF_MOST_LEGS; i++)
+        for (int i = 0; i < WF_MOST_FUSED_STEPS; i++)
             if (runner->compiled[direction][i])
                 runner->setup.platform->discard(runner->compiled[direction][i]);
         wf_schedule_free(&runner->schedules[direction]);

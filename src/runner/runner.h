@@ -76,8 +76,8 @@ typedef struct {
     wf_job job; /* if it turns, it has the first schedule, and there is no second */
     wf_operand operand;
     wf_schedule schedules[2];
-    void *compiled[2][WF_MOST_LEGS];         /* by direction and step; NULL without chunks */
-    int64_t scratch_offset[2][WF_MOST_LEGS]; /* likewise; or WF_IN_USERS_TARGET */
+    void *compiled[2][WF_MOST_FUSED_STEPS];         /* by direction and step; NULL without chunks */
+    int64_t scratch_offset[2][WF_MOST_FUSED_STEPS]; /* likewise; or WF_IN_USERS_TARGET */
     wf_workspace_layout layout;
     size_t table_bytes;
     void **sources, **targets; /* room for any chunk's, in one block */

@@ -13,7 +13,7 @@ wefft_status wf_describe_rank(const wf_assembly *assembly, wf_transport_pair pai
                               wf_planner_input *input) {
     const wf_team *team = &assembly->team;
     bool is_direct = pair.of_sort[WF_DIRECT];
-    *input = (wf_planner_input){.outline = &assembly->outline,
+    *input = (wf_planner_input){.global = &assembly->global,
                                 .traits = wf_assembly_traits(assembly),
                                 .in_rounds = assembly->in_rounds,
                                 .rounds = assembly->rounds,
@@ -34,7 +34,7 @@ wefft_status wf_describe_rank(const wf_assembly *assembly, wf_transport_pair pai
         return wf_team_gather_node(team, assembly->view, sizeof *views, views);
     for (int rank = 0; rank < team->node_size; rank++)
         for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
-            views[rank][side] = wf_outline_view(&assembly->outline, side, rank);
+            views[rank][side] = wf_global_plan_view(&assembly->global, side, rank);
     return WEFFT_OK;
 }
 
@@ -99,7 +99,7 @@ size_t wf_assembly_holdings(const wf_assembly *assembly) {
     for (int i = 0; i < runners.count; i++)
         bytes += wf_runner_extra_bytes(runners.at[i]);
     /* A halo has pieces for each periodic image, whose lists can outweigh its buffers. */
-    if (assembly->outline.problem.halo.is_wanted && assembly->platform->uses_host_memory)
+    if (assembly->global.problem.halo.is_wanted && assembly->platform->uses_host_memory)
         for (int direction = 0; direction < 2; direction++)
             bytes += list_bytes(&assembly->runner.schedules[direction]);
     return bytes;
@@ -130,7 +130,7 @@ wefft_status wf_assembly_settle(wf_assembly *assembly, char *workspace, size_t b
     assembly->platform->drain(assembly->context);
     wf_lease lease;
     wefft_status status = wf_lease_begin(&assembly->team, allocation,
-                                         assembly->outline.options.has_given_workspace, &lease);
+                                         assembly->global.options.has_given_workspace, &lease);
     if (status == WEFFT_OK)
         status = move_runners(assembly, workspace, allocation);
     wf_lease_end(status == WEFFT_OK ? &assembly->lease : &lease);
@@ -176,12 +176,12 @@ wefft_status wf_open_product(wf_assembly *assembly, int call) {
 }
 
 wefft_status wf_open_all_products(wf_assembly *assembly) {
-    const wf_outline *outline = &assembly->outline;
+    const wf_global_plan *global = &assembly->global;
     WF_TRY(wf_open_product(assembly, WF_CONVOLVES));
     WF_TRY(wf_open_product(assembly, WF_MODULATES));
-    for (int axis = -1; outline->problem.platform == WEFFT_HOST && axis < outline->problem.ndim;
+    for (int axis = -1; global->problem.platform == WEFFT_HOST && axis < global->problem.ndim;
          axis++)
-        if (axis < 0 || wf_output_holds_whole(outline, axis))
+        if (axis < 0 || wf_output_holds_whole(global, axis))
             WF_TRY(wf_open_product(assembly, wf_callback_call(axis)));
     return WEFFT_OK;
 }

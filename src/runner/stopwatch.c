@@ -61,7 +61,7 @@ wefft_status wf_stopwatch_read(const wf_stopwatch *watch, const wf_schedule *sch
 
 void wf_stopwatch_close(wf_stopwatch *watch) {
     for (int direction = 0; watch->platform && direction < 2; direction++)
-        for (int index = 0; index <= WF_MOST_LEGS; index++)
+        for (int index = 0; index <= WF_MOST_FUSED_STEPS; index++)
             for (int moment = 0; moment < WF_MOMENTS; moment++)
                 watch->platform->drop_mark(&watch->marks[direction][index][moment]);
 }

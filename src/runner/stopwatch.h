@@ -2,7 +2,7 @@
 #ifndef WF_RUNNER_STOPWATCH_H
 #define WF_RUNNER_STOPWATCH_H
 
-#include "planner/legs.h"
+#include "planner/fused_steps.h"
 #include "platform/platform.h"
 
 /* Only an exchange has the later two. */
@@ -12,10 +12,11 @@ typedef enum { WF_STEP_BEGAN, WF_SWEEP_BEGAN, WF_SWEEP_ENDED, WF_MOMENTS } wf_mo
 typedef struct {
     const wf_platform *platform;
     void *context;
-    wf_mark marks[2][WF_MOST_LEGS + 1][WF_MOMENTS]; /* a run ends where one more step would begin */
+    wf_mark marks[2][WF_MOST_FUSED_STEPS + 1]
+                 [WF_MOMENTS]; /* a run ends where one more step would begin */
     /* Seconds that deferred chunks add to each step's time, or take from it and from its sweep's.
      */
-    float moved[2][WF_MOST_LEGS], moved_in_sweep[2][WF_MOST_LEGS];
+    float moved[2][WF_MOST_FUSED_STEPS], moved_in_sweep[2][WF_MOST_FUSED_STEPS];
     bool is_complete[2];
     uint64_t range;
 } wf_stopwatch;

@@ -29,7 +29,7 @@ typedef struct {
     const wf_transport_setup *setup;
     wf_gate gate;
     wf_inbox *inbox;
-    wf_circle circles[WF_MOST_LEGS]; /* of the forward exchanges, in their order */
+    wf_circle circles[WF_MOST_FUSED_STEPS]; /* of the forward exchanges, in their order */
     series of_step[WF_MOST_STEPS];
     int bindings[2]; /* of each direction to the users' arrays */
     /* In the exchange at hand. */
@@ -184,7 +184,7 @@ wefft_status wf_collective_open(const wf_transport_setup *setup, wf_round_form p
     wf_circle *circle = self->circles;
     for (int number = 0; number < WF_MOST_STEPS; number++) {
         const wf_step *step = wf_exchange_at(setup, number);
-        bool is_forward = number < WF_MOST_LEGS;
+        bool is_forward = number < WF_MOST_FUSED_STEPS;
         if (!step)
             continue;
         if (is_forward)
@@ -204,7 +204,7 @@ void wf_collective_close(void *state) {
             wf_round_free(&rounds->rounds[i]);
         free(rounds->rounds);
     }
-    for (int i = 0; i < WF_MOST_LEGS; i++)
+    for (int i = 0; i < WF_MOST_FUSED_STEPS; i++)
         wf_circle_close(&self->circles[i]);
     wf_gate_close(&self->gate);
     wf_inbox_close(self->inbox);
@@ -213,11 +213,11 @@ void wf_collective_close(void *state) {
 
 wefft_status wf_collective_bind(void *state, wefft_direction direction) {
     collective *self = state;
-    series *first = &self->of_step[(ptrdiff_t)direction * WF_MOST_LEGS];
+    series *first = &self->of_step[(ptrdiff_t)direction * WF_MOST_FUSED_STEPS];
     bool renews = self->bindings[direction] < MOST_BINDINGS;
     self->bindings[direction] += renews;
     wefft_status status = WEFFT_OK;
-    for (series *rounds = first; rounds < first + WF_MOST_LEGS; rounds++) {
+    for (series *rounds = first; rounds < first + WF_MOST_FUSED_STEPS; rounds++) {
         if (!rounds->follows_arrays)
             continue;
         for (int i = 0; i < rounds->round_count; i++)

@@ -15,7 +15,7 @@
 #ifndef WF_TRANSPORT_TRANSPORT_H
 #define WF_TRANSPORT_TRANSPORT_H
 
-#include "planner/legs.h"
+#include "planner/fused_steps.h"
 #include "transport/allocation.h"
 
 /* Outlives the transport's state. */
@@ -95,7 +95,7 @@ static inline void wf_note(wefft_status *status, wefft_status latest) {
 }
 
 /* A step's number says where it stands among the steps of both directions. */
-enum { WF_MOST_STEPS = 2 * WF_MOST_LEGS };
+enum { WF_MOST_STEPS = 2 * WF_MOST_FUSED_STEPS };
 
 /* Where an arrival's bytes are received: from the start of the target if that is its packed_buffer,
  * and else of the workspace. */
@@ -108,8 +108,8 @@ static inline int64_t wf_arrival_offset(const wf_transport_setup *setup,
 
 /* The step of that number, if there is one and it is an exchange; or else NULL. */
 static inline const wf_step *wf_exchange_at(const wf_transport_setup *setup, int number) {
-    const wf_schedule *schedule = &setup->schedules[number / WF_MOST_LEGS];
-    int index = number % WF_MOST_LEGS;
+    const wf_schedule *schedule = &setup->schedules[number / WF_MOST_FUSED_STEPS];
+    int index = number % WF_MOST_FUSED_STEPS;
     return index < schedule->step_count && schedule->steps[index].is_exchange
                ? &schedule->steps[index]
                : NULL;

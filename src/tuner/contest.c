@@ -27,7 +27,7 @@ bool wf_has_time(wf_contest *contest) {
 
 static wefft_status take_notes(const wf_assembly *assembly, wf_candidate *candidate) {
     bool has_given_workspace = candidate->options.has_given_workspace;
-    candidate->options = assembly->outline.options;
+    candidate->options = assembly->global.options;
     candidate->options.has_given_workspace = has_given_workspace;
     wf_options_format_changes(&candidate->options, WF_TUNED, candidate->name);
     for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++) {

@@ -11,45 +11,45 @@
 static const double largest_box_ratio = 1.5;
 static const double largest_cost_ratio = 2.5;
 
-static wefft_status outline_cut(const wf_request *request, const wf_options *given,
-                                wf_process_grid grid, int slab, wf_outline *outline) {
-    outline->problem = request->problem;
-    outline->options = *given;
-    outline->options.grid = grid;
-    outline->options.slab = slab;
-    return wf_outline_complete(outline, request->team.size, request->given);
+static wefft_status plan_cut(const wf_request *request, const wf_options *given,
+                             wf_process_grid grid, int slab, wf_global_plan *global) {
+    global->problem = request->problem;
+    global->options = *given;
+    global->options.grid = grid;
+    global->options.slab = slab;
+    return wf_global_plan_complete(global, request->team.size, request->given);
 }
 
-static bool have_same_boxes(const wf_outline *one, const wf_outline *other) {
+static bool have_same_boxes(const wf_global_plan *one, const wf_global_plan *other) {
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
         if (!wf_layout_equal(&one->layout[side], &other->layout[side], one->problem.shape[side]))
             return false;
     return true;
 }
 
-/* Between the same boxes, slab=off differs only where some stage could hold two axes. */
-static bool uses_slabs(const wf_outline *outline) {
-    for (int i = 0; i < outline->itinerary.stage_count; i++)
-        if (outline->itinerary.stages[i].axes.count > 1)
-            return outline->options.slab;
+/* Between the same boxes, slab=off differs only where some distribution could hold two axes. */
+static bool uses_slabs(const wf_global_plan *global) {
+    for (int i = 0; i < global->decomposition.distribution_count; i++)
+        if (global->decomposition.distributions[i].axes.count > 1)
+            return global->options.slab;
     return false;
 }
 
-static double largest_box(const wf_outline *outline, wefft_side side) {
-    wf_region largest = wf_layout_largest(&outline->layout[side], outline->problem.shape[side]);
+static double largest_box(const wf_global_plan *global, wefft_side side) {
+    wf_region largest = wf_layout_largest(&global->layout[side], global->problem.shape[side]);
     return (double)wf_region_volume(&largest);
 }
 
-static bool is_promising(const wf_outline *outline, const wf_outline *own) {
+static bool is_promising(const wf_global_plan *global, const wf_global_plan *own) {
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
-        if (largest_box(outline, side) > largest_box_ratio * largest_box(own, side))
+        if (largest_box(global, side) > largest_box_ratio * largest_box(own, side))
             return false;
-    return outline->itinerary.cost <= largest_cost_ratio * own->itinerary.cost;
+    return global->decomposition.cost <= largest_cost_ratio * own->decomposition.cost;
 }
 
 typedef struct {
     const wf_request *request;
-    wf_outline own;
+    wf_global_plan own;
     bool moves_boxes;
     bool has_own_boxes[2]; /* a cut with them is listed, by whether it uses slabs */
     wf_space *space;
@@ -60,15 +60,15 @@ static void consider_grid(survey *state, wf_process_grid grid) {
     wf_space *space = state->space;
     bool fuses = true;
     for (int slab = state->own.options.slab; slab >= 0 && fuses; slab--) {
-        wf_outline outline;
+        wf_global_plan global;
         if (space->cut_count == WF_MOST_CUTS ||
-            outline_cut(state->request, &state->own.options, grid, slab, &outline) != WEFFT_OK)
+            plan_cut(state->request, &state->own.options, grid, slab, &global) != WEFFT_OK)
             return;
-        fuses = uses_slabs(&outline);
-        bool keeps_boxes = have_same_boxes(&outline, &state->own);
+        fuses = uses_slabs(&global);
+        bool keeps_boxes = have_same_boxes(&global, &state->own);
         if (keeps_boxes ? state->has_own_boxes[fuses] : !state->moves_boxes)
             continue;
-        if (!is_promising(&outline, &state->own))
+        if (!is_promising(&global, &state->own))
             continue;
         state->has_own_boxes[fuses] |= keeps_boxes;
         space->cuts[space->cut_count++] = (wf_cut){grid, slab, keeps_boxes};
@@ -95,7 +95,7 @@ static void consider_all_grids(survey *state) {
 static wefft_status survey_cuts(const wf_request *request, const wf_options *given,
                                 bool moves_boxes, wf_space *space) {
     survey state = {.request = request, .moves_boxes = moves_boxes, .space = space};
-    WF_TRY(outline_cut(request, given, given->grid, given->slab, &state.own));
+    WF_TRY(plan_cut(request, given, given->grid, given->slab, &state.own));
     space->cuts[space->cut_count++] = (wf_cut){given->grid, given->slab, true};
     state.has_own_boxes[uses_slabs(&state.own)] = true;
     if (given->grid.length > 0 ||
@@ -174,10 +174,10 @@ wefft_status wf_check_choice(const wf_request *request, const wf_options *given,
     if (moves_boxes || (chosen->slab == given->slab &&
                         memcmp(&chosen->grid, &given->grid, sizeof given->grid) == 0))
         return WEFFT_OK;
-    wf_outline own;
-    wf_outline other;
-    WF_TRY(outline_cut(request, given, given->grid, given->slab, &own));
-    WF_TRY(outline_cut(request, given, chosen->grid, chosen->slab, &other));
+    wf_global_plan own;
+    wf_global_plan other;
+    WF_TRY(plan_cut(request, given, given->grid, given->slab, &own));
+    WF_TRY(plan_cut(request, given, chosen->grid, chosen->slab, &other));
     if (!have_same_boxes(&own, &other))
         return wf_fail(WEFFT_UNSUPPORTED, "it would change the boxes");
     return WEFFT_OK;

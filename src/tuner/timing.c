@@ -55,7 +55,7 @@ static int count_finite_trips(const wf_problem *problem) {
 /* A pattern of numbers of size one, doubled until it fills the input. */
 static wefft_status fill_input(bench *self) {
     const wf_assembly *assembly = self->assembly;
-    wefft_type type = assembly->outline.problem.type[WEFFT_IN];
+    wefft_type type = assembly->global.problem.type[WEFFT_IN];
     float singles[PATTERN_SCALARS];
     double doubles[PATTERN_SCALARS];
     for (int i = 0; i < PATTERN_SCALARS; i++)
@@ -73,7 +73,7 @@ static wefft_status fill_input(bench *self) {
         done += piece;
     }
     assembly->platform->leave(assembly->context);
-    self->finite_trips = count_finite_trips(&assembly->outline.problem);
+    self->finite_trips = count_finite_trips(&assembly->global.problem);
     return wf_agree(assembly->team.comm, status);
 }
 
@@ -81,7 +81,7 @@ static wefft_status allocate_arrays(bench *self) {
     const wf_assembly *assembly = self->assembly;
     size_t in = wf_assembly_bytes(assembly, WEFFT_IN);
     size_t out = wf_assembly_bytes(assembly, WEFFT_OUT);
-    bool in_place = assembly->outline.problem.in_place;
+    bool in_place = assembly->global.problem.in_place;
     WF_TRY(wf_assembly_allocate(assembly, in_place && out > in ? out : in,
                                 &self->allocations[WEFFT_IN]));
     if (!in_place)
@@ -118,7 +118,7 @@ static wefft_status run_between_marks(bench *self, int trips, double *seconds) {
 
 /* Gives the seconds of one round trip. The last collective call lines the ranks up for the next. */
 static wefft_status time_trips(bench *self, int trips, wf_clock *clock, double *seconds) {
-    trips = (int)wf_min(trips, count_finite_trips(&self->assembly->outline.problem));
+    trips = (int)wf_min(trips, count_finite_trips(&self->assembly->global.problem));
     if (trips > self->finite_trips)
         WF_TRY(fill_input(self));
     self->finite_trips -= trips;

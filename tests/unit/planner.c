@@ -10,13 +10,13 @@
 
 enum { MOST_RANKS = 64 };
 
-static wf_outline outline_of(wefft_problem problem, int ranks, const wf_region *in,
-                             const wf_region *out) {
-    wf_outline outline;
+static wf_global_plan global_plan_of(wefft_problem problem, int ranks, const wf_region *in,
+                                     const wf_region *out) {
+    wf_global_plan global;
     wf_given_boxes given[2] = {{in, wf_c_order()}, {out, wf_c_order()}};
-    assert_int_equal(wf_outline_begin(&problem, NULL, &outline), WEFFT_OK);
-    assert_int_equal(wf_outline_complete(&outline, ranks, given), WEFFT_OK);
-    return outline;
+    assert_int_equal(wf_global_plan_begin(&problem, NULL, &global), WEFFT_OK);
+    assert_int_equal(wf_global_plan_complete(&global, ranks, given), WEFFT_OK);
+    return global;
 }
 
 static wefft_problem cube(int64_t a, int64_t b, int64_t c) {
@@ -35,12 +35,11 @@ static void default_grids_suit_the_shape(void **state) {
                  {{64, 64, 64}, 1024, 2, {32, 32, 1}, {1, 32, 32}}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const int *shape = cases[i].shape;
-        wf_outline outline =
-            outline_of(cube(shape[0], shape[1], shape[2]), cases[i].ranks, NULL, NULL);
-        assert_int_equal(outline.itinerary.stage_count - 1, cases[i].exchanges);
-        assert_memory_equal(outline.layout[WEFFT_IN].grid.parts, cases[i].in, sizeof cases[i].in);
-        assert_memory_equal(outline.layout[WEFFT_OUT].grid.parts, cases[i].out,
-                            sizeof cases[i].out);
+        wf_global_plan global =
+            global_plan_of(cube(shape[0], shape[1], shape[2]), cases[i].ranks, NULL, NULL);
+        assert_int_equal(global.decomposition.distribution_count - 1, cases[i].exchanges);
+        assert_memory_equal(global.layout[WEFFT_IN].grid.parts, cases[i].in, sizeof cases[i].in);
+        assert_memory_equal(global.layout[WEFFT_OUT].grid.parts, cases[i].out, sizeof cases[i].out);
     }
 }
 
@@ -64,22 +63,22 @@ static void given_boxes_get_the_fewest_exchanges(void **state) {
         wf_region in[8], out[8];
         list_regions(cases[i].in, shape, in);
         list_regions(cases[i].out, shape, out);
-        wf_outline outline = outline_of(cube(64, 64, 64), 8, in, out);
-        assert_int_equal(outline.itinerary.stage_count - 1, cases[i].exchanges);
+        wf_global_plan global = global_plan_of(cube(64, 64, 64), 8, in, out);
+        assert_int_equal(global.decomposition.distribution_count - 1, cases[i].exchanges);
     }
 }
 
-static void plan_rank(const wf_outline *outline, int rank, int node_size, wefft_direction direction,
-                      wf_schedule *schedule) {
+static void plan_rank(const wf_global_plan *global, int rank, int node_size,
+                      wefft_direction direction, wf_schedule *schedule) {
     int node[MOST_RANKS];
     for (int i = 0; i < node_size; i++)
         node[i] = rank / node_size * node_size + i;
     wf_planner_input input = {
-        .outline = outline,
+        .global = global,
         .traits = {.most_passes = 2, .workers = 1, .pads_landings = true, .least_chunk_bytes = 256},
         .rank = rank,
-        .view = {wf_outline_view(outline, WEFFT_IN, rank),
-                 wf_outline_view(outline, WEFFT_OUT, rank)},
+        .view = {wf_global_plan_view(global, WEFFT_IN, rank),
+                 wf_global_plan_view(global, WEFFT_OUT, rank)},
         .direct_count = node_size,
         .direct_ranks = node};
     assert_int_equal(wf_plan_schedule(&input, (wf_job){.direction = direction}, schedule),
@@ -91,9 +90,9 @@ static void pencils_exchange_within_rows_and_columns(void **state) {
     (void)state;
     wefft_problem problem = cube(16384, 16384, 16384);
     problem.options = "chunks=1";
-    wf_outline outline = outline_of(problem, 131072, NULL, NULL);
+    wf_global_plan global = global_plan_of(problem, 131072, NULL, NULL);
     wf_schedule schedule;
-    plan_rank(&outline, 77777, 1, WEFFT_FORWARD, &schedule);
+    plan_rank(&global, 77777, 1, WEFFT_FORWARD, &schedule);
     assert_int_equal(schedule.step_count, 3);
     assert_int_equal(schedule.steps[0].sweep.piece_count * schedule.steps[1].sweep.piece_count,
                      131072);
@@ -103,11 +102,11 @@ static void pencils_exchange_within_rows_and_columns(void **state) {
 static int sweeps_on_the_host(wefft_problem problem, int ranks) {
     const wf_platform *host = NULL;
     assert_int_equal(wf_find_platform(WEFFT_HOST, &host), WEFFT_OK);
-    wf_outline outline = outline_of(problem, ranks, NULL, NULL);
-    wf_planner_input input = {
-        .outline = &outline,
-        .traits = host->traits(WF_ENGINE_BUILTIN, 1),
-        .view = {wf_outline_view(&outline, WEFFT_IN, 0), wf_outline_view(&outline, WEFFT_OUT, 0)}};
+    wf_global_plan global = global_plan_of(problem, ranks, NULL, NULL);
+    wf_planner_input input = {.global = &global,
+                              .traits = host->traits(WF_ENGINE_BUILTIN, 1),
+                              .view = {wf_global_plan_view(&global, WEFFT_IN, 0),
+                                       wf_global_plan_view(&global, WEFFT_OUT, 0)}};
     wf_schedule schedule;
     assert_int_equal(wf_plan_schedule(&input, (wf_job){.direction = WEFFT_FORWARD}, &schedule),
                      WEFFT_OK);
@@ -198,10 +197,10 @@ static void every_element_is_delivered_once(void **state) {
         wefft_problem problem = {.ndim = 3, .type = draw(&seed, 4), .options = options[trial % 4]};
         for (int d = 0; d < 3; d++)
             problem.shape[d] = 1 + draw(&seed, 40);
-        wf_outline outline = outline_of(problem, ranks, NULL, NULL);
+        wf_global_plan global = global_plan_of(problem, ranks, NULL, NULL);
         wf_schedule schedules[MOST_RANKS] = {{0}};
         for (int rank = 0; rank < ranks; rank++)
-            plan_rank(&outline, rank, node_size, direction, &schedules[rank]);
+            plan_rank(&global, rank, node_size, direction, &schedules[rank]);
         for (int step = 0; step + 1 < schedules[0].step_count; step++)
             for (int rank = 0; rank < ranks; rank++)
                 check_receiver(schedules, ranks, step, rank);

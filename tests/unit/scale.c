@@ -1,7 +1,7 @@
 /* The planner on thousands of imagined ranks, in nodes. */
 #include "core/sizes.h"
 #include "planner/balance.h"
-#include "planner/forecast.h"
+#include "planner/cost_model.h"
 #include "planner/planner.h"
 
 #include "unit.h"
@@ -19,19 +19,19 @@ static const wf_traits traits = {.most_passes = 2,
                                  .least_swept_bytes = 1 << 20};
 
 typedef struct {
-    wf_outline outline;
+    wf_global_plan global;
     int ranks, node_size;
-    wf_forecast forecast;
+    wf_prediction prediction;
 } machine;
 
 static machine imagine(const int64_t shape[3], wefft_type type, const char *options, int ranks,
                        int node_size) {
     wefft_problem problem = {3, {shape[0], shape[1], shape[2]}, type, .options = options};
     machine made = {.ranks = ranks, .node_size = node_size};
-    assert_int_equal(wf_outline_begin(&problem, NULL, &made.outline), WEFFT_OK);
-    assert_int_equal(wf_outline_complete(&made.outline, ranks, (wf_given_boxes[2]){{0}, {0}}),
+    assert_int_equal(wf_global_plan_begin(&problem, NULL, &made.global), WEFFT_OK);
+    assert_int_equal(wf_global_plan_complete(&made.global, ranks, (wf_given_boxes[2]){{0}, {0}}),
                      WEFFT_OK);
-    made.forecast = wf_outline_for_nodes(&made.outline, &traits, node_size, true);
+    made.prediction = wf_global_plan_for_nodes(&made.global, &traits, node_size, true);
     return made;
 }
 
@@ -39,13 +39,13 @@ static wf_schedule schedule_of(const machine *whole, int rank, wefft_direction d
     int node[LARGEST_NODE];
     for (int i = 0; i < whole->node_size; i++)
         node[i] = rank - rank % whole->node_size + i;
-    const wf_outline *outline = &whole->outline;
-    wf_planner_input input = {.outline = outline,
+    const wf_global_plan *global = &whole->global;
+    wf_planner_input input = {.global = global,
                               .traits = traits,
                               .sends_messages = true,
                               .rank = rank,
-                              .view = {wf_outline_view(outline, WEFFT_IN, rank),
-                                       wf_outline_view(outline, WEFFT_OUT, rank)},
+                              .view = {wf_global_plan_view(global, WEFFT_IN, rank),
+                                       wf_global_plan_view(global, WEFFT_OUT, rank)},
                               .direct_count = whole->node_size,
                               .direct_ranks = node};
     wf_schedule schedule;
@@ -97,13 +97,13 @@ static void enter_step(const wf_step *step, int rank, balance *ranks) {
 /* Returns the most messages that one node sends to another in a step. */
 static int check_all_ranks(const machine *whole, wefft_direction direction) {
     size_t ranks = (size_t)whole->ranks, nodes = ranks / (size_t)whole->node_size + 1;
-    balance *balances = calloc(WF_MOST_STAGES * ranks, sizeof *balances);
-    int *sent = calloc(WF_MOST_STAGES * nodes, sizeof *sent);
+    balance *balances = calloc(WF_MOST_DISTRIBUTIONS * ranks, sizeof *balances);
+    int *sent = calloc(WF_MOST_DISTRIBUTIONS * nodes, sizeof *sent);
     int most = 0;
     for (int rank = 0; rank < whole->ranks; rank++) {
         wf_schedule schedule = schedule_of(whole, rank, direction);
         if (rank % whole->node_size == 0)
-            memset(sent, 0, WF_MOST_STAGES * nodes * sizeof *sent);
+            memset(sent, 0, WF_MOST_DISTRIBUTIONS * nodes * sizeof *sent);
         for (int i = 0; i + 1 < schedule.step_count; i++) {
             const wf_sweep *sweep = &schedule.steps[i].sweep;
             enter_step(&schedule.steps[i], rank, &balances[(size_t)i * ranks]);
@@ -115,7 +115,7 @@ static int check_all_ranks(const machine *whole, wefft_direction direction) {
         }
         wf_schedule_free(&schedule);
     }
-    for (size_t i = 0; i < WF_MOST_STAGES * ranks; i++)
+    for (size_t i = 0; i < WF_MOST_DISTRIBUTIONS * ranks; i++)
         assert_true(balances[i].elements == 0 && balances[i].messages == 0);
     free(balances);
     free(sent);
@@ -149,9 +149,10 @@ static void small_blocks_make_one_message_for_each_pair_of_nodes(void **state) {
         machine whole =
             imagine(cases[i].shape, WEFFT_C128, cases[i].grid, cases[i].ranks, cases[i].node_size);
         assert_int_equal(check_all_ranks(&whole, i % 2), 1);
-        whole.outline.options.combine = WF_SWITCH_OFF;
-        wf_forecast apart = wf_outline_for_nodes(&whole.outline, &traits, whole.node_size, true);
-        assert_true(whole.forecast.total < apart.total);
+        whole.global.options.combine = WF_SWITCH_OFF;
+        wf_prediction apart =
+            wf_global_plan_for_nodes(&whole.global, &traits, whole.node_size, true);
+        assert_true(whole.prediction.total < apart.total);
         assert_int_equal(check_all_ranks(&whole, i % 2), cases[i].apart);
     }
 }
@@ -159,7 +160,7 @@ static void small_blocks_make_one_message_for_each_pair_of_nodes(void **state) {
 static void large_blocks_go_straight(void **state) {
     (void)state;
     machine whole = imagine((int64_t[]){16384, 16384, 16384}, WEFFT_F64, "", 131072, 128);
-    assert_int_equal(whole.outline.itinerary.stage_count, 3);
+    assert_int_equal(whole.global.decomposition.distribution_count, 3);
 }
 
 static int64_t messages_in(const wf_step *step) {
@@ -207,9 +208,9 @@ static void no_peer_is_first_for_two_ranks(void **state) {
 static void the_model_follows_its_rates(void **state) {
     (void)state;
     const int64_t shape[] = {100, 100, 100};
-    wf_forecast found =
+    wf_prediction found =
         imagine(shape, WEFFT_C128, "core_rate=28 link_rate=2 message_time=1000000 chunks=4", 2, 1)
-            .forecast;
+            .prediction;
     assert_float_equal(found.sweeps, 1, 1e-6);
     assert_float_equal(found.wire, 2, 1e-6);
     assert_float_equal(found.messages, 0.0051, 1e-6);
@@ -222,8 +223,8 @@ static void the_model_counts_messages_inside_a_node(void **state) {
     for (int node_size = 4; node_size <= 8; node_size += 4) {
         machine whole = imagine((int64_t[]){64, 64, 64}, WEFFT_C128,
                                 "grid=8 combine=off message_time=1000000000", 8, node_size);
-        assert_float_equal(whole.forecast.messages, 3 + (8 - node_size) + 0.1 * node_size, 1e-5);
-        wf_forecast sent = wf_outline_for_nodes(&whole.outline, &traits, node_size, false);
+        assert_float_equal(whole.prediction.messages, 3 + (8 - node_size) + 0.1 * node_size, 1e-5);
+        wf_prediction sent = wf_global_plan_for_nodes(&whole.global, &traits, node_size, false);
         assert_float_equal(sent.messages, 3 + 7 + 0.1, 1e-5);
     }
 }
@@ -241,12 +242,12 @@ static void unequal_nodes_change_no_grid(void **state) {
         char options[32];
         (void)snprintf(options, sizeof options, "grid=%dx%dx%d", grid[0], grid[1], grid[2]);
         machine whole = imagine(shape, WEFFT_C128, options, ranks, node_size);
-        const wf_itinerary *found = &whole.outline.itinerary;
-        wf_itinerary plain = wf_outline_itinerary(&whole.outline, 0);
-        assert_int_equal(found->stage_count, plain.stage_count);
-        for (int stage = 0; stage < plain.stage_count; stage++)
-            assert_memory_equal(&found->stages[stage].layout.grid, &plain.stages[stage].layout.grid,
-                                sizeof(wf_grid));
+        const wf_decomposition *found = &whole.global.decomposition;
+        wf_decomposition plain = wf_global_decomposition(&whole.global, 0);
+        assert_int_equal(found->distribution_count, plain.distribution_count);
+        for (int distribution = 0; distribution < plain.distribution_count; distribution++)
+            assert_memory_equal(&found->distributions[distribution].layout.grid,
+                                &plain.distributions[distribution].layout.grid, sizeof(wf_grid));
     }
 }
 

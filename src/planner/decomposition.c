@@ -1,6 +1,6 @@
 /* Finding the way from the input's layout to the output's with the fewest exchanges. Only a layout
  * that would leave ranks idle makes a longer way cheaper. */
-#include "planner/itinerary.h"
+#include "planner/decomposition.h"
 
 #include "core/sizes.h"
 #include "planner/balance.h"
@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-/* Costs per element of the largest region. A stage's trip through memory costs 1. */
+/* Costs per element of the largest region. A distribution's trip through memory costs 1. */
 static const double pass_cost = 0.5;
 static const double exchange_cost = 1.0;
 
@@ -40,7 +40,8 @@ wf_axis_list wf_canonical_order(const wf_problem *problem) {
     return order;
 }
 
-/* The shape that weighs on a stage, given the axes that are done by then. Reals count in pairs. */
+/* The shape that weighs on a distribution, given the axes that are done by then. Reals count in
+ * pairs. */
 static void weighed_shape(const wf_problem *problem, wf_axis_set done, int64_t shape[WF_AXES]) {
     for (int d = 0; d < WF_AXES; d++)
         shape[d] = problem->shape[wf_has_axis(done, d) ? WEFFT_OUT : WEFFT_IN][d];
@@ -155,22 +156,22 @@ static wf_layout layout_between(const ends *way, const wf_layout *previous, wf_a
     return wf_layout_of_grid(&search.best, ranks);
 }
 
-double wf_stage_trips(const wf_stage *stage) {
-    return 1 + pass_cost * stage->axes.count;
+double wf_distribution_trips(const wf_distribution *distribution) {
+    return 1 + pass_cost * distribution->axes.count;
 }
 
-static double total_cost(const wf_itinerary *itinerary, const wf_problem *problem) {
+static double total_cost(const wf_decomposition *decomposition, const wf_problem *problem) {
     double cost = 0;
     double previous_load = 0;
     wf_axis_set done = 0;
-    for (int i = 0; i < itinerary->stage_count; i++) {
-        const wf_stage *stage = &itinerary->stages[i];
+    for (int i = 0; i < decomposition->distribution_count; i++) {
+        const wf_distribution *distribution = &decomposition->distributions[i];
         int64_t shape[WF_AXES];
         weighed_shape(problem, done, shape);
-        done |= set_of(&stage->axes, stage->axes.count);
-        wf_region largest = wf_layout_largest(&stage->layout, shape);
+        done |= set_of(&distribution->axes, distribution->axes.count);
+        wf_region largest = wf_layout_largest(&distribution->layout, shape);
         double load = (double)wf_region_volume(&largest);
-        cost += load * wf_stage_trips(stage);
+        cost += load * wf_distribution_trips(distribution);
         cost += i > 0 ? exchange_cost * fmax(load, previous_load) : 0;
         previous_load = load;
     }
@@ -182,7 +183,7 @@ static bool is_whole(const wf_layout *layout, const int64_t *shape, int axis) {
 }
 
 /* The ends take the axes that are whole there. The others go in groups of up to `group_size`. */
-static wf_itinerary build(const ends *way, const wf_axis_list *order, int group_size) {
+static wf_decomposition build(const ends *way, const wf_axis_list *order, int group_size) {
     const wf_problem *problem = way->problem;
     const int64_t *shape = problem->length;
     int begin = 0;
@@ -191,20 +192,23 @@ static wf_itinerary build(const ends *way, const wf_axis_list *order, int group_
     int end = order->count;
     while (end > begin && is_whole(way->out, shape, order->axis[end - 1]))
         end--;
-    wf_itinerary itinerary = {.stage_count = 1,
-                              .stages = {{*way->in, .axes = slice(order, 0, begin)}}};
+    wf_decomposition decomposition = {
+        .distribution_count = 1, .distributions = {{*way->in, .axes = slice(order, 0, begin)}}};
     for (int first = begin; first < end; first += group_size) {
-        wf_stage *stage = &itinerary.stages[itinerary.stage_count++];
-        stage->axes = slice(order, first, (int)wf_min(end, first + group_size));
-        stage->layout = layout_between(
-            way, &stage[-1].layout, set_of(&stage->axes, stage->axes.count), set_of(order, first));
+        wf_distribution *distribution =
+            &decomposition.distributions[decomposition.distribution_count++];
+        distribution->axes = slice(order, first, (int)wf_min(end, first + group_size));
+        distribution->layout = layout_between(way, &distribution[-1].layout,
+                                              set_of(&distribution->axes, distribution->axes.count),
+                                              set_of(order, first));
     }
-    const wf_layout *last = &itinerary.stages[itinerary.stage_count - 1].layout;
+    const wf_layout *last =
+        &decomposition.distributions[decomposition.distribution_count - 1].layout;
     if (end < order->count || !wf_layout_equal(last, way->out, problem->shape[WEFFT_OUT]))
-        itinerary.stages[itinerary.stage_count++] =
-            (wf_stage){*way->out, .axes = slice(order, end, order->count)};
-    itinerary.cost = total_cost(&itinerary, problem);
-    return itinerary;
+        decomposition.distributions[decomposition.distribution_count++] =
+            (wf_distribution){*way->out, .axes = slice(order, end, order->count)};
+    decomposition.cost = total_cost(&decomposition, problem);
+    return decomposition;
 }
 
 /* The axes that are whole in the input, those whole at neither end, and those whole in the output.
@@ -230,15 +234,16 @@ static wf_axis_list order_by_ends(const ends *way, const wf_axis_list *canonical
     return order;
 }
 
-wf_itinerary wf_find_itinerary(const wf_problem *problem, const wf_layout *in, const wf_layout *out,
-                               bool may_reorder, bool slabs, int node_size) {
+wf_decomposition wf_find_decomposition(const wf_problem *problem, const wf_layout *in,
+                                       const wf_layout *out, bool may_reorder, bool slabs,
+                                       int node_size) {
     ends way = {problem, in, out, node_size};
     wf_axis_list orders[2] = {wf_canonical_order(problem)};
     orders[1] = order_by_ends(&way, &orders[0]);
-    wf_itinerary best = {.cost = INFINITY};
+    wf_decomposition best = {.cost = INFINITY};
     for (int i = 0; i <= may_reorder; i++)
         for (int size = slabs ? (int)wf_max(1, orders[i].count) : 1; size >= 1; size--) {
-            wf_itinerary candidate = build(&way, &orders[i], size);
+            wf_decomposition candidate = build(&way, &orders[i], size);
             if (candidate.cost < best.cost)
                 best = candidate;
         }

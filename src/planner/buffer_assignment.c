@@ -1,0 +1,240 @@
+/* Buffer assignment: from fused steps to one rank's steps: choosing the memory that holds the data
+ * between sweeps. */
+#include "planner/buffer_assignment.h"
+
+#include "core/error.h"
+#include "core/sizes.h"
+#include "planner/exchange.h"
+#include "planner/overlap.h"
+#include "planner/steps.h"
+
+typedef struct {
+    const wf_planner_input *input;
+    wf_job job;
+    wefft_side from_side, to_side;
+    wf_ending ending;
+    bool begins_in_workspace;
+    int fused_count; /* a job that ends in the workspace has one more, which stands for the next */
+    wf_fused_step fused_steps[WF_MOST_FUSED_STEPS];
+    bool has_exchanges;
+    int fused_step_into_target; /* the exchange that lands in the users' targets, or -1 */
+    bool is_in_place;           /* the target is the source, which may be overwritten */
+    bool ends_coincide;         /* and each element ends where it began */
+    bool target_is_free;        /* until the last sweep */
+} assignment;
+
+static bool has_final_array_type(const assignment *self, const wf_array_type *array_type) {
+    wf_array_type final = wf_array_type_of_side(self->input, self->to_side);
+    return wf_array_type_equal(array_type, &final);
+}
+
+static wf_location target_of(const assignment *self) {
+    return (wf_location){WF_TO, self->input->view[self->to_side]};
+}
+
+/* The bytes of the user's target that can hold something else: none, if it has gaps. */
+static int64_t free_target_bytes(const assignment *self) {
+    wf_location target = target_of(self);
+    if (!self->target_is_free ||
+        wf_view_span(&target.view) != wf_region_volume(&target.view.region))
+        return 0;
+    return wf_location_bytes(&target, self->input->global->problem.type[self->to_side]);
+}
+
+/* Peers must know an exchange's buffer, but where a rank's first sweeps leave the data depends on
+ * its own arrays. So those count back from the first exchange, which lands in WF_LANDING_0. */
+static wf_buffer other_landing(const assignment *self, int fused, wf_buffer current) {
+    int first = 0;
+    while (first < self->fused_count && !self->fused_steps[first].is_exchange)
+        first++;
+    if (!self->has_exchanges || fused > first || self->begins_in_workspace)
+        return current == WF_LANDING_0 ? WF_LANDING_1 : WF_LANDING_0;
+    int moves = 0;
+    for (int i = fused + 1; i <= first; i++)
+        moves += i == first || !wf_keeps_array_type(&self->fused_steps[i]);
+    return moves % 2 ? WF_LANDING_1 : WF_LANDING_0;
+}
+
+/* The user's target spares the first sweep a buffer. */
+static void borrow_target(const assignment *self, const wf_landing_rule *rule, wf_location *next) {
+    const wf_array_type *array_type = &self->fused_steps[0].target;
+    wf_location dense = {WF_TO, wf_view_dense(&next->view.region, &rule->order)};
+    if (!self->target_is_free || (self->fused_step_into_target >= 0 &&
+                                  self->input->global->decomposition.distribution_count == 2))
+        return;
+    if (!self->has_exchanges && has_final_array_type(self, array_type))
+        *next = target_of(self);
+    else if (self->has_exchanges &&
+             wf_location_bytes(&dense, array_type->type) <= free_target_bytes(self))
+        *next = dense;
+}
+
+static bool may_overwrite(const assignment *self, const wf_location *source) {
+    return source->buffer != WF_FROM ||
+           (self->is_in_place && (self->has_exchanges || self->ends_coincide));
+}
+
+static bool stores_densely(const assignment *self, int index) {
+    return self->ending == WF_DENSE_IN_WORKSPACE && index + 1 == self->fused_count;
+}
+
+/* Where a fused step leaves its result for the next. */
+static wf_location next_place(const assignment *self, int index, const wf_landing_rule *rule,
+                              const wf_location *source) {
+    const wf_fused_step *fused = &self->fused_steps[index];
+    if (!fused->is_exchange && wf_keeps_array_type(fused) && may_overwrite(self, source) &&
+        !stores_densely(self, index))
+        return *source;
+    wf_region region = wf_layout_region(fused[1].layout, fused->target.shape, self->input->rank);
+    wf_location next = {other_landing(self, index, source->buffer), wf_landing_view(rule, &region)};
+    if (index == 0 && !fused->is_exchange)
+        borrow_target(self, rule, &next);
+    return next;
+}
+
+wf_turn wf_turn_of(const wf_planner_input *input, wf_job job, const wf_fused_step *fused) {
+    wf_turn turn = {.happens = true,
+                    .passes_before = fused->passes_before_turn,
+                    .scale = fused->scale_after_turn,
+                    .whole = job.whole,
+                    .factor = input->view[wf_side_after(job.direction)]};
+    turn.factor.stride[WF_BATCH_AXIS] = 0;
+    return turn;
+}
+
+/* A split line's matrix is transposed by the pass with the twiddle, which on the host keeps that
+ * pass from loading or storing through a stage anyway. */
+static wefft_side side_of_matrix(const assignment *self, int index) {
+    for (const wf_fused_step *fused = self->fused_steps; fused <= self->fused_steps + index;
+         fused++)
+        if (fused->pass_count > 0 && fused->passes[0].twiddle.order)
+            return self->to_side;
+    return self->from_side;
+}
+
+/* A pass along the fastest axis changes the order for free, whereas a last sweep of planes would
+ * gather them across the source's fastest axis. So such an exchange lands in the target's order. */
+static const wf_axis_order *base_order(const assignment *self, int index) {
+    const wf_axis_order *orders = self->input->global->order;
+    if (self->input->global->is_matrix)
+        return &orders[side_of_matrix(self, index)];
+    const wf_fused_step *fused = &self->fused_steps[index];
+    int fastest = orders[self->from_side].axis[WF_AXES - 1];
+    bool reorders = self->input->traits.pads_landings && fused->is_exchange &&
+                    fused->pass_count == 1 && fused->passes[0].axis == fastest &&
+                    index + 2 == self->fused_count && fused[1].pass_count > 1;
+    return &orders[reorders ? self->to_side : self->from_side];
+}
+
+/* Adds the step for a fused step, and moves *data to where it leaves the result. */
+static wefft_status add_step(const assignment *self, int index, wf_location *data,
+                             wf_schedule *schedule) {
+    const wf_planner_input *input = self->input;
+    const wf_fused_step *fused = &self->fused_steps[index];
+    wf_location source = *data;
+    bool is_last = index + 1 == self->fused_count && self->ending == WF_IN_TARGET;
+    wf_landing_rule rule = {input->global->order[self->to_side],
+                            .element_bytes = wf_element_bytes(fused->target.type)};
+    if (!is_last && index != self->fused_step_into_target) {
+        if (!stores_densely(self, index))
+            rule = wf_landing_rule_for(input, base_order(self, index), fused, fused + 1);
+        if (fused->is_exchange && index + 2 == self->fused_count && self->ending == WF_IN_TARGET &&
+            self->fused_step_into_target < 0)
+            rule.sections = wf_sections_for(input, fused, fused + 1);
+        *data = next_place(self, index, &rule, data);
+    } else {
+        *data = target_of(self);
+    }
+    wf_step *step = wf_begin_step(input, fused, &source, data, schedule);
+    step->sweep.source_is_spare |= self->is_in_place;
+    if (fused->turns)
+        step->sweep.turn = wf_turn_of(input, self->job, fused);
+    if (input->traits.borrows_scratch && step->sweep.source_buffer != WF_TO &&
+        data->buffer != WF_TO)
+        step->sweep.free_scratch_bytes = wf_max(0, free_target_bytes(self) - WF_SCRATCH_ALIGNMENT);
+    if (fused->is_exchange)
+        return wf_plan_exchange(input, fused, fused + 1, &rule, step, schedule->buffer_bytes);
+    WF_TRY(wf_store_locally(input, step));
+    step->sweep.in_place |= source.buffer == WF_FROM && data->buffer == WF_TO && self->is_in_place;
+    return WEFFT_OK;
+}
+
+/* The sweeps after such an exchange work in place, and a mere copy is left out. */
+static void land_in_target(assignment *self) {
+    int last = self->fused_count - 1;
+    while (last >= 0 && !self->fused_steps[last].is_exchange)
+        last--;
+    if (last < 0 || !self->target_is_free ||
+        !has_final_array_type(self, &self->fused_steps[last].target))
+        return;
+    bool is_copy = self->fused_steps[last + 1].pass_count == 0;
+    if (self->input->reach < (is_copy ? WF_REACHES_TARGET_OF_COPY : WF_REACHES_TARGET))
+        return;
+    /* Slabs whose way back cannot do the same need their one buffer anyway. */
+    if (!is_copy && self->input->global->decomposition.distribution_count == 2 &&
+        !wf_has_one_array_type(self->input) && !wf_shares_large_arrays(self->input))
+        return;
+    self->fused_step_into_target = last;
+    self->fused_count -= is_copy;
+}
+
+static void append_copy(assignment *self) {
+    const wf_fused_step *last = &self->fused_steps[self->fused_count - 1];
+    self->fused_steps[self->fused_count++] =
+        wf_bare_fused_step(last->layout, last->direction, &last->target);
+}
+
+/* The copy that would take the result to the target is left out. */
+static void end_in_workspace(assignment *self) {
+    const wf_fused_step *last = &self->fused_steps[self->fused_count - 1];
+    if (last->pass_count > 0 || !wf_keeps_array_type(last))
+        append_copy(self);
+    self->fused_count--;
+}
+
+/* The target of a job that turns may or may not be its source, so it spares both. */
+static void list_job_steps(const wf_planner_input *input, wf_job job, wf_buffer source,
+                           wf_ending ending, assignment *self) {
+    const wf_problem *problem = &input->global->problem;
+    *self =
+        (assignment){.input = input,
+                     .job = job,
+                     .from_side = wf_side_before(job.direction),
+                     .to_side = (job.turns ? wf_side_before : wf_side_after)(job.direction),
+                     .ending = ending,
+                     .begins_in_workspace = source != WF_FROM,
+                     .has_exchanges = input->global->decomposition.distribution_count > 1,
+                     .fused_step_into_target = -1,
+                     .is_in_place = problem->in_place && !job.turns,
+                     .target_is_free = !problem->in_place && !job.turns && ending == WF_IN_TARGET};
+    self->fused_count = wf_list_fused_steps(input, job, self->fused_steps);
+    if (ending != WF_IN_TARGET)
+        end_in_workspace(self);
+    self->ends_coincide = self->is_in_place &&
+                          has_final_array_type(self, &self->fused_steps[0].source) &&
+                          wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
+    land_in_target(self);
+    if (!self->is_in_place || self->fused_count > 1)
+        return;
+    /* A lone sweep in place would overwrite what it has yet to read, unless nothing moves. */
+    if (!self->ends_coincide)
+        append_copy(self);
+    else if (self->fused_steps[0].pass_count == 0)
+        self->fused_count = 0;
+}
+
+wefft_status wf_assign_buffers_from(const wf_planner_input *input, wf_job job, wf_ending ending,
+                                    wf_location *data, wf_schedule *schedule) {
+    assignment self;
+    list_job_steps(input, job, data->buffer, ending, &self);
+    for (int i = 0; i < self.fused_count; i++)
+        WF_TRY(add_step(&self, i, data, schedule));
+    return WEFFT_OK;
+}
+
+wefft_status wf_assign_buffers(const wf_planner_input *input, wf_job job, wf_schedule *schedule) {
+    wf_location data = {WF_FROM, input->view[wf_side_before(job.direction)]};
+    int first = schedule->step_count;
+    WF_TRY(wf_assign_buffers_from(input, job, WF_IN_TARGET, &data, schedule));
+    return wf_plan_overlap(input, job, first, schedule);
+}
