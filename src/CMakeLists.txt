@@ -32,6 +32,7 @@ wefft_add_objects(wefft_serial_objects
     planner/cost_model.c
     planner/decomposition.c
     planner/default_grids.c
+    planner/destination.c
     planner/evictions.c
     planner/exchange.c
     planner/four_step.c
@@ -39,7 +40,6 @@ wefft_add_objects(wefft_serial_objects
     planner/global_plan.c
     planner/halo.c
     planner/input.c
-    planner/landing.c
     planner/lifetimes.c
     planner/low_memory.c
     planner/nodes.c
@@ -109,13 +109,13 @@ wefft_add_objects(wefft_objects
     transport/collective.c
     transport/datatype.c
     transport/gate.c
-    transport/inbox.c
     transport/lease.c
     transport/p2p.c
     transport/rma.c
     transport/round.c
     transport/segments.c
     transport/shared.c
+    transport/unpacker.c
     transport/view_type.c
     transport/window.c
     tuner/account.c

@@ -128,22 +128,24 @@ wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const 
     return WEFFT_OK;
 }
 
-static wefft_status check_factor(const wefft_plan *plan, wefft_side side, const wf_operand *operand,
+static wefft_status check_factor(const wefft_plan *plan, wefft_side side,
+                                 const wf_pointwise_arguments *pointwise_arguments,
                                  const user_array *target) {
     const wf_assembly *assembly = &plan->assembly;
     wefft_type data = assembly->global.problem.type[side];
-    if ((int)operand->type < 0 || operand->type > WEFFT_C64)
+    if ((int)pointwise_arguments->type < 0 || pointwise_arguments->type > WEFFT_C64)
         return wf_fail(WEFFT_INVALID, "the factor's type is %d, which is no wefft_type",
-                       (int)operand->type);
-    if (wf_is_single(operand->type) != wf_is_single(data) ||
-        (wf_is_complex(operand->type) && !wf_is_complex(data)))
+                       (int)pointwise_arguments->type);
+    if (wf_is_single(pointwise_arguments->type) != wf_is_single(data) ||
+        (wf_is_complex(pointwise_arguments->type) && !wf_is_complex(data)))
         return wf_fail(
             WEFFT_INVALID,
             "the factor's type is %s, but it multiplies %s: it needs that precision, and "
             "real data takes a real factor",
-            wf_type_name(operand->type), wf_type_name(data));
-    user_array factor = {operand->factor, wefft_plan_factor_bytes(plan, side, operand->type),
-                         "factor", side};
+            wf_type_name(pointwise_arguments->type), wf_type_name(data));
+    user_array factor = {pointwise_arguments->factor,
+                         wefft_plan_factor_bytes(plan, side, pointwise_arguments->type), "factor",
+                         side};
     WF_TRY(check_memory(assembly, &factor));
     if (factor.bytes > 0 && overlaps(&factor, target->address, target->bytes))
         return wf_fail(WEFFT_INVALID, "the factor and the output overlap");
@@ -152,7 +154,7 @@ static wefft_status check_factor(const wefft_plan *plan, wefft_side side, const 
 }
 
 wefft_status wf_check_product(wefft_plan *plan, wefft_direction direction, const void *from,
-                              const wf_operand *operand, const void *to) {
+                              const wf_pointwise_arguments *pointwise_arguments, const void *to) {
     wefft_side side = wf_side_before(direction);
     user_array ends[2] = {array_on(plan, side, from, "input"), array_on(plan, side, to, "output")};
     WF_TRY(check_ends(plan, ends));
@@ -160,6 +162,7 @@ wefft_status wf_check_product(wefft_plan *plan, wefft_direction direction, const
     if (from != to && overlaps(&ends[0], to, ends[1].bytes))
         return wf_fail(WEFFT_INVALID,
                        "the input and the output overlap, but are not the same array");
-    return operand->callback ? WEFFT_OK
-                             : check_factor(plan, wf_side_after(direction), operand, &ends[1]);
+    return pointwise_arguments->callback
+               ? WEFFT_OK
+               : check_factor(plan, wf_side_after(direction), pointwise_arguments, &ends[1]);
 }

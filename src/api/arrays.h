@@ -7,9 +7,10 @@
 wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const void *from,
                              const void *to);
 
-/* For a call that begins in `direction` and turns. An operand without a callback has a factor. */
+/* For a call that begins in `direction` and has a pointwise step. Arguments without a callback have
+ * a factor. */
 wefft_status wf_check_product(wefft_plan *plan, wefft_direction direction, const void *from,
-                              const wf_operand *operand, const void *to);
+                              const wf_pointwise_arguments *pointwise_arguments, const void *to);
 
 /* What a run on these arrays reads and writes. */
 wf_accesses wf_accesses_of(const wefft_plan *plan, wefft_direction direction, const void *from,

@@ -114,9 +114,10 @@ wefft_status wefft_backward(wefft_plan *plan, const void *spectrum, void *result
     return release(plan, run(plan, WEFFT_BACKWARD, spectrum, result));
 }
 
-static wefft_status run_product(wefft_plan *plan, int call, wf_operand operand, const void *from,
+static wefft_status run_product(wefft_plan *plan, int call,
+                                wf_pointwise_arguments pointwise_arguments, const void *from,
                                 void *to, wefft_status status) {
-    operand.ndim = plan->request.problem.ndim;
+    pointwise_arguments.ndim = plan->request.problem.ndim;
     if (plan->request.problem.halo.is_wanted)
         status = wf_fail(WEFFT_INVALID, "a halo's plan only runs forward and backward");
     wf_enter(plan);
@@ -124,16 +125,16 @@ static wefft_status run_product(wefft_plan *plan, int call, wf_operand operand, 
         status = wf_claim_workspace(plan);
     if (status == WEFFT_OK)
         status = wf_check_product(plan, call == WF_MODULATES ? WEFFT_BACKWARD : WEFFT_FORWARD, from,
-                                  &operand, to);
+                                  &pointwise_arguments, to);
     wf_leave(plan);
-    return wf_assembly_run_product(&plan->assembly, call, &operand, from, to, status);
+    return wf_assembly_run_product(&plan->assembly, call, &pointwise_arguments, from, to, status);
 }
 
 static wefft_status multiply(wefft_plan *plan, int call, const void *from, const void *factor,
                              wefft_type factor_type, void *to) {
     WF_TRY(open_run(plan, call));
-    return run_product(plan, call, (wf_operand){.factor = factor, .type = factor_type}, from, to,
-                       WEFFT_OK);
+    return run_product(plan, call, (wf_pointwise_arguments){.factor = factor, .type = factor_type},
+                       from, to, WEFFT_OK);
 }
 
 wefft_status wefft_convolve(wefft_plan *plan, const void *from, const void *factor,
@@ -172,7 +173,8 @@ static wefft_status call_back(wefft_plan *plan, const void *from, int axis,
     WF_TRY(open_run(plan, WF_CALLS_BACK));
     wefft_status status = check_callback(&plan->assembly.global, axis, callback);
     return run_product(plan, wf_callback_call(status == WEFFT_OK ? axis : -1),
-                       (wf_operand){.callback = callback, .context = context}, from, to, status);
+                       (wf_pointwise_arguments){.callback = callback, .context = context}, from, to,
+                       status);
 }
 
 wefft_status wefft_convolve_with(wefft_plan *plan, const void *from, int axis,

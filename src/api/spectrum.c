@@ -74,7 +74,7 @@ wefft_status wefft_plan_weights(const wefft_plan *plan, int axis, double *weight
     for (int64_t i = 0; i < mine->count[axis]; i++) {
         int64_t index = mine->start[axis] + i;
         weights[i] =
-            axis == problem->halved && index > 0 && 2 * index < problem->length[axis] ? 2 : 1;
+            axis == problem->r2c_axis && index > 0 && 2 * index < problem->length[axis] ? 2 : 1;
     }
     return WEFFT_OK;
 }

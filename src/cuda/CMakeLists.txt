@@ -35,7 +35,7 @@ message(STATUS "Wefft: CUDA platform with the headers in ${WEFFT_CUDA_INCLUDE_DI
 
 # Each kernel file becomes a C array named after it, and an edit to one configures again.
 foreach(name arguments.h arrays.cuh bluestein.cu butterflies.cuh copy.cu four_step.cu fourier.cuh
-             hermitian.cu map.cu stages.cuh store.cu sweep.cu twiddles.cuh walls.cuh)
+             hermitian.cu map.cu stages.cuh store.cu sweep.cu twiddles.cuh r2r.cuh)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${name})
     file(READ kernels/${name} digits HEX)
     string(MAKE_C_IDENTIFIER ${name} identifier)
@@ -62,6 +62,7 @@ target_sources(wefft_objects PRIVATE
     mapper.c
     modules.c
     platform.c
+    pointwise_engine.c
     ranges.c
     row_tables.c
     slicing.c
@@ -73,7 +74,6 @@ target_sources(wefft_objects PRIVATE
     tiles.c
     toolkit.c
     transform.c
-    turn_engine.c
     ../transport/check.c
     ../transport/device_mpi.c
     ../transport/ipc.c

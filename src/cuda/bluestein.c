@@ -97,7 +97,7 @@ wefft_status wf_bluestein_run(const wf_bluestein *method, CUstream stream, wf_bl
         .step = step,
         .is_backward = direction == WEFFT_BACKWARD,
         .is_real = shape->kind == (stores ? WF_COMPLEX_TO_REAL : WF_REAL_TO_COMPLEX),
-        .is_halved = shape->kind == (stores ? WF_REAL_TO_COMPLEX : WF_COMPLEX_TO_REAL),
+        .is_half_spectrum = shape->kind == (stores ? WF_REAL_TO_COMPLEX : WF_COMPLEX_TO_REAL),
         .data = lines,
         .padded = padded,
         .chirp = method->chirp.address,
@@ -108,7 +108,7 @@ wefft_status wf_bluestein_run(const wf_bluestein *method, CUstream stream, wf_bl
         .stride = side->stride[0],
         .distance = side->distance,
     };
-    arguments.count = arguments.is_halved ? method->length / 2 + 1 : method->length;
+    arguments.count = arguments.is_half_spectrum ? method->length / 2 + 1 : method->length;
     arguments.threads_per_line = stores ? arguments.count : arguments.padded_length;
     int64_t blocks = wf_divide_up(shape->batch * arguments.threads_per_line, WF_BLOCK_THREADS);
     return wf_module_launch(method->module, stream, blocks, 0, &arguments);

@@ -1,5 +1,5 @@
-/* The builtin engine: a pass, with any turn, is one kernel. A sweep has several passes only where
- * that spares a buffer, and then goes slice by slice through the scratch area. */
+/* The builtin engine: a pass, with any pointwise step, is one kernel. A sweep has several passes
+ * only where that spares a buffer, and then goes slice by slice through the scratch area. */
 #include "cuda/engine.h"
 #include "cuda/row_tables.h"
 #include "cuda/slicing.h"
@@ -19,7 +19,7 @@ enum { ALIGNED, MISALIGNED };
 typedef struct {
     wf_device *device;
     const wf_sweep *sweep;
-    int pass_count; /* before any turn */
+    int pass_count; /* before any pointwise step */
     wf_sweep_tables tables[WF_AXES];
     wf_row_table from_rows, to_rows;
     wf_sweep_launches launches;
@@ -41,12 +41,12 @@ static wefft_status add_pass(builtin_chunk *self, int index, const wf_sweep *swe
     wf_sweep_launch model = {.form = {.pass = sweep->passes[0],
                                       .direction = sweep->direction,
                                       .is_single = sweep->is_single,
-                                      .turns = sweep->turn.happens,
+                                      .has_pointwise = sweep->pointwise.happens,
                                       .from_type = sweep->source_type,
                                       .to_type = sweep->target_type,
                                       .from.has_rows = self->from_rows.offsets.address != NULL,
                                       .to.has_rows = self->to_rows.offsets.address != NULL},
-                             .arguments.scale = {sweep->scale, sweep->turn.scale},
+                             .arguments.scale = {sweep->scale, sweep->pointwise.scale},
                              .reads_scratch = index > 0,
                              .writes_scratch = index + 1 < self->pass_count};
     model.arguments.tables = self->tables[index].addresses;
@@ -130,7 +130,7 @@ static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *s
     builtin_chunk *self = compiled;
     *self = (builtin_chunk){.device = device,
                             .sweep = sweep,
-                            .pass_count = sweep->turn.happens ? 1 : sweep->pass_count};
+                            .pass_count = sweep->pointwise.happens ? 1 : sweep->pass_count};
     *scratch_bytes = 0;
     for (int i = 0; i < self->pass_count; i++)
         WF_TRY(wf_sweep_tables_make(&self->tables[i], device, &sweep->passes[i], sweep->is_single));
@@ -173,11 +173,12 @@ static bool set_rows(wf_sweep_rows *rows, const wf_row_table *table, void *const
 }
 
 /* Only a run tells the factor's type. */
-static void set_factor(const wf_sweep_launch *launch, const wf_operand *operand,
+static void set_factor(const wf_sweep_launch *launch,
+                       const wf_pointwise_arguments *pointwise_arguments,
                        wf_sweep_arguments *arguments) {
-    set_address(&arguments->factor, operand->factor, launch->factor_offset, operand->type,
-                launch->form.factor);
-    arguments->has_complex_factor = wf_is_complex(operand->type);
+    set_address(&arguments->factor, pointwise_arguments->factor, launch->factor_offset,
+                pointwise_arguments->type, launch->form.factor);
+    arguments->has_complex_factor = wf_is_complex(pointwise_arguments->type);
     if (!arguments->has_complex_factor)
         return;
     arguments->factor.step *= 2;
@@ -198,8 +199,8 @@ static wefft_status run_launch(const builtin_chunk *self, wf_sweep_launch *launc
     is_aligned &=
         set_rows(&arguments.from_rows, &self->from_rows, sources, form->from_type, form->from);
     is_aligned &= set_rows(&arguments.to_rows, &self->to_rows, targets, form->to_type, form->to);
-    if (form->turns)
-        set_factor(launch, self->sweep->turn.operand, &arguments);
+    if (form->has_pointwise)
+        set_factor(launch, self->sweep->pointwise.pointwise_arguments, &arguments);
     int which = is_aligned ? ALIGNED : MISALIGNED;
     if (!launch->kernels[which].module)
         WF_TRY(acquire_kernel(self->device, launch, which));
@@ -235,8 +236,8 @@ static bool shares_slices(const wf_pass *pass) {
     return wf_shares_cufft_plan(pass) && wf_sweep_kernel_serves(pass, false, INT_MAX);
 }
 
-static bool kernel_fuses_turn(const wf_pass *passes, int count, bool is_single) {
-    return count == 1 && wf_sweep_kernel_turns(passes, is_single);
+static bool kernel_fuses_pointwise(const wf_pass *passes, int count, bool is_single) {
+    return count == 1 && wf_sweep_kernel_fuses_pointwise(passes, is_single);
 }
 
 /* A sweep is one kernel along one axis, whose tile holds a few long lines side by side. No plane is
@@ -249,7 +250,7 @@ static const wf_traits traits = {.most_passes = WF_TRANSFORM_AXES,
                                  .workers = 1,
                                  .least_chunk_bytes = 4 << 20,
                                  .longest_strided_line_bytes = 16 << 10,
-                                 .fuses_turn = kernel_fuses_turn,
+                                 .fuses_pointwise = kernel_fuses_pointwise,
                                  .sweeps_pieces = wf_row_tables_serve,
                                  .twiddles_sources = true,
                                  .group_bytes = 16 << 20,

@@ -222,7 +222,7 @@ bool wf_shares_cufft_plan(const wf_pass *pass) {
 static const wf_traits traits = {.most_passes = WF_TRANSFORM_AXES,
                                  .most_plane_bytes = INT64_MAX,
                                  .workers = 1,
-                                 .pads_landings = false,
+                                 .pads_destinations = false,
                                  .least_chunk_bytes = 4 << 20,
                                  .longest_strided_line_bytes = 8 << 10,
                                  .shares_sweep = wf_shares_cufft_plan,

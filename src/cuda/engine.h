@@ -27,7 +27,8 @@ struct wf_cuda_engine {
 
 /* These serve what the plan's engine does not: the sweeps that transform nothing, those that only
  * multiply, those whose one pass is not plain, and a split line's Hermitian step. */
-extern const wf_cuda_engine wf_copy_engine, wf_turn_engine, wf_line_engine, wf_hermitian_engine;
+extern const wf_cuda_engine wf_copy_engine, wf_pointwise_engine, wf_line_engine,
+    wf_hermitian_engine;
 extern const wf_cuda_engine wf_builtin_engine, wf_cufft_engine;
 
 /* Whether the pass can be an axis of a cuFFT plan of several. */

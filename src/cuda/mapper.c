@@ -45,7 +45,7 @@ static bool serves(const void *thing, const void *wanted) {
     const wf_map_tables *tables = thing, *model = wanted;
     const wf_pass *own = &tables->pass, *pass = &model->pass;
     return tables->direction == model->direction && own->length == pass->length &&
-           own->kind == pass->kind && own->wall_kind == pass->wall_kind &&
+           own->kind == pass->kind && own->r2r_kind == pass->r2r_kind &&
            own->is_orthogonal == pass->is_orthogonal && own->points == pass->points &&
            own->modes == pass->modes && own->interleaves == pass->interleaves;
 }

@@ -64,7 +64,7 @@ static wf_engine_id choose_engine(const wf_problem *problem) {
     for (int axis = 0; axis < problem->ndim; axis++) {
         if (!wf_has_axis(problem->transformed, axis))
             continue;
-        wf_pass pass = wf_problem_pass(problem, axis, axis == problem->halved);
+        wf_pass pass = wf_problem_pass(problem, axis, axis == problem->r2c_axis);
         if (!wf_pass_is_plain(&pass))
             return WF_ENGINE_BUILTIN;
         if (is_faster_in_cufft(&pass))

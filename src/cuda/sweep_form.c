@@ -27,7 +27,7 @@ bool wf_sweep_kernel_serves(const wf_pass *pass, bool is_single, int most_shared
 }
 
 /* A tile must hold both parts of a complex line, which a complex factor mixes. */
-bool wf_sweep_kernel_turns(const wf_pass *pass, bool is_single) {
+bool wf_sweep_kernel_fuses_pointwise(const wf_pass *pass, bool is_single) {
     return lines_fit(pass, is_single, wf_pass_parts(pass), WF_LEAST_SHARED_BYTES);
 }
 
@@ -35,7 +35,7 @@ wf_line_form wf_line_form_of(const wf_pass *pass) {
     int family = wf_pass_family(pass);
     if (family == 1)
         return WF_EVEN_REAL_FORM;
-    if (family != 2 && !wf_pass_halves(pass))
+    if (family != 2 && !wf_pass_is_r2c(pass))
         return WF_COMPLEX_FORM;
     return pass->length % 2 ? WF_ODD_REAL_FORM : WF_EVEN_REAL_FORM;
 }
@@ -85,14 +85,14 @@ static void define_pass(const wf_sweep_form *form, char *text) {
         packed = packed << 8 | (uint64_t)radices.radix[i];
     wf_append(text, WF_DEFINITIONS_SIZE,
               "--fmad=false -DSCALAR=%s -DFORM=%d -DPOINTS=%d -DRADICES=0x%" PRIx64
-              " -DBACKWARD=%d -DTURNS=%d -DHELD_IN=%d -DHELD_OUT=%d -DMODES=%d",
+              " -DBACKWARD=%d -DHAS_POINTWISE=%d -DHELD_IN=%d -DHELD_OUT=%d -DMODES=%d",
               wf_scalar_name(wf_type_of(form->is_single, false)), (int)wf_line_form_of(pass),
-              (int)wf_pass_points(pass), packed, form->direction == WEFFT_BACKWARD, form->turns,
-              (int)wf_pass_count(pass, WEFFT_IN), (int)wf_pass_count(pass, WEFFT_OUT),
-              (int)pass->modes);
+              (int)wf_pass_points(pass), packed, form->direction == WEFFT_BACKWARD,
+              form->has_pointwise, (int)wf_pass_count(pass, WEFFT_IN),
+              (int)wf_pass_count(pass, WEFFT_OUT), (int)pass->modes);
     wf_append(text, WF_DEFINITIONS_SIZE, " -DINTERLEAVES=%d -DTWIDDLES=%d", pass->interleaves,
               pass->twiddle.order > 0);
-    wefft_kind kind = pass->wall_kind;
+    wefft_kind kind = pass->r2r_kind;
     wf_append(text, WF_DEFINITIONS_SIZE,
               " -DFAMILY=%d -DREALS=%d -DPARTS=%d -DIS_SINE=%d -DIS_THIRD=%d -DIS_ORTHOGONAL=%d",
               wf_pass_family(pass), (int)pass->length, wf_pass_parts(pass), kind >= WEFFT_DST1,

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     wf_pass pass;
     wefft_direction direction;
-    bool is_single, turns;
+    bool is_single, has_pointwise;
     wefft_type from_type, to_type;
     wf_line_access from, to, factor;
     int loops, segments;
@@ -34,7 +34,7 @@ typedef struct {
 bool wf_sweep_kernel_serves(const wf_pass *pass, bool is_single, int most_shared_bytes);
 
 /* The same for the pass, a product and the pass's inverse, on any GPU. */
-bool wf_sweep_kernel_turns(const wf_pass *pass, bool is_single);
+bool wf_sweep_kernel_fuses_pointwise(const wf_pass *pass, bool is_single);
 
 wf_line_form wf_line_form_of(const wf_pass *pass);
 

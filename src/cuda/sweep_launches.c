@@ -79,9 +79,9 @@ static void add_loop(wf_sweep_launch *launch, const array_list *arrays, int axis
 static void nest_loops(const cutter *self, wf_region lines, const wf_view *target,
                        wf_sweep_launch *launch, const array_list *arrays) {
     const wf_sweep *sweep = self->sweep;
-    int wishes[] = {self->axis, across_axis(self, &lines, target),
-                    across_axis(self, &lines, &sweep->source),
-                    sweep->turn.happens ? across_axis(self, &lines, &sweep->turn.factor) : -1};
+    int wishes[] = {
+        self->axis, across_axis(self, &lines, target), across_axis(self, &lines, &sweep->source),
+        sweep->pointwise.happens ? across_axis(self, &lines, &sweep->pointwise.factor) : -1};
     enum { WISHES = sizeof wishes / sizeof *wishes };
     launch->form.to.is_across = wishes[1] >= 0;
     launch->form.from.is_across = wishes[2] >= 0;
@@ -113,7 +113,7 @@ static bool has_pairs(const wf_sweep_form *form, wefft_type type, const wf_sweep
                       int64_t start, int64_t end) {
     wf_line_form line_form = wf_line_form_of(&form->pass);
     if (wf_is_complex(type))
-        return !form->pass.wall_kind;
+        return !form->pass.r2r_kind;
     bool is_even = start % 2 == 0 && end % 2 == 0;
     for (int loop = 0; loop < form->loops; loop++)
         is_even &= array->stride[loop] % 2 == 0;
@@ -160,9 +160,9 @@ static void describe_launch(const cutter *self, const wf_region *lines, int64_t 
     array_list arrays = {0};
     launch->from_offset = add_array(self, lines, &sweep->source, width_of(sweep->source_type),
                                     &arguments->from, &arrays);
-    if (sweep->turn.happens) {
+    if (sweep->pointwise.happens) {
         launch->factor_offset =
-            add_array(self, lines, &sweep->turn.factor, 1, &arguments->factor, &arrays);
+            add_array(self, lines, &sweep->pointwise.factor, 1, &arguments->factor, &arrays);
         arrays.stride[arrays.count - 1][self->axis] = 0; /* both parts of a line have one factor */
     }
     if (sweep->passes[0].twiddle.order) {

@@ -62,9 +62,9 @@ static int needed_registers(const fitter *self, const wf_sweep_tile *tile) {
     const wf_sweep_form *form = self->form;
     int held = held_registers(self, tile);
     int ends = form->segments > 1 || form->from.has_rows || form->to.has_rows ? 8 : 0;
-    if (form->pass.wall_kind || wf_pass_halves(&form->pass) || form->pass.twiddle.order)
+    if (form->pass.r2r_kind || wf_pass_is_r2c(&form->pass) || form->pass.twiddle.order)
         ends = 32;
-    if (form->turns)
+    if (form->has_pointwise)
         ends = (int)wf_max(ends, form->is_single ? 56 : 24);
     return held + (int)wf_max(2 * (int64_t)self->point_bytes, held / 3) + ends;
 }
@@ -115,7 +115,7 @@ static int64_t row_bytes(const fitter *self, const wf_sweep_tile *tile, wf_line_
                          wefft_type type) {
     if (!access.is_across)
         return (int64_t)tile->line_threads * self->point_bytes;
-    return tile->lines * (self->form->pass.wall_kind ? wf_scalar_bytes : wf_element_bytes)(type);
+    return tile->lines * (self->form->pass.r2r_kind ? wf_scalar_bytes : wf_element_bytes)(type);
 }
 
 static double speed_of_rows(const fitter *self, const wf_sweep_tile *tile) {
@@ -166,7 +166,7 @@ static int least_held(const fitter *self) {
 wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_form *form, int most_shared_bytes) {
     fitter self = {form, wf_radices_of(&form->pass), (int)wf_pass_points(&form->pass),
                    (int)wf_element_bytes(wf_type_of(form->is_single, true)), most_shared_bytes};
-    int least_lines = form->turns ? wf_pass_parts(&form->pass) : 1;
+    int least_lines = form->has_pointwise ? wf_pass_parts(&form->pass) : 1;
     wf_sweep_tile best = with_lines(&self, share_line(&self, least_held(&self)), least_lines);
     best.blocks = (int)wf_max(1, best.blocks);
     for (int held = least_held(&self); held * self.point_bytes <= MOST_HELD_BYTES; held++) {

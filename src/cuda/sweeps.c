@@ -56,8 +56,8 @@ static const wf_cuda_engine *engine_for(const wf_device *device, const wf_sweep 
         return device->engine;
     if (sweep->hermitian.first)
         return &wf_hermitian_engine;
-    if (sweep->turn.happens)
-        return &wf_turn_engine;
+    if (sweep->pointwise.happens)
+        return &wf_pointwise_engine;
     if (sweep->pass_count > 0 && !wf_pass_is_plain(&sweep->passes[0]))
         return &wf_line_engine;
     return wf_sweep_transforms(sweep) ? &wf_cufft_engine : &wf_copy_engine;

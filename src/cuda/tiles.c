@@ -49,9 +49,9 @@ wefft_status wf_check_launch_shape(wf_launch_shape shape, int element_bytes) {
 /* Wide rather than high, since short rows cost more to write than to read. Half the tile is quicker
  * for 16-byte elements, but only while its threads have few idle places at the array's edges. */
 wf_launch_shape wf_default_launch_shape(const wf_copy_face *face) {
-    bool is_halved = face->transposes && face->element_bytes == 16 &&
-                     wf_min(face->count[0], face->count[1]) >= 128;
-    return (wf_launch_shape){WF_TILE_BYTES / 32 / face->element_bytes, is_halved ? 16 : 32,
+    bool is_half_spectrum = face->transposes && face->element_bytes == 16 &&
+                            wf_min(face->count[0], face->count[1]) >= 128;
+    return (wf_launch_shape){WF_TILE_BYTES / 32 / face->element_bytes, is_half_spectrum ? 16 : 32,
                              WF_BLOCK_THREADS};
 }
 

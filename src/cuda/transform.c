@@ -30,8 +30,8 @@ static cufftType cufft_type(const wf_transform_shape *shape) {
 
 /* cuFFT spells strides as the sizes of an enclosing array. */
 static void find_embedding(const wf_transform_shape *shape, const wf_transform_side *side,
-                           bool is_halved, long long sizes[WF_TRANSFORM_AXES]) {
-    sizes[0] = is_halved && shape->axes == 1 ? shape->length[0] / 2 + 1 : shape->length[0];
+                           bool is_half_spectrum, long long sizes[WF_TRANSFORM_AXES]) {
+    sizes[0] = is_half_spectrum && shape->axes == 1 ? shape->length[0] / 2 + 1 : shape->length[0];
     for (int axis = 1; axis < shape->axes; axis++)
         sizes[axis] = side->stride[axis - 1] / side->stride[axis];
 }
@@ -112,16 +112,16 @@ size_t wf_transform_work_bytes(const wf_transform *transform) {
 
 static wefft_status make_hermitian(const wf_transform *transform, CUstream stream, void *data) {
     const wf_transform_shape *shape = &transform->shape;
-    int64_t halved = shape->axes - 1;
+    int64_t r2c_axis = shape->axes - 1;
     wf_hermitian_arguments spectra = {
         .data = data,
         .batch = shape->batch,
         .distance = shape->from.distance,
         .length = {1, 1},
-        .planes = shape->length[halved] % 2 == 0 ? 2 : 1,
-        .plane_stride = shape->length[halved] / 2 * shape->from.stride[halved],
+        .planes = shape->length[r2c_axis] % 2 == 0 ? 2 : 1,
+        .plane_stride = shape->length[r2c_axis] / 2 * shape->from.stride[r2c_axis],
     };
-    for (int axis = 0; axis < halved; axis++) {
+    for (int axis = 0; axis < r2c_axis; axis++) {
         spectra.length[axis] = shape->length[axis];
         spectra.stride[axis] = shape->from.stride[axis];
     }

@@ -11,7 +11,7 @@ typedef struct {
 } wf_grid;
 
 /* Either a grid, which takes no memory per rank, or a list of every rank's region. A layout holds
- * no shape: an axis that it leaves whole may have any length, as a halved axis has two. */
+ * no shape: an axis that it leaves whole may have any length, as an r2c axis has two. */
 typedef struct {
     int ranks;
     wf_axis_set whole;

@@ -6,7 +6,7 @@
 #include "host/sweep.h"
 #include "host/sweep_views.h"
 
-/* Two passes each way around a turn, and a cast at both ends. */
+/* Two passes each way around a pointwise step, and a cast at both ends. */
 enum { WF_MOST_MOVES = 6 };
 
 /* Takes the data from one array to the next: from the source, through planes, to the pieces. */
@@ -37,7 +37,7 @@ typedef struct {
     bool streams;
     bool prefetches_planes; /* each during the one before; otherwise its first pass looks ahead */
     int64_t plane_work;     /* of all moves; like theirs, 0 unless planes are prefetched */
-    int turning_move;       /* whose plane the turn works on, or -1 */
+    int pointwise_move;     /* whose plane the pointwise step works on, or -1 */
     int64_t worker_bytes;   /* of scratch: the planes, then each move's */
     int move_count;
     wf_move moves[];

@@ -236,7 +236,7 @@ wf_table_request wf_pass_table_request(const wf_table_type *type, const wf_pass 
                                        wefft_direction direction, const wf_line_format *format,
                                        const void *recipe) {
     return (wf_table_request){type,
-                              {pass->length, pass->kind, pass->wall_kind, pass->is_orthogonal,
+                              {pass->length, pass->kind, pass->r2r_kind, pass->is_orthogonal,
                                pass->points, pass->modes, pass->interleaves, direction,
                                format->single, format->lanes, (intptr_t)format->engine},
                               recipe};

@@ -179,7 +179,7 @@ static wefft_status write_maps(const author *self, int family) {
         return write_fourth_kind(self);
     if (family == 1)
         write_first_kind(self);
-    else if (wf_pass_halves(self->pass))
+    else if (wf_pass_is_r2c(self->pass))
         write_real_fourier(self);
     else
         write_complex_fourier(self);

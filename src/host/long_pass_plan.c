@@ -109,7 +109,7 @@ static bool splits_well(int64_t points) {
 
 static void choose_method(wf_long_pass *pass) {
     const wf_pass *along = &pass->request.pass;
-    bool is_odd_real = (along->wall_kind || wf_pass_halves(along)) && wf_pass_family(along) != 1 &&
+    bool is_odd_real = (along->r2r_kind || wf_pass_is_r2c(along)) && wf_pass_family(along) != 1 &&
                        along->length % 2 != 0;
     pass->size = pass->points = wf_pass_points(along);
     if (!splits_well(pass->points))

@@ -231,7 +231,7 @@ static void run_staged(const wf_host_pass *pass, const wf_pass_job *job, int64_t
                        const wf_region *strip, wf_panel *panel, int64_t later_work,
                        wf_worker *worker) {
     wf_view staging = wf_staging_view(pass, strip, panel->first_line, panel->line_count);
-    wf_array staged = {wf_staging_buffer(pass, job, worker->turn), &staging};
+    wf_array staged = {wf_staging_buffer(pass, job, worker->slot), &staging};
     panel->to = (wf_line_target){
         .array = lines_in(pass, &staged, &staging.region, 0, pass->lines.to_width)};
     if (pass->run_axis == pass->lane_axis) {

@@ -76,7 +76,7 @@ typedef struct {
 /* One thread's state from job to job. It starts zeroed, and ends with wf_worker_finish. */
 typedef struct {
     wf_traffic traffic;
-    int turn; /* which staging buffer is next */
+    int slot; /* which staging buffer is next */
 } wf_worker;
 
 /* Of an element of `width` scalars. */

@@ -57,7 +57,7 @@ static bool fits_tile(const wf_pass *pass) {
     return pass->length <= WF_LONGEST_TILE;
 }
 
-static bool fuses_any_turn(const wf_pass *passes, int count, bool is_single) {
+static bool fuses_any_pointwise(const wf_pass *passes, int count, bool is_single) {
     (void)passes;
     (void)count;
     (void)is_single;
@@ -81,12 +81,12 @@ static wf_traits traits(wf_engine_id engine, int threads) {
                        .wants_whole_rows = true,
                        .shares_sweep = fits_tile,
                        .workers = threads,
-                       .pads_landings = true,
+                       .pads_destinations = true,
                        .round_bytes = 512 << 10,
                        .overlaps_receives = true,
                        .reads_peers = true,
                        .sweeps_pieces = sweeps_any_pieces,
-                       .fuses_turn = fuses_any_turn,
+                       .fuses_pointwise = fuses_any_pointwise,
                        .group_bytes = 1 << 20,
                        .least_chunk_bytes = 64 << 10,
                        .least_swept_bytes = 1 << 20};

@@ -3,8 +3,8 @@
 
 #include "core/sizes.h"
 
-char *wf_staging_buffer(const wf_host_pass *pass, const wf_pass_job *job, int turn) {
-    return job->scratch + pass->tiles_bytes + pass->rows_bytes + turn * pass->staging_bytes +
+char *wf_staging_buffer(const wf_host_pass *pass, const wf_pass_job *job, int slot) {
+    return job->scratch + pass->tiles_bytes + pass->rows_bytes + slot * pass->staging_bytes +
            WF_CACHE_LINE;
 }
 
@@ -26,7 +26,7 @@ wf_view wf_staging_view(const wf_host_pass *pass, const wf_region *strip, int64_
 /* Where a piece's rows go on from one panel to the next, their partial cache lines are carried. A
  * line adds `bytes` to each row. */
 static void arrange_carries(const wf_host_pass *pass, const wf_pass_job *job, int64_t index,
-                            const wf_region *panel, const wf_region *piece, int64_t bytes, int turn,
+                            const wf_region *panel, const wf_region *piece, int64_t bytes, int slot,
                             wf_outflow *outflow) {
     int d = pass->lane_axis;
     int64_t first = wf_max(piece->start[d], job->region.start[d]);
@@ -36,7 +36,7 @@ static void arrange_carries(const wf_host_pass *pass, const wf_pass_job *job, in
     outflow->has_carry =
         index > job->first_panel && (panel->start[d] - first) * bytes >= WF_CACHE_LINE;
     if (index + 1 < job->end_panel && end < last && (end - first) * bytes >= WF_CACHE_LINE)
-        outflow->carry_offset = (1 - 2 * turn) * pass->staging_bytes - WF_CACHE_LINE -
+        outflow->carry_offset = (1 - 2 * slot) * pass->staging_bytes - WF_CACHE_LINE -
                                 wf_max(0, first - panel->start[d]) * bytes;
 }
 
@@ -71,9 +71,9 @@ int64_t wf_deal_staged(const wf_host_pass *pass, const wf_pass_job *job, int64_t
             outflow->from = wf_joined_rows(outflow->from);
         if (runs_across ? !pass->joins_rows : is_joined)
             arrange_carries(pass, job, index, &staged->view->region, &piece.view->region,
-                            runs_across ? bytes : outflow->to_pitch, worker->turn, outflow);
+                            runs_across ? bytes : outflow->to_pitch, worker->slot, outflow);
         streamed += volume * bytes;
     }
-    worker->turn ^= pass->request.streams;
+    worker->slot ^= pass->request.streams;
     return streamed;
 }

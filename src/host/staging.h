@@ -4,7 +4,7 @@
 
 #include "host/pass.h"
 
-char *wf_staging_buffer(const wf_host_pass *pass, const wf_pass_job *job, int turn);
+char *wf_staging_buffer(const wf_host_pass *pass, const wf_pass_job *job, int slot);
 wf_view wf_staging_view(const wf_host_pass *pass, const wf_region *strip, int64_t first_line,
                         int64_t line_count);
 

@@ -76,18 +76,20 @@ static void run_move(const wf_compiled_sweep *compiled, const wf_move *move, wf_
     }
 }
 
-static void take_turn(const wf_compiled_sweep *compiled, const wf_typed_array *plane, int thread) {
-    const wf_turn *turn = &compiled->sweep->turn;
-    const wf_operand *operand = turn->operand;
+static void run_pointwise(const wf_compiled_sweep *compiled, const wf_typed_array *plane,
+                          int thread) {
+    const wf_pointwise *pointwise = &compiled->sweep->pointwise;
+    const wf_pointwise_arguments *pointwise_arguments = pointwise->pointwise_arguments;
     const wf_view *view = plane->array.view;
-    if (operand->callback) {
-        wefft_tile tile = {wf_box_of_view(view, operand->ndim),
-                           operand->first_field + view->region.start[WF_BATCH_AXIS],
+    if (pointwise_arguments->callback) {
+        wefft_tile tile = {wf_box_of_view(view, pointwise_arguments->ndim),
+                           pointwise_arguments->first_field + view->region.start[WF_BATCH_AXIS],
                            view->region.count[WF_BATCH_AXIS], plane->array.first, thread};
-        operand->callback(&tile, operand->context);
+        pointwise_arguments->callback(&tile, pointwise_arguments->context);
         return;
     }
-    wf_typed_array factor = {{(char *)operand->factor, &turn->factor}, operand->type};
+    wf_typed_array factor = {{(char *)pointwise_arguments->factor, &pointwise->factor},
+                             pointwise_arguments->type};
     wf_combine_region(compiled->kernel, WF_MULTIPLY, &factor, plane, &view->region);
 }
 
@@ -122,8 +124,8 @@ static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whol
                             .source_views = job.source_views,
                             .source_addresses = job.source_addresses};
         run_move(compiled, move, &fill, &(wf_sharer){.threads = 1}, worker);
-        if (i == compiled->turning_move)
-            take_turn(compiled, &plane, thread);
+        if (i == compiled->pointwise_move)
+            run_pointwise(compiled, &plane, thread);
         job.source = plane.array;
         job.source_count = 0;
         job.region = planes[i].region;
@@ -173,8 +175,9 @@ static void run_share(const void *context, wf_sharer sharer) {
 
 /* A callback may keep a sum for each thread, whose rounding must not change from run to run. */
 static bool threads_claim_work(const wf_compiled_sweep *compiled) {
-    const wf_turn *turn = &compiled->sweep->turn;
-    return compiled->outgrows_caches && !(turn->happens && turn->operand->callback);
+    const wf_pointwise *pointwise = &compiled->sweep->pointwise;
+    return compiled->outgrows_caches &&
+           !(pointwise->happens && pointwise->pointwise_arguments->callback);
 }
 
 wefft_status wf_host_run(void *sweep, int chunk, void *const *sources, void *const *targets,

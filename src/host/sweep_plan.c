@@ -104,24 +104,26 @@ static bool reads_source_pieces(const wf_sweep *sweep) {
            wf_sources_are_stacked(sweep, first->axis);
 }
 
-/* A turn works on a plane, so without passes it has a copy on either side. */
+/* A pointwise step works on a plane, so without passes it has a copy on either side. */
 static void list_moves(wf_compiled_sweep *compiled) {
     const wf_sweep *sweep = compiled->sweep;
-    const wf_turn *turn = &sweep->turn;
+    const wf_pointwise *pointwise = &sweep->pointwise;
     bool is_bare = sweep->pass_count == 0;
     wefft_type type = wf_type_of(sweep->is_single, wf_is_complex(sweep->source_type));
-    if (is_bare ? turn->happens
+    if (is_bare ? pointwise->happens
                 : type != sweep->source_type ||
                       (sweep->source_count > 0 && !reads_source_pieces(sweep)))
         add_move(compiled, (wf_move){.to_type = type});
-    compiled->turning_move = turn->happens ? compiled->move_count + turn->passes_before - 1 : -1;
+    compiled->pointwise_move =
+        pointwise->happens ? compiled->move_count + pointwise->passes_before - 1 : -1;
     for (int i = 0; i < sweep->pass_count; i++) {
-        bool has_turned = turn->happens && i >= turn->passes_before;
-        double scale = has_turned && i == turn->passes_before ? turn->scale : 1;
+        bool is_past_pointwise = pointwise->happens && i >= pointwise->passes_before;
+        double scale = is_past_pointwise && i == pointwise->passes_before ? pointwise->scale : 1;
         type = wf_type_of(sweep->is_single, wf_width_after(&sweep->passes[i]) == 2);
-        add_move(compiled, (wf_move){&sweep->passes[i],
-                                     has_turned ? wf_opposite(sweep->direction) : sweep->direction,
-                                     i == 0 ? sweep->scale : scale, .to_type = type});
+        add_move(compiled,
+                 (wf_move){&sweep->passes[i],
+                           is_past_pointwise ? wf_opposite(sweep->direction) : sweep->direction,
+                           i == 0 ? sweep->scale : scale, .to_type = type});
     }
     if (is_bare || type != sweep->target_type)
         add_move(compiled, (wf_move){.to_type = sweep->target_type});

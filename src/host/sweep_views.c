@@ -66,7 +66,7 @@ wefft_status wf_sweep_views_make(const wf_sweep *sweep, wf_sweep_views *views) {
     for (int i = 0; i < sweep->chunk_count; i++)
         views->chunks[i] = sweep->chunks[i].source;
     /* A factor, a callback and the Hermitian step know the axes as they are. */
-    if (!sweep->turn.happens && !sweep->hermitian.first)
+    if (!sweep->pointwise.happens && !sweep->hermitian.first)
         merge_axes(sweep, views);
     return WEFFT_OK;
 }

@@ -42,21 +42,22 @@ static int64_t free_target_bytes(const assignment *self) {
 }
 
 /* Peers must know an exchange's buffer, but where a rank's first sweeps leave the data depends on
- * its own arrays. So those count back from the first exchange, which lands in WF_LANDING_0. */
-static wf_buffer other_landing(const assignment *self, int fused, wf_buffer current) {
+ * its own arrays. So those count back from the first exchange, which lands in WF_DESTINATION_0. */
+static wf_buffer other_destination(const assignment *self, int fused, wf_buffer current) {
     int first = 0;
     while (first < self->fused_count && !self->fused_steps[first].is_exchange)
         first++;
     if (!self->has_exchanges || fused > first || self->begins_in_workspace)
-        return current == WF_LANDING_0 ? WF_LANDING_1 : WF_LANDING_0;
+        return current == WF_DESTINATION_0 ? WF_DESTINATION_1 : WF_DESTINATION_0;
     int moves = 0;
     for (int i = fused + 1; i <= first; i++)
         moves += i == first || !wf_keeps_array_type(&self->fused_steps[i]);
-    return moves % 2 ? WF_LANDING_1 : WF_LANDING_0;
+    return moves % 2 ? WF_DESTINATION_1 : WF_DESTINATION_0;
 }
 
 /* The user's target spares the first sweep a buffer. */
-static void borrow_target(const assignment *self, const wf_landing_rule *rule, wf_location *next) {
+static void borrow_target(const assignment *self, const wf_destination_rule *rule,
+                          wf_location *next) {
     const wf_array_type *array_type = &self->fused_steps[0].target;
     wf_location dense = {WF_TO, wf_view_dense(&next->view.region, &rule->order)};
     if (!self->target_is_free || (self->fused_step_into_target >= 0 &&
@@ -79,27 +80,29 @@ static bool stores_densely(const assignment *self, int index) {
 }
 
 /* Where a fused step leaves its result for the next. */
-static wf_location next_place(const assignment *self, int index, const wf_landing_rule *rule,
+static wf_location next_place(const assignment *self, int index, const wf_destination_rule *rule,
                               const wf_location *source) {
     const wf_fused_step *fused = &self->fused_steps[index];
     if (!fused->is_exchange && wf_keeps_array_type(fused) && may_overwrite(self, source) &&
         !stores_densely(self, index))
         return *source;
     wf_region region = wf_layout_region(fused[1].layout, fused->target.shape, self->input->rank);
-    wf_location next = {other_landing(self, index, source->buffer), wf_landing_view(rule, &region)};
+    wf_location next = {other_destination(self, index, source->buffer),
+                        wf_destination_view(rule, &region)};
     if (index == 0 && !fused->is_exchange)
         borrow_target(self, rule, &next);
     return next;
 }
 
-wf_turn wf_turn_of(const wf_planner_input *input, wf_job job, const wf_fused_step *fused) {
-    wf_turn turn = {.happens = true,
-                    .passes_before = fused->passes_before_turn,
-                    .scale = fused->scale_after_turn,
-                    .whole = job.whole,
-                    .factor = input->view[wf_side_after(job.direction)]};
-    turn.factor.stride[WF_BATCH_AXIS] = 0;
-    return turn;
+wf_pointwise wf_pointwise_of(const wf_planner_input *input, wf_job job,
+                             const wf_fused_step *fused) {
+    wf_pointwise pointwise = {.happens = true,
+                              .passes_before = fused->passes_before_pointwise,
+                              .scale = fused->scale_after_pointwise,
+                              .whole = job.whole,
+                              .factor = input->view[wf_side_after(job.direction)]};
+    pointwise.factor.stride[WF_BATCH_AXIS] = 0;
+    return pointwise;
 }
 
 /* A split line's matrix is transposed by the pass with the twiddle, which on the host keeps that
@@ -120,7 +123,7 @@ static const wf_axis_order *base_order(const assignment *self, int index) {
         return &orders[side_of_matrix(self, index)];
     const wf_fused_step *fused = &self->fused_steps[index];
     int fastest = orders[self->from_side].axis[WF_AXES - 1];
-    bool reorders = self->input->traits.pads_landings && fused->is_exchange &&
+    bool reorders = self->input->traits.pads_destinations && fused->is_exchange &&
                     fused->pass_count == 1 && fused->passes[0].axis == fastest &&
                     index + 2 == self->fused_count && fused[1].pass_count > 1;
     return &orders[reorders ? self->to_side : self->from_side];
@@ -133,11 +136,11 @@ static wefft_status add_step(const assignment *self, int index, wf_location *dat
     const wf_fused_step *fused = &self->fused_steps[index];
     wf_location source = *data;
     bool is_last = index + 1 == self->fused_count && self->ending == WF_IN_TARGET;
-    wf_landing_rule rule = {input->global->order[self->to_side],
-                            .element_bytes = wf_element_bytes(fused->target.type)};
+    wf_destination_rule rule = {input->global->order[self->to_side],
+                                .element_bytes = wf_element_bytes(fused->target.type)};
     if (!is_last && index != self->fused_step_into_target) {
         if (!stores_densely(self, index))
-            rule = wf_landing_rule_for(input, base_order(self, index), fused, fused + 1);
+            rule = wf_destination_rule_for(input, base_order(self, index), fused, fused + 1);
         if (fused->is_exchange && index + 2 == self->fused_count && self->ending == WF_IN_TARGET &&
             self->fused_step_into_target < 0)
             rule.sections = wf_sections_for(input, fused, fused + 1);
@@ -147,8 +150,8 @@ static wefft_status add_step(const assignment *self, int index, wf_location *dat
     }
     wf_step *step = wf_begin_step(input, fused, &source, data, schedule);
     step->sweep.source_is_spare |= self->is_in_place;
-    if (fused->turns)
-        step->sweep.turn = wf_turn_of(input, self->job, fused);
+    if (fused->has_pointwise)
+        step->sweep.pointwise = wf_pointwise_of(input, self->job, fused);
     if (input->traits.borrows_scratch && step->sweep.source_buffer != WF_TO &&
         data->buffer != WF_TO)
         step->sweep.free_scratch_bytes = wf_max(0, free_target_bytes(self) - WF_SCRATCH_ALIGNMENT);
@@ -160,7 +163,7 @@ static wefft_status add_step(const assignment *self, int index, wf_location *dat
 }
 
 /* The sweeps after such an exchange work in place, and a mere copy is left out. */
-static void land_in_target(assignment *self) {
+static void end_in_target(assignment *self) {
     int last = self->fused_count - 1;
     while (last >= 0 && !self->fused_steps[last].is_exchange)
         last--;
@@ -192,28 +195,28 @@ static void end_in_workspace(assignment *self) {
     self->fused_count--;
 }
 
-/* The target of a job that turns may or may not be its source, so it spares both. */
+/* The target of a job with a pointwise step may or may not be its source, so it spares both. */
 static void list_job_steps(const wf_planner_input *input, wf_job job, wf_buffer source,
                            wf_ending ending, assignment *self) {
     const wf_problem *problem = &input->global->problem;
-    *self =
-        (assignment){.input = input,
-                     .job = job,
-                     .from_side = wf_side_before(job.direction),
-                     .to_side = (job.turns ? wf_side_before : wf_side_after)(job.direction),
-                     .ending = ending,
-                     .begins_in_workspace = source != WF_FROM,
-                     .has_exchanges = input->global->decomposition.distribution_count > 1,
-                     .fused_step_into_target = -1,
-                     .is_in_place = problem->in_place && !job.turns,
-                     .target_is_free = !problem->in_place && !job.turns && ending == WF_IN_TARGET};
+    *self = (assignment){
+        .input = input,
+        .job = job,
+        .from_side = wf_side_before(job.direction),
+        .to_side = (job.has_pointwise ? wf_side_before : wf_side_after)(job.direction),
+        .ending = ending,
+        .begins_in_workspace = source != WF_FROM,
+        .has_exchanges = input->global->decomposition.distribution_count > 1,
+        .fused_step_into_target = -1,
+        .is_in_place = problem->in_place && !job.has_pointwise,
+        .target_is_free = !problem->in_place && !job.has_pointwise && ending == WF_IN_TARGET};
     self->fused_count = wf_list_fused_steps(input, job, self->fused_steps);
     if (ending != WF_IN_TARGET)
         end_in_workspace(self);
     self->ends_coincide = self->is_in_place &&
                           has_final_array_type(self, &self->fused_steps[0].source) &&
                           wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
-    land_in_target(self);
+    end_in_target(self);
     if (!self->is_in_place || self->fused_count > 1)
         return;
     /* A lone sweep in place would overwrite what it has yet to read, unless nothing moves. */

@@ -27,14 +27,14 @@ typedef struct {
 
 wf_axis_list wf_canonical_order(const wf_problem *problem) {
     wf_axis_list order = {0};
-    bool is_real = problem->halved >= 0;
+    bool is_real = problem->r2c_axis >= 0;
     for (int d = problem->ndim - 1; d >= 0; d--) {
         bool is_fourier = problem->kind[d] == WEFFT_FFT && problem->length[d] > 1;
-        if (is_real && (is_fourier || d == problem->halved)) {
-            order.axis[order.count++] = problem->halved;
+        if (is_real && (is_fourier || d == problem->r2c_axis)) {
+            order.axis[order.count++] = problem->r2c_axis;
             is_real = false;
         }
-        if (is_fourier || wf_is_wall_kind(problem->kind[d]))
+        if (is_fourier || wf_is_r2r_kind(problem->kind[d]))
             order.axis[order.count++] = d;
     }
     return order;
@@ -45,8 +45,8 @@ wf_axis_list wf_canonical_order(const wf_problem *problem) {
 static void weighed_shape(const wf_problem *problem, wf_axis_set done, int64_t shape[WF_AXES]) {
     for (int d = 0; d < WF_AXES; d++)
         shape[d] = problem->shape[wf_has_axis(done, d) ? WEFFT_OUT : WEFFT_IN][d];
-    if (problem->halved >= 0 && !wf_has_axis(done, problem->halved))
-        shape[problem->halved] = shape[problem->halved] / 2 + 1;
+    if (problem->r2c_axis >= 0 && !wf_has_axis(done, problem->r2c_axis))
+        shape[problem->r2c_axis] = shape[problem->r2c_axis] / 2 + 1;
 }
 
 static wf_axis_set set_of(const wf_axis_list *list, int end) {
@@ -212,21 +212,21 @@ static wf_decomposition build(const ends *way, const wf_axis_list *order, int gr
 }
 
 /* The axes that are whole in the input, those whole at neither end, and those whole in the output.
- * The halved axis comes as early as it can, and before all other Fourier axes. */
+ * The r2c axis comes as early as it can, and before all other Fourier axes. */
 static wf_axis_list order_by_ends(const ends *way, const wf_axis_list *canonical) {
     const wf_problem *problem = way->problem;
-    int halved = problem->halved;
-    bool starts_in_input = halved < 0 || is_whole(way->in, problem->length, halved);
+    int r2c_axis = problem->r2c_axis;
+    bool starts_in_input = r2c_axis < 0 || is_whole(way->in, problem->length, r2c_axis);
     wf_axis_list order = {0};
     for (int place = 0; place < 5; place++)
         for (int i = 0; i < canonical->count; i++) {
             int d = canonical->axis[i];
             int own_place = is_whole(way->out, problem->length, d) ? 4 : 3;
-            if (d == halved)
+            if (d == r2c_axis)
                 own_place = 1;
             else if (is_whole(way->in, problem->length, d) && starts_in_input)
                 own_place = 2;
-            else if (is_whole(way->in, problem->length, d) && wf_is_wall_kind(problem->kind[d]))
+            else if (is_whole(way->in, problem->length, d) && wf_is_r2r_kind(problem->kind[d]))
                 own_place = 0;
             if (place == own_place)
                 order.axis[order.count++] = d;

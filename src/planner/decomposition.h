@@ -26,7 +26,7 @@ typedef struct {
     double cost; /* of the slowest rank, in trips of one element through memory */
 } wf_decomposition;
 
-/* The transformed axes from last to first, except that the halved one comes before all other
+/* The transformed axes from last to first, except that the r2c one comes before all other
  * Fourier axes. Fourier axes of length 1 need no work and are left out. Results have the same bits
  * wherever this order is kept. */
 wf_axis_list wf_canonical_order(const wf_problem *problem);

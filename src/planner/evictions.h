@@ -1,7 +1,7 @@
 /* Emptying a buffer window by window, when it holds its data in another order than that of the
  * windows. For each window in turn, its data is collected from all over the buffer into
- * WF_LANDING_0, and whatever else lies in its room is evicted to the holes that this leaves. For a
- * transposition, about half of the data is evicted once. Run backward, the same copies fill a
+ * WF_DESTINATION_0, and whatever else lies in its room is evicted to the holes that this leaves.
+ * For a transposition, about half of the data is evicted once. Run backward, the same copies fill a
  * buffer from its windows. */
 #ifndef WF_PLANNER_EVICTIONS_H
 #define WF_PLANNER_EVICTIONS_H

@@ -1,4 +1,4 @@
-/* The pieces and arrivals of an exchange. Sender and receiver cut a subarray into chunks and
+/* The pieces and receives of an exchange. Sender and receiver cut a subarray into chunks and
  * messages by the same functions, so they agree without talking. */
 #include "planner/exchange.h"
 
@@ -12,27 +12,27 @@
 
 enum { MOST_AUTO_CHUNKS = 32 };
 
-/* Under memory=low, the outbox holds two small chunks. */
+/* Under memory=low, the send buffer holds two small chunks. */
 enum { MOST_LOW_MEMORY_CHUNKS = 64, LEAST_LOW_MEMORY_CHUNK_BYTES = 64 << 10, LOW_MEMORY_SLOTS = 2 };
 
 typedef struct {
     const wf_planner_input *input;
     const wf_layout *from, *to;
     const int64_t *shape;
-    const wf_landing_rule *rule;
+    const wf_destination_rule *rule;
     wf_axis_set swept;
     int chunks;          /* where the sender's region has room for them */
     bool is_from_source; /* messages are sent without being stored */
     wf_step *step;
-    int64_t piece_room, arrival_room;
-    int64_t slot_bytes;  /* used so far by the chunk at hand */
-    int64_t inbox_bytes; /* used so far */
+    int64_t piece_room, receive_room;
+    int64_t slot_bytes;           /* used so far by the chunk at hand */
+    int64_t receive_buffer_bytes; /* used so far */
 } exchange;
 
 /* Part of one sender's chunk that goes to one receiver. */
 typedef struct {
     wf_region region;
-    wf_view landing; /* the receiver's array; of a message for its target, only the region */
+    wf_view destination; /* the receiver's array; of a message for its target, only the region */
     wf_route route;
     int peer, chunk;
 } subarray;
@@ -46,18 +46,18 @@ static wf_route route_with(const exchange *state, int peer) {
     return stores_nothing ? WF_ROUTE_MESSAGE : wf_route_to(input, peer);
 }
 
-static wf_view landing_of(const exchange *state, int peer, wf_route route) {
+static wf_view destination_of(const exchange *state, int peer, wf_route route) {
     const wf_planner_input *input = state->input;
     if (peer == input->rank)
-        return state->step->landing_view;
-    if (route == WF_ROUTE_DIRECT && state->step->landing == WF_TO) {
+        return state->step->destination_view;
+    if (route == WF_ROUTE_DIRECT && state->step->destination == WF_TO) {
         wf_view view = input->direct_views[wf_direct_index(input, peer)]
                                           [wf_side_after(state->step->sweep.direction)];
         view.region.count[WF_BATCH_AXIS] = input->fields;
         return view;
     }
     wf_region theirs = wf_layout_region(state->to, state->shape, peer);
-    return wf_landing_view(state->rule, &theirs);
+    return wf_destination_view(state->rule, &theirs);
 }
 
 int wf_wanted_chunks(const wf_options *options, const wf_traits *traits, const wf_layout *from,
@@ -77,7 +77,7 @@ int wf_wanted_chunks(const wf_options *options, const wf_traits *traits, const w
     return (int)wf_max(1, wf_min(MOST_AUTO_CHUNKS, chunks));
 }
 
-/* Chunks follow the landing array's order, which keeps their messages contiguous. */
+/* Chunks follow the destination array's order, which keeps their messages contiguous. */
 static wf_chunk_cut cut_of(const exchange *state, const wf_region *sender, int chunks) {
     return wf_cut_chunks(state->rule->sections, sender, &state->rule->order, state->swept, chunks);
 }
@@ -87,17 +87,17 @@ static int chunks_on_route(const exchange *state, wf_route route) {
     return route == WF_ROUTE_MESSAGE || state->rule->sections.thickness > 0 ? state->chunks : 1;
 }
 
-/* Whether a message is laid out as in the landing array, padding included. */
-static bool mirrors_landing(const exchange *state, const subarray *part) {
-    return state->step->landing != WF_TO && !state->is_from_source &&
-           wf_landing_is_contiguous(state->rule, &part->landing.region, &part->region);
+/* Whether a message is laid out as in the destination array, padding included. */
+static bool mirrors_destination(const exchange *state, const subarray *part) {
+    return state->step->destination != WF_TO && !state->is_from_source &&
+           wf_destination_is_contiguous(state->rule, &part->destination.region, &part->region);
 }
 
 /* How the subarray is stored, or how it travels. */
 static wf_view stored_view(const exchange *state, const subarray *part) {
-    if (part->route == WF_ROUTE_MESSAGE && !mirrors_landing(state, part))
+    if (part->route == WF_ROUTE_MESSAGE && !mirrors_destination(state, part))
         return wf_view_dense(&part->region, &state->step->wire_order);
-    return wf_view_narrow(&part->landing, &part->region);
+    return wf_view_narrow(&part->destination, &part->region);
 }
 
 static int64_t stored_bytes(const exchange *state, const subarray *part) {
@@ -105,9 +105,9 @@ static int64_t stored_bytes(const exchange *state, const subarray *part) {
     return wf_view_span(&view) * state->rule->element_bytes;
 }
 
-static int64_t landing_offset(const exchange *state, const subarray *part) {
-    return (wf_view_offset(&part->landing, &part->region) +
-            wf_section_shift(state->rule->sections, &part->landing, &part->region)) *
+static int64_t destination_offset(const exchange *state, const subarray *part) {
+    return (wf_view_offset(&part->destination, &part->region) +
+            wf_section_shift(state->rule->sections, &part->destination, &part->region)) *
            state->rule->element_bytes;
 }
 
@@ -132,10 +132,10 @@ static wefft_status hand_over(exchange *state, const subarray *whole, subarray_h
 static wefft_status hand_over_sections(exchange *state, const subarray *whole,
                                        subarray_handler handle) {
     wf_sections sections = state->rule->sections;
-    const wf_region *landing = &whole->landing.region;
-    for (int i = 0; i < wf_section_count(sections, landing); i++) {
+    const wf_region *destination = &whole->destination.region;
+    for (int i = 0; i < wf_section_count(sections, destination); i++) {
         subarray part = *whole;
-        wf_region section = wf_section_of(sections, landing, i);
+        wf_region section = wf_section_of(sections, destination, i);
         part.region = wf_region_intersect(&whole->region, &section);
         if (wf_region_volume(&part.region) > 0)
             WF_TRY(hand_over(state, &part, handle));
@@ -148,8 +148,8 @@ static wefft_status add_piece(exchange *state, const subarray *part) {
     wf_piece piece = {.view = stored_view(state, part),
                       .route = part->route,
                       .peer = part->peer,
-                      .buffer = state->step->landing,
-                      .offset = landing_offset(state, part),
+                      .buffer = state->step->destination,
+                      .offset = destination_offset(state, part),
                       .bytes = stored_bytes(state, part)};
     if (part->route == WF_ROUTE_MESSAGE && state->is_from_source) {
         piece.view = wf_view_narrow(&sweep->source, &part->region);
@@ -157,39 +157,39 @@ static wefft_status add_piece(exchange *state, const subarray *part) {
         piece.buffer = sweep->source_buffer;
         piece.offset = wf_view_offset(&sweep->source, &part->region) * state->rule->element_bytes;
     } else if (part->route == WF_ROUTE_MESSAGE) {
-        piece.buffer = WF_OUTBOX;
+        piece.buffer = WF_SEND_BUFFER;
         piece.offset = state->slot_bytes;
         state->slot_bytes += wf_round_up(piece.bytes, WF_MESSAGE_ALIGNMENT);
     }
     return wf_add_piece(sweep, &state->piece_room, &piece);
 }
 
-static wefft_status add_arrival(exchange *state, const subarray *part) {
+static wefft_status add_receive(exchange *state, const subarray *part) {
     wf_step *step = state->step;
-    wf_arrival *arrivals =
-        wf_with_room(step->arrivals, step->arrival_count, &state->arrival_room, sizeof *arrivals);
-    if (!arrivals)
+    wf_receive *receives =
+        wf_with_room(step->receives, step->receive_count, &state->receive_room, sizeof *receives);
+    if (!receives)
         return wf_out_of_memory("the schedule");
-    step->arrivals = arrivals;
-    wf_arrival *arrival = &arrivals[step->arrival_count++];
-    *arrival = (wf_arrival){.view = wf_view_narrow(&part->landing, &part->region),
+    step->receives = receives;
+    wf_receive *receive = &receives[step->receive_count++];
+    *receive = (wf_receive){.view = wf_view_narrow(&part->destination, &part->region),
                             .route = part->route,
                             .peer = part->peer,
                             .chunk = part->chunk,
-                            .offset = landing_offset(state, part),
+                            .offset = destination_offset(state, part),
                             .packed = stored_view(state, part),
                             .bytes = stored_bytes(state, part),
-                            .packed_buffer = step->landing,
-                            .packed_offset = landing_offset(state, part)};
-    step->exposed |= (wf_buffer_set)(part->route == WF_ROUTE_DIRECT) << step->landing;
+                            .packed_buffer = step->destination,
+                            .packed_offset = destination_offset(state, part)};
+    step->exposed |= (wf_buffer_set)(part->route == WF_ROUTE_DIRECT) << step->destination;
     if (part->route != WF_ROUTE_MESSAGE)
         return WEFFT_OK;
-    arrival->verbatim = wf_view_equal(&arrival->packed, &arrival->view) &&
-                        !(step->landing == WF_TO && state->input->unpacks_into_target);
-    if (!arrival->verbatim && state->input->style.uses_inbox) {
-        arrival->packed_buffer = WF_INBOX;
-        arrival->packed_offset = state->inbox_bytes;
-        state->inbox_bytes += wf_round_up(arrival->bytes, WF_MESSAGE_ALIGNMENT);
+    receive->verbatim = wf_view_equal(&receive->packed, &receive->view) &&
+                        !(step->destination == WF_TO && state->input->unpacks_into_target);
+    if (!receive->verbatim && state->input->capabilities.uses_receive_buffer) {
+        receive->packed_buffer = WF_RECEIVE_BUFFER;
+        receive->packed_offset = state->receive_buffer_bytes;
+        state->receive_buffer_bytes += wf_round_up(receive->bytes, WF_MESSAGE_ALIGNMENT);
     }
     return WEFFT_OK;
 }
@@ -203,8 +203,9 @@ static wefft_status add_chunk(exchange *state, const wf_region *target, int chun
     for (int i = 0; i < peer_count; i++) {
         int peer = peers[(first + i) % peer_count];
         wf_route route = route_with(state, peer);
-        wf_view landing = landing_of(state, peer, route);
-        subarray part = {wf_region_intersect(target, &landing.region), landing, route, peer, chunk};
+        wf_view destination = destination_of(state, peer, route);
+        subarray part = {wf_region_intersect(target, &destination.region), destination, route, peer,
+                         chunk};
         WF_TRY(hand_over_sections(state, &part, add_piece));
     }
     return WEFFT_OK;
@@ -229,26 +230,26 @@ static int64_t largest_whole_chunk(const exchange *state) {
     return wf_round_up(volume * state->rule->element_bytes, WF_MESSAGE_ALIGNMENT);
 }
 
-/* Moves each chunk's messages to its slot, and returns the outbox's size. */
+/* Moves each chunk's messages to its slot, and returns the send buffer's size. */
 static int64_t assign_slots(const wf_planner_input *input, wf_step *step, int64_t slot_bytes) {
     wf_sweep *sweep = &step->sweep;
-    int slots = input->global->options.saves_memory ? LOW_MEMORY_SLOTS : WF_MOST_OUTBOX_SLOTS;
-    step->outbox_slots = (int)wf_min(slots, sweep->chunk_count);
+    int slots = input->global->options.saves_memory ? LOW_MEMORY_SLOTS : WF_MOST_SEND_SLOTS;
+    step->send_slots = (int)wf_min(slots, sweep->chunk_count);
     for (int c = 0; c < sweep->chunk_count; c++)
         for (int64_t i = 0; i < sweep->chunks[c].piece_count; i++) {
             wf_piece *piece = &sweep->pieces[sweep->chunks[c].first_piece + i];
             if (piece->route == WF_ROUTE_MESSAGE)
-                piece->offset += c % step->outbox_slots * slot_bytes;
+                piece->offset += c % step->send_slots * slot_bytes;
         }
-    return step->outbox_slots * slot_bytes;
+    return step->send_slots * slot_bytes;
 }
 
 static wefft_status plan_pieces(exchange *state, const wf_region *mine, const int *peers,
-                                int peer_count, int64_t *outbox_bytes) {
+                                int peer_count, int64_t *send_buffer_bytes) {
     wf_sweep *sweep = &state->step->sweep;
     if (peer_count == 0)
         return WEFFT_OK;
-    bool is_whole = state->input->style.packs_whole_chunks;
+    bool is_whole = state->input->capabilities.packs_whole_chunks;
     int wanted = is_whole ? state->chunks : 1;
     for (int i = 0; i < peer_count; i++)
         wanted = (int)wf_max(wanted, chunks_on_route(state, route_with(state, peers[i])));
@@ -273,14 +274,15 @@ static wefft_status plan_pieces(exchange *state, const wf_region *mine, const in
         chunk->piece_count = sweep->piece_count - chunk->first_piece;
         largest_slot = wf_max(largest_slot, state->slot_bytes);
     }
-    *outbox_bytes = wf_max(*outbox_bytes, assign_slots(state->input, state->step, largest_slot));
+    *send_buffer_bytes =
+        wf_max(*send_buffer_bytes, assign_slots(state->input, state->step, largest_slot));
     return WEFFT_OK;
 }
 
-/* A direct peer's subarray is one arrival, however its sweep is cut, unless there are sections. */
-static wefft_status plan_arrivals(exchange *state, const wf_region *mine, const int *peers,
+/* A direct peer's subarray is one receive, however its sweep is cut, unless there are sections. */
+static wefft_status plan_receives(exchange *state, const wf_region *mine, const int *peers,
                                   int peer_count) {
-    wf_view landing = state->step->landing_view;
+    wf_view destination = state->step->destination_view;
     for (int c = 0, most = 1; c < most; c++)
         for (int i = 0; i < peer_count; i++) {
             wf_route route = route_with(state, peers[i]);
@@ -290,8 +292,8 @@ static wefft_status plan_arrivals(exchange *state, const wf_region *mine, const 
                 continue;
             most = (int)wf_max(most, cut.count);
             wf_region sent = wf_chunk_region(&cut, &theirs, c);
-            subarray part = {wf_region_intersect(&sent, mine), landing, route, peers[i], c};
-            WF_TRY(hand_over_sections(state, &part, add_arrival));
+            subarray part = {wf_region_intersect(&sent, mine), destination, route, peers[i], c};
+            WF_TRY(hand_over_sections(state, &part, add_receive));
         }
     return WEFFT_OK;
 }
@@ -305,19 +307,19 @@ static wf_axis_order wire_order(const exchange *state) {
     return state->rule->order;
 }
 
-/* The view of the landing array does not span them all. */
-static void make_room_for_sections(const wf_landing_rule *rule, wf_step *step, int64_t *bytes) {
-    const wf_view *view = &step->landing_view;
+/* The view of the destination array does not span them all. */
+static void make_room_for_sections(const wf_destination_rule *rule, wf_step *step, int64_t *bytes) {
+    const wf_view *view = &step->destination_view;
     step->sections = rule->sections;
     if (rule->sections.thickness > 0 && wf_region_volume(&view->region) > 0)
-        bytes[step->landing] =
-            wf_max(bytes[step->landing], wf_section_count(rule->sections, &view->region) *
-                                             wf_section_stride(rule->sections, view) *
-                                             rule->element_bytes);
+        bytes[step->destination] =
+            wf_max(bytes[step->destination], wf_section_count(rule->sections, &view->region) *
+                                                 wf_section_stride(rule->sections, view) *
+                                                 rule->element_bytes);
 }
 
 wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_fused_step *writer,
-                              const wf_fused_step *reader, const wf_landing_rule *rule,
+                              const wf_fused_step *reader, const wf_destination_rule *rule,
                               wf_step *step, int64_t buffer_bytes[WF_WORKSPACE_BUFFERS]) {
     exchange state = {.input = input,
                       .from = writer->layout,
@@ -325,8 +327,8 @@ wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_fused_step
                       .shape = writer->target.shape,
                       .rule = rule,
                       .swept = wf_sweep_axes(&step->sweep),
-                      .is_from_source = input->style.sends_from_source && writer->pass_count == 0 &&
-                                        !writer->turns &&
+                      .is_from_source = input->capabilities.sends_from_source &&
+                                        writer->pass_count == 0 && !writer->has_pointwise &&
                                         writer->source.type == writer->target.type &&
                                         step->sweep.source_buffer == WF_FROM,
                       .step = step};
@@ -347,12 +349,13 @@ wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_fused_step
     int count = 0;
     wefft_status status = wf_layout_owners(state.to, state.shape, &made, &receivers, &count);
     if (status == WEFFT_OK)
-        status = plan_pieces(&state, &made, receivers, count, &buffer_bytes[WF_OUTBOX]);
+        status = plan_pieces(&state, &made, receivers, count, &buffer_bytes[WF_SEND_BUFFER]);
     if (status == WEFFT_OK)
         status = wf_layout_owners(state.from, state.shape, &wanted, &senders, &count);
-    if (status == WEFFT_OK && !input->style.packs_whole_chunks)
-        status = plan_arrivals(&state, &wanted, senders, count);
-    buffer_bytes[WF_INBOX] = wf_max(buffer_bytes[WF_INBOX], state.inbox_bytes);
+    if (status == WEFFT_OK && !input->capabilities.packs_whole_chunks)
+        status = plan_receives(&state, &wanted, senders, count);
+    buffer_bytes[WF_RECEIVE_BUFFER] =
+        wf_max(buffer_bytes[WF_RECEIVE_BUFFER], state.receive_buffer_bytes);
     free(receivers);
     free(senders);
     return status;

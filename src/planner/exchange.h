@@ -1,17 +1,17 @@
-/* The pieces and arrivals of an exchange. */
+/* The pieces and receives of an exchange. */
 #ifndef WF_PLANNER_EXCHANGE_H
 #define WF_PLANNER_EXCHANGE_H
 
-#include "planner/landing.h"
+#include "planner/destination.h"
 
 /* Of a sweep that sends this array type, where a rank's region has room for so many. */
 int wf_wanted_chunks(const wf_options *options, const wf_traits *traits, const wf_layout *from,
                      const wf_layout *to, const wf_array_type *array_type);
 
-/* Fills in the step's chunks, pieces and arrivals; its sweep's source and its landing are set.
- * Raises the outbox's and the inbox's `buffer_bytes` to what the step needs. */
+/* Fills in the step's chunks, pieces and receives; its sweep's source and its destination are set.
+ * Raises the send buffer's and the receive buffer's `buffer_bytes` to what the step needs. */
 wefft_status wf_plan_exchange(const wf_planner_input *input, const wf_fused_step *writer,
-                              const wf_fused_step *reader, const wf_landing_rule *rule,
+                              const wf_fused_step *reader, const wf_destination_rule *rule,
                               wf_step *step, int64_t buffer_bytes[WF_WORKSPACE_BUFFERS]);
 
 #endif

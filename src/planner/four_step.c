@@ -47,7 +47,7 @@ static wefft_status add_transpose(chain *self, wefft_side side, wefft_direction 
     memcpy(problem->shape[!side], problem->shape[side], sizeof problem->shape[side]);
     problem->type[!side] = problem->type[side];
     problem->kind[0] = WEFFT_NONE;
-    problem->halved = -1;
+    problem->r2c_axis = -1;
     global.decomposition = wf_global_decomposition(&global, 0);
     return add_job(self, &global, self->line, direction, ending);
 }
@@ -84,7 +84,8 @@ static wefft_status add_hermitian_step(chain *self, wefft_direction direction, w
     wf_array_type array_type = wf_array_type_of_side(line, WEFFT_OUT);
     wf_fused_step fused = wf_bare_fused_step(&self->runs[WEFFT_OUT], direction, &array_type);
     wf_region run = run_of(self, WEFFT_OUT);
-    wf_location target = {self->data.buffer == WF_LANDING_0 ? WF_LANDING_1 : WF_LANDING_0,
+    wf_location target = {self->data.buffer == WF_DESTINATION_0 ? WF_DESTINATION_1
+                                                                : WF_DESTINATION_0,
                           wf_view_dense(&run, &line->global->order[WEFFT_OUT])};
     if (direction == WEFFT_BACKWARD) {
         wf_region box = wf_matrix_view(&self->matrix, WEFFT_OUT, line->rank, &target.view).region;
@@ -101,7 +102,7 @@ static wefft_status add_hermitian_step(chain *self, wefft_direction direction, w
 /* From the user's boxes of one side to those of the other. */
 static wefft_status add_direction(chain *self, wefft_direction direction, wf_ending ending) {
     wefft_side from = wf_side_before(direction), to = wf_side_after(direction);
-    bool is_real = self->matrix.problem.halved >= 0;
+    bool is_real = self->matrix.problem.r2c_axis >= 0;
     wf_ending at_runs = self->is_aligned[to] ? ending : WF_IN_WORKSPACE;
     if (!self->is_aligned[from])
         WF_TRY(add_transpose(self, from, direction, WF_IN_WORKSPACE));
@@ -121,21 +122,21 @@ static wefft_status add_direction(chain *self, wefft_direction direction, wf_end
     return self->is_aligned[to] ? WEFFT_OK : add_transpose(self, to, direction, ending);
 }
 
-static wefft_status add_turn(const chain *self, wf_job job) {
+static wefft_status add_pointwise(const chain *self, wf_job job) {
     const wf_planner_input *line = &self->line;
     wefft_side side = wf_side_after(job.direction);
     wf_array_type array_type = wf_array_type_of_side(line, side);
     wf_fused_step fused =
         wf_bare_fused_step(&line->global->layout[side], job.direction, &array_type);
     wf_step *step = wf_begin_step(line, &fused, &self->data, &self->data, self->schedule);
-    step->sweep.turn = wf_turn_of(line, job, &fused);
+    step->sweep.pointwise = wf_pointwise_of(line, job, &fused);
     return wf_store_locally(line, step);
 }
 
 static wefft_status add_product(chain *self, wf_job job) {
     self->line.reach = WF_REACHES_NO_TARGET; /* no product's exchange lands in its target */
     WF_TRY(add_direction(self, job.direction, WF_IN_WORKSPACE));
-    WF_TRY(add_turn(self, job));
+    WF_TRY(add_pointwise(self, job));
     return add_direction(self, wf_opposite(job.direction), WF_IN_TARGET);
 }
 
@@ -161,5 +162,6 @@ wefft_status wf_plan_four_step(const wf_planner_input *input, wf_job job, wf_sch
         self.is_aligned[side] =
             wf_layout_equal(given, &self.runs[side], global->problem.shape[side]);
     }
-    return job.turns ? add_product(&self, job) : add_direction(&self, job.direction, WF_IN_TARGET);
+    return job.has_pointwise ? add_product(&self, job)
+                             : add_direction(&self, job.direction, WF_IN_TARGET);
 }

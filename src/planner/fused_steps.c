@@ -37,14 +37,14 @@ bool wf_has_one_array_type(const wf_planner_input *input) {
 
 void wf_array_type_transform(const wf_problem *problem, int axis, wf_array_type *array_type) {
     array_type->shape[axis] = problem->shape[WEFFT_OUT][axis];
-    if (axis == problem->halved)
+    if (axis == problem->r2c_axis)
         array_type->type = problem->type[WEFFT_OUT];
 }
 
 /* Whether the platform transforms the array as a whole, and so holds no planes. */
 static bool is_one_sweep(const wf_planner_input *input, const wf_layout *layout) {
     return input->traits.fuses_whole_array && layout->ranks == 1 &&
-           input->global->problem.halved < 0 &&
+           input->global->problem.r2c_axis < 0 &&
            wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
 }
 
@@ -73,7 +73,7 @@ static bool two_sweeps_need_buffer(const wf_planner_input *input, const wf_layou
         distributions[0].axes.count > input->traits.most_passes)
         return false;
     if (problem->in_place)
-        return problem->halved >= 0;
+        return problem->r2c_axis >= 0;
     if (input->reach == WF_REACHES_TARGET &&
         (wf_has_one_array_type(input) || wf_shares_large_arrays(input)))
         return true;
@@ -96,7 +96,7 @@ static bool splits_cheaply(const wf_planner_input *input, wf_job job, const wf_f
         return false;
     if (first == last || !(is_first || is_last))
         return true;
-    if (job.turns)
+    if (job.has_pointwise)
         return !is_first;
     return problem->in_place ||
            (wf_has_one_array_type(input) && input->reach != WF_REACHES_TARGET &&
@@ -120,7 +120,7 @@ static bool plane_fits(const wf_planner_input *input, wf_job job, const wf_fused
         if (traits->shares_sweep && !traits->shares_sweep(pass))
             return false;
         axes |= 1U << pass->axis;
-        if (pass > fused->passes && !wf_pass_halves(pass))
+        if (pass > fused->passes && !wf_pass_is_r2c(pass))
             held.shape[pass->axis] = fused->source.shape[pass->axis];
     }
     if (traits->most_plane_bytes == 0 || is_one_sweep(input, layout))
@@ -160,7 +160,7 @@ wf_fused_step wf_bare_fused_step(const wf_layout *layout, wefft_direction direct
                            .source = *array_type,
                            .target = *array_type,
                            .scale = 1,
-                           .scale_after_turn = 1};
+                           .scale_after_pointwise = 1};
 }
 
 static int list_forward_steps(const wf_planner_input *input, wf_job job,
@@ -168,7 +168,7 @@ static int list_forward_steps(const wf_planner_input *input, wf_job job,
     const wf_problem *problem = &input->global->problem;
     const wf_decomposition *decomposition = &input->global->decomposition;
     bool splits = !input->global->options.slab || input->in_rounds ||
-                  (job.turns && input->traits.splits_products);
+                  (job.has_pointwise && input->traits.splits_products);
     int most_passes = splits ? 1 : input->traits.most_passes;
     wf_array_type array_type = wf_array_type_of_side(input, WEFFT_IN);
     int count = 0;
@@ -198,14 +198,14 @@ static wf_fused_step reversed(const wf_fused_step *original) {
     for (int i = 0; i < fused.pass_count; i++) {
         wf_pass *pass = &fused.passes[i];
         *pass = original->passes[fused.pass_count - 1 - i];
-        if (wf_pass_halves(pass))
+        if (wf_pass_is_r2c(pass))
             pass->kind = pass->kind == WF_REAL_TO_COMPLEX ? WF_COMPLEX_TO_REAL : WF_REAL_TO_COMPLEX;
     }
     return fused;
 }
 
-/* The last fused step of the way out, the turn, and the first fused step back. Returns their
- * number. */
+/* The last fused step of the way out, the pointwise step, and the first fused step back. Returns
+ * their number. */
 static int list_pointwise_step(const wf_planner_input *input, wf_job job, bool is_first,
                                wf_fused_step *fused_steps) {
     wf_fused_step out = fused_steps[0];
@@ -214,20 +214,21 @@ static int list_pointwise_step(const wf_planner_input *input, wf_job job, bool i
     for (int i = 0; i < out.pass_count; i++)
         missing &= ~(1U << out.passes[i].axis);
     bool is_single = wf_is_single(input->global->problem.type[WEFFT_IN]);
-    if (!missing && input->traits.fuses_turn &&
-        input->traits.fuses_turn(out.passes, out.pass_count, is_single)) {
+    if (!missing && input->traits.fuses_pointwise &&
+        input->traits.fuses_pointwise(out.passes, out.pass_count, is_single)) {
         memcpy(fused_steps->passes + out.pass_count, back.passes,
                (size_t)out.pass_count * sizeof(wf_pass));
-        fused_steps->turns = true;
-        fused_steps->passes_before_turn = out.pass_count;
+        fused_steps->has_pointwise = true;
+        fused_steps->passes_before_pointwise = out.pass_count;
         fused_steps->pass_count *= 2;
         fused_steps->target = back.target;
         return 1;
     }
-    /* The turn works in place: a copy comes before it only to leave the source, or to cast. */
+    /* The pointwise step works in place: a copy comes before it only to leave the source, or to
+     * cast. */
     int count = out.pass_count > 0 || is_first || wf_narrows_wire(input->global);
     fused_steps[count] = wf_bare_fused_step(out.layout, out.direction, &out.target);
-    fused_steps[count++].turns = true;
+    fused_steps[count++].has_pointwise = true;
     fused_steps[count++] = back;
     return count;
 }
@@ -241,8 +242,8 @@ static void place_scales(const wf_problem *problem, wf_fused_step *fused_steps, 
         if (!is_placed[fused->direction])
             fused->scale = wf_problem_scale(problem, fused->direction);
         is_placed[fused->direction] = true;
-        if (fused->turns) {
-            fused->scale_after_turn = wf_problem_scale(problem, wf_opposite(fused->direction));
+        if (fused->has_pointwise) {
+            fused->scale_after_pointwise = wf_problem_scale(problem, wf_opposite(fused->direction));
             return;
         }
     }
@@ -253,7 +254,7 @@ static void place_scales(const wf_problem *problem, wf_fused_step *fused_steps, 
  * has more work beside the stages along axis 1 anyway. */
 static void link_passes(const wf_planner_input *input, int count, wf_fused_step *fused_steps) {
     const wf_problem *matrix = &input->global->problem;
-    bool is_real = matrix->halved >= 0;
+    bool is_real = matrix->r2c_axis >= 0;
     bool needs_axis_1 = is_real || matrix->length[0] > WF_LONGEST_TWIDDLED_PASS;
     bool precedes = input->traits.twiddles_sources ||
                     (needs_axis_1 && fused_steps->direction == WEFFT_BACKWARD);
@@ -280,9 +281,9 @@ int wf_list_fused_steps(const wf_planner_input *input, wf_job job,
     if (input->global->is_matrix)
         link_passes(input, way, fused_steps);
     int count = way;
-    if (job.turns)
+    if (job.has_pointwise)
         count += list_pointwise_step(input, job, way == 1, &fused_steps[way - 1]) - 1;
-    for (int i = way - 2; job.turns && i >= 0; i--)
+    for (int i = way - 2; job.has_pointwise && i >= 0; i--)
         fused_steps[count++] = reversed(&fused_steps[i]);
     for (int i = 0; i + 1 < count; i++) {
         fused_steps[i].is_exchange = fused_steps[i].layout != fused_steps[i + 1].layout;

@@ -4,7 +4,7 @@
 
 #include "planner/input.h"
 
-/* A job that turns goes through every distribution twice. */
+/* A job with a pointwise step goes through every distribution twice. */
 enum { WF_MOST_FUSED_STEPS = 2 * WF_MOST_DISTRIBUTIONS + 2 };
 
 /* What the whole array is at some point on its way. The shape counts a group of fields. */
@@ -20,9 +20,9 @@ typedef struct {
     wefft_direction direction;
     wf_array_type source, target;
     bool is_exchange;
-    bool turns;
-    int passes_before_turn;
-    double scale, scale_after_turn; /* as in wf_sweep and wf_turn */
+    bool has_pointwise;
+    int passes_before_pointwise;
+    double scale, scale_after_pointwise; /* as in wf_sweep and wf_pointwise */
 } wf_fused_step;
 
 /* One without passes: a copy. */

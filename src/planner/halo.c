@@ -1,6 +1,6 @@
 /* Halos. A rank has a contact with each periodic image of each rank that its ghost cells reach, its
- * own images included. A landing buffer holds one dense subarray for each contact, in the order of
- * its rank's list, which any sender can work out. */
+ * own images included. A destination buffer holds one dense subarray for each contact, in the order
+ * of its rank's list, which any sender can work out. */
 #include "planner/halo.h"
 
 #include "core/error.h"
@@ -33,7 +33,7 @@ typedef struct {
     int64_t element_bytes;
     wf_step *steps;
     int64_t piece_room;
-    int64_t outbox_bytes;
+    int64_t send_buffer_bytes;
 } planning;
 
 static wf_region shifted(const wf_region *region, const int64_t shift[WF_AXES], int sign) {
@@ -119,7 +119,7 @@ static wefft_status list_contacts(const planning *self, int rank, contact_list *
 static wf_piece subarray_of(const planning *self, const contact *met, const wf_region *cells) {
     return (wf_piece){.view = wf_view_dense(cells, self->order),
                       .peer = self->input->rank,
-                      .buffer = WF_LANDING_0,
+                      .buffer = WF_DESTINATION_0,
                       .offset = met->offset,
                       .bytes = met->bytes};
 }
@@ -131,9 +131,9 @@ static wefft_status add_piece(planning *self, int peer, const contact *theirs) {
     piece.peer = peer;
     piece.route = wf_route_to(self->input, peer);
     if (piece.route == WF_ROUTE_MESSAGE) {
-        piece.buffer = WF_OUTBOX;
-        piece.offset = self->outbox_bytes;
-        self->outbox_bytes += wf_round_up(piece.bytes, WF_MESSAGE_ALIGNMENT);
+        piece.buffer = WF_SEND_BUFFER;
+        piece.offset = self->send_buffer_bytes;
+        self->send_buffer_bytes += wf_round_up(piece.bytes, WF_MESSAGE_ALIGNMENT);
     }
     return wf_add_piece(sweep, &self->piece_room, &piece);
 }
@@ -158,31 +158,31 @@ static wefft_status plan_pieces(planning *self, const contact_list *mine) {
     return status;
 }
 
-static wefft_status plan_arrivals(planning *self, const contact_list *mine) {
+static wefft_status plan_receives(planning *self, const contact_list *mine) {
     wf_step *step = &self->steps[0];
     wf_sweep *gather = &self->steps[1].sweep;
-    size_t arrivals = 0;
+    size_t receives = 0;
     for (int64_t i = 0; i < mine->count; i++)
-        arrivals += mine->items[i].peer != self->input->rank;
-    step->arrivals = calloc(arrivals + 1, sizeof *step->arrivals);
+        receives += mine->items[i].peer != self->input->rank;
+    step->receives = calloc(receives + 1, sizeof *step->receives);
     gather->pieces = calloc((size_t)mine->count, sizeof *gather->pieces);
-    if (!step->arrivals || !gather->pieces)
+    if (!step->receives || !gather->pieces)
         return wf_out_of_memory("the schedule");
     for (const contact *met = mine->items; met < mine->items + mine->count; met++) {
         wf_piece subarray = gather->pieces[gather->piece_count++] =
             subarray_of(self, met, &met->cells);
         if (wf_route_to(self->input, met->peer) == WF_ROUTE_DIRECT)
-            step->exposed |= 1U << step->landing;
+            step->exposed |= 1U << step->destination;
         if (met->peer != self->input->rank)
-            step->arrivals[step->arrival_count++] =
-                (wf_arrival){.view = subarray.view,
+            step->receives[step->receive_count++] =
+                (wf_receive){.view = subarray.view,
                              .route = wf_route_to(self->input, met->peer),
                              .peer = met->peer,
                              .offset = subarray.offset,
                              .packed = subarray.view,
                              .bytes = subarray.bytes,
                              .verbatim = true,
-                             .packed_buffer = WF_LANDING_0,
+                             .packed_buffer = WF_DESTINATION_0,
                              .packed_offset = subarray.offset};
     }
     return WEFFT_OK;
@@ -214,7 +214,7 @@ static wefft_status cut_into_chunks(wf_sweep *sweep) {
 
 static wefft_status plan_steps(planning *self, const contact_list *mine) {
     WF_TRY(plan_pieces(self, mine));
-    WF_TRY(plan_arrivals(self, mine));
+    WF_TRY(plan_receives(self, mine));
     WF_TRY(cut_into_chunks(&self->steps[0].sweep));
     return cut_into_chunks(&self->steps[1].sweep);
 }
@@ -242,19 +242,19 @@ wefft_status wf_plan_halo(const wf_planner_input *input, wefft_direction directi
     double imbalance = wf_layout_imbalance(self.layout, self.shape);
     schedule->steps[0] = (wf_step){sweep,
                                    .is_exchange = true,
-                                   .landing = WF_LANDING_0,
+                                   .destination = WF_DESTINATION_0,
                                    .wire_order = *self.order,
-                                   .outbox_slots = 1,
+                                   .send_slots = 1,
                                    .imbalance = imbalance};
     sweep.flow = direction == WEFFT_FORWARD ? WF_GATHERS : WF_ADDS;
-    schedule->steps[1] = (wf_step){sweep, .landing = WF_TO, .imbalance = imbalance};
+    schedule->steps[1] = (wf_step){sweep, .destination = WF_TO, .imbalance = imbalance};
     schedule->step_count = 2;
     contact_list mine;
     wefft_status status = list_contacts(&self, input->rank, &mine);
     if (status == WEFFT_OK && mine.count > 0)
         status = plan_steps(&self, &mine);
-    schedule->buffer_bytes[WF_LANDING_0] = mine.bytes;
-    schedule->buffer_bytes[WF_OUTBOX] = self.outbox_bytes;
+    schedule->buffer_bytes[WF_DESTINATION_0] = mine.bytes;
+    schedule->buffer_bytes[WF_SEND_BUFFER] = self.send_buffer_bytes;
     free(mine.items);
     return status;
 }

@@ -5,11 +5,11 @@
 #include "planner/global_plan.h"
 #include "planner/schedule.h"
 
-/* What a run does: one direction, or that and then, after a turn, the other. */
+/* What a run does: one direction, or that and then, after a pointwise step, the other. */
 typedef struct {
     wefft_direction direction;
-    bool turns;
-    wf_axis_set whole; /* as in wf_turn */
+    bool has_pointwise;
+    wf_axis_set whole; /* as in wf_pointwise */
 } wf_job;
 
 /* Whether the last exchange may land in the users' targets, instead of the workspace. */
@@ -20,13 +20,14 @@ typedef struct {
     /* The same on all ranks. */
     const wf_global_plan *global;
     wf_traits traits;
-    wf_message_style style;
+    wf_capabilities capabilities;
     int64_t fields;      /* in a group; wf_plan_schedule chooses it */
     bool sends_messages; /* some rank does */
     bool in_rounds;      /* if the job allows; see planner/low_memory.h */
     int rounds;          /* that are wanted then; 0: by rule */
     wf_reach reach;
-    bool unpacks_into_target; /* a message for the target goes to the inbox, even if it fits */
+    bool unpacks_into_target; /* a message for the target goes to the receive buffer, even if it
+                                 fits */
 
     /* This rank's own. */
     int rank;

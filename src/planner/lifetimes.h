@@ -7,7 +7,7 @@
 
 typedef struct {
     int64_t bytes[2][WF_WORKSPACE_BUFFERS]; /* by direction */
-    int64_t offset[WF_WORKSPACE_BUFFERS];   /* that of WF_LANDING_0 is zero */
+    int64_t offset[WF_WORKSPACE_BUFFERS];   /* that of WF_DESTINATION_0 is zero */
     int64_t end;
 } wf_workspace_layout;
 

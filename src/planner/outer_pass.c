@@ -80,7 +80,7 @@ static wefft_status list_group(const outer_pass *self, const window_steps *size,
     const wf_rounds *rounds = self->rounds;
     const wf_gathered_array *array = &self->placement->array;
     int64_t first = list->count;
-    wf_position collected = {WF_LANDING_0, 0};
+    wf_position collected = {WF_DESTINATION_0, 0};
     for (int64_t round = group * rounds->per_group; round < (group + 1) * rounds->per_group;
          round++) {
         wf_position where = has_dense_blocks(self) ? collected : array->blocks[round];
@@ -176,7 +176,7 @@ static wefft_status add_copy(const outer_pass *self, const wf_location *window, 
 
 /* A window that has been emptied serves as the pass's own array. */
 static wefft_status add_pass_between_copies(const outer_pass *self, window_steps *size) {
-    wf_location collected = {WF_LANDING_1,
+    wf_location collected = {WF_DESTINATION_1,
                              wf_view_dense(&size->region, &self->placement->array.order)};
     wf_location other = self->user ? user_window(self, size) : collected;
     if (has_dense_blocks(self) && wf_keeps_array_type(self->fused))
@@ -257,8 +257,9 @@ static wefft_status begin_emptying(const outer_pass *self, emptying *work) {
     work->evictions =
         (wf_evictions){placement->buffer, .scalar_bytes = wf_scalar_bytes(placement->array.type)};
     WF_TRY(list_extents(self, &work->evictions));
-    WF_TRY(begin_scalar_copy(self, WF_LANDING_0, wf_region_volume(&largest) * element_bytes(self),
-                             true, &work->collecting));
+    WF_TRY(begin_scalar_copy(self, WF_DESTINATION_0,
+                             wf_region_volume(&largest) * element_bytes(self), true,
+                             &work->collecting));
     return begin_scalar_copy(self, placement->buffer, placement->buffer_bytes, false,
                              &work->evicting);
 }

@@ -26,8 +26,8 @@ static bool stays_in_nodes(const wf_decomposition *decomposition, const wf_fused
 wf_sections wf_sections_for(const wf_planner_input *input, const wf_fused_step *writer,
                             const wf_fused_step *reader) {
     const wf_global_plan *global = input->global;
-    if (!input->sends_messages || !wf_may_overlap(global, &input->traits) || writer->turns ||
-        writer->pass_count == 0 || reader->pass_count == 0 ||
+    if (!input->sends_messages || !wf_may_overlap(global, &input->traits) ||
+        writer->has_pointwise || writer->pass_count == 0 || reader->pass_count == 0 ||
         stays_in_nodes(&global->decomposition, writer, reader))
         return (wf_sections){0};
     wf_axis_set whole = 0;
@@ -105,23 +105,24 @@ static void find_dependencies(const wf_step *writer, bool reads_target, wf_sweep
             if (meet(&sweep->chunks[c].target, &chunk->source) ||
                 (reads_target && overwrites(piece, sweep, &sweep->chunks[c])))
                 chunk->awaits = c + 1;
-        for (int64_t i = writer->arrival_count - 1;
-             i >= 0 && writer->arrivals[i].chunk >= chunk->awaits; i--)
-            if (meet(&writer->arrivals[i].view.region, &chunk->source))
-                chunk->awaits = writer->arrivals[i].chunk + 1;
+        for (int64_t i = writer->receive_count - 1;
+             i >= 0 && writer->receives[i].chunk >= chunk->awaits; i--)
+            if (meet(&writer->receives[i].view.region, &chunk->source))
+                chunk->awaits = writer->receives[i].chunk + 1;
     }
 }
 
-/* With only one landing buffer, the next group's exchange would have to wait for its reader. */
-static void provide_landings(const wf_planner_input *input, int first, wf_schedule *schedule) {
+/* With only one destination buffer, the next group's exchange would have to wait for its reader. */
+static void provide_destinations(const wf_planner_input *input, int first, wf_schedule *schedule) {
     bool uses_second = false;
     for (int i = first; i < schedule->step_count; i++)
-        uses_second |= schedule->steps[i].landing == WF_LANDING_1;
-    schedule->swaps_landings |= schedule->groups > 1 && !uses_second && input->style.lands_anywhere;
+        uses_second |= schedule->steps[i].destination == WF_DESTINATION_1;
+    schedule->swaps_destinations |=
+        schedule->groups > 1 && !uses_second && input->capabilities.receives_anywhere;
     int64_t *bytes = schedule->buffer_bytes;
-    if (schedule->swaps_landings)
-        bytes[WF_LANDING_0] = bytes[WF_LANDING_1] =
-            wf_max(bytes[WF_LANDING_0], bytes[WF_LANDING_1]);
+    if (schedule->swaps_destinations)
+        bytes[WF_DESTINATION_0] = bytes[WF_DESTINATION_1] =
+            wf_max(bytes[WF_DESTINATION_0], bytes[WF_DESTINATION_1]);
 }
 
 wefft_status wf_plan_overlap(const wf_planner_input *input, wf_job job, int first,
@@ -139,10 +140,10 @@ wefft_status wf_plan_overlap(const wf_planner_input *input, wf_job job, int firs
         WF_TRY(cut_step(input, step[-1].sections, step));
     }
     wf_buffer source = writer->sweep.source_buffer;
-    bool arrays_coincide = input->global->problem.in_place || job.turns;
+    bool arrays_coincide = input->global->problem.in_place || job.has_pointwise;
     if (writer->sections.thickness > 0)
         find_dependencies(writer, source == WF_TO || (source == WF_FROM && arrays_coincide),
                           &writer[1].sweep);
-    provide_landings(input, first, schedule);
+    provide_destinations(input, first, schedule);
     return WEFFT_OK;
 }

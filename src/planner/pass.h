@@ -33,19 +33,19 @@ typedef struct {
     int axis;
     int64_t length;
     wf_line_kind kind;
-    wefft_kind wall_kind; /* the forward direction's cosine or sine kind */
-    bool is_orthogonal;   /* that has the weights at its ends that WEFFT_NORM_ORTHO needs */
-    int64_t points;       /* as in wefft_problem, and below the length */
-    int64_t modes;        /* likewise */
-    bool interleaves;     /* its spectrum alternates between the ends: 0, n - 1, 1, n - 2, ... */
+    wefft_kind r2r_kind; /* the forward direction's cosine or sine (r2r) kind */
+    bool is_orthogonal;  /* that has the weights at its ends that WEFFT_NORM_ORTHO needs */
+    int64_t points;      /* as in wefft_problem, and below the length */
+    int64_t modes;       /* likewise */
+    bool interleaves;    /* its spectrum alternates between the ends: 0, n - 1, 1, n - 2, ... */
     wf_twiddle twiddle;
 } wf_pass;
 
 static inline bool wf_pass_is_plain(const wf_pass *pass) {
-    return !pass->wall_kind && !pass->points && !pass->modes && !pass->interleaves;
+    return !pass->r2r_kind && !pass->points && !pass->modes && !pass->interleaves;
 }
 
-static inline bool wf_pass_halves(const wf_pass *pass) {
+static inline bool wf_pass_is_r2c(const wf_pass *pass) {
     return pass->kind == WF_REAL_TO_COMPLEX || pass->kind == WF_COMPLEX_TO_REAL;
 }
 
@@ -54,12 +54,12 @@ static inline int64_t wf_pass_count(const wf_pass *pass, wefft_side side) {
     if (side == WEFFT_IN)
         return pass->points ? pass->points : pass->length;
     int64_t modes = pass->modes ? pass->modes : pass->length;
-    return wf_pass_halves(pass) ? modes / 2 + 1 : modes;
+    return wf_pass_is_r2c(pass) ? modes / 2 + 1 : modes;
 }
 
 /* 2 if the real and the imaginary parts of the pass's lines are transformed apart, or else 1. */
 static inline int wf_pass_parts(const wf_pass *pass) {
-    return pass->wall_kind && pass->kind == WF_COMPLEX_LINES ? 2 : 1;
+    return pass->r2r_kind && pass->kind == WF_COMPLEX_LINES ? 2 : 1;
 }
 
 static inline wefft_side wf_side_before(wefft_direction direction) {

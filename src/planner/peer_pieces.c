@@ -36,14 +36,14 @@ static void narrow_pieces(int rank, const wf_region *region, wefft_type type, wf
 /* A rank's arrays are its own again once every peer that sweeps has done so. */
 static wefft_status await_peers(const wf_planner_input *input, const wf_fused_step *fused,
                                 wf_step *step) {
-    step->arrivals = calloc((size_t)fused->layout->ranks, sizeof *step->arrivals);
-    if (!step->arrivals)
+    step->receives = calloc((size_t)fused->layout->ranks, sizeof *step->receives);
+    if (!step->receives)
         return wf_out_of_memory("the schedule");
     for (int peer = 0; peer < fused->layout->ranks; peer++) {
         wf_region theirs = wf_layout_region(fused->layout, fused->source.shape, peer);
         if (peer != input->rank && wf_region_volume(&theirs) > 0)
-            step->arrivals[step->arrival_count++] =
-                (wf_arrival){.route = WF_ROUTE_DIRECT, .peer = peer};
+            step->receives[step->receive_count++] =
+                (wf_receive){.route = WF_ROUTE_DIRECT, .peer = peer};
     }
     return WEFFT_OK;
 }
@@ -53,7 +53,7 @@ wefft_status wf_sweep_across_peers(const wf_planner_input *input, const wf_fused
     wf_sweep *sweep = &step->sweep;
     step->is_exchange = true;
     narrow_pieces(input->rank, &sweep->source.region, sweep->source_type, &sources, step);
-    narrow_pieces(input->rank, &step->landing_view.region, sweep->target_type, &targets, step);
+    narrow_pieces(input->rank, &step->destination_view.region, sweep->target_type, &targets, step);
     sweep->sources = sources.at;
     if (sources.count > 0) {
         sweep->chunks->source_count = sweep->source_count = sources.count;

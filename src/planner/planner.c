@@ -57,7 +57,7 @@ static int64_t peak_field_bytes(const wf_global_plan *global) {
 /* A split line passes through the workspace even where its result takes its source's very place. */
 static bool fields_keep_their_places(const wf_planner_input *input) {
     const wf_global_plan *global = input->global;
-    return global->split.first && global->problem.halved < 0 && wf_split_parts(global) == 1 &&
+    return global->split.first && global->problem.r2c_axis < 0 && wf_split_parts(global) == 1 &&
            wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
 }
 
@@ -83,7 +83,8 @@ static bool can_end_short(const wf_planner_input *input, wf_job job, int64_t fie
 
 /* The same on all ranks of an exchange. In place, a group's result could overwrite the fields of a
  * later one, so all go together unless they keep their places, and then in groups that divide the
- * batch. A job that turns must meet each field once, so a shorter last group has a task of its own.
+ * batch. A job with a pointwise step must meet each field once, so a shorter last group has a task
+ * of its own.
  */
 static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64_t field_bytes) {
     const wf_global_plan *global = input->global;
@@ -102,7 +103,7 @@ static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64
     if (global->problem.in_place || divisor * UNEVEN_GAIN > most)
         return divisor;
     int64_t fields = wf_divide_up(batch, wf_divide_up(batch, most));
-    return !job.turns || can_end_short(input, job, fields) ? fields : divisor;
+    return !job.has_pointwise || can_end_short(input, job, fields) ? fields : divisor;
 }
 
 static int64_t field_distance(const wf_planner_input *input, wefft_side side) {
@@ -123,7 +124,7 @@ static wefft_status begin_schedule(wf_planner_input *group, wf_job job, wf_sched
                               .groups = wf_divide_up(problem->batch, group->fields),
                               .fields = group->fields,
                               .from_bytes = field_distance(group, from),
-                              .to_bytes = field_distance(group, job.turns ? from : !from)};
+                              .to_bytes = field_distance(group, job.has_pointwise ? from : !from)};
     if (group->fields * field_bytes > most_rank_bytes)
         return wf_fail(WEFFT_NO_MEMORY, "one rank would hold %s at once, which no memory can",
                        wf_format_bytes((double)(group->fields * field_bytes)).text);
@@ -170,7 +171,8 @@ static wefft_status free_unused_steps(wf_schedule *schedule) {
 static wefft_status plan_steps(wf_planner_input input, wf_job job, wf_schedule *schedule) {
     bool is_halo = input.global->problem.halo.is_wanted, is_split = input.global->split.first;
     bool is_planned = false;
-    if (!job.turns && !is_halo && !is_split && (input.in_rounds || wf_shares_arrays(&input)))
+    if (!job.has_pointwise && !is_halo && !is_split &&
+        (input.in_rounds || wf_shares_arrays(&input)))
         WF_TRY(try_planner(input.in_rounds ? wf_plan_in_rounds : wf_plan_on_shared_arrays, input,
                            job, schedule, &is_planned));
     if (is_planned)
@@ -186,7 +188,7 @@ wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
     WF_TRY(plan_steps(*whole_batch, job, schedule));
     if (schedule->task_count == 0)
         WF_TRY(add_task_from(0, schedule));
-    if (job.turns && schedule->batch % schedule->fields != 0)
+    if (job.has_pointwise && schedule->batch % schedule->fields != 0)
         WF_TRY(add_short_group(*whole_batch, job, schedule));
     return free_unused_steps(schedule);
 }

@@ -77,12 +77,12 @@ static wefft_status check_kind(const wefft_problem *given, int d, wf_problem *pr
                        axis);
     if (kind == WEFFT_RFFT && wf_is_complex(given->type))
         return wf_fail(WEFFT_INVALID, "axis %d has kind WEFFT_RFFT, which needs a real type", axis);
-    if (kind == WEFFT_RFFT && problem->halved >= 0)
+    if (kind == WEFFT_RFFT && problem->r2c_axis >= 0)
         return wf_fail(WEFFT_INVALID,
                        "axis %d and axis %d both have kind WEFFT_RFFT; only one can be halved",
-                       wf_axis_number(problem->halved, given->ndim), axis);
+                       wf_axis_number(problem->r2c_axis, given->ndim), axis);
     if (kind == WEFFT_RFFT)
-        problem->halved = d;
+        problem->r2c_axis = d;
     problem->kind[d] = kind == WEFFT_UNSET ? WEFFT_FFT : kind;
     problem->transformed |= (wf_axis_set)(kind != WEFFT_NONE) << d;
     return WEFFT_OK;
@@ -158,18 +158,18 @@ static wefft_status check_halo(const wefft_halo *given, wf_problem *problem) {
 }
 
 static void derive_sides(const wefft_problem *given, wf_problem *problem) {
-    for (int d = given->ndim - 1; d >= 0 && problem->halved < 0; d--)
+    for (int d = given->ndim - 1; d >= 0 && problem->r2c_axis < 0; d--)
         if (!wf_is_complex(given->type) && problem->kind[d] == WEFFT_FFT)
-            problem->halved = d;
-    if (problem->halved >= 0) {
-        problem->kind[problem->halved] = WEFFT_RFFT;
+            problem->r2c_axis = d;
+    if (problem->r2c_axis >= 0) {
+        problem->kind[problem->r2c_axis] = WEFFT_RFFT;
         problem->type[WEFFT_OUT] = wf_complex_type(given->type);
     }
     for (int d = 0; d < given->ndim; d++) {
         int64_t modes = given->modes[d] ? given->modes[d] : problem->length[d];
         problem->modes[d] = modes < problem->length[d] ? modes : 0;
         problem->shape[WEFFT_IN][d] = given->points[d] ? given->points[d] : problem->length[d];
-        problem->shape[WEFFT_OUT][d] = d == problem->halved ? modes / 2 + 1 : modes;
+        problem->shape[WEFFT_OUT][d] = d == problem->r2c_axis ? modes / 2 + 1 : modes;
     }
 }
 
@@ -179,7 +179,7 @@ wefft_status wf_problem_check(const wefft_problem *given, const wefft_halo *halo
         return wf_fail(WEFFT_INVALID, "the problem is NULL");
     *problem = (wf_problem){.ndim = given->ndim,
                             .type = {given->type, given->type},
-                            .halved = -1,
+                            .r2c_axis = -1,
                             .norm = given->norm,
                             .platform = given->platform,
                             .in_place = given->in_place};
@@ -201,10 +201,10 @@ wf_pass wf_problem_pass(const wf_problem *problem, int axis, bool is_real) {
     wf_pass pass = {axis, problem->length[axis], is_real ? WF_REAL_LINES : WF_COMPLEX_LINES,
                     .points = points < problem->length[axis] ? points : 0,
                     .modes = problem->modes[axis]};
-    if (axis == problem->halved)
+    if (axis == problem->r2c_axis)
         pass.kind = WF_REAL_TO_COMPLEX;
-    if (wf_is_wall_kind(problem->kind[axis])) {
-        pass.wall_kind = problem->kind[axis];
+    if (wf_is_r2r_kind(problem->kind[axis])) {
+        pass.r2r_kind = problem->kind[axis];
         pass.is_orthogonal = problem->norm == WEFFT_NORM_ORTHO;
     }
     return pass;
@@ -212,7 +212,7 @@ wf_pass wf_problem_pass(const wf_problem *problem, int axis, bool is_real) {
 
 /* What a forward and a backward pass multiply a line by. */
 static int64_t round_trip_gain(wefft_kind kind, int64_t length) {
-    if (!wf_is_wall_kind(kind))
+    if (!wf_is_r2r_kind(kind))
         return kind == WEFFT_NONE ? 1 : length;
     return 2 * (length + (kind == WEFFT_DST1) - (kind == WEFFT_DCT1));
 }

@@ -17,12 +17,12 @@ typedef struct {
     int ndim;
     int64_t length[WF_AXES];
     int64_t modes[WF_AXES];    /* 0: all */
-    wefft_kind kind[WF_AXES];  /* never unset; WEFFT_RFFT on the halved axis */
+    wefft_kind kind[WF_AXES];  /* never unset; WEFFT_RFFT on the r2c axis */
     int64_t shape[2][WF_AXES]; /* that each side holds */
     int64_t batch;
     wefft_type type[2];
     wf_axis_set transformed;
-    int halved; /* the axis, or -1 */
+    int r2c_axis; /* the axis, or -1 */
     wefft_norm norm;
     wefft_platform platform;
     bool in_place;
@@ -33,7 +33,7 @@ typedef struct {
 wefft_status wf_problem_check(const wefft_problem *given, const wefft_halo *halo,
                               wf_problem *problem);
 
-static inline bool wf_is_wall_kind(wefft_kind kind) {
+static inline bool wf_is_r2r_kind(wefft_kind kind) {
     return kind >= WEFFT_DCT1;
 }
 

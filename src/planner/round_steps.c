@@ -108,15 +108,15 @@ static bool ends_in_place(const round_planner *self, const wf_fused_step *fused,
 
 /* Where a fused step that is not the last leaves its result. All ranks take the same buffer. */
 static wf_location next_location(const round_planner *self, const wf_fused_step *fused,
-                                 bool must_leave, const wf_landing_rule *rule,
+                                 bool must_leave, const wf_destination_rule *rule,
                                  const wf_location *source) {
     if (!fused->is_exchange && wf_keeps_array_type(fused) && may_overwrite(self, source) &&
         !(must_leave && source->buffer == WF_TASK_0))
         return *source;
     wf_region region =
         wf_layout_region(fused[fused->is_exchange].layout, fused->target.shape, self->input->rank);
-    return (wf_location){source->buffer == WF_LANDING_0 ? WF_LANDING_1 : WF_LANDING_0,
-                         wf_landing_view(rule, &region)};
+    return (wf_location){source->buffer == WF_DESTINATION_0 ? WF_DESTINATION_1 : WF_DESTINATION_0,
+                         wf_destination_view(rule, &region)};
 }
 
 /* Whether the sweep beside the blocks reaches the peers' own, and so takes the place of a copy. */
@@ -145,7 +145,7 @@ static bool fetches_blocks(const round_planner *self) {
 /* A round's data between two steps. */
 typedef struct {
     wf_location array;
-    wf_landing_rule rule; /* that laid it out, if it is in the workspace */
+    wf_destination_rule rule; /* that laid it out, if it is in the workspace */
 } round_data;
 
 /* Has the step read or write all ranks' blocks; or read what all ranks' `writer` has left in
@@ -160,7 +160,7 @@ static wefft_status reach_peers(const round_planner *self, const wf_fused_step *
         wf_location part = writer ? data->array : gathered_end(self, round);
         if (writer) {
             wf_region region = wf_layout_region(writer->layout, writer->target.shape, peer);
-            part.view = wf_landing_view(&data->rule, &region);
+            part.view = wf_destination_view(&data->rule, &region);
         } else {
             part.view = wf_block_view(self->rounds, &self->peers[peer], round);
         }
@@ -193,8 +193,8 @@ static void move_data(const round_planner *self, const wf_fused_step *fused, int
     }
     wf_fused_step reader = fused[1];
     reader.layout = fused[fused->is_exchange].layout;
-    wf_landing_rule rule =
-        wf_landing_rule_for(input, &input->global->order[self->whole->side], fused, &reader);
+    wf_destination_rule rule =
+        wf_destination_rule_for(input, &input->global->order[self->whole->side], fused, &reader);
     wf_location next = next_location(self, fused, left == 2 || reads_peers, &rule, &data->array);
     if (next.buffer != data->array.buffer)
         *data = (round_data){next, rule};

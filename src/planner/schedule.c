@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 wf_axis_set wf_sweep_axes(const wf_sweep *sweep) {
-    wf_axis_set axes = sweep->turn.whole;
+    wf_axis_set axes = sweep->pointwise.whole;
     for (int i = 0; i < sweep->pass_count; i++)
         axes |= 1U << sweep->passes[i].axis;
     return axes;
@@ -57,7 +57,7 @@ void wf_schedule_free(wf_schedule *schedule) {
         free(schedule->steps[i].sweep.chunks);
         free(schedule->steps[i].sweep.pieces);
         free(schedule->steps[i].sweep.sources);
-        free(schedule->steps[i].arrivals);
+        free(schedule->steps[i].receives);
     }
     free(schedule->steps);
     free(schedule->tasks);

@@ -2,7 +2,7 @@
  *
  * It is a list of steps. A step's sweep reads one local array, transforms it along some axes, and
  * stores the result in pieces. Each piece goes into the array that some rank's next sweep reads,
- * that rank's landing array. A step whose pieces change rank is an exchange. */
+ * that rank's destination array. A step whose pieces change rank is an exchange. */
 #ifndef WF_PLANNER_SCHEDULE_H
 #define WF_PLANNER_SCHEDULE_H
 
@@ -11,14 +11,14 @@
 
 /* The memory that a schedule speaks of. The first WF_WORKSPACE_BUFFERS lie in the workspace. */
 typedef enum {
-    WF_LANDING_0,
-    WF_LANDING_1,
-    WF_OUTBOX, /* messages on their way out */
-    WF_INBOX,  /* messages that have yet to be unpacked */
-    WF_SPARE,  /* what finds no room in the user's arrays; see planner/placement.h */
-    WF_FROM,   /* the user's source; read-only unless the plan is in place */
-    WF_TO,     /* the user's target */
-    WF_TASK_0, /* the task at hand says where these two are */
+    WF_DESTINATION_0,
+    WF_DESTINATION_1,
+    WF_SEND_BUFFER,    /* messages on their way out */
+    WF_RECEIVE_BUFFER, /* messages that have yet to be unpacked */
+    WF_SPARE,          /* what finds no room in the user's arrays; see planner/placement.h */
+    WF_FROM,           /* the user's source; read-only unless the plan is in place */
+    WF_TO,             /* the user's target */
+    WF_TASK_0,         /* the task at hand says where these two are */
     WF_TASK_1,
     WF_BUFFERS
 } wf_buffer;
@@ -31,15 +31,15 @@ typedef struct {
     int64_t offset; /* in bytes */
 } wf_position;
 
-enum { WF_LANDINGS = 2, WF_WORKSPACE_BUFFERS = WF_FROM, WF_SCRATCH_ALIGNMENT = 256 };
+enum { WF_DESTINATIONS = 2, WF_WORKSPACE_BUFFERS = WF_FROM, WF_SCRATCH_ALIGNMENT = 256 };
 
 /* Three slots let one chunk be computed while the two before it travel. */
-enum { WF_MOST_OUTBOX_SLOTS = 3 };
+enum { WF_MOST_SEND_SLOTS = 3 };
 
 typedef enum {
     WF_ROUTE_OWN,     /* stored into this rank's `buffer` */
     WF_ROUTE_DIRECT,  /* in the peer's `buffer`, which a direct transport has mapped */
-    WF_ROUTE_MESSAGE, /* stored into this rank's WF_OUTBOX, and sent from there */
+    WF_ROUTE_MESSAGE, /* stored into this rank's WF_SEND_BUFFER, and sent from there */
     WF_ROUTE_SOURCE   /* not stored, but sent from the sweep's source, where its view lies */
 } wf_route;
 
@@ -72,41 +72,43 @@ typedef struct {
 
 /* What a run multiplies by, or hands its data to. */
 typedef struct {
-    const void *factor; /* the first element of the turn's view */
+    const void *factor; /* the first element of the pointwise step's view */
     wefft_type type;
     wefft_callback *callback; /* in place of the factor; only on the host */
     void *context;
     int ndim;
     int64_t first_field; /* of the group at hand */
-} wf_operand;
+} wf_pointwise_arguments;
 
-/* Where a job stops going one way, applies its operand, and begins to go the other. */
+/* Where a job stops going one way, multiplies or calls back, and begins to go the other. */
 typedef struct {
     bool happens;
     int passes_before;
-    double scale;              /* like the sweep's, for the passes after it */
-    wf_axis_set whole;         /* axes beside those of the passes that a callback needs whole */
-    wf_view factor;            /* with a stride of zero on the batch's axis */
-    const wf_operand *operand; /* set by the runner, and filled in before each run */
-} wf_turn;
+    double scale;      /* like the sweep's, for the passes after it */
+    wf_axis_set whole; /* axes beside those of the passes that a callback needs whole */
+    wf_view factor;    /* with a stride of zero on the batch's axis */
+    const wf_pointwise_arguments
+        *pointwise_arguments; /* set by the runner, and filled in before each run */
+} wf_pointwise;
 
 /* Which way a sweep without passes moves its data. In the last two, the pieces are read, and the
  * source is written; within a chunk, no two pieces share an element. */
 typedef enum { WF_SCATTERS, WF_GATHERS, WF_ADDS } wf_flow;
 
-/* Passes run in their order; a sweep without any, and without a turn, is a bit-exact copy. Under
- * wire=f32 the source or the target may have a lower precision than the sweep, and is cast. A
- * halo's pieces lie anywhere in the source, and may overlap.
+/* Passes run in their order; a sweep without any, and without a pointwise step, is a bit-exact
+ * copy. Under wire=f32 the source or the target may have a lower precision than the sweep, and is
+ * cast. A halo's pieces lie anywhere in the source, and may overlap.
  *
  * The source must be left as it is, unless `source_is_spare`. Pieces never overlap the source,
  * except when `in_place`: the types are then the same, and a line's result overlaps no other line
- * of its chunk. A sweep with both passes and a turn must allow that at any time. */
+ * of its chunk. A sweep with both passes and a pointwise step must allow that at any time. */
 typedef struct {
     int pass_count;
     wf_pass passes[WF_AXES];
-    wefft_direction direction; /* of the passes, up to any turn */
-    double scale; /* multiplies the result of the first pass; 1 without a pass before any turn */
-    wf_turn turn;
+    wefft_direction direction; /* of the passes, up to any pointwise step */
+    double scale; /* multiplies the result of the first pass; 1 without a pass before any pointwise
+                     step */
+    wf_pointwise pointwise;
     wf_flow flow;
     wf_split hermitian; /* if set, this is the step of planner/hermitian.h, with one piece */
     bool is_single;
@@ -132,42 +134,42 @@ typedef struct {
     wf_piece *pieces;
 } wf_sweep;
 
-/* A piece of another rank's sweep that ends in this rank's landing array. */
+/* A piece of another rank's sweep that ends in this rank's destination array. */
 typedef struct {
-    wf_view view; /* with the landing array's strides */
+    wf_view view; /* with the destination array's strides */
     wf_route route;
     int peer;
     int chunk;      /* of the peer's sweep */
-    int64_t offset; /* bytes from the landing array's start to the view's first element */
+    int64_t offset; /* bytes from the destination array's start to the view's first element */
     /* For a message: how its sender laid it out, and its size. When `verbatim`, those bytes belong
      * at `offset` as they are. Otherwise they are dense, in the step's wire order. */
     wf_view packed;
     int64_t bytes;
     bool verbatim;
-    /* Where those bytes are received: the landing array when verbatim, or else WF_INBOX, if the
-     * transport uses it. No two arrivals of a step share their place. */
+    /* Where those bytes are received: the destination array when verbatim, or else
+     * WF_RECEIVE_BUFFER, if the transport uses it. No two receives of a step share their place. */
     wf_buffer packed_buffer;
     int64_t packed_offset;
-} wf_arrival;
+} wf_receive;
 
 /* Every rank has the same exchanges, in the same order, even where it has no part in them. The
- * messages between two ranks have the same order among the pieces and among the arrivals. */
+ * messages between two ranks have the same order among the pieces and among the receives. */
 typedef struct {
     wf_sweep sweep;
     int number; /* set by the runner; see transport/transport.h */
     bool is_exchange;
     bool is_deferred; /* see planner/overlap.h */
     /* Where the next sweep finds its source; of an exchange, alike on all ranks. */
-    wf_buffer landing;
-    wf_view landing_view;
+    wf_buffer destination;
+    wf_view destination_view;
     wf_sections sections;
     wf_buffer_set idle;       /* that hold nothing during the step, though the schedule uses them */
     wf_buffer_set exposed;    /* in which direct peers' pieces lie */
     wf_axis_order wire_order; /* of the axes in a message; alike on all ranks */
-    int outbox_slots; /* chunk c has the same part of the outbox as chunk c - outbox_slots */
+    int send_slots;   /* chunk c has the same part of the send buffer as chunk c - send_slots */
     double imbalance; /* the largest source of any rank, over the mean */
-    int64_t arrival_count;
-    wf_arrival *arrivals; /* by rising chunk */
+    int64_t receive_count;
+    wf_receive *receives; /* by rising chunk */
 } wf_step;
 
 enum { WF_ALL_CHUNKS = -1 };
@@ -190,21 +192,21 @@ typedef struct {
     int64_t fields;               /* in a group */
     int64_t from_bytes, to_bytes; /* between two fields in the user's arrays */
     int64_t buffer_bytes[WF_WORKSPACE_BUFFERS];
-    bool swaps_landings; /* the two landing buffers trade places after each group */
+    bool swaps_destinations; /* the two destination buffers trade places after each group */
 } wf_schedule;
 
 /* What the planner has to know of the transport that sends messages. The same on all ranks. */
 typedef struct {
-    bool uses_inbox; /* it receives only contiguous bytes */
+    bool uses_receive_buffer; /* it receives only contiguous bytes */
     /* A sweep without passes has WF_ROUTE_SOURCE in place of WF_ROUTE_MESSAGE. In one chunk and
      * without direct ranks, its own subarray is such a message too, and nothing is stored at all.
      */
     bool sends_from_source;
     /* Each chunk is one piece, dense in the wire order, own subarray included, and the transport
-     * finds the receivers. Its slot has the same offset on all ranks. There are no arrivals. */
+     * finds the receivers. Its slot has the same offset on all ranks. There are no receives. */
     bool packs_whole_chunks;
-    bool lands_anywhere; /* each arrival, in any buffer and with any strides */
-} wf_message_style;
+    bool receives_anywhere; /* each receive, in any buffer and with any strides */
+} wf_capabilities;
 
 /* What the planner has to know of a platform. The same on all ranks. */
 typedef struct {
@@ -215,15 +217,16 @@ typedef struct {
     bool wants_whole_rows;  /* a plane without the fastest axis serves only to spare one */
     /* Whether a pass may share a sweep with others. NULL: any may. */
     bool (*shares_sweep)(const wf_pass *pass);
-    /* Whether these passes, a turn and their inverses may be one sweep. If not, or if it is NULL,
-     * the turn is a sweep of its own, in place and without passes. */
-    bool (*fuses_turn)(const wf_pass *passes, int count, bool is_single);
+    /* Whether these passes, a pointwise step and their inverses may be one sweep. If not, or if it
+     * is NULL, the pointwise step is a sweep of its own, in place and without passes. */
+    bool (*fuses_pointwise)(const wf_pass *passes, int count, bool is_single);
     /* Whether a sweep of these passes may have source pieces, and be in place with many pieces. All
      * are the rank's own, and lie in at most two buffers. NULL: none may. */
     bool (*sweeps_pieces)(const wf_pass *passes, int count, bool is_single, bool are_stacked);
-    bool splits_products;      /* a job that turns has one axis to a sweep, so the turn can fuse */
-    int workers;               /* that share a sweep, each with a plane of its own */
-    bool pads_landings;        /* keep strides away from large powers of two */
+    bool splits_products;   /* a job with a pointwise step has one axis to a sweep, so the pointwise
+                               step can fuse */
+    int workers;            /* that share a sweep, each with a plane of its own */
+    bool pads_destinations; /* keep strides away from large powers of two */
     int64_t least_chunk_bytes; /* chunks=auto makes no message smaller than this */
     int64_t least_swept_bytes; /* nor a whole chunk, since each restarts the prefetching */
     /* A sweep along one axis of longer lines wants them contiguous; 0: no limit. */

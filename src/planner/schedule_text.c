@@ -116,21 +116,21 @@ static void print_exchange(const wf_sweep *sweep, FILE *file) {
 
 static void print_work(const wf_sweep *sweep, int ndim, FILE *file) {
     static const char *const flows[] = {"copy", "gather", "gather and add"};
-    const wf_turn *turn = &sweep->turn;
+    const wf_pointwise *pointwise = &sweep->pointwise;
     if (sweep->hermitian.first)
         (void)fputs(sweep->direction == WEFFT_FORWARD ? "rows to half spectrum"
                                                       : "half spectrum to rows",
                     file);
     else if (sweep->pass_count == 0)
-        (void)fputs(turn->happens ? "product" : flows[sweep->flow], file);
+        (void)fputs(pointwise->happens ? "product" : flows[sweep->flow], file);
     for (int i = 0; i < sweep->pass_count; i++) {
         const wf_pass *pass = &sweep->passes[i];
-        bool has_turned = turn->happens && i >= turn->passes_before;
-        wefft_kind kind = wf_pass_halves(pass) ? WEFFT_RFFT : WEFFT_FFT;
+        bool is_past_pointwise = pointwise->happens && i >= pointwise->passes_before;
+        wefft_kind kind = wf_pass_is_r2c(pass) ? WEFFT_RFFT : WEFFT_FFT;
         (void)fprintf(file, "%s%s%s%s along axis %d", i ? ", " : "",
-                      has_turned && i == turn->passes_before ? "product, " : "",
-                      (sweep->direction == WEFFT_BACKWARD) != has_turned ? "i" : "",
-                      wf_kind_name(pass->wall_kind ? pass->wall_kind : kind),
+                      is_past_pointwise && i == pointwise->passes_before ? "product, " : "",
+                      (sweep->direction == WEFFT_BACKWARD) != is_past_pointwise ? "i" : "",
+                      wf_kind_name(pass->r2r_kind ? pass->r2r_kind : kind),
                       wf_axis_number(pass->axis, ndim));
         (void)fputs(pass->twiddle.order ? " with a twiddle" : "", file);
     }

@@ -1,4 +1,4 @@
-/* A landing array in sections, each of which its reader can begin as soon as that has arrived.
+/* A destination array in sections, each of which its reader can begin as soon as that has arrived.
  *
  * Sections cut an axis that neither the writer nor the reader transforms, and the writer's chunks
  * fill them in turn. Each is laid out as an array of its own, so messages stay contiguous. One view

@@ -50,10 +50,10 @@ int wf_split_parts(const wf_global_plan *line) {
 
 static wf_problem matrix_problem(const wf_problem *line, wf_split split) {
     wf_problem matrix = *line;
-    bool is_real = line->halved >= 0;
+    bool is_real = line->r2c_axis >= 0;
     matrix.ndim = 2;
     matrix.transformed = 3;
-    matrix.halved = is_real ? 1 : -1;
+    matrix.r2c_axis = is_real ? 1 : -1;
     matrix.kind[0] = WEFFT_FFT;
     matrix.kind[1] = line->kind[0];
     matrix.length[0] = matrix.shape[WEFFT_IN][0] = matrix.shape[WEFFT_OUT][0] = split.second;
@@ -88,7 +88,7 @@ wf_global_plan wf_matrix_global_plan(const wf_global_plan *line) {
         matrix.layout[side] = slabs_along(!fast_axis(side), parts, line->layout[side].ranks);
         matrix.order[side] = matrix_order(&line->order[side], side);
     }
-    if (line->problem.halved >= 0)
+    if (line->problem.r2c_axis >= 0)
         matrix.layout[WEFFT_OUT].granule = 2;
     return matrix;
 }

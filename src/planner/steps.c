@@ -25,8 +25,8 @@ wf_step *wf_begin_step(const wf_planner_input *input, const wf_fused_step *fused
                                 .source = source->view,
                                 .source_is_spare = source->buffer != WF_FROM},
                       .is_exchange = fused->is_exchange,
-                      .landing = target->buffer,
-                      .landing_view = target->view,
+                      .destination = target->buffer,
+                      .destination_view = target->view,
                       .imbalance = wf_layout_imbalance(fused->layout, fused->source.shape)};
     memcpy(step->sweep.passes, fused->passes, sizeof fused->passes);
     if ((int)target->buffer < WF_WORKSPACE_BUFFERS)
@@ -37,7 +37,7 @@ wf_step *wf_begin_step(const wf_planner_input *input, const wf_fused_step *fused
 
 wefft_status wf_store_locally(const wf_planner_input *input, wf_step *step) {
     wf_sweep *sweep = &step->sweep;
-    wf_location target = {step->landing, step->landing_view};
+    wf_location target = {step->destination, step->destination_view};
     if (wf_region_volume(&sweep->source.region) == 0)
         return WEFFT_OK;
     sweep->chunks = malloc(sizeof *sweep->chunks);

@@ -24,16 +24,16 @@ typedef struct {
 } author;
 
 int wf_pass_family(const wf_pass *pass) {
-    int number = pass->wall_kind ? (int)(pass->wall_kind - WEFFT_DCT1) % 4 + 1 : 0;
+    int number = pass->r2r_kind ? (int)(pass->r2r_kind - WEFFT_DCT1) % 4 + 1 : 0;
     return number == 3 ? 2 : number;
 }
 
 bool wf_pass_is_sine(const wf_pass *pass) {
-    return pass->wall_kind >= WEFFT_DST1;
+    return pass->r2r_kind >= WEFFT_DST1;
 }
 
 bool wf_pass_is_transposed(const wf_pass *pass, wefft_direction direction) {
-    bool is_third = pass->wall_kind == WEFFT_DCT3 || pass->wall_kind == WEFFT_DST3;
+    bool is_third = pass->r2r_kind == WEFFT_DCT3 || pass->r2r_kind == WEFFT_DST3;
     int family = wf_pass_family(pass);
     return (family == 0 || family == 2) && is_third != (direction == WEFFT_BACKWARD);
 }
@@ -42,12 +42,12 @@ bool wf_pass_is_transposed(const wf_pass *pass, wefft_direction direction) {
 static int64_t extended_length(const wf_pass *pass) {
     int64_t length = pass->length;
     if (wf_pass_family(pass) == 1)
-        length = 2 * (pass->wall_kind == WEFFT_DCT1 ? length - 1 : length + 1);
+        length = 2 * (pass->r2r_kind == WEFFT_DCT1 ? length - 1 : length + 1);
     return length > 1 ? length : 1;
 }
 
 int64_t wf_pass_points(const wf_pass *pass) {
-    bool is_real = pass->wall_kind || wf_pass_halves(pass);
+    bool is_real = pass->r2r_kind || wf_pass_is_r2c(pass);
     int64_t length = extended_length(pass);
     return is_real && length % 2 == 0 ? length / 2 : length;
 }
@@ -62,11 +62,11 @@ static factor_value root(const author *self, int64_t power, int64_t order) {
 static int64_t held_index(const wf_pass *pass, wefft_side side, int64_t index) {
     if (side == WEFFT_OUT && pass->interleaves)
         return wf_min(2 * index, 2 * (pass->length - index) - 1);
-    if (side == WEFFT_IN || !pass->modes || pass->wall_kind)
+    if (side == WEFFT_IN || !pass->modes || pass->r2r_kind)
         return index < wf_pass_count(pass, side) ? index : -1;
     if (2 * index < pass->modes)
         return index;
-    bool is_negative = !wf_pass_halves(pass) && 2 * (pass->length - index) < pass->modes;
+    bool is_negative = !wf_pass_is_r2c(pass) && 2 * (pass->length - index) < pass->modes;
     return is_negative ? index - pass->length + pass->modes : -1;
 }
 
@@ -164,10 +164,10 @@ static void write_first_kind(const author *self) {
     int64_t n = self->pass->length;
     for (int64_t j = 0; j < n; j++) {
         int64_t member = j + self->is_sine;
-        bool is_wall = !self->is_sine && (j == 0 || j == n - 1);
-        long double weight = is_wall && self->pass->is_orthogonal ? sqrtl(2) : 1;
+        bool is_endpoint = !self->is_sine && (j == 0 || j == n - 1);
+        long double weight = is_endpoint && self->pass->is_orthogonal ? sqrtl(2) : 1;
         fill_sequence(self, j, member, weight);
-        if (!is_wall)
+        if (!is_endpoint)
             fill_sequence(self, j, extended_length(self->pass) - member, self->is_sine ? -1 : 1);
         read_spectrum(self, (line_scalar){FAR, j, 0, 1}, member, self->is_sine ? I : 1 / weight);
     }
@@ -237,7 +237,7 @@ static wefft_status begin_maps(const author *self) {
             "an axis of length %lld is too long for a cosine or sine kind, points or modes",
             (long long)pass->length);
     int terms[2] = {[NEAR] = self->family == 4 ? 2 : 1, [FAR] = WF_MOST_TERMS};
-    if (self->family == 4 || (is_complex && !pass->wall_kind))
+    if (self->family == 4 || (is_complex && !pass->r2r_kind))
         terms[FAR] = terms[NEAR];
     int64_t scalars = wf_pass_count(pass, wf_side_after(self->direction)) * wf_width_after(pass);
     WF_TRY(begin_map(&maps->before, 2 * maps->points, terms[self->is_transposed ? FAR : NEAR]));
@@ -253,7 +253,7 @@ wefft_status wf_line_maps_make(const wf_pass *pass, wefft_direction direction, w
     if (status == WEFFT_OK)
         status = wf_roots_make(8 * extended_length(pass), &self.roots);
     if (status == WEFFT_OK && family == 0)
-        (wf_pass_halves(pass) ? write_real_fourier : write_complex_fourier)(&self);
+        (wf_pass_is_r2c(pass) ? write_real_fourier : write_complex_fourier)(&self);
     else if (status == WEFFT_OK)
         (family == 1   ? write_first_kind
          : family == 2 ? write_second_kind

@@ -27,8 +27,8 @@ static bool goes_through_host(const wf_transport *table) {
     return table->goes_through_host;
 }
 
-static bool lands_anywhere(const wf_transport *table) {
-    return table->style.lands_anywhere;
+static bool receives_anywhere(const wf_transport *table) {
+    return table->capabilities.receives_anywhere;
 }
 
 static int replace_for_halos(wefft_platform platform, int allowed) {
@@ -94,7 +94,7 @@ static void choose_one(const wf_choice_request *request, int sort, wf_choice *ch
 }
 
 bool wf_works_alone(const wf_transport *messages) {
-    return messages && (messages->needs_allocator || messages->style.packs_whole_chunks);
+    return messages && (messages->needs_allocator || messages->capabilities.packs_whole_chunks);
 }
 
 wefft_status wf_choose_transports(const wf_choice_request *request, wf_choice *choice) {
@@ -133,7 +133,7 @@ static int64_t array_bytes(const wf_global_plan *global) {
 
 /* On the host, by the first transport that can land them in any array. Zeroed if there is none. */
 static wf_choice messages_alone(int allowed) {
-    int id = first_with(WEFFT_HOST, allowed, lands_anywhere);
+    int id = first_with(WEFFT_HOST, allowed, receives_anywhere);
     if (id < 0)
         return (wf_choice){0};
     return (wf_choice){.pair.of_sort[WF_MESSAGES] = wf_find_transport(WEFFT_HOST, id),
@@ -202,12 +202,13 @@ void wf_describe_transports(wf_transport_pair pair, wf_planner_input *input) {
     const wf_transport *messages = pair.of_sort[WF_MESSAGES];
     bool is_promised = input->global->options.has_library_buffers;
     input->sends_messages = messages;
-    input->style = messages ? messages->style : (wf_message_style){0};
-    bool is_low_memory = input->style.lands_anywhere && input->global->options.saves_memory;
+    input->capabilities = messages ? messages->capabilities : (wf_capabilities){0};
+    bool is_low_memory =
+        input->capabilities.receives_anywhere && input->global->options.saves_memory;
     input->reach = messages && !is_low_memory ? WF_REACHES_TARGET_OF_COPY : WF_REACHES_TARGET;
     bool is_reached = messages && is_promised && messages->reaches_arrays;
-    input->unpacks_into_target = input->style.uses_inbox && !is_reached;
+    input->unpacks_into_target = input->capabilities.uses_receive_buffer && !is_reached;
     if ((!direct && !messages) || (direct && !(is_promised && direct->reaches_arrays)) ||
-        (input->style.packs_whole_chunks && !is_reached))
+        (input->capabilities.packs_whole_chunks && !is_reached))
         input->reach = WF_REACHES_NO_TARGET;
 }

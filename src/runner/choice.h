@@ -48,7 +48,7 @@ wefft_status wf_choose_for_memory(const wf_global_plan *global, int allowed,
 wf_prediction wf_route_global_plan(wf_transport_pair pair, const wf_traits *traits, int node_size,
                                    wf_global_plan *global);
 
-/* Sets the input's style and reach, once it has its traits. */
+/* Sets the input's capabilities and reach, once it has its traits. */
 void wf_describe_transports(wf_transport_pair pair, wf_planner_input *input);
 
 #endif

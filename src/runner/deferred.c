@@ -79,7 +79,7 @@ bool wf_deferred_begin_step(wf_runner *runner) {
     wf_run *run = &runner->run;
     const wf_step *step = step_at(runner, run->step);
     if (!step->is_deferred) {
-        while (holds(runner, runner->setup.buffers[step->landing]))
+        while (holds(runner, runner->setup.buffers[step->destination]))
             sweep_next_chunk(runner);
         return false;
     }

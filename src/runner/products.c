@@ -35,14 +35,15 @@ static wefft_status prepare_product(wf_assembly *assembly, int call, wefft_statu
     return status;
 }
 
-wefft_status wf_assembly_run_product(wf_assembly *assembly, int call, const wf_operand *operand,
+wefft_status wf_assembly_run_product(wf_assembly *assembly, int call,
+                                     const wf_pointwise_arguments *pointwise_arguments,
                                      const void *from, void *to, wefft_status status) {
     wf_runner **product = &assembly->products[call - WF_CONVOLVES];
     assembly->platform->enter(assembly->context);
     if (!*product)
         status = prepare_product(assembly, call, status);
     if (*product) {
-        (*product)->operand = *operand;
+        (*product)->pointwise_arguments = *pointwise_arguments;
         status = wf_run_to_end(*product, (wf_run_request){call, from, to, status, false});
     }
     assembly->platform->leave(assembly->context);

@@ -1,11 +1,12 @@
-/* Products: the calls that go one way, apply an operand, and come back. */
+/* Products: the calls that go one way, have a pointwise step, and come back. */
 #ifndef WF_RUNNER_PRODUCTS_H
 #define WF_RUNNER_PRODUCTS_H
 
 #include "runner/assembly.h"
 
-/* Collective: like wf_assembly_run, for a call that turns. */
-wefft_status wf_assembly_run_product(wf_assembly *assembly, int call, const wf_operand *operand,
+/* Collective: like wf_assembly_run, for a call with a pointwise step. */
+wefft_status wf_assembly_run_product(wf_assembly *assembly, int call,
+                                     const wf_pointwise_arguments *pointwise_arguments,
                                      const void *from, void *to, wefft_status status);
 
 #endif

@@ -92,26 +92,27 @@ static const wf_task *task_at_hand(const wf_runner *runner) {
     return &schedule_at_hand(runner)->tasks[runner->run.task];
 }
 
-/* A job that turns meets each field once, so a shorter last group has the last task to itself. */
+/* A job with a pointwise step meets each field once, so a shorter last group has the last task to
+ * itself. */
 static bool ends_short(const wf_runner *runner) {
     const wf_schedule *schedule = schedule_at_hand(runner);
-    return runner->job.turns && schedule->batch % schedule->fields != 0;
+    return runner->job.has_pointwise && schedule->batch % schedule->fields != 0;
 }
 
-static void swap_landings(wf_runner *runner) {
-    char **buffers = runner->setup.buffers, *first = buffers[WF_LANDING_0];
-    buffers[WF_LANDING_0] = buffers[WF_LANDING_1];
-    buffers[WF_LANDING_1] = first;
+static void swap_destinations(wf_runner *runner) {
+    char **buffers = runner->setup.buffers, *first = buffers[WF_DESTINATION_0];
+    buffers[WF_DESTINATION_0] = buffers[WF_DESTINATION_1];
+    buffers[WF_DESTINATION_1] = first;
 }
 
 static void begin_group(wf_runner *runner, const wf_schedule *schedule) {
-    int64_t left = schedule->batch - schedule->fields - runner->operand.first_field;
+    int64_t left = schedule->batch - schedule->fields - runner->pointwise_arguments.first_field;
     bool is_short = left < schedule->fields && ends_short(runner);
     int64_t fields = is_short ? schedule->fields : wf_min(schedule->fields, left);
     runner->run.task = is_short ? schedule->task_count - 1 : 0;
-    runner->operand.first_field += fields;
-    if (schedule->swaps_landings)
-        swap_landings(runner);
+    runner->pointwise_arguments.first_field += fields;
+    if (schedule->swaps_destinations)
+        swap_destinations(runner);
     if (schedule->from_bytes)
         runner->setup.buffers[WF_FROM] += fields * schedule->from_bytes;
     if (schedule->to_bytes)
@@ -131,7 +132,7 @@ static void begin_task(wf_runner *runner) {
 
 /* Leaves the run before its first step. */
 static void rewind_run(wf_runner *runner) {
-    runner->run.group = runner->operand.first_field = 0;
+    runner->run.group = runner->pointwise_arguments.first_field = 0;
     runner->run.task = -1;
     runner->run.deferred.group = -1;
 }
@@ -163,8 +164,8 @@ static int end_chunk(const wf_runner *runner) {
 
 static void end_steps(wf_runner *runner) {
     wf_run *run = &runner->run;
-    if (schedule_at_hand(runner)->swaps_landings && run->group % 2 == 0)
-        swap_landings(runner); /* back, since other schedules may need their unequal sizes */
+    if (schedule_at_hand(runner)->swaps_destinations && run->group % 2 == 0)
+        swap_destinations(runner); /* back, since other schedules may need their unequal sizes */
     run->phase = runner->setup.platform->runs_can_fail ? WF_CLOSING : WF_DONE;
     if (run->phase == WF_DONE)
         return;
@@ -184,15 +185,15 @@ static void begin_step(wf_runner *runner) {
     bool ends_group = run->task >= 0 && run->step + 1 == schedule->step_count;
     bool has_step = next_step(runner);
     if (is_timed(runner) && (ends_group || !has_step))
-        wf_run_note(run, wf_stopwatch_turn(&runner->stopwatch, schedule, run->direction,
-                                           schedule->step_count));
+        wf_run_note(run, wf_stopwatch_next_step(&runner->stopwatch, schedule, run->direction,
+                                                schedule->step_count));
     if (!has_step) {
         end_steps(runner);
         return;
     }
     if (is_timed(runner))
-        wf_run_note(run,
-                    wf_stopwatch_turn(&runner->stopwatch, schedule, run->direction, run->step));
+        wf_run_note(
+            run, wf_stopwatch_next_step(&runner->stopwatch, schedule, run->direction, run->step));
     if (wf_deferred_begin_step(runner))
         return;
     run->chunk = first_chunk(runner);
@@ -228,8 +229,9 @@ static bool replay_steps(wf_runner *runner) {
     const wf_schedule *schedule = &runner->schedules[runner->run.direction];
     if (!wf_is_worth_recording(setup->platform, schedule))
         return false;
-    wf_replay_key key = {runner->run.direction, runner->operand.type,   setup->buffers[WF_FROM],
-                         setup->buffers[WF_TO], runner->operand.factor, setup->workspace};
+    wf_replay_key key = {
+        runner->run.direction, runner->pointwise_arguments.type,   setup->buffers[WF_FROM],
+        setup->buffers[WF_TO], runner->pointwise_arguments.factor, setup->workspace};
     bool is_due = false;
     wf_replay *replay = wf_replay_for(&runner->replays, setup->platform, key, &is_due);
     if (is_due)
@@ -263,11 +265,11 @@ static bool sweep(wf_runner *runner) {
         call_transports(runner, STORED);
     }
     note_moment(runner, WF_SWEEP_ENDED);
-    run->phase = WF_ARRIVING;
+    run->phase = WF_AWAITING_RECEIVES;
     return true;
 }
 
-static bool await_arrivals(wf_runner *runner) {
+static bool await_receives(wf_runner *runner) {
     if (!call_transports(runner, FINISH))
         return wf_deferred_advance(runner);
     runner->run.phase = WF_STEP_BEGINS;
@@ -283,8 +285,8 @@ bool wf_run_advance(wf_runner *runner) {
             begin_step(runner);
         else if (run->phase == WF_SWEEPING)
             has_moved = sweep(runner);
-        else if (run->phase == WF_ARRIVING)
-            has_moved = await_arrivals(runner);
+        else if (run->phase == WF_AWAITING_RECEIVES)
+            has_moved = await_receives(runner);
         else
             has_moved = shake_hands(runner);
     }

@@ -32,13 +32,14 @@ static wefft_status compile_sweeps(wf_runner *runner,
 }
 
 static wefft_status plan_schedules(wf_runner *runner, const wf_planner_input *input) {
-    for (int index = 0; index < (runner->job.turns ? 1 : 2); index++) {
+    for (int index = 0; index < (runner->job.has_pointwise ? 1 : 2); index++) {
         wf_schedule *schedule = &runner->schedules[index];
         WF_TRY(wf_plan_schedule(
-            input, runner->job.turns ? runner->job : (wf_job){.direction = index}, schedule));
+            input, runner->job.has_pointwise ? runner->job : (wf_job){.direction = index},
+            schedule));
         for (int i = 0; i < schedule->step_count; i++) {
             schedule->steps[i].number = index * WF_MOST_FUSED_STEPS + i;
-            schedule->steps[i].sweep.turn.operand = &runner->operand;
+            schedule->steps[i].sweep.pointwise.pointwise_arguments = &runner->pointwise_arguments;
         }
     }
     return WEFFT_OK;

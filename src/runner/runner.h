@@ -23,7 +23,7 @@ typedef enum {
     WF_OPENED,
     WF_STEP_BEGINS,
     WF_SWEEPING,
-    WF_ARRIVING,
+    WF_AWAITING_RECEIVES,
     WF_CLOSING, /* the handshake after sweeps that can fail */
     WF_DONE
 } wf_phase;
@@ -73,8 +73,8 @@ typedef struct {
 
 typedef struct {
     wf_transport_setup setup;
-    wf_job job; /* if it turns, it has the first schedule, and there is no second */
-    wf_operand operand;
+    wf_job job; /* with a pointwise step, it has the first schedule, and there is no second */
+    wf_pointwise_arguments pointwise_arguments;
     wf_schedule schedules[2];
     void *compiled[2][WF_MOST_FUSED_STEPS];         /* by direction and step; NULL without chunks */
     int64_t scratch_offset[2][WF_MOST_FUSED_STEPS]; /* likewise; or WF_IN_USERS_TARGET */

@@ -89,7 +89,7 @@ static size_t list_bytes(const wf_schedule *schedule) {
          step++)
         bytes += (size_t)step->sweep.piece_count * (sizeof(wf_piece) + sizeof(wf_view)) +
                  (size_t)step->sweep.chunk_count * (sizeof(wf_chunk) + sizeof(wf_region)) +
-                 (size_t)step->arrival_count * sizeof(wf_arrival);
+                 (size_t)step->receive_count * sizeof(wf_receive);
     return bytes;
 }
 

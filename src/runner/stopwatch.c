@@ -14,8 +14,8 @@ static uint64_t begin_range(const wf_platform *platform, const wf_step *step, in
     return platform->begin_range(name);
 }
 
-wefft_status wf_stopwatch_turn(wf_stopwatch *watch, const wf_schedule *schedule,
-                               wefft_direction direction, int index) {
+wefft_status wf_stopwatch_next_step(wf_stopwatch *watch, const wf_schedule *schedule,
+                                    wefft_direction direction, int index) {
     const wf_platform *platform = watch->platform;
     if (platform->end_range && index > 0)
         platform->end_range(watch->range);

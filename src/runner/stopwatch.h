@@ -27,8 +27,8 @@ typedef struct {
 } wf_step_time;
 
 /* Ends the step before `index`, if any, and begins that one, if any. */
-wefft_status wf_stopwatch_turn(wf_stopwatch *watch, const wf_schedule *schedule,
-                               wefft_direction direction, int index);
+wefft_status wf_stopwatch_next_step(wf_stopwatch *watch, const wf_schedule *schedule,
+                                    wefft_direction direction, int index);
 
 wefft_status wf_stopwatch_note(wf_stopwatch *watch, wefft_direction direction, int index,
                                wf_moment moment);

@@ -19,11 +19,11 @@ typedef struct {
 static wf_address own_address(const exchange *self, int64_t index) {
     const wf_transport_setup *setup = self->setup;
     if (self->list == WF_OF_PIECES) {
-        const wf_arrival *arrival = &self->step->arrivals[index];
-        return (wf_address){arrival->packed_buffer, wf_arrival_offset(setup, arrival)};
+        const wf_receive *receive = &self->step->receives[index];
+        return (wf_address){receive->packed_buffer, wf_receive_offset(setup, receive)};
     }
-    return (wf_address){WF_OUTBOX, setup->buffers[WF_OUTBOX] - setup->workspace +
-                                       self->step->sweep.pieces[index].offset};
+    return (wf_address){WF_SEND_BUFFER, setup->buffers[WF_SEND_BUFFER] - setup->workspace +
+                                            self->step->sweep.pieces[index].offset};
 }
 
 static int post(void *state, const wf_window *window, const wf_message *message,
@@ -56,7 +56,7 @@ static wefft_status make_room(const wf_transport_setup *setup, wf_message_list l
         const wf_step *step = wf_exchange_at(setup, number);
         if (!step)
             continue;
-        int64_t length = list == WF_OF_PIECES ? step->sweep.piece_count : step->arrival_count;
+        int64_t length = list == WF_OF_PIECES ? step->sweep.piece_count : step->receive_count;
         addresses->of_step[number] = calloc((size_t)length + 1, sizeof(wf_address));
         if (!addresses->of_step[number])
             return wf_out_of_memory("a plan");

@@ -1,5 +1,5 @@
 /* Transport "alltoall": the sweep packs each chunk, and MPI_Alltoallv moves contiguous blocks.
- * Those that are scattered over the landing array are unpacked while the next chunk travels. */
+ * Those that are scattered over the destination array are unpacked while the next chunk travels. */
 #include "transport/collective.h"
 
 wefft_status wf_alltoall_open(const wf_transport_setup *setup, void **state) {
@@ -7,7 +7,7 @@ wefft_status wf_alltoall_open(const wf_transport_setup *setup, void **state) {
 }
 
 const wf_transport wf_alltoall_transport = {
-    .style.uses_inbox = true,
+    .capabilities.uses_receive_buffer = true,
     .open = wf_alltoall_open,
     .close = wf_collective_close,
     .expect = wf_collective_expect,

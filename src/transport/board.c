@@ -91,10 +91,10 @@ void wf_board_stored(wf_board *board) {
 }
 
 bool wf_board_all_stored(const wf_board *board, const wf_step *step) {
-    for (int64_t i = 0; i < step->arrival_count; i++) {
-        const wf_arrival *arrival = &step->arrivals[i];
-        if (arrival->route == WF_ROUTE_DIRECT &&
-            atomic_load_explicit(&counters_of(board, arrival->peer)->stored, memory_order_acquire) <
+    for (int64_t i = 0; i < step->receive_count; i++) {
+        const wf_receive *receive = &step->receives[i];
+        if (receive->route == WF_ROUTE_DIRECT &&
+            atomic_load_explicit(&counters_of(board, receive->peer)->stored, memory_order_acquire) <
                 board->exchange)
             return false;
     }
@@ -115,11 +115,11 @@ static bool has_stored_chunk(const wf_board *board, int peer, int chunk) {
 }
 
 int wf_board_arrived(const wf_board *board, const wf_step *step) {
-    for (int64_t i = 0; i < step->arrival_count; i++) {
-        const wf_arrival *arrival = &step->arrivals[i];
-        if (arrival->route == WF_ROUTE_DIRECT &&
-            !has_stored_chunk(board, arrival->peer, arrival->chunk))
-            return arrival->chunk;
+    for (int64_t i = 0; i < step->receive_count; i++) {
+        const wf_receive *receive = &step->receives[i];
+        if (receive->route == WF_ROUTE_DIRECT &&
+            !has_stored_chunk(board, receive->peer, receive->chunk))
+            return receive->chunk;
     }
     return INT_MAX;
 }

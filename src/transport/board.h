@@ -26,7 +26,7 @@ bool wf_board_all_expect(const wf_board *board, const wf_step *step);
 /* Tells the node that this rank has stored all its pieces of this exchange. */
 void wf_board_stored(wf_board *board);
 
-/* Whether the senders of all the step's direct arrivals have stored them. */
+/* Whether the senders of all the step's direct receives have stored them. */
 bool wf_board_all_stored(const wf_board *board, const wf_step *step);
 
 /* The same two chunk by chunk, for a step with sections; the second is a transport's `arrived`. */

@@ -12,9 +12,9 @@ static int lowest_name(const wf_step *step, const int *names, int rank) {
     for (int64_t i = 0; i < step->sweep.piece_count; i++)
         if (wf_is_message(step->sweep.pieces[i].route))
             name = wf_min(name, names[step->sweep.pieces[i].peer]);
-    for (int64_t i = 0; i < step->arrival_count; i++)
-        if (wf_is_message(step->arrivals[i].route))
-            name = wf_min(name, names[step->arrivals[i].peer]);
+    for (int64_t i = 0; i < step->receive_count; i++)
+        if (wf_is_message(step->receives[i].route))
+            name = wf_min(name, names[step->receives[i].peer]);
     return (int)name;
 }
 

@@ -7,7 +7,7 @@
 #include "core/sizes.h"
 #include "transport/circle.h"
 #include "transport/gate.h"
-#include "transport/inbox.h"
+#include "transport/unpacker.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -21,20 +21,21 @@ typedef struct {
     int chunks, rounds_per_chunk;
     int round_count; /* that have been made */
     wf_round *rounds;
-    wf_buffer buffers[WF_ENDS]; /* WF_LANDING_0 stands for the whole workspace, which it begins */
-    bool follows_arrays;        /* on some rank, one of those is the user's */
+    wf_buffer
+        buffers[WF_ENDS]; /* WF_DESTINATION_0 stands for the whole workspace, which it begins */
+    bool follows_arrays;  /* on some rank, one of those is the user's */
 } series;
 
 typedef struct {
     const wf_transport_setup *setup;
     wf_gate gate;
-    wf_inbox *inbox;
+    wf_unpacker *unpacker;
     wf_circle circles[WF_MOST_FUSED_STEPS]; /* of the forward exchanges, in their order */
     series of_step[WF_MOST_STEPS];
     int bindings[2]; /* of each direction to the users' arrays */
     /* In the exchange at hand. */
     int started, complete; /* rounds */
-    int64_t unpacked;      /* arrivals */
+    int64_t unpacked;      /* receives */
 } collective;
 
 /* ---- Setting up ---- */
@@ -67,31 +68,31 @@ static void meet_pieces(search *state, int chunk) {
     }
 }
 
-static void meet_arrivals(search *state, int chunk) {
+static void meet_receives(search *state, int chunk) {
     const wf_transport_setup *setup = state->setup;
     const wf_step *step = state->step;
     memset(state->seen, 0, (size_t)state->circle->size * sizeof *state->seen);
-    for (int64_t i = 0; i < step->arrival_count && step->arrivals[i].chunk <= chunk; i++) {
-        const wf_arrival *arrival = &step->arrivals[i];
-        if (arrival->chunk < chunk || !wf_is_message(arrival->route))
+    for (int64_t i = 0; i < step->receive_count && step->receives[i].chunk <= chunk; i++) {
+        const wf_receive *receive = &step->receives[i];
+        if (receive->chunk < chunk || !wf_is_message(receive->route))
             continue;
-        wf_block block = {wf_arrival_offset(setup, arrival), arrival->bytes, NULL};
-        if (arrival->packed_buffer == WF_TO ||
-            (!arrival->verbatim && arrival->packed_buffer != WF_INBOX))
-            block.view = &arrival->view;
-        meet(state, arrival->peer, block);
+        wf_block block = {wf_receive_offset(setup, receive), receive->bytes, NULL};
+        if (receive->packed_buffer == WF_TO ||
+            (!receive->verbatim && receive->packed_buffer != WF_RECEIVE_BUFFER))
+            block.view = &receive->view;
+        meet(state, receive->peer, block);
     }
 }
 
 /* A transport here receives all of a step's messages into the target, or none. */
 static void find_buffers(const wf_step *step, series *rounds) {
-    rounds->buffers[WF_SENDING] = WF_OUTBOX;
-    rounds->buffers[WF_RECEIVING] = WF_LANDING_0;
+    rounds->buffers[WF_SENDING] = WF_SEND_BUFFER;
+    rounds->buffers[WF_RECEIVING] = WF_DESTINATION_0;
     for (int64_t i = 0; i < step->sweep.piece_count; i++)
         if (step->sweep.pieces[i].route == WF_ROUTE_SOURCE)
             rounds->buffers[WF_SENDING] = step->sweep.source_buffer;
-    for (int64_t i = 0; i < step->arrival_count; i++)
-        if (wf_is_message(step->arrivals[i].route) && step->arrivals[i].packed_buffer == WF_TO)
+    for (int64_t i = 0; i < step->receive_count; i++)
+        if (wf_is_message(step->receives[i].route) && step->receives[i].packed_buffer == WF_TO)
             rounds->buffers[WF_RECEIVING] = WF_TO;
 }
 
@@ -127,7 +128,7 @@ static wefft_status add_round(search *state, wf_block *const blocks[WF_ENDS],
     int suit = true;
     for (int end = 0; end < WF_ENDS; end++) {
         state->blocks = memset(blocks[end], 0, (size_t)circle->size * sizeof(wf_block));
-        (end == WF_SENDING ? meet_pieces : meet_arrivals)(state, chunk);
+        (end == WF_SENDING ? meet_pieces : meet_receives)(state, chunk);
         suit &= wf_blocks_suit(&frame, blocks[end], preferred);
     }
     wefft_status status = wf_mpi_status(
@@ -180,7 +181,7 @@ wefft_status wf_collective_open(const wf_transport_setup *setup, wf_round_form p
     if (self)
         self->setup = self->gate.setup = setup;
     WF_TRY(wf_agree(team->comm,
-                    self ? wf_inbox_open(setup, &self->inbox) : wf_out_of_memory("a plan")));
+                    self ? wf_unpacker_open(setup, &self->unpacker) : wf_out_of_memory("a plan")));
     wf_circle *circle = self->circles;
     for (int number = 0; number < WF_MOST_STEPS; number++) {
         const wf_step *step = wf_exchange_at(setup, number);
@@ -207,7 +208,7 @@ void wf_collective_close(void *state) {
     for (int i = 0; i < WF_MOST_FUSED_STEPS; i++)
         wf_circle_close(&self->circles[i]);
     wf_gate_close(&self->gate);
-    wf_inbox_close(self->inbox);
+    wf_unpacker_close(self->unpacker);
     free(self);
 }
 
@@ -256,10 +257,10 @@ static wefft_status advance(collective *self, const wf_step *step) {
         WF_TRY(status);
     }
     int64_t first = self->unpacked;
-    while (self->unpacked < step->arrival_count &&
-           step->arrivals[self->unpacked].chunk < self->complete / rounds->rounds_per_chunk)
+    while (self->unpacked < step->receive_count &&
+           step->receives[self->unpacked].chunk < self->complete / rounds->rounds_per_chunk)
         self->unpacked++;
-    return wf_inbox_unpack(self->inbox, step, first, self->unpacked);
+    return wf_unpack(self->unpacker, step, first, self->unpacked);
 }
 
 wefft_status wf_collective_expect(void *state, const wf_step *step) {
@@ -273,8 +274,8 @@ wefft_status wf_collective_expect(void *state, const wf_step *step) {
 wefft_status wf_collective_may_store(void *state, const wf_step *step, int chunk, bool *yes) {
     collective *self = state;
     wefft_status status = advance(self, step);
-    *yes = self->complete >=
-           (chunk - step->outbox_slots + 1) * series_of(self, step)->rounds_per_chunk;
+    *yes =
+        self->complete >= (chunk - step->send_slots + 1) * series_of(self, step)->rounds_per_chunk;
     return status;
 }
 

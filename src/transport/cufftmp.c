@@ -1,6 +1,6 @@
-/* The cufftmp transport: each round is one of cuFFTMp's reshapes, from the chunks in the outboxes
- * to the landing arrays. A reshape takes one box from each rank, so a rank's own block goes through
- * it too. It works on NVSHMEM's heap, and joins the set of PEs that is already up. */
+/* The cufftmp transport: each round is one of cuFFTMp's reshapes, from the chunks in the send
+ * buffers to the destination arrays. A reshape takes one box from each rank, so a rank's own block
+ * goes through it too. It works on NVSHMEM's heap, and joins the set of PEs that is already up. */
 #include "transport/cufftmp_api.h"
 
 #include "comm/agree.h"
@@ -71,7 +71,8 @@ static wefft_status make_reshape(cufftReshapeHandle handle, size_t element_bytes
 
 typedef struct {
     cufftReshapeHandle handle;
-    int64_t slot; /* its input's offset in the outbox, which a rank without a chunk names too */
+    int64_t
+        slot; /* its input's offset in the send buffer, which a rank without a chunk names too */
 } reshape;
 
 typedef struct {
@@ -88,8 +89,8 @@ static wefft_status enqueue(void *state, const wf_relay_round *round) {
     const reshape *which = &self->reshapes[round->step->number][round->number];
     wf_nvshmem.nvshmemx_sync_all_on_stream(wf_nvshmem.stream);
     wefft_status status =
-        CUFFTMP(cufftMpExecReshapeAsync, which->handle, setup->buffers[round->step->landing],
-                setup->buffers[WF_OUTBOX] + which->slot,
+        CUFFTMP(cufftMpExecReshapeAsync, which->handle, setup->buffers[round->step->destination],
+                setup->buffers[WF_SEND_BUFFER] + which->slot,
                 self->scratch ? self->scratch->memory.address : NULL, wf_nvshmem.stream);
     wf_nvshmem.nvshmemx_barrier_all_on_stream(wf_nvshmem.stream);
     return status;
@@ -102,12 +103,12 @@ static wefft_status reduce(const wf_team *team, void *values, int count, MPI_Dat
 }
 
 static wefft_status find_folding(const wf_team *team, const wf_step *step, wf_folding *folding) {
-    const wf_region *landing = &step->landing_view.region;
+    const wf_region *destination = &step->destination_view.region;
     *folding = (wf_folding){.order = step->wire_order};
-    for (int d = 0; d < WF_AXES && wf_region_volume(landing) > 0; d++)
-        folding->shape[d] = landing->start[d] + landing->count[d];
+    for (int d = 0; d < WF_AXES && wf_region_volume(destination) > 0; d++)
+        folding->shape[d] = destination->start[d] + destination->count[d];
     WF_TRY(reduce(team, folding->shape, WF_AXES, MPI_INT64_T, MPI_MAX));
-    uint64_t ranges = wf_foldable_ranges(folding, landing);
+    uint64_t ranges = wf_foldable_ranges(folding, destination);
     for (int chunk = 0; chunk < step->sweep.chunk_count; chunk++)
         ranges &= wf_foldable_ranges(folding, &step->sweep.chunks[chunk].target);
     WF_TRY(reduce(team, &ranges, 1, MPI_UINT64_T, MPI_BAND));
@@ -128,7 +129,7 @@ static wefft_status prepare_round(cufftmp_state *self, const wf_step *step,
     }
     WF_TRY(reduce(team, &made->slot, 1, MPI_INT64_T, MPI_MAX));
     wf_folded_box from = wf_fold(folding, &chunk);
-    wf_folded_box to = wf_fold(folding, &step->landing_view.region);
+    wf_folded_box to = wf_fold(folding, &step->destination_view.region);
     size_t element_bytes = (size_t)wf_element_bytes(sweep->target_type);
     size_t scratch_bytes = 0;
     WF_TRY(wf_agree(team->comm, CUFFTMP(cufftMpCreateReshape, &made->handle)));
@@ -194,7 +195,7 @@ extern const wf_transport wf_nvshmem_transport;
 const wf_transport wf_cufftmp_transport = {
     /* A reshape takes boxes that tile, which ghost cells do not. Puts on the same heap serve. */
     .for_halos = &wf_nvshmem_transport,
-    .style = {.packs_whole_chunks = true},
+    .capabilities = {.packs_whole_chunks = true},
     .allocator = &wf_symmetric_allocator,
     .needs_allocator = true,
     .is_symmetric = true,

@@ -8,7 +8,7 @@ static wefft_status open_datatype(const wf_transport_setup *setup, void **state)
 }
 
 const wf_transport wf_datatype_transport = {
-    .style.sends_from_source = true,
+    .capabilities.sends_from_source = true,
     .open = open_datatype,
     .close = wf_collective_close,
     .bind = wf_collective_bind,

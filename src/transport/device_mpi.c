@@ -114,7 +114,7 @@ static wefft_status check_speed(const wf_team *team, void *context) {
 }
 
 const wf_transport wf_device_p2p_transport = {
-    .style.uses_inbox = true,
+    .capabilities.uses_receive_buffer = true,
     .reaches_arrays = true,
     .probe = wf_probe_mpi_awareness,
     .check = check,
@@ -128,7 +128,7 @@ const wf_transport wf_device_p2p_transport = {
 };
 
 const wf_transport wf_device_alltoall_transport = {
-    .style.uses_inbox = true,
+    .capabilities.uses_receive_buffer = true,
     .probe = wf_probe_mpi_awareness,
     .check = check,
     .open = wf_alltoall_open,

@@ -10,7 +10,7 @@ wefft_status wf_gate_expect(wf_gate *gate) {
 }
 
 wefft_status wf_gate_stored(wf_gate *gate) {
-    wf_mark *mark = &gate->stored[gate->begun++ % WF_MOST_OUTBOX_SLOTS];
+    wf_mark *mark = &gate->stored[gate->begun++ % WF_MOST_SEND_SLOTS];
     return gate->setup->platform->set_mark(gate->setup->context, mark);
 }
 
@@ -20,7 +20,7 @@ wefft_status wf_gate_poll(wf_gate *gate) {
         WF_TRY(platform->test_mark(&gate->expected, &gate->is_open));
     for (bool is_passed = gate->is_open; is_passed && gate->complete < gate->begun;) {
         wefft_status status =
-            platform->test_mark(&gate->stored[gate->complete % WF_MOST_OUTBOX_SLOTS], &is_passed);
+            platform->test_mark(&gate->stored[gate->complete % WF_MOST_SEND_SLOTS], &is_passed);
         gate->complete += is_passed;
         WF_TRY(status);
     }
@@ -29,6 +29,6 @@ wefft_status wf_gate_poll(wf_gate *gate) {
 
 void wf_gate_close(wf_gate *gate) {
     gate->setup->platform->drop_mark(&gate->expected);
-    for (int slot = 0; slot < WF_MOST_OUTBOX_SLOTS; slot++)
+    for (int slot = 0; slot < WF_MOST_SEND_SLOTS; slot++)
         gate->setup->platform->drop_mark(&gate->stored[slot]);
 }

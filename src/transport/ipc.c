@@ -1,9 +1,9 @@
 /* The ipc transport: kernels store straight into the memory of the node's other ranks.
  *
- * A rank's stream signals the number of each exchange twice: when its landing array may be written,
- * and when its pieces are stored. Its peers' streams wait for that number. The hosts tell each
- * other on the board when they have issued a signal, so no wait is ever issued before it. No host
- * waits for a GPU. */
+ * A rank's stream signals the number of each exchange twice: when its destination array may be
+ * written, and when its pieces are stored. Its peers' streams wait for that number. The hosts tell
+ * each other on the board when they have issued a signal, so no wait is ever issued before it. No
+ * host waits for a GPU. */
 #include "comm/agree.h"
 #include "transport/board.h"
 #include "transport/ipc_check.h"
@@ -54,9 +54,9 @@ static wefft_status await_receivers(ipc_state *self, const wf_step *step) {
 }
 
 static wefft_status await_senders(ipc_state *self, const wf_step *step) {
-    for (int64_t i = 0; i < step->arrival_count; i++)
-        if (step->arrivals[i].route == WF_ROUTE_DIRECT)
-            WF_TRY(await(self, step->arrivals[i].peer, WF_HAS_STORED));
+    for (int64_t i = 0; i < step->receive_count; i++)
+        if (step->receives[i].route == WF_ROUTE_DIRECT)
+            WF_TRY(await(self, step->receives[i].peer, WF_HAS_STORED));
     return WEFFT_OK;
 }
 

@@ -63,10 +63,10 @@ static wefft_status add_messages(const nccl_state *self, const wf_relay_round *r
         if (piece->route == WF_ROUTE_MESSAGE)
             WF_TRY(WF_NCCL(ncclSend, buffers[piece->buffer] + piece->offset, (size_t)piece->bytes,
                            ncclChar, piece->peer, comm, self->relay.stream));
-    for (const wf_arrival *arrival = round->arrivals; arrival != round->arrivals_end; arrival++)
-        if (arrival->route == WF_ROUTE_MESSAGE)
-            WF_TRY(WF_NCCL(ncclRecv, buffers[arrival->packed_buffer] + arrival->packed_offset,
-                           (size_t)arrival->bytes, ncclChar, arrival->peer, comm,
+    for (const wf_receive *receive = round->receives; receive != round->receives_end; receive++)
+        if (receive->route == WF_ROUTE_MESSAGE)
+            WF_TRY(WF_NCCL(ncclRecv, buffers[receive->packed_buffer] + receive->packed_offset,
+                           (size_t)receive->bytes, ncclChar, receive->peer, comm,
                            self->relay.stream));
     return WEFFT_OK;
 }
@@ -82,9 +82,9 @@ static wefft_status enqueue(void *state, const wf_relay_round *round) {
 static bool receives_into_target(const wf_transport_setup *setup) {
     for (int number = 0; number < WF_MOST_STEPS; number++) {
         const wf_step *step = wf_exchange_at(setup, number);
-        for (int64_t i = 0; step && i < step->arrival_count; i++)
-            if (step->arrivals[i].route == WF_ROUTE_MESSAGE &&
-                step->arrivals[i].packed_buffer == WF_TO)
+        for (int64_t i = 0; step && i < step->receive_count; i++)
+            if (step->receives[i].route == WF_ROUTE_MESSAGE &&
+                step->receives[i].packed_buffer == WF_TO)
                 return true;
     }
     return false;
@@ -108,9 +108,9 @@ static void mark_peers(const wf_transport_setup *setup, wf_pattern_peer *peers) 
         for (int64_t i = 0; step && i < step->sweep.piece_count; i++)
             if (step->sweep.pieces[i].route == WF_ROUTE_MESSAGE)
                 peers[step->sweep.pieces[i].peer].is_sent_to = true;
-        for (int64_t i = 0; step && i < step->arrival_count; i++)
-            if (step->arrivals[i].route == WF_ROUTE_MESSAGE)
-                peers[step->arrivals[i].peer].is_heard_from = true;
+        for (int64_t i = 0; step && i < step->receive_count; i++)
+            if (step->receives[i].route == WF_ROUTE_MESSAGE)
+                peers[step->receives[i].peer].is_heard_from = true;
     }
 }
 
@@ -166,7 +166,7 @@ static void close_nccl(void *state) {
 }
 
 const wf_transport wf_nccl_transport = {
-    .style = {.uses_inbox = true},
+    .capabilities = {.uses_receive_buffer = true},
     .allocator = &allocator,
     .reaches_arrays = true,
     .keeps_start_order = true,

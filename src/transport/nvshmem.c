@@ -20,10 +20,10 @@ typedef struct {
     wf_window sends, receives; /* of those */
 } nvshmem_state;
 
-static char *symmetric_address(const nvshmem_state *self, wf_address destination, int peer) {
-    char *start = destination.buffer == WF_TO ? wf_nvshmem.origin + self->targets[peer]
-                                              : self->relay.setup->workspace;
-    return start + destination.offset;
+static char *symmetric_address(const nvshmem_state *self, wf_address address, int peer) {
+    char *start = address.buffer == WF_TO ? wf_nvshmem.origin + self->targets[peer]
+                                          : self->relay.setup->workspace;
+    return start + address.offset;
 }
 
 /* Unless someone unpacks a round, nobody needs it before the last one has arrived as well. */
@@ -50,8 +50,8 @@ static wefft_status prepare(nvshmem_state *self) {
     const wf_transport_setup *setup = self->relay.setup;
     for (int number = 0; number < WF_MOST_STEPS; number++) {
         const wf_step *step = wf_exchange_at(setup, number);
-        for (int64_t i = 0; step && i < step->arrival_count; i++)
-            self->is_unpacked[number] |= step->arrivals[i].packed_buffer == WF_INBOX;
+        for (int64_t i = 0; step && i < step->receive_count; i++)
+            self->is_unpacked[number] |= step->receives[i].packed_buffer == WF_RECEIVE_BUFFER;
     }
     WF_TRY(wf_mpi_status(MPI_Allreduce(MPI_IN_PLACE, self->is_unpacked, WF_MOST_STEPS, MPI_INT,
                                        MPI_LOR, setup->team->comm),
@@ -96,16 +96,16 @@ static wefft_status tell_targets(nvshmem_state *self, const wf_step *step) {
     const wf_transport_setup *setup = self->relay.setup;
     const wf_queue *peers = self->peers.of_step[step->number];
     self->own_target = (intptr_t)setup->buffers[WF_TO] - (intptr_t)wf_nvshmem.origin;
-    wf_window_begin_sends(&self->sends, setup->team, WF_TAG_READY, peers[WF_OF_ARRIVALS]);
+    wf_window_begin_sends(&self->sends, setup->team, WF_TAG_READY, peers[WF_OF_RECEIVES]);
     wf_window_begin_receives(&self->receives, setup->team, WF_TAG_READY, peers[WF_OF_PIECES]);
     bool are_told = false;
     return test_targets(self, &are_told);
 }
 
-/* Past the barrier, every rank's landing array and inbox are free. */
+/* Past the barrier, every rank's destination array and receive buffer are free. */
 static wefft_status expect(void *state, const wf_step *step) {
     nvshmem_state *self = state;
-    wefft_status told = step->landing == WF_TO ? tell_targets(self, step) : WEFFT_OK;
+    wefft_status told = step->destination == WF_TO ? tell_targets(self, step) : WEFFT_OK;
     wefft_status status = wf_relay_expect(state, step);
     wf_nvshmem.nvshmemx_sync_all_on_stream(wf_nvshmem.stream);
     return status == WEFFT_OK ? told : status;
@@ -124,7 +124,7 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
 }
 
 const wf_transport wf_nvshmem_transport = {
-    .style = {.uses_inbox = true},
+    .capabilities = {.uses_receive_buffer = true},
     .allocator = &wf_symmetric_allocator,
     .needs_allocator = true,
     .is_symmetric = true,

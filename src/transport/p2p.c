@@ -1,13 +1,13 @@
 /* Transport "p2p": each chunk's pieces leave as messages while the next chunk is computed, and are
- * received straight into the landing array. One that is scattered there takes a datatype on the
- * host, and the inbox on a GPU, where datatypes are slow. */
+ * received straight into the destination array. One that is scattered there takes a datatype on the
+ * host, and the receive buffer on a GPU, where datatypes are slow. */
 #include "transport/p2p.h"
 
 #include "comm/agree.h"
 #include "core/error.h"
 #include "core/sizes.h"
 #include "transport/gate.h"
-#include "transport/inbox.h"
+#include "transport/unpacker.h"
 #include "transport/view_type.h"
 #include "transport/window.h"
 
@@ -17,7 +17,7 @@
 typedef struct {
     const wf_transport_setup *setup;
     wf_gate gate;
-    wf_inbox *inbox;
+    wf_unpacker *unpacker;
     wf_queues queues;
     /* The exchange at hand. */
     const wf_step *step;
@@ -30,7 +30,7 @@ static wefft_status build(const wf_transport_setup *setup, void **state) {
         return wf_out_of_memory("a plan");
     self->setup = self->gate.setup = setup;
     WF_TRY(wf_queues_open(setup, WF_EACH_MESSAGE, &self->queues));
-    return wf_inbox_open(setup, &self->inbox);
+    return wf_unpacker_open(setup, &self->unpacker);
 }
 
 wefft_status wf_p2p_open(const wf_transport_setup *setup, void **state) {
@@ -42,7 +42,7 @@ void wf_p2p_close(void *state) {
     if (!self)
         return;
     wf_gate_close(&self->gate);
-    wf_inbox_close(self->inbox);
+    wf_unpacker_close(self->unpacker);
     wf_queues_close(&self->queues);
     free(self);
 }
@@ -51,12 +51,12 @@ static int post_receive(void *state, const wf_window *window, const wf_message *
                         MPI_Request *request) {
     const p2p_state *self = state;
     const wf_step *step = self->step;
-    const wf_arrival *arrival = &step->arrivals[message->index];
-    char *to = self->setup->buffers[arrival->packed_buffer] + arrival->packed_offset;
-    if (arrival->verbatim || arrival->packed_buffer == WF_INBOX)
+    const wf_receive *receive = &step->receives[message->index];
+    char *to = self->setup->buffers[receive->packed_buffer] + receive->packed_offset;
+    if (receive->verbatim || receive->packed_buffer == WF_RECEIVE_BUFFER)
         return wf_window_post(window, message, to, message->bytes, request);
     MPI_Datatype type = MPI_DATATYPE_NULL;
-    int code = wf_view_type(&arrival->view, &step->wire_order,
+    int code = wf_view_type(&receive->view, &step->wire_order,
                             wf_element_bytes(step->sweep.target_type), &type);
     if (code != MPI_SUCCESS)
         return code;
@@ -70,7 +70,8 @@ static int post_receive(void *state, const wf_window *window, const wf_message *
 static int post_send(void *state, const wf_window *window, const wf_message *message,
                      MPI_Request *request) {
     const p2p_state *self = state;
-    char *from = self->setup->buffers[WF_OUTBOX] + self->step->sweep.pieces[message->index].offset;
+    char *from =
+        self->setup->buffers[WF_SEND_BUFFER] + self->step->sweep.pieces[message->index].offset;
     return wf_window_post(window, message, from, message->bytes, request);
 }
 
@@ -84,7 +85,7 @@ static wefft_status advance(p2p_state *self) {
     WF_TRY(wf_window_advance(&self->sends, self->gate.complete, post_send, self));
     for (; unpacked < self->receives.completed; unpacked++) {
         int64_t index = self->receives.queue.at[unpacked].index;
-        WF_TRY(wf_inbox_unpack(self->inbox, self->step, index, index + 1));
+        WF_TRY(wf_unpack(self->unpacker, self->step, index, index + 1));
     }
     return WEFFT_OK;
 }
@@ -99,14 +100,14 @@ wefft_status wf_p2p_expect(void *state, const wf_step *step) {
     const wf_queue *queues = self->queues.of_step[step->number];
     self->step = step;
     wf_window_begin_sends(&self->sends, team, WF_TAG_DATA, queues[WF_OF_PIECES]);
-    wf_window_begin_receives(&self->receives, team, WF_TAG_DATA, queues[WF_OF_ARRIVALS]);
+    wf_window_begin_receives(&self->receives, team, WF_TAG_DATA, queues[WF_OF_RECEIVES]);
     WF_TRY(wf_gate_expect(&self->gate));
     return advance(self);
 }
 
 wefft_status wf_p2p_may_store(void *state, const wf_step *step, int chunk, bool *yes) {
     wefft_status status = advance(state);
-    *yes = has_sent(state, chunk - (int)wf_max(step->outbox_slots, 1) + 1);
+    *yes = has_sent(state, chunk - (int)wf_max(step->send_slots, 1) + 1);
     return status;
 }
 
@@ -131,7 +132,7 @@ static int arrived(void *state, const wf_step *step) {
 }
 
 const wf_transport wf_p2p_transport = {
-    .style.lands_anywhere = true,
+    .capabilities.receives_anywhere = true,
     .open = wf_p2p_open,
     .close = wf_p2p_close,
     .expect = wf_p2p_expect,

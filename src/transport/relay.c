@@ -22,7 +22,7 @@ static wefft_status prepare(wf_relay *self) {
     WF_TRY(WF_DRIVER(cuEventCreate, &self->reached, CU_EVENT_DISABLE_TIMING));
     for (int i = 0; i < WF_ROUNDS_UNDER_WAY; i++)
         WF_TRY(WF_DRIVER(cuEventCreate, &self->travelled[i], CU_EVENT_DISABLE_TIMING));
-    return wf_inbox_open(self->setup, &self->inbox);
+    return wf_unpacker_open(self->setup, &self->unpacker);
 }
 
 wefft_status wf_relay_open(const wf_transport_setup *setup, CUstream stream,
@@ -45,15 +45,15 @@ void wf_relay_close(void *state) {
     if (!self)
         return;
     wf_device_drain(self->setup->context);
-    wf_inbox_close(self->inbox);
+    wf_unpacker_close(self->unpacker);
     wf_event_destroy(self->reached);
     for (int i = 0; i < WF_ROUNDS_UNDER_WAY; i++)
         wf_event_destroy(self->travelled[i]);
     free(self);
 }
 
-static int64_t arrivals_end(const wf_step *step, int64_t first, int round) {
-    while (first < step->arrival_count && step->arrivals[first].chunk <= round)
+static int64_t receives_end(const wf_step *step, int64_t first, int round) {
+    while (first < step->receive_count && step->receives[first].chunk <= round)
         first++;
     return first;
 }
@@ -67,11 +67,11 @@ static wefft_status follow_plan(wf_relay *self) {
 static wefft_status end_rounds(wf_relay *self, const wf_step *step, int end) {
     wefft_status status = WEFFT_OK;
     for (; self->ended < end; self->ended++) {
-        int64_t first = self->arrivals_ended;
-        self->arrivals_ended = arrivals_end(step, first, self->ended);
+        int64_t first = self->receives_ended;
+        self->receives_ended = receives_end(step, first, self->ended);
         wf_note(&status, WF_DRIVER(cuStreamWaitEvent, wf_device_stream(self->setup->context),
                                    self->travelled[self->ended % WF_ROUNDS_UNDER_WAY], 0));
-        wf_note(&status, wf_inbox_unpack(self->inbox, step, first, self->arrivals_ended));
+        wf_note(&status, wf_unpack(self->unpacker, step, first, self->receives_ended));
     }
     return status;
 }
@@ -83,10 +83,10 @@ static wefft_status begin_round(wf_relay *self, const wf_step *step) {
         round.pieces = step->sweep.pieces + chunk->first_piece;
         round.pieces_end = round.pieces + chunk->piece_count;
     }
-    if (step->arrival_count > 0) {
-        round.arrivals = step->arrivals + self->arrivals_begun;
-        self->arrivals_begun = arrivals_end(step, self->arrivals_begun, round.number);
-        round.arrivals_end = step->arrivals + self->arrivals_begun;
+    if (step->receive_count > 0) {
+        round.receives = step->receives + self->receives_begun;
+        self->receives_begun = receives_end(step, self->receives_begun, round.number);
+        round.receives_end = step->receives + self->receives_begun;
     }
     wefft_status status = end_rounds(self, step, self->begun - WF_ROUNDS_UNDER_WAY);
     wf_note(&status, self->enqueue(self, &round));
@@ -99,13 +99,13 @@ wefft_status wf_relay_expect(void *state, const wf_step *step) {
     (void)step;
     wf_relay *self = state;
     self->begun = self->ended = 0;
-    self->arrivals_begun = self->arrivals_ended = 0;
+    self->receives_begun = self->receives_ended = 0;
     return follow_plan(self);
 }
 
 wefft_status wf_relay_may_store(void *state, const wf_step *step, int chunk, bool *yes) {
     *yes = true;
-    return end_rounds(state, step, chunk + 1 - (int)wf_max(step->outbox_slots, 1));
+    return end_rounds(state, step, chunk + 1 - (int)wf_max(step->send_slots, 1));
 }
 
 wefft_status wf_relay_stored(void *state, const wf_step *step, int chunk) {

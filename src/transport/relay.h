@@ -5,7 +5,7 @@
 #define WF_TRANSPORT_RELAY_H
 
 #include "cuda/device.h"
-#include "transport/inbox.h"
+#include "transport/unpacker.h"
 
 enum { WF_ROUNDS_UNDER_WAY = 3 };
 
@@ -13,7 +13,7 @@ typedef struct {
     int number;
     const wf_step *step;
     const wf_piece *pieces, *pieces_end;       /* of this rank's chunk, if it has one */
-    const wf_arrival *arrivals, *arrivals_end; /* of every route */
+    const wf_receive *receives, *receives_end; /* of every route */
 } wf_relay_round;
 
 /* Puts a round on the second stream. */
@@ -25,12 +25,12 @@ typedef struct {
     CUstream stream; /* the second one; it outlives the relay */
     wf_relay_action *enqueue;
     int count[WF_MOST_STEPS]; /* by step number */
-    wf_inbox *inbox;
+    wf_unpacker *unpacker;
     CUevent reached, travelled[WF_ROUNDS_UNDER_WAY];
-    /* This exchange's rounds, and their arrivals, that are on the second stream; and those that the
+    /* This exchange's rounds, and their receives, that are on the second stream; and those that the
      * plan's stream has waited for. */
     int begun, ended;
-    int64_t arrivals_begun, arrivals_ended;
+    int64_t receives_begun, receives_ended;
 } wf_relay;
 
 /* Collective, with an agreed status. Sets *state to `bytes` of zeroed memory that begin with the

@@ -6,14 +6,14 @@
 #include "core/error.h"
 #include "core/sizes.h"
 #include "transport/addresses.h"
-#include "transport/inbox.h"
+#include "transport/unpacker.h"
 
 #include <stdlib.h>
 
 typedef struct {
     const wf_transport_setup *setup;
     wf_addresses addresses;
-    wf_inbox *inbox;
+    wf_unpacker *unpacker;
     wf_rma_window *window;
     wf_queues peers;
     /* For the exchange at hand. */
@@ -38,7 +38,7 @@ static wefft_status build(const wf_transport_setup *setup, void **state) {
     if (!self->window || !self->puts)
         return wf_out_of_memory("a plan");
     WF_TRY(wf_queues_open(setup, WF_EACH_PEER, &self->peers));
-    return wf_inbox_open(setup, &self->inbox);
+    return wf_unpacker_open(setup, &self->unpacker);
 }
 
 static wefft_status open_window(rma_state *self) {
@@ -71,7 +71,7 @@ static void close_rma(void *state) {
         return;
     wf_rma_window_free(self->window);
     wf_addresses_free(&self->addresses);
-    wf_inbox_close(self->inbox);
+    wf_unpacker_close(self->unpacker);
     wf_queues_close(&self->peers);
     free(self->puts);
     free(self);
@@ -96,7 +96,7 @@ static wefft_status expect(void *state, const wf_step *step) {
     rma_state *self = state;
     const wf_team *team = self->setup->team;
     wf_queue receivers = self->peers.of_step[step->number][WF_OF_PIECES];
-    wf_queue senders = self->peers.of_step[step->number][WF_OF_ARRIVALS];
+    wf_queue senders = self->peers.of_step[step->number][WF_OF_RECEIVES];
     wf_window_begin_sends(&self->ready_sends, team, WF_TAG_READY, senders);
     wf_window_begin_receives(&self->ready_receives, team, WF_TAG_READY, receivers);
     wf_window_begin_sends(&self->done_sends, team, WF_TAG_DATA, receivers);
@@ -111,7 +111,7 @@ static wefft_status expect(void *state, const wf_step *step) {
 
 static wefft_status may_store(void *state, const wf_step *step, int chunk, bool *yes) {
     rma_state *self = state;
-    int64_t needed = wf_pieces_before(&step->sweep, chunk - step->outbox_slots + 1);
+    int64_t needed = wf_pieces_before(&step->sweep, chunk - step->send_slots + 1);
     wefft_status status = advance_signals(self);
     if (status == WEFFT_OK)
         status = wf_pass_completed(self->puts, &self->put, wf_pieces_before(&step->sweep, chunk));
@@ -127,7 +127,7 @@ static wefft_status stored(void *state, const wf_step *step, int chunk) {
         const wf_piece *piece = &sweep->pieces[i];
         if (piece->route != WF_ROUTE_MESSAGE)
             continue;
-        int code = MPI_Rput(self->setup->buffers[WF_OUTBOX] + piece->offset, (int)piece->bytes,
+        int code = MPI_Rput(self->setup->buffers[WF_SEND_BUFFER] + piece->offset, (int)piece->bytes,
                             MPI_BYTE, piece->peer, places[i].offset, (int)piece->bytes, MPI_BYTE,
                             self->window->handle, &self->puts[i]);
         WF_TRY(wf_mpi_status(code, "MPI_Rput"));
@@ -150,11 +150,11 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
     if (!*yes)
         return WEFFT_OK;
     MPI_Win_sync(self->window->handle);
-    return wf_inbox_unpack(self->inbox, step, 0, step->arrival_count);
+    return wf_unpack(self->unpacker, step, 0, step->receive_count);
 }
 
 const wf_transport wf_rma_transport = {
-    .style.uses_inbox = true,
+    .capabilities.uses_receive_buffer = true,
     .waits_to_close = true,
     .open = open_rma,
     .close = close_rma,

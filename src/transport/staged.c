@@ -37,7 +37,7 @@ typedef struct {
     wf_queues queues;
     lane out, in;
     CUevent reached;                  /* a point on the plan's stream */
-    wf_copier unpacks[WF_MOST_STEPS]; /* by step number; one move for each arrival that needs it */
+    wf_copier unpacks[WF_MOST_STEPS]; /* by step number; one move for each receive that needs it */
     /* This exchange. */
     int64_t next_move;
     wefft_status status;
@@ -62,11 +62,11 @@ static wefft_status prepare_step(staged_state *self, const wf_step *step) {
     const wf_queue *queues = self->queues.of_step[step->number];
     wf_copier *unpack = &self->unpacks[step->number];
     make_room(&self->out, queues[WF_OF_PIECES]);
-    make_room(&self->in, queues[WF_OF_ARRIVALS]);
-    for (int64_t i = 0; i < queues[WF_OF_ARRIVALS].count; i++) {
-        const wf_arrival *arrival = &step->arrivals[queues[WF_OF_ARRIVALS].at[i].index];
-        if (!arrival->verbatim)
-            WF_TRY(wf_copier_add(unpack, &arrival->packed, &arrival->view, 0));
+    make_room(&self->in, queues[WF_OF_RECEIVES]);
+    for (int64_t i = 0; i < queues[WF_OF_RECEIVES].count; i++) {
+        const wf_receive *receive = &step->receives[queues[WF_OF_RECEIVES].at[i].index];
+        if (!receive->verbatim)
+            WF_TRY(wf_copier_add(unpack, &receive->packed, &receive->view, 0));
     }
     wefft_type type = step->sweep.target_type;
     return wf_copier_prepare(unpack, self->device, (wf_copy_task){type, type, 1, WF_STORE});
@@ -179,7 +179,7 @@ static void download(staged_state *self, const wf_sweep *sweep, int chunk) {
         if (place == parcel->memory)
             follow_plan(self, &self->out);
         enqueue_copy(self, &self->out, place,
-                     self->setup->buffers[WF_OUTBOX] + sweep->pieces[message->index].offset,
+                     self->setup->buffers[WF_SEND_BUFFER] + sweep->pieces[message->index].offset,
                      message->bytes);
         place += padded(message->bytes);
     }
@@ -191,16 +191,16 @@ static void upload(staged_state *self, const wf_step *step, int chunk) {
     slot *parcel = &self->in.slots[chunk % SLOTS];
     const char *place = parcel->memory;
     for (const wf_message *message; (message = next_to_copy(&self->in, chunk));) {
-        const wf_arrival *arrival = &step->arrivals[message->index];
-        void *target = self->setup->buffers[step->landing] + arrival->offset;
-        if (arrival->verbatim) {
-            enqueue_copy(self, &self->in, target, place, arrival->bytes);
+        const wf_receive *receive = &step->receives[message->index];
+        void *target = self->setup->buffers[step->destination] + receive->offset;
+        if (receive->verbatim) {
+            enqueue_copy(self, &self->in, target, place, receive->bytes);
         } else {
             int64_t move = self->next_move++;
             note(self, wf_copier_run(&self->unpacks[step->number], self->in.stream, move, move + 1,
                                      place, &target));
         }
-        place += padded(arrival->bytes);
+        place += padded(receive->bytes);
     }
     note(self, WF_DRIVER(cuEventRecord, parcel->copied, self->in.stream));
 }
@@ -229,7 +229,7 @@ static wefft_status expect(void *state, const wf_step *step) {
     const wf_team *team = self->setup->team;
     const wf_queue *queues = self->queues.of_step[step->number];
     wf_window_begin_sends(&self->out.window, team, WF_TAG_DATA, queues[WF_OF_PIECES]);
-    wf_window_begin_receives(&self->in.window, team, WF_TAG_DATA, queues[WF_OF_ARRIVALS]);
+    wf_window_begin_receives(&self->in.window, team, WF_TAG_DATA, queues[WF_OF_RECEIVES]);
     self->out.begun = self->out.handed = self->in.begun = self->in.handed = 0;
     self->out.copied = self->in.copied = self->next_move = 0;
     self->status = WEFFT_OK;
@@ -238,12 +238,12 @@ static wefft_status expect(void *state, const wf_step *step) {
     return self->status;
 }
 
-/* The chunk needs its part of the outbox, and then a slot. */
+/* The chunk needs its part of the send buffer, and then a slot. */
 static wefft_status may_store(void *state, const wf_step *step, int chunk, bool *yes) {
     staged_state *self = state;
     advance(self, step);
     *yes = has_sent(&self->out, chunk - SLOTS + 1) &&
-           chunk < self->out.handed + wf_max(step->outbox_slots, 1);
+           chunk < self->out.handed + wf_max(step->send_slots, 1);
     return self->status;
 }
 

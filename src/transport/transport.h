@@ -8,7 +8,7 @@
  *     finish until it says yes
  *
  * Ranks differ in their number of chunks, and may have none. None of these calls waits for another
- * rank. Each attends only to the pieces and arrivals of its own route. On a GPU, "done" means that
+ * rank. Each attends only to the pieces and receives of its own route. On a GPU, "done" means that
  * work put on the plan's stream from now on is ordered after it. After a failure the runner goes on
  * calling, so a transport keeps its peers from hanging for as long as it can. All calls are made
  * between the platform's enter and leave. */
@@ -33,14 +33,14 @@ typedef struct {
 } wf_transport_setup;
 
 typedef struct wf_transport {
-    wf_message_style style;
+    wf_capabilities capabilities;
     /* The memory that serves it best. May be NULL. */
     const wf_allocator *allocator;
     /* It works on no other memory. Then one that sends messages cannot join a direct one. */
     bool needs_allocator;
     /* Each buffer has the same offset in all ranks' workspaces, and they in their allocation. */
     bool is_symmetric;
-    /* Under buffers=library, a step's landing may be WF_TO. */
+    /* Under buffers=library, a step's destination may be WF_TO. */
     bool reaches_arrays;
     /* All ranks must put the exchanges of all plans with such a transport in one order. */
     bool keeps_start_order;
@@ -76,15 +76,15 @@ typedef struct wf_transport {
      * May be NULL. */
     wefft_status (*bind)(void *state, wefft_direction direction);
 
-    /* This rank's earlier sweeps are done with the step's landing array: peers may fill it. */
+    /* This rank's earlier sweeps are done with the step's destination array: peers may fill it. */
     wefft_status (*expect)(void *state, const wf_step *step);
     /* Whether the chunk's pieces may be written now. */
     wefft_status (*may_store)(void *state, const wf_step *step, int chunk, bool *yes);
     wefft_status (*stored)(void *state, const wf_step *step, int chunk);
-    /* Whether all arrivals are in the landing array, and the outbox is free again. */
+    /* Whether all receives are in the destination array, and the send buffer is free again. */
     wefft_status (*finish)(void *state, const wf_step *step, bool *yes);
-    /* How many leading chunks have all their arrivals in the landing array; INT_MAX for all. Asked
-     * after may_store or finish has said no. May be NULL: then none counts before the end. */
+    /* How many leading chunks have all their receives in the destination array; INT_MAX for all.
+     * Asked after may_store or finish has said no. May be NULL: then none counts before the end. */
     int (*arrived)(void *state, const wf_step *step);
 } wf_transport;
 
@@ -97,13 +97,13 @@ static inline void wf_note(wefft_status *status, wefft_status latest) {
 /* A step's number says where it stands among the steps of both directions. */
 enum { WF_MOST_STEPS = 2 * WF_MOST_FUSED_STEPS };
 
-/* Where an arrival's bytes are received: from the start of the target if that is its packed_buffer,
+/* Where a receive's bytes go: from the start of the target if that is its packed_buffer,
  * and else of the workspace. */
-static inline int64_t wf_arrival_offset(const wf_transport_setup *setup,
-                                        const wf_arrival *arrival) {
-    if (arrival->packed_buffer == WF_TO)
-        return arrival->packed_offset;
-    return setup->buffers[arrival->packed_buffer] - setup->workspace + arrival->packed_offset;
+static inline int64_t wf_receive_offset(const wf_transport_setup *setup,
+                                        const wf_receive *receive) {
+    if (receive->packed_buffer == WF_TO)
+        return receive->packed_offset;
+    return setup->buffers[receive->packed_buffer] - setup->workspace + receive->packed_offset;
 }
 
 /* The step of that number, if there is one and it is an exchange; or else NULL. */

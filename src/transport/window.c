@@ -21,13 +21,13 @@ static void list_pieces(const wf_team *team, const wf_sweep *sweep, wf_queue *qu
         }
 }
 
-static void list_arrivals(const wf_team *team, const wf_step *step, wf_queue *queue) {
-    for (int64_t i = 0; i < step->arrival_count; i++) {
-        const wf_arrival *arrival = &step->arrivals[i];
-        if (arrival->route == WF_ROUTE_MESSAGE)
+static void list_receives(const wf_team *team, const wf_step *step, wf_queue *queue) {
+    for (int64_t i = 0; i < step->receive_count; i++) {
+        const wf_receive *receive = &step->receives[i];
+        if (receive->route == WF_ROUTE_MESSAGE)
             queue->at[queue->count++] =
-                (wf_message){i, arrival->bytes, arrival->peer, arrival->chunk,
-                             distance(team, arrival->peer, team->rank)};
+                (wf_message){i, receive->bytes, receive->peer, receive->chunk,
+                             distance(team, receive->peer, team->rank)};
     }
 }
 
@@ -62,15 +62,15 @@ wefft_status wf_queues_open(const wf_transport_setup *setup, wf_queue_kind kind,
         if (!step)
             continue;
         wf_queue *pieces = &queues->of_step[number][WF_OF_PIECES];
-        wf_queue *arrivals = &queues->of_step[number][WF_OF_ARRIVALS];
+        wf_queue *receives = &queues->of_step[number][WF_OF_RECEIVES];
         pieces->at = calloc((size_t)step->sweep.piece_count + 1, sizeof(wf_message));
-        arrivals->at = calloc((size_t)step->arrival_count + 1, sizeof(wf_message));
-        if (!pieces->at || !arrivals->at)
+        receives->at = calloc((size_t)step->receive_count + 1, sizeof(wf_message));
+        if (!pieces->at || !receives->at)
             return wf_out_of_memory("a plan");
         list_pieces(setup->team, &step->sweep, pieces);
-        list_arrivals(setup->team, step, arrivals);
+        list_receives(setup->team, step, receives);
         sort(pieces, kind);
-        sort(arrivals, kind);
+        sort(receives, kind);
     }
     return WEFFT_OK;
 }

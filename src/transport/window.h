@@ -11,10 +11,10 @@
 
 enum { WF_WINDOW_SIZE = 64 };
 
-typedef enum { WF_OF_PIECES, WF_OF_ARRIVALS, WF_MESSAGE_LISTS } wf_message_list;
+typedef enum { WF_OF_PIECES, WF_OF_RECEIVES, WF_MESSAGE_LISTS } wf_message_list;
 
 typedef struct {
-    int64_t index; /* among the step's pieces, or its arrivals */
+    int64_t index; /* among the step's pieces, or its receives */
     int64_t bytes;
     int peer, chunk;
     int distance; /* the receiver's rank less the sender's, modulo the team's size */

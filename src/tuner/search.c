@@ -77,8 +77,8 @@ static bool has_datatype_forms(const search *state, const wf_candidate *seed) {
     bool sends_from_source = false;
     for (int id = 0; id < WF_TRANSPORT_COUNT; id++) {
         const wf_transport *table = wf_find_transport(state->platform, id);
-        sends_from_source |=
-            seed->options.transport.named >> id & 1 && table && table->style.sends_from_source;
+        sends_from_source |= seed->options.transport.named >> id & 1 && table &&
+                             table->capabilities.sends_from_source;
     }
     return seed->is_in && sends_from_source &&
            (seed->has_bare_exchange[WEFFT_FORWARD] || seed->has_bare_exchange[WEFFT_BACKWARD]);

@@ -48,7 +48,7 @@ static int count_finite_trips(const wf_problem *problem) {
     double bits = 1;
     for (int d = 0; d < problem->ndim; d++)
         if (wf_has_axis(problem->transformed, d))
-            bits += log2((double)problem->length[d]) + (wf_is_wall_kind(problem->kind[d]) ? 2 : 0);
+            bits += log2((double)problem->length[d]) + (wf_is_r2r_kind(problem->kind[d]) ? 2 : 0);
     return (int)fmax(1, (wf_is_single(problem->type[WEFFT_IN]) ? 120 : 1000) / bits);
 }
 

@@ -151,7 +151,7 @@ static wefft_status check_axes(char facts[][WF_FACT_SIZE]) {
 }
 
 /* As in a problem, a real type halves the last fft axis, unless another is named. */
-static wefft_status mark_halved_axis(const char *type, char *kinds) {
+static wefft_status mark_r2c_axis(const char *type, char *kinds) {
     bool is_marked = strstr(kinds, "rfft") != NULL;
     if (*type == 'c' && is_marked)
         return wf_fail(WEFFT_INVALID, "the kind rfft needs a real type, not %s", type);
@@ -174,5 +174,5 @@ wefft_status wf_respell_facts(char facts[][WF_FACT_SIZE]) {
     drop_if_usual(facts[WF_FACT_MODES], facts[WF_FACT_SHAPE]);
     drop_if_usual(facts[WF_FACT_BATCH], "1");
     drop_if_usual(facts[WF_FACT_IN_PLACE], "false");
-    return mark_halved_axis(facts[WF_FACT_TYPE], facts[WF_FACT_KINDS]);
+    return mark_r2c_axis(facts[WF_FACT_TYPE], facts[WF_FACT_KINDS]);
 }

@@ -24,13 +24,16 @@ static void compile(wf_kernel kernel, int architecture) {
 static void compile_copies(wefft_type from, wefft_type to, double scale, wf_effect effect) {
     static const wf_launch_shape shapes[] = {
         {32, 32, 256}, {8, 8, 64}, {32, 16, 256}, {64, 32, 1024}, {32, 64, 32}};
-    static int turn;
+    static int number;
     int64_t bytes = wf_max(wf_element_bytes(from), wf_element_bytes(to));
     for (int elements = 1; elements * bytes <= 16; elements *= 2) {
-        for (int transposes = 0; transposes <= (elements == 1); transposes++, turn++) {
-            wf_copy_form form = {
-                {from, to, scale, effect}, elements, 3 + turn % 7, transposes, shapes[turn % 5]};
-            compile(wf_copy_kernel(&form), turn % 5 == 0 ? AMPERE : HOPPER);
+        for (int transposes = 0; transposes <= (elements == 1); transposes++, number++) {
+            wf_copy_form form = {{from, to, scale, effect},
+                                 elements,
+                                 3 + number % 7,
+                                 transposes,
+                                 shapes[number % 5]};
+            compile(wf_copy_kernel(&form), number % 5 == 0 ? AMPERE : HOPPER);
         }
     }
 }
@@ -55,26 +58,27 @@ static void compile_maps_to(wefft_type type) {
     }
 }
 
-/* Each pass goes both ways and through a turn. The rest of the forms vary in turn. */
+/* Each pass goes both ways and through a pointwise step. The rest of the forms vary in turn. */
 static void compile_sweeps_of(wf_pass pass) {
-    static int turn;
-    for (int way = 0; way < 3; way++, turn++) {
+    static int number;
+    for (int way = 0; way < 3; way++, number++) {
         wf_sweep_form form = {.pass = pass,
-                              .direction = (way + turn / 3) % 2 ? WEFFT_BACKWARD : WEFFT_FORWARD,
-                              .is_single = turn % 4 == 1,
-                              .turns = way == 2,
-                              .from_type = turn % 4 == 1 ? WEFFT_C64 : WEFFT_C128,
-                              .to_type = turn % 4 < 2 ? WEFFT_C64 : WEFFT_C128,
-                              .from = {.is_across = turn % 2 == 0, .has_pairs = turn % 5 < 3},
-                              .to = {.is_across = turn % 7 < 4, .has_pairs = turn % 5 > 1},
-                              .loops = 2 + turn % 8,
-                              .segments = 1 << turn % 6,
-                              .is_wide = turn % 7 == 0};
-        form.from.has_rows = turn % 4 >= 2;
-        form.to.has_rows = turn % 5 == 1;
+                              .direction = (way + number / 3) % 2 ? WEFFT_BACKWARD : WEFFT_FORWARD,
+                              .is_single = number % 4 == 1,
+                              .has_pointwise = way == 2,
+                              .from_type = number % 4 == 1 ? WEFFT_C64 : WEFFT_C128,
+                              .to_type = number % 4 < 2 ? WEFFT_C64 : WEFFT_C128,
+                              .from = {.is_across = number % 2 == 0, .has_pairs = number % 5 < 3},
+                              .to = {.is_across = number % 7 < 4, .has_pairs = number % 5 > 1},
+                              .loops = 2 + number % 8,
+                              .segments = 1 << number % 6,
+                              .is_wide = number % 7 == 0};
+        form.from.has_rows = number % 4 >= 2;
+        form.to.has_rows = number % 5 == 1;
         form.segments = form.to.has_rows ? 1 : form.segments;
         int lines = 0;
-        compile(wf_sweep_kernel(&form, WF_LEAST_SHARED_BYTES, &lines), turn % 5 ? HOPPER : AMPERE);
+        compile(wf_sweep_kernel(&form, WF_LEAST_SHARED_BYTES, &lines),
+                number % 5 ? HOPPER : AMPERE);
     }
 }
 
@@ -84,32 +88,33 @@ static void compile_sweeps(void) {
     compile_sweeps_of((wf_pass){.length = 768, .modes = 512});
     compile_sweeps_of((wf_pass){.length = 280, .kind = WF_REAL_TO_COMPLEX, .points = 141});
     compile_sweeps_of((wf_pass){.length = 1235, .kind = WF_REAL_TO_COMPLEX});
-    compile_sweeps_of((wf_pass){.length = 198, .kind = WF_REAL_LINES, .wall_kind = WEFFT_DCT2});
-    compile_sweeps_of((wf_pass){.length = 15, .wall_kind = WEFFT_DST3, .is_orthogonal = true});
-    compile_sweeps_of((wf_pass){.length = 33, .wall_kind = WEFFT_DCT1, .modes = 20});
-    compile_sweeps_of((wf_pass){.length = 24, .kind = WF_REAL_LINES, .wall_kind = WEFFT_DST4});
+    compile_sweeps_of((wf_pass){.length = 198, .kind = WF_REAL_LINES, .r2r_kind = WEFFT_DCT2});
+    compile_sweeps_of((wf_pass){.length = 15, .r2r_kind = WEFFT_DST3, .is_orthogonal = true});
+    compile_sweeps_of((wf_pass){.length = 33, .r2r_kind = WEFFT_DCT1, .modes = 20});
+    compile_sweeps_of((wf_pass){.length = 24, .kind = WF_REAL_LINES, .r2r_kind = WEFFT_DST4});
 }
 
 /* For every length that the kernel serves, on the least GPU and on a large one. */
-static void check_that_tiles_fit(bool is_single, bool is_across, bool turns, int shared_bytes) {
+static void check_that_tiles_fit(bool is_single, bool is_across, bool has_pointwise,
+                                 int shared_bytes) {
     wefft_type type = wf_type_of(is_single, true);
-    wf_sweep_form form = {.pass.wall_kind = turns ? WEFFT_DCT4 : WEFFT_UNSET,
+    wf_sweep_form form = {.pass.r2r_kind = has_pointwise ? WEFFT_DCT4 : WEFFT_UNSET,
                           .is_single = is_single,
-                          .turns = turns,
+                          .has_pointwise = has_pointwise,
                           .from_type = type,
                           .to_type = type,
                           .from.is_across = is_across,
                           .to.is_across = is_across};
     for (form.pass.length = 1; form.pass.length < 20000; form.pass.length++) {
-        if (turns ? !wf_sweep_kernel_turns(&form.pass, is_single)
-                  : !wf_sweep_kernel_serves(&form.pass, is_single, shared_bytes))
+        if (has_pointwise ? !wf_sweep_kernel_fuses_pointwise(&form.pass, is_single)
+                          : !wf_sweep_kernel_serves(&form.pass, is_single, shared_bytes))
             continue;
         int64_t points = wf_pass_points(&form.pass);
         int lines = 0;
         wf_kernel kernel = wf_sweep_kernel(&form, shared_bytes, &lines);
         CHECK(kernel.threads <= WF_MOST_THREADS && kernel.shared_bytes <= shared_bytes);
         CHECK(kernel.shared_bytes >= lines * (points + 1) * wf_element_bytes(type));
-        CHECK(!turns || lines % 2 == 0);
+        CHECK(!has_pointwise || lines % 2 == 0);
         wf_radices radices = wf_radices_of(&form.pass);
         int64_t product = 1;
         for (int i = 0; i < radices.count; i++)

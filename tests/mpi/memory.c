@@ -51,7 +51,7 @@ static void spoil(const job *which, int axis, int64_t index, int part, double va
 }
 
 /* The unpaired modes and, where no other axis mixes them into the real parts, the imaginary parts
- * at the ends of the halved axis. */
+ * at the ends of the r2c axis. */
 static void spoil_ignored_entries(const job *which, const wefft_problem *problem) {
     for (int d = 0; d < 2; d++) {
         int64_t modes = problem->modes[d];

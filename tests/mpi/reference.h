@@ -17,7 +17,7 @@ static inline exact multiplied(exact a, exact b) {
 }
 
 typedef struct {
-    wefft_kind kind; /* WEFFT_RFFT on the halved axis; never WEFFT_UNSET */
+    wefft_kind kind; /* WEFFT_RFFT on the r2c axis; never WEFFT_UNSET */
     wefft_direction direction;
     int64_t length, modes;
     int64_t period;               /* of the basis functions, in points */

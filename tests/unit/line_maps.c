@@ -51,7 +51,7 @@ static void check_pass(wf_pass pass, wefft_direction direction) {
     assert_int_equal(wf_line_maps_make(&pass, direction, &maps), WEFFT_OK);
     assert_int_equal(maps.points, points);
     assert_int_equal(wf_pass_points(&pass), points);
-    assert_int_equal(maps.parts, pass.wall_kind && pass.kind == WF_COMPLEX_LINES ? 2 : 1);
+    assert_int_equal(maps.parts, pass.r2r_kind && pass.kind == WF_COMPLEX_LINES ? 2 : 1);
     int64_t from = wf_pass_count(&pass, wf_side_before(direction)) * wf_width_before(&pass);
     int64_t to = wf_pass_count(&pass, wf_side_after(direction)) * wf_width_after(&pass);
     check_map(&maps.before, 2 * points, from / maps.parts, true);
@@ -60,7 +60,7 @@ static void check_pass(wf_pass pass, wefft_direction direction) {
 }
 
 static void check_every_cut(wf_pass pass) {
-    for (pass.length = pass.wall_kind == WEFFT_DCT1 ? 2 : 1; pass.length <= LONGEST; pass.length++)
+    for (pass.length = pass.r2r_kind == WEFFT_DCT1 ? 2 : 1; pass.length <= LONGEST; pass.length++)
         for (pass.points = 0; pass.points < pass.length; pass.points++)
             for (pass.modes = 0; pass.modes < pass.length; pass.modes++) {
                 check_pass(pass, WEFFT_FORWARD);
@@ -79,7 +79,7 @@ static void cosine_and_sine_passes(void **state) {
     for (wefft_kind kind = WEFFT_DCT1; kind <= WEFFT_DST4; kind++)
         for (int i = 0; i < 4; i++)
             check_every_cut((wf_pass){.kind = i % 2 ? WF_COMPLEX_LINES : WF_REAL_LINES,
-                                      .wall_kind = kind,
+                                      .r2r_kind = kind,
                                       .is_orthogonal = i >= 2});
 }
 

@@ -73,14 +73,16 @@ static void plan_rank(const wf_global_plan *global, int rank, int node_size,
     int node[MOST_RANKS];
     for (int i = 0; i < node_size; i++)
         node[i] = rank / node_size * node_size + i;
-    wf_planner_input input = {
-        .global = global,
-        .traits = {.most_passes = 2, .workers = 1, .pads_landings = true, .least_chunk_bytes = 256},
-        .rank = rank,
-        .view = {wf_global_plan_view(global, WEFFT_IN, rank),
-                 wf_global_plan_view(global, WEFFT_OUT, rank)},
-        .direct_count = node_size,
-        .direct_ranks = node};
+    wf_planner_input input = {.global = global,
+                              .traits = {.most_passes = 2,
+                                         .workers = 1,
+                                         .pads_destinations = true,
+                                         .least_chunk_bytes = 256},
+                              .rank = rank,
+                              .view = {wf_global_plan_view(global, WEFFT_IN, rank),
+                                       wf_global_plan_view(global, WEFFT_OUT, rank)},
+                              .direct_count = node_size,
+                              .direct_ranks = node};
     assert_int_equal(wf_plan_schedule(&input, (wf_job){.direction = direction}, schedule),
                      WEFFT_OK);
 }
@@ -139,7 +141,7 @@ static void a_plane_without_that_axis_spares_a_buffer(void **state) {
 /* The piece lies where the receiver's next sweep reads it, or is the next message that it expects.
  */
 static void check_delivery(const wf_piece *piece, int sender, const wf_step *receiving,
-                           int64_t *next_arrival) {
+                           int64_t *next_receive) {
     const wf_sweep *reader = &receiving[1].sweep;
     wf_view landed = wf_view_narrow(&reader->source, &piece->view.region);
     int64_t offset =
@@ -150,15 +152,15 @@ static void check_delivery(const wf_piece *piece, int sender, const wf_step *rec
         assert_int_equal(piece->offset, offset);
         return;
     }
-    while (*next_arrival < receiving->arrival_count &&
-           receiving->arrivals[*next_arrival].peer != sender)
-        ++*next_arrival;
-    assert_true(*next_arrival < receiving->arrival_count);
-    const wf_arrival *arrival = &receiving->arrivals[(*next_arrival)++];
-    assert_true(wf_view_equal(&piece->view, &arrival->packed));
-    assert_true(wf_view_equal(&landed, &arrival->view));
-    assert_int_equal(arrival->bytes, piece->bytes);
-    assert_int_equal(arrival->offset, offset);
+    while (*next_receive < receiving->receive_count &&
+           receiving->receives[*next_receive].peer != sender)
+        ++*next_receive;
+    assert_true(*next_receive < receiving->receive_count);
+    const wf_receive *receive = &receiving->receives[(*next_receive)++];
+    assert_true(wf_view_equal(&piece->view, &receive->packed));
+    assert_true(wf_view_equal(&landed, &receive->view));
+    assert_int_equal(receive->bytes, piece->bytes);
+    assert_int_equal(receive->offset, offset);
 }
 
 static void check_receiver(const wf_schedule *schedules, int ranks, int step, int receiver) {
@@ -169,12 +171,12 @@ static void check_receiver(const wf_schedule *schedules, int ranks, int step, in
     char *times = calloc((size_t)volume + 1, 1);
     for (int sender = 0; sender < ranks; sender++) {
         const wf_sweep *sweep = &schedules[sender].steps[step].sweep;
-        int64_t next_arrival = 0;
+        int64_t next_receive = 0;
         for (int64_t number = 0; number < sweep->piece_count; number++) {
             const wf_piece *piece = &sweep->pieces[number];
             if (piece->peer != receiver)
                 continue;
-            check_delivery(piece, sender, receiving, &next_arrival);
+            check_delivery(piece, sender, receiving, &next_receive);
             const int64_t *count = piece->view.region.count;
             char *first = times + wf_view_offset(&dense, &piece->view.region);
             for (int64_t i = 0; i < count[0] * count[1] * count[2]; i++)

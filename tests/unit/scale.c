@@ -14,7 +14,7 @@ enum { LARGEST_NODE = 128 };
 
 static const wf_traits traits = {.most_passes = 2,
                                  .workers = 1,
-                                 .pads_landings = true,
+                                 .pads_destinations = true,
                                  .least_chunk_bytes = 64 << 10,
                                  .least_swept_bytes = 1 << 20};
 
@@ -87,8 +87,8 @@ static void enter_step(const wf_step *step, int rank, balance *ranks) {
             ranks[piece->peer].messages += weight_of_message(&piece->view, piece->bytes, rank);
     }
     ranks[rank].elements -= weight_of(&step[1].sweep.source.region);
-    for (int64_t i = 0; i < step->arrival_count; i++) {
-        const wf_arrival *each = &step->arrivals[i];
+    for (int64_t i = 0; i < step->receive_count; i++) {
+        const wf_receive *each = &step->receives[i];
         if (each->route == WF_ROUTE_MESSAGE)
             ranks[rank].messages -= weight_of_message(&each->packed, each->bytes, each->peer);
     }

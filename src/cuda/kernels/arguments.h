@@ -60,12 +60,12 @@ typedef struct {
 } wf_map_arguments;
 
 /* A batch of half spectra, in complex elements. `length` and `stride` are those of the transformed
- * axes other than the halved one; an absent axis has length 1. */
+ * axes other than the r2c one; an absent axis has length 1. */
 typedef struct {
     void *data;
     long long batch, distance;
     long long length[2], stride[2];
-    long long planes, plane_stride; /* entry 0 of the halved axis, and n/2 when n is even */
+    long long planes, plane_stride; /* entry 0 of the r2c axis, and n/2 when n is even */
 } wf_hermitian_arguments;
 
 /* As in wf_twiddles. */
@@ -93,12 +93,12 @@ typedef enum { WF_BLUESTEIN_LOAD, WF_BLUESTEIN_FILTER, WF_BLUESTEIN_STORE } wf_b
  * are dense, complex and in double precision. */
 typedef struct {
     wf_bluestein_step step;
-    int is_backward, is_real, is_halved;
+    int is_backward, is_real, is_half_spectrum;
     void *data, *padded;
     const void *chirp, *spectrum;
     long long length, padded_length, threads_per_line;
     long long batch, distance;
-    long long count, stride; /* of a line's entries; a halved one has length/2 + 1 */
+    long long count, stride; /* of a line's entries; a half spectrum has length/2 + 1 */
 } wf_bluestein_arguments;
 
 enum {
@@ -125,7 +125,8 @@ typedef struct {
 } wf_sweep_rows;
 
 typedef struct {
-    /* By direction, and equal. A compiler that knew so would hold them all through a turn. */
+    /* By direction, and equal. A compiler that knew so would hold them all through a pointwise
+     * step. */
     const void *twiddles[2], *real_twiddles[2];
     const void *twists[2]; /* of a cosine or sine kind: after and before its Fourier transform */
     wf_twiddle_tables four_step;
@@ -138,7 +139,7 @@ typedef struct {
     unsigned first_block; /* 0, or the last tile's number if the tiles are taken in reverse */
     unsigned start[WF_LAUNCH_SEGMENTS], end;
     int has_complex_factor;
-    double scale[2]; /* before and after a turn */
+    double scale[2]; /* before and after a pointwise step */
     wf_sweep_constants tables;
     /* With a twiddle there is no turn, and the factor's strides lead from the first line's index
      * along the twiddle's axis to any other's. */

@@ -138,7 +138,7 @@ template <Side side> struct Target {
         if (!is_held<side>(entry) && !is_gap)
             return;
         int element = is_gap ? int(entry) : held<side>(entry);
-        value = is_gap ? Complex{0, 0} : value * SCALAR(sweep.scale[TURNS]);
+        value = is_gap ? Complex{0, 0} : value * SCALAR(sweep.scale[HAS_POINTWISE]);
         if (side == SPECTRUM || !IS_REAL || TO_PAIRS) {
             store_pair(sweep, place, element, value);
         } else {

@@ -21,7 +21,7 @@ static __device__ Wide load(const wf_bluestein_arguments &lines, long long line,
     if (lines.is_real)
         return {static_cast<const SCALAR *>(lines.data)[offset], 0};
     Complex<SCALAR> entry = static_cast<const Complex<SCALAR> *>(lines.data)[offset];
-    if (lines.is_halved && (k == 0 || 2 * k == lines.length))
+    if (lines.is_half_spectrum && (k == 0 || 2 * k == lines.length))
         return {entry.real, 0};
     return {entry.real, is_mirrored == lines.is_backward ? entry.imaginary : -entry.imaginary};
 }

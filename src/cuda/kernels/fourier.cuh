@@ -57,7 +57,7 @@ template <class To> INLINE void put_half_spectrum(const Arguments &sweep) {
     Complex low[ROUNDS<COUPLES>], high[ROUNDS<COUPLES>];
 #pragma unroll
     for (int round = 0; round < ROUNDS<COUPLES>; round++)
-        if (has_turn<COUPLES>(place, round)) {
+        if (has_pointwise<COUPLES>(place, round)) {
             unsigned k = place.thread + round * LINE_THREADS;
             low[round] = slot(place, k);
             high[round] = slot(place, k ? POINTS - k : 0);
@@ -66,7 +66,7 @@ template <class To> INLINE void put_half_spectrum(const Arguments &sweep) {
         __syncthreads();
 #pragma unroll
     for (int round = 0; round < ROUNDS<COUPLES>; round++)
-        if (has_turn<COUPLES>(place, round)) {
+        if (has_pointwise<COUPLES>(place, round)) {
             unsigned k = place.thread + round * LINE_THREADS;
             couple(low[round], high[round],
                    __ldg((const Complex *)sweep.tables.real_twiddles[0] + k));
@@ -83,7 +83,7 @@ template <class From> INLINE void get_half_spectrum(const Arguments &sweep) {
     Complex low[ROUNDS<COUPLES>], high[ROUNDS<COUPLES>];
 #pragma unroll
     for (int round = 0; round < ROUNDS<COUPLES>; round++)
-        if (has_turn<COUPLES>(place, round)) {
+        if (has_pointwise<COUPLES>(place, round)) {
             unsigned k = place.thread + round * LINE_THREADS;
             low[round] = From::get(sweep, place, k, 0);
             high[round] = From::get(sweep, place, POINTS - k, 0);
@@ -92,7 +92,7 @@ template <class From> INLINE void get_half_spectrum(const Arguments &sweep) {
         __syncthreads();
 #pragma unroll
     for (int round = 0; round < ROUNDS<COUPLES>; round++)
-        if (has_turn<COUPLES>(place, round)) {
+        if (has_pointwise<COUPLES>(place, round)) {
             unsigned k = place.thread + round * LINE_THREADS;
             if (k == 0)
                 low[round].y = high[round].y = 0;

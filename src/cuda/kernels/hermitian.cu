@@ -1,6 +1,6 @@
 /* Makes half spectra Hermitian, without changing the real part of their inverse transform.
  *
- * cuFFT's result is undefined for any other spectrum. Only the planes of the halved axis that are
+ * cuFFT's result is undefined for any other spectrum. Only the planes of the r2c axis that are
  * their own mirror images can break the symmetry. SCALAR is float or double. */
 #include "arguments.h"
 

@@ -87,7 +87,7 @@ using Either = typename Choice<condition, Yes, No>::Type;
 /* How many of `count` things fall to a thread, and whether its turn `round` has one. */
 template <int count> constexpr int ROUNDS = (count + LINE_THREADS - 1) / LINE_THREADS;
 
-template <int count> INLINE bool has_turn(const Place &place, int round) {
+template <int count> INLINE bool has_pointwise(const Place &place, int round) {
     return (round + 1) * LINE_THREADS <= count || place.thread + round * LINE_THREADS < count;
 }
 
@@ -98,7 +98,7 @@ INLINE void unrolled_stage(const Arguments &sweep, const Place &place, const Com
     Complex x[ROUNDS<count>][radix];
 #pragma unroll
     for (int round = 0; round < ROUNDS<count>; round++)
-        if (has_turn<count>(place, round)) {
+        if (has_pointwise<count>(place, round)) {
 #pragma unroll
             for (int r = 0; r < radix; r++)
                 x[round][r] =
@@ -108,7 +108,7 @@ INLINE void unrolled_stage(const Arguments &sweep, const Place &place, const Com
         __syncthreads();
 #pragma unroll
     for (int round = 0; round < ROUNDS<count>; round++)
-        if (has_turn<count>(place, round)) {
+        if (has_pointwise<count>(place, round)) {
             unsigned j = place.thread + round * LINE_THREADS, k = done == count ? j : j % done;
 #pragma unroll
             for (int r = 1; r < (done > 1 ? radix : 0); r++)
@@ -144,14 +144,14 @@ INLINE void looped_stage(const Arguments &sweep, const Place &place, const Compl
     Complex x[ROUNDS<POINTS>];
 #pragma unroll
     for (int round = 0; round < ROUNDS<POINTS>; round++)
-        if (has_turn<POINTS>(place, round))
+        if (has_pointwise<POINTS>(place, round))
             x[round] =
                 sum_of_points<radix, done>(place, roots, place.thread + round * LINE_THREADS);
     if (To::is_in_tile)
         __syncthreads();
 #pragma unroll
     for (int round = 0; round < ROUNDS<POINTS>; round++)
-        if (has_turn<POINTS>(place, round))
+        if (has_pointwise<POINTS>(place, round))
             To::put(sweep, place, place.thread, round * LINE_THREADS, x[round]);
 }
 

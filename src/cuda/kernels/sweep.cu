@@ -2,19 +2,19 @@
  * pieces. Beside those of the headers, the definitions are
  *
  *     SCALAR            float or double: of the work
- *     BACKWARD, TURNS   the direction, and whether a product and the other direction follow
+ *     BACKWARD, HAS_POINTWISE   the direction, and whether a product and the other direction follow
  *     BLOCKS            that should fit a multiprocessor */
-#include "walls.cuh"
+#include "r2r.cuh"
 
 /* A template, so that only the form at hand is compiled. */
 template <bool backward> INLINE void run(const Arguments &sweep) {
     constexpr Side near = backward ? SPECTRUM : SIGNAL, far = backward ? SIGNAL : SPECTRUM;
-    if constexpr (FAMILY && TURNS) {
-        wall_pass<backward, SourceReals<near>, TileReals>(sweep);
-        wall_pass<!backward, ProductReals<far>, TargetReals<near>>(sweep);
+    if constexpr (FAMILY && HAS_POINTWISE) {
+        r2r_pass<backward, SourceReals<near>, TileReals>(sweep);
+        r2r_pass<!backward, ProductReals<far>, TargetReals<near>>(sweep);
     } else if constexpr (FAMILY) {
-        wall_pass<backward, SourceReals<near>, TargetReals<far>>(sweep);
-    } else if constexpr (TURNS) {
+        r2r_pass<backward, SourceReals<near>, TargetReals<far>>(sweep);
+    } else if constexpr (HAS_POINTWISE) {
         fourier_pass<backward, Source<near>, Product<far>>(sweep);
         fourier_pass<!backward, Tile, Target<near>>(sweep);
     } else {

@@ -6,19 +6,19 @@
 
 /* Only a run tells the factor's type, so both are prepared. Real data has only real factors. */
 typedef struct {
-    const wf_turn *turn;
+    const wf_pointwise *pointwise;
     wf_copier by_factor[2]; /* real, complex */
-} turn_chunk;
+} pointwise_chunk;
 
 static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *sweep,
                             const wf_chunk *chunk, size_t *scratch_bytes) {
-    turn_chunk *self = compiled;
-    self->turn = &sweep->turn;
+    pointwise_chunk *self = compiled;
+    self->pointwise = &sweep->pointwise;
     *scratch_bytes = 0;
     for (int is_complex = 0; is_complex <= wf_is_complex(sweep->target_type); is_complex++) {
         wf_copier *copier = &self->by_factor[is_complex];
         wefft_type factor_type = wf_type_of(sweep->is_single, is_complex);
-        WF_TRY(wf_copier_add_pieces(copier, &sweep->turn.factor, sweep, chunk));
+        WF_TRY(wf_copier_add_pieces(copier, &sweep->pointwise.factor, sweep, chunk));
         WF_TRY(wf_copier_prepare(copier, device,
                                  (wf_copy_task){factor_type, sweep->target_type, 1, WF_MULTIPLY}));
     }
@@ -26,7 +26,7 @@ static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *s
 }
 
 static void discard(void *compiled) {
-    turn_chunk *self = compiled;
+    pointwise_chunk *self = compiled;
     wf_copier_free(&self->by_factor[0]);
     wf_copier_free(&self->by_factor[1]);
 }
@@ -35,11 +35,11 @@ static wefft_status run(void *compiled, CUstream stream, void *const *sources, v
                         void *scratch) {
     (void)sources;
     (void)scratch;
-    const turn_chunk *self = compiled;
-    const wf_operand *operand = self->turn->operand;
-    const wf_copier *copier = &self->by_factor[wf_is_complex(operand->type)];
-    return wf_copier_run(copier, stream, 0, copier->count, operand->factor, targets);
+    const pointwise_chunk *self = compiled;
+    const wf_pointwise_arguments *pointwise_arguments = self->pointwise->pointwise_arguments;
+    const wf_copier *copier = &self->by_factor[wf_is_complex(pointwise_arguments->type)];
+    return wf_copier_run(copier, stream, 0, copier->count, pointwise_arguments->factor, targets);
 }
 
-const wf_cuda_engine wf_turn_engine = {
-    .chunk_bytes = sizeof(turn_chunk), .compile = compile, .discard = discard, .run = run};
+const wf_cuda_engine wf_pointwise_engine = {
+    .chunk_bytes = sizeof(pointwise_chunk), .compile = compile, .discard = discard, .run = run};

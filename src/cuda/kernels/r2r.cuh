@@ -8,8 +8,8 @@
  * line, with a twist of the spectrum, and kind III is its transpose. Kind IV is a complex transform
  * between two twists. But for kind I, a sine kind is its cosine kind with every other sign of the
  * samples changed, and the coefficients reversed. */
-#ifndef WF_CUDA_KERNELS_WALLS_CUH
-#define WF_CUDA_KERNELS_WALLS_CUH
+#ifndef WF_CUDA_KERNELS_R2R_CUH
+#define WF_CUDA_KERNELS_R2R_CUH
 
 #include "arrays.cuh"
 
@@ -45,12 +45,12 @@ template <Side side> struct TargetReals {
     static INLINE void store(const Arguments &sweep, const Place &place, unsigned index,
                              SCALAR value) {
         if (is_kept<side>(index))
-            store_real(sweep, place, index, value * SCALAR(sweep.scale[TURNS]));
+            store_real(sweep, place, index, value * SCALAR(sweep.scale[HAS_POINTWISE]));
     }
     static INLINE void store_two(const Arguments &sweep, const Place &place, unsigned even,
                                  Complex values) {
         if (TO_PAIRS && is_kept<side>(even)) {
-            store_pair(sweep, place, even, values * SCALAR(sweep.scale[TURNS]));
+            store_pair(sweep, place, even, values * SCALAR(sweep.scale[HAS_POINTWISE]));
         } else {
             store(sweep, place, even, values.x);
             store(sweep, place, even + 1, values.y);
@@ -108,12 +108,12 @@ template <class Reals> struct Sequence : Reals {
         if (FAMILY == 2)
             return with_sign(IS_SINE && 2 * m >= REALS, Reals::load(sweep, place, unfolded(m)));
         unsigned mirrored = m <= POINTS ? m : LENGTH - m;
-        bool is_wall = mirrored == 0 || mirrored == POINTS;
+        bool is_endpoint = mirrored == 0 || mirrored == POINTS;
         if (IS_SINE)
-            return is_wall ? SCALAR(0)
-                           : with_sign(m > POINTS, Reals::load(sweep, place, mirrored - 1));
+            return is_endpoint ? SCALAR(0)
+                               : with_sign(m > POINTS, Reals::load(sweep, place, mirrored - 1));
         SCALAR value = Reals::load(sweep, place, mirrored);
-        return IS_ORTHOGONAL && is_wall ? value * ROOT_OF_TWO : value;
+        return IS_ORTHOGONAL && is_endpoint ? value * ROOT_OF_TWO : value;
     }
     static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
                               unsigned offset) {
@@ -139,11 +139,11 @@ template <class Reals> struct PlainSpectrum : Reals {
     static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
                            unsigned offset, Complex value) {
         unsigned k = base + offset;
-        bool is_wall = k == 0 || k == POINTS;
+        bool is_endpoint = k == 0 || k == POINTS;
         if (!IS_SINE)
             Reals::store(sweep, place, k,
-                         IS_ORTHOGONAL && is_wall ? value.x * (ROOT_OF_TWO / 2) : value.x);
-        else if (!is_wall)
+                         IS_ORTHOGONAL && is_endpoint ? value.x * (ROOT_OF_TWO / 2) : value.x);
+        else if (!is_endpoint)
             Reals::store(sweep, place, k - 1, -value.y);
     }
 };
@@ -197,11 +197,11 @@ template <bool folds, class From> INLINE void load_tile(const Arguments &sweep) 
     Complex x[ROUNDS<POINTS>];
 #pragma unroll
     for (int round = 0; round < ROUNDS<POINTS>; round++)
-        if (has_turn<POINTS>(place, round))
+        if (has_pointwise<POINTS>(place, round))
             x[round] = From::load_two(sweep, place, 2 * (place.thread + round * LINE_THREADS));
 #pragma unroll
     for (int round = 0; round < ROUNDS<POINTS>; round++)
-        if (has_turn<POINTS>(place, round)) {
+        if (has_pointwise<POINTS>(place, round)) {
             unsigned m = place.thread + round * LINE_THREADS;
             if (folds) {
                 scalar_in_tile(place, m) = x[round].x;
@@ -217,7 +217,7 @@ template <bool folds, class To> INLINE void store_tile(const Arguments &sweep) {
     Place place = find_place<false>(sweep);
 #pragma unroll
     for (int round = 0; round < ROUNDS<POINTS>; round++)
-        if (has_turn<POINTS>(place, round)) {
+        if (has_pointwise<POINTS>(place, round)) {
             unsigned m = place.thread + round * LINE_THREADS;
             To::store_two(sweep, place, 2 * m,
                           folds ? Complex{scalar_in_tile(place, m),
@@ -243,7 +243,7 @@ template <bool third, class From, class To> INLINE void folded_pass(const Argume
         store_tile<third, To>(sweep);
 }
 
-template <bool backward, class From, class To> INLINE void wall_pass(const Arguments &sweep) {
+template <bool backward, class From, class To> INLINE void r2r_pass(const Arguments &sweep) {
     if constexpr (FAMILY == 1)
         fourier_pass<false, Sequence<From>, PlainSpectrum<To>>(sweep);
     else if constexpr (FAMILY == 2)

@@ -7,7 +7,7 @@
  * writer's lines then fill its vectors, and the reader's planes are contiguous.
  *
  * A platform that is slow on long strided lines gets that axis innermost instead. */
-#include "planner/landing.h"
+#include "planner/destination.h"
 
 #include "core/sizes.h"
 #include "planner/sections.h"
@@ -65,8 +65,8 @@ static bool fills_long_runs(const wf_axis_order *base, const wf_fused_step *writ
     return bytes >= LEAST_RUN_BYTES;
 }
 
-/* Whether the writer stores each of the landing array's rows on its own. Lines along the fastest
- * axis go out as runs, and so do lines that lie side by side along both of the fastest. */
+/* Whether the writer stores each of the destination array's rows on its own. Lines along the
+ * fastest axis go out as runs, and so do lines that lie side by side along both of the fastest. */
 static bool stores_single_rows(const wf_axis_order *base, const wf_axis_order *order,
                                const wf_fused_step *writer) {
     if (writer->pass_count == 0)
@@ -84,10 +84,11 @@ static bool wants_contiguous_lines(const wf_traits *traits, const wf_fused_step 
            reader->passes[0].length * element_bytes > traits->longest_strided_line_bytes;
 }
 
-wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis_order *base,
-                                    const wf_fused_step *writer, const wf_fused_step *reader) {
-    wf_landing_rule rule = {*base, wf_element_bytes(writer->target.type),
-                            .is_padded = input->traits.pads_landings};
+wf_destination_rule wf_destination_rule_for(const wf_planner_input *input,
+                                            const wf_axis_order *base, const wf_fused_step *writer,
+                                            const wf_fused_step *reader) {
+    wf_destination_rule rule = {*base, wf_element_bytes(writer->target.type),
+                                .is_padded = input->traits.pads_destinations};
     if (!writer->is_exchange && !rule.is_padded)
         return rule; /* without messages, only the padding gains by another order */
     if (wants_contiguous_lines(&input->traits, reader, rule.element_bytes)) {
@@ -107,7 +108,7 @@ wf_landing_rule wf_landing_rule_for(const wf_planner_input *input, const wf_axis
     return rule;
 }
 
-wf_view wf_landing_view(const wf_landing_rule *rule, const wf_region *region) {
+wf_view wf_destination_view(const wf_destination_rule *rule, const wf_region *region) {
     wf_region padded = wf_section_of(rule->sections, region, 0);
     int64_t *row = &padded.count[rule->order.axis[WF_AXES - 1]];
     int64_t whole_lines = wf_round_up(*row, WF_CACHE_LINE / rule->element_bytes);
@@ -124,9 +125,9 @@ wf_view wf_landing_view(const wf_landing_rule *rule, const wf_region *region) {
     return view;
 }
 
-bool wf_landing_is_contiguous(const wf_landing_rule *rule, const wf_region *landing,
-                              const wf_region *part) {
-    wf_region section = wf_section_of(rule->sections, landing, 0);
+bool wf_destination_is_contiguous(const wf_destination_rule *rule, const wf_region *destination,
+                                  const wf_region *part) {
+    wf_region section = wf_section_of(rule->sections, destination, 0);
     bool is_cut = false;
     for (int i = WF_AXES - 1; i >= 0; i--) {
         int d = rule->order.axis[i];
