@@ -72,13 +72,13 @@ wefft_add_objects(wefft_objects
     api/arrays.c
     api/consensus.c
     api/create.c
+    api/dry_run.c
     api/info.c
     api/memory.c
     api/opening.c
     api/queries.c
     api/report.c
     api/run.c
-    api/sketch.c
     api/spectrum.c
     api/workspace.c
     comm/agree.c
@@ -89,14 +89,14 @@ wefft_add_objects(wefft_objects
     comm/process.c
     comm/rma_windows.c
     comm/team.c
-    runner/assembly.c
     runner/backends.c
     runner/choice.c
     runner/chunks.c
     runner/deferred.c
-    runner/flights.c
+    runner/graph_cache.c
+    runner/instance.c
     runner/products.c
-    runner/replays.c
+    runner/progress.c
     runner/run.c
     runner/runner.c
     runner/runners.c
@@ -109,7 +109,6 @@ wefft_add_objects(wefft_objects
     transport/collective.c
     transport/datatype.c
     transport/gate.c
-    transport/lease.c
     transport/p2p.c
     transport/rma.c
     transport/round.c
@@ -118,6 +117,7 @@ wefft_add_objects(wefft_objects
     transport/unpacker.c
     transport/view_type.c
     transport/window.c
+    transport/workspace_reference.c
     tuner/account.c
     tuner/contest.c
     tuner/search.c

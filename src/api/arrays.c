@@ -13,22 +13,22 @@ typedef struct {
 } user_array;
 
 /* The promise is checked on every transport, so a program that breaks it fails on any machine. */
-static wefft_status check_promise(const wf_assembly *assembly, const user_array *array) {
+static wefft_status check_promise(const wf_instance *instance, const user_array *array) {
     const wf_allocation *allocation = wf_allocation_at(array->address, array->bytes);
     if (!allocation || !allocation->is_users)
         return wf_fail(WEFFT_INVALID,
                        "under buffers=library, the %s's %zu bytes must lie in memory from "
                        "wefft_allocate",
                        array->role, array->bytes);
-    const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
+    const wf_transport *owner = wf_memory_owner(instance->runner.transports);
     if (owner && !owner->peer_buffer && owner->reaches_arrays &&
         (allocation->allocator != owner->allocator ||
-         allocation->team.shared != assembly->team.shared))
+         allocation->team.shared != instance->team.shared))
         return wf_fail(WEFFT_INVALID,
                        "the %s is not registered with this plan's transport: take it from "
                        "wefft_allocate, with this plan",
                        array->role);
-    return wf_check_reachable(assembly, allocation, array->role);
+    return wf_check_reachable(instance, allocation, array->role);
 }
 
 static bool overlaps(const user_array *array, const void *address, size_t bytes) {
@@ -36,25 +36,25 @@ static bool overlaps(const user_array *array, const void *address, size_t bytes)
            (uintptr_t)address < (uintptr_t)array->address + array->bytes;
 }
 
-static wefft_status check_address(const wf_assembly *assembly, const user_array *array) {
-    int64_t alignment = wf_scalar_bytes(assembly->global.problem.type[WEFFT_IN]);
+static wefft_status check_address(const wf_instance *instance, const user_array *array) {
+    int64_t alignment = wf_scalar_bytes(instance->global.problem.type[WEFFT_IN]);
     if (!array->address)
         return wf_fail(WEFFT_INVALID, "the %s pointer is NULL, but the box is not empty",
                        array->role);
     if ((uintptr_t)array->address % (uintptr_t)alignment != 0)
         return wf_fail(WEFFT_INVALID, "the %s pointer is not aligned to its scalars' %d bytes",
                        array->role, (int)alignment);
-    if (overlaps(array, assembly->runner.setup.workspace, wf_assembly_needs(assembly)))
+    if (overlaps(array, instance->runner.setup.workspace, wf_instance_needs(instance)))
         return wf_fail(WEFFT_INVALID, "the %s overlaps the workspace", array->role);
     return WEFFT_OK;
 }
 
-static wefft_status check_memory(const wf_assembly *assembly, const user_array *array) {
+static wefft_status check_memory(const wf_instance *instance, const user_array *array) {
     if (array->bytes > 0)
-        WF_TRY(check_address(assembly, array));
-    if (!assembly->platform->check_array)
+        WF_TRY(check_address(instance, array));
+    if (!instance->platform->check_array)
         return WEFFT_OK;
-    return assembly->platform->check_array(assembly->context, array->address, array->bytes,
+    return instance->platform->check_array(instance->context, array->address, array->bytes,
                                            array->role);
 }
 
@@ -70,11 +70,11 @@ static wefft_status check_room(wefft_plan *plan, const user_array *array) {
 }
 
 static wefft_status check_ends(wefft_plan *plan, const user_array ends[2]) {
-    const wf_assembly *assembly = &plan->assembly;
+    const wf_instance *instance = &plan->instance;
     for (int i = 0; i < 2; i++) {
-        if (assembly->global.options.has_library_buffers && ends[i].bytes > 0 && ends[i].address)
-            WF_TRY(check_promise(assembly, &ends[i]));
-        WF_TRY(check_memory(assembly, &ends[i]));
+        if (instance->global.options.has_library_buffers && ends[i].bytes > 0 && ends[i].address)
+            WF_TRY(check_promise(instance, &ends[i]));
+        WF_TRY(check_memory(instance, &ends[i]));
         WF_TRY(check_room(plan, &ends[i]));
     }
     return WEFFT_OK;
@@ -86,10 +86,10 @@ static user_array array_on(const wefft_plan *plan, wefft_side side, const void *
 }
 
 static wf_span span_on(const wefft_plan *plan, wefft_side side, const void *address) {
-    const wf_assembly *assembly = &plan->assembly;
+    const wf_instance *instance = &plan->instance;
     size_t bytes = wefft_plan_bytes(plan, side);
-    int64_t held = wf_region_volume(&assembly->view[side].region) *
-                   wf_element_bytes(assembly->global.problem.type[side]);
+    int64_t held = wf_region_volume(&instance->view[side].region) *
+                   wf_element_bytes(instance->global.problem.type[side]);
     return (wf_span){address, bytes, (size_t)held < bytes};
 }
 
@@ -103,7 +103,7 @@ wf_accesses wf_accesses_of(const wefft_plan *plan, wefft_direction direction, co
 }
 
 static wefft_status check_no_race(wf_accesses arrays) {
-    if (!wf_flights_race_with(&arrays))
+    if (!wf_progress_race_with(&arrays))
         return WEFFT_OK;
     return wf_fail(WEFFT_BUSY, "an array belongs to another plan's run in flight, and one of the "
                                "two runs writes it; end that run with wefft_wait first");
@@ -111,7 +111,7 @@ static wefft_status check_no_race(wf_accesses arrays) {
 
 wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const void *from,
                              const void *to) {
-    const wf_problem *problem = &plan->assembly.global.problem;
+    const wf_problem *problem = &plan->instance.global.problem;
     user_array ends[2] = {array_on(plan, wf_side_before(direction), from, "input"),
                           array_on(plan, wf_side_after(direction), to, "output")};
     WF_TRY(check_ends(plan, ends));
@@ -131,8 +131,8 @@ wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const 
 static wefft_status check_factor(const wefft_plan *plan, wefft_side side,
                                  const wf_pointwise_arguments *pointwise_arguments,
                                  const user_array *target) {
-    const wf_assembly *assembly = &plan->assembly;
-    wefft_type data = assembly->global.problem.type[side];
+    const wf_instance *instance = &plan->instance;
+    wefft_type data = instance->global.problem.type[side];
     if ((int)pointwise_arguments->type < 0 || pointwise_arguments->type > WEFFT_C64)
         return wf_fail(WEFFT_INVALID, "the factor's type is %d, which is no wefft_type",
                        (int)pointwise_arguments->type);
@@ -146,7 +146,7 @@ static wefft_status check_factor(const wefft_plan *plan, wefft_side side,
     user_array factor = {pointwise_arguments->factor,
                          wefft_plan_factor_bytes(plan, side, pointwise_arguments->type), "factor",
                          side};
-    WF_TRY(check_memory(assembly, &factor));
+    WF_TRY(check_memory(instance, &factor));
     if (factor.bytes > 0 && overlaps(&factor, target->address, target->bytes))
         return wf_fail(WEFFT_INVALID, "the factor and the output overlap");
     bool has_gaps = span_on(plan, side, NULL).has_gaps;

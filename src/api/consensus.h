@@ -2,7 +2,7 @@
 #ifndef WF_API_CONSENSUS_H
 #define WF_API_CONSENSUS_H
 
-#include "runner/assembly.h"
+#include "runner/instance.h"
 
 /* Collective, with an agreed status. Fills in all but the request's team. Whatever the status, the
  * caller frees the given regions. */

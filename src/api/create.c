@@ -22,14 +22,14 @@ static wefft_status build(wefft_plan *plan, const order *wanted) {
     WF_TRY(wf_team_take_tags(&plan->request.team, &plan->state));
     WF_TRY(wf_reach_consensus(wanted->problem, wanted->halo, &plan->request, &options));
     plan->state.ndim = plan->request.problem.ndim;
-    WF_TRY(wf_tune(&plan->request, &options, wanted->audience, &plan->assembly));
-    wf_options_format(&plan->assembly.global.options, plan->options_text);
+    WF_TRY(wf_tune(&plan->request, &options, wanted->audience, &plan->instance));
+    wf_options_format(&plan->instance.global.options, plan->options_text);
     return WEFFT_OK;
 }
 
 static void dismantle(wefft_plan *plan) {
     wf_forget_sharer(plan);
-    wf_disassemble(&plan->assembly);
+    wf_instance_close(&plan->instance);
     wf_team_leave(&plan->request.team);
     free((void *)plan->request.given[WEFFT_IN].regions);
     free((void *)plan->request.given[WEFFT_OUT].regions);
@@ -46,10 +46,10 @@ static void log_report(const wefft_plan *plan) {
 /* A first plan has no handshake in which to wait for the other ranks. */
 static wefft_status join_team(MPI_Comm comm, wf_team *team) {
     WF_TRY(wf_check_comm(comm));
-    wf_flights_watch_finalize();
+    wf_progress_watch_finalize();
     wf_comms_advance_leaving();
     if (!wf_comm_is_known(comm))
-        WF_TRY(wf_flights_meet(comm));
+        WF_TRY(wf_progress_meet(comm));
     return wf_team_join(comm, team);
 }
 
@@ -61,8 +61,8 @@ static wefft_status check_order(const order *wanted, wefft_plan *const *plan) {
 
 static wefft_status open_call(const wf_team *team, wefft_status status) {
     if (wf_check_none_has_left(team) == WEFFT_OK)
-        return wf_flights_open_call(team, WF_CREATES, status);
-    wf_flights_post_call(team, WF_CREATES, WEFFT_FAILED);
+        return wf_progress_open_call(team, WF_CREATES, status);
+    wf_progress_post_call(team, WF_CREATES, WEFFT_FAILED);
     return WEFFT_FAILED;
 }
 
@@ -94,10 +94,10 @@ static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan
         dismantle(made);
         return status;
     }
-    const wf_allocation *workspace = made->assembly.runner.setup.allocation;
+    const wf_allocation *workspace = made->instance.runner.setup.allocation;
     made->setup_time =
         (wefft_setup_time){wf_seconds() - start, workspace ? workspace->paging_seconds : 0};
-    if (made->assembly.global.options.log && team.rank == 0)
+    if (made->instance.global.options.log && team.rank == 0)
         log_report(made);
     *plan = made;
     return WEFFT_OK;
@@ -135,12 +135,12 @@ wefft_status wefft_plan_tune_local(const wefft_problem *problem, FILE *progress,
 void wefft_plan_destroy(wefft_plan *plan) {
     if (!plan)
         return;
-    if (plan->flight.runner && !wf_team_has_lost_mpi(&plan->request.team))
+    if (plan->pending.runner && !wf_team_has_lost_mpi(&plan->request.team))
         wefft_wait(plan);
-    else if (plan->flight.runner)
-        wf_flight_end(&plan->flight);
-    wf_release_peers(plan->assembly.platform, wf_team_is_local(&plan->request.team));
-    wf_begin_release(&plan->request.team, WF_DESTROYS, wf_disassembly_waits(&plan->assembly));
+    else if (plan->pending.runner)
+        wf_progress_end(&plan->pending);
+    wf_release_peers(plan->instance.platform, wf_team_is_local(&plan->request.team));
+    wf_begin_release(&plan->request.team, WF_DESTROYS, wf_instance_close_waits(&plan->instance));
     dismantle(plan);
     wf_end_release();
 }

@@ -11,7 +11,7 @@ wefft_status wefft_allocate(wefft_plan *plan, size_t bytes, void **memory) {
     WF_TRY(wf_open_call(plan, WF_ALLOCATES, status));
     WF_TRY(status);
     wf_allocation *allocation = NULL;
-    WF_TRY(wf_assembly_allocate(&plan->assembly, bytes, &allocation));
+    WF_TRY(wf_instance_allocate(&plan->instance, bytes, &allocation));
     allocation->is_users = true;
     *memory = allocation->memory.address;
     return WEFFT_OK;
@@ -26,8 +26,8 @@ void wefft_free(void *memory) {
     if (allocation->allocator && !allocation->platform->uses_host_memory)
         wf_begin_release(&allocation->team, WF_FREES, true);
     else if (!allocation->is_local)
-        wf_flights_make_way(&allocation->team);
-    wf_flights_vacate((wf_span){memory, allocation->memory.bytes, false});
+        wf_progress_make_way(&allocation->team);
+    wf_progress_vacate((wf_span){memory, allocation->memory.bytes, false});
     allocation->is_users = false;
     wf_allocation_drop(allocation);
     wf_end_release();
@@ -41,7 +41,7 @@ wefft_status wefft_copy(wefft_plan *plan, void *to, const void *from, size_t byt
     if (!to || !from)
         return wf_fail(WEFFT_INVALID, "cannot copy %zu bytes %s NULL", bytes, to ? "from" : "to");
     wf_enter(plan);
-    wefft_status status = plan->assembly.platform->copy(plan->assembly.context, to, from, bytes);
+    wefft_status status = plan->instance.platform->copy(plan->instance.context, to, from, bytes);
     wf_leave(plan);
     return status;
 }

@@ -21,7 +21,7 @@ wefft_status wf_check_plan(const wefft_plan *plan, int call, const char *action)
     WF_TRY(wf_check_plan_is_whole(team));
     wefft_status status = wf_check_none_has_left(team);
     if (status != WEFFT_OK)
-        wf_flights_post_call(team, call, status);
+        wf_progress_post_call(team, call, status);
     return status;
 }
 
@@ -31,8 +31,8 @@ void wf_release_peers(const wf_platform *platform, bool is_local) {
 }
 
 wefft_status wf_open_call(const wefft_plan *plan, int call, wefft_status status) {
-    wf_release_peers(plan->assembly.platform, wf_team_is_local(&plan->request.team));
-    return wf_flights_open_call(&plan->request.team, call, status);
+    wf_release_peers(plan->instance.platform, wf_team_is_local(&plan->request.team));
+    return wf_progress_open_call(&plan->request.team, call, status);
 }
 
 /* Returns whether all ranks are known to release the same things. */
@@ -40,9 +40,9 @@ static bool announce(const wf_team *team, wf_call call, bool waits) {
     if (wf_team_has_lost_mpi(team) || wf_check_plan_is_whole(team) != WEFFT_OK)
         return false;
     if (waits && wf_check_none_has_left(team) == WEFFT_OK)
-        return wf_flights_open_call(team, (int)call, WEFFT_OK) == WEFFT_OK &&
+        return wf_progress_open_call(team, (int)call, WEFFT_OK) == WEFFT_OK &&
                wf_team_counts_agree(team);
-    wf_flights_post_call(team, (int)call, WEFFT_OK);
+    wf_progress_post_call(team, (int)call, WEFFT_OK);
     return false;
 }
 
@@ -51,7 +51,7 @@ void wf_begin_release(const wf_team *team, wf_call call, bool waits) {
     char message[WF_MESSAGE_SIZE] = "";
     wf_append(message, sizeof message, "%s", wefft_error_message());
     bool is_common = announce(team, call, waits);
-    wf_flights_make_way(team);
+    wf_progress_make_way(team);
     wf_mpi_set_alone(waits && !is_common);
     wf_set_message("%s", message);
 }

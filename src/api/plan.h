@@ -2,17 +2,17 @@
 #ifndef WF_API_PLAN_H
 #define WF_API_PLAN_H
 
-#include "runner/flights.h"
 #include "runner/products.h"
+#include "runner/progress.h"
 #include "runner/runners.h"
 
 struct wefft_plan {
     wf_request request; /* the plan owns its team and its given regions */
     wf_plan_state state;
-    wf_assembly assembly;
+    wf_instance instance;
     char options_text[WF_OPTIONS_TEXT_SIZE];
     wefft_setup_time setup_time;
-    wf_flight flight;
+    wf_pending_run pending;
     _Atomic unsigned claim; /* the fork generation of the thread that is running it, or zero */
     const void *fitting[2]; /* by side: the last array that was seen to lie within its allocation */
 
@@ -21,17 +21,17 @@ struct wefft_plan {
 };
 
 static inline void wf_enter(const wefft_plan *plan) {
-    plan->assembly.platform->enter(plan->assembly.context);
+    plan->instance.platform->enter(plan->instance.context);
 }
 
 static inline void wf_leave(const wefft_plan *plan) {
-    plan->assembly.platform->leave(plan->assembly.context);
+    plan->instance.platform->leave(plan->instance.context);
 }
 
 #define WF_REQUIRE_PLAN(plan) WF_TRY((plan) ? WEFFT_OK : wf_fail(WEFFT_INVALID, "the plan is NULL"))
 
 #define WF_REQUIRE_IDLE(plan)                                                                      \
-    WF_TRY((plan)->flight.runner                                                                   \
+    WF_TRY((plan)->pending.runner                                                                  \
                ? wf_fail(WEFFT_BUSY, "the plan has a run in flight; end it with wefft_wait")       \
                : WEFFT_OK)
 
@@ -42,7 +42,7 @@ wefft_status wf_check_plan(const wefft_plan *plan, int call, const char *action)
 /* The part of that which is about this process. */
 wefft_status wf_check_mpi(const wefft_plan *plan, const char *action);
 
-/* Opens a call that is no run, or a run that this rank cannot make; see wf_flights_open_call. */
+/* Opens a call that is no run, or a run that this rank cannot make; see wf_progress_open_call. */
 wefft_status wf_open_call(const wefft_plan *plan, int call, wefft_status status);
 
 /* Comes before a call on a GPU waits for other ranks, which may be waiting for a faulted GPU of

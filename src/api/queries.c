@@ -13,11 +13,11 @@ static bool has_side(const wefft_plan *plan, wefft_side side) {
 wefft_box wefft_plan_box(const wefft_plan *plan, wefft_side side) {
     if (!has_side(plan, side))
         return (wefft_box){0};
-    return wf_box_of_view(&plan->assembly.view[side], plan->request.problem.ndim);
+    return wf_box_of_view(&plan->instance.view[side], plan->request.problem.ndim);
 }
 
 static wf_region region_of(const wefft_plan *plan, wefft_side side, int rank) {
-    const wf_global_plan *global = &plan->assembly.global;
+    const wf_global_plan *global = &plan->instance.global;
     return wf_layout_region(&global->layout[side], global->problem.shape[side], rank);
 }
 
@@ -26,7 +26,7 @@ wefft_box wefft_halo_interior(const wefft_plan *plan, int64_t *offset) {
         *offset = 0;
     if (!plan)
         return (wefft_box){0};
-    const wf_view *ghosted = &plan->assembly.view[WEFFT_IN];
+    const wf_view *ghosted = &plan->instance.view[WEFFT_IN];
     wf_region region = region_of(plan, WEFFT_IN, plan->request.team.rank);
     wf_view interior = wf_view_narrow(ghosted, &region);
     if (offset && wf_region_volume(&region) > 0)
@@ -37,14 +37,14 @@ wefft_box wefft_halo_interior(const wefft_plan *plan, int64_t *offset) {
 wefft_box wefft_plan_box_of(const wefft_plan *plan, wefft_side side, int rank) {
     if (!has_side(plan, side) || rank < 0 || rank >= plan->request.team.size)
         return (wefft_box){0};
-    wf_view view = wf_global_plan_view(&plan->assembly.global, side, rank);
+    wf_view view = wf_global_plan_view(&plan->instance.global, side, rank);
     return wf_box_of_view(&view, plan->request.problem.ndim);
 }
 
 int wefft_plan_owner(const wefft_plan *plan, wefft_side side, const int64_t *index) {
     if (!has_side(plan, side) || !index)
         return -1;
-    const wf_global_plan *global = &plan->assembly.global;
+    const wf_global_plan *global = &plan->instance.global;
     int64_t cell[WF_AXES] = {0};
     for (int d = 0; d < global->problem.ndim; d++) {
         cell[d] = index[d];
@@ -55,13 +55,13 @@ int wefft_plan_owner(const wefft_plan *plan, wefft_side side, const int64_t *ind
 }
 
 size_t wefft_plan_bytes(const wefft_plan *plan, wefft_side side) {
-    return has_side(plan, side) ? wf_assembly_bytes(&plan->assembly, side) : 0;
+    return has_side(plan, side) ? wf_instance_bytes(&plan->instance, side) : 0;
 }
 
 size_t wefft_plan_factor_bytes(const wefft_plan *plan, wefft_side side, wefft_type factor_type) {
     if (!has_side(plan, side) || (int)factor_type < 0 || factor_type > WEFFT_C64)
         return 0;
-    wf_view field = plan->assembly.view[side];
+    wf_view field = plan->instance.view[side];
     field.region.count[WF_BATCH_AXIS] = 1;
     return (size_t)(wf_view_span(&field) * wf_element_bytes(factor_type));
 }

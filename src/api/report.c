@@ -17,24 +17,24 @@ static void print_time(const wf_stopwatch *watch, const wf_schedule *schedule,
 }
 
 /* `index` is that of one of the runner's schedules. */
-static void print_steps(const wf_assembly *assembly, const wf_runner *runner, int index,
+static void print_steps(const wf_instance *instance, const wf_runner *runner, int index,
                         const char *name, FILE *file) {
     const wf_schedule *schedule = &runner->schedules[index];
-    wf_print_heading(schedule, name, assembly->team.rank, file);
+    wf_print_heading(schedule, name, instance->team.rank, file);
     for (int i = 0; i < schedule->step_count; i++) {
-        wf_print_step(schedule, i, assembly->global.problem.ndim, file);
+        wf_print_step(schedule, i, instance->global.problem.ndim, file);
         print_time(&runner->stopwatch, schedule, index, i, file);
     }
 }
 
-static void print_runners(const wf_assembly *assembly, FILE *file) {
+static void print_runners(const wf_instance *instance, FILE *file) {
     static const char *const names[] = {"forward", "backward", "convolve", "modulate",
                                         "convolve with a callback"};
     for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++)
-        print_steps(assembly, &assembly->runner, direction, names[direction], file);
+        print_steps(instance, &instance->runner, direction, names[direction], file);
     for (int i = 0; i < WF_PRODUCTS; i++)
-        if (assembly->products[i])
-            print_steps(assembly, assembly->products[i], 0,
+        if (instance->products[i])
+            print_steps(instance, instance->products[i], 0,
                         names[wf_min(WF_CONVOLVES + i, WF_CALLS_BACK)], file);
 }
 
@@ -42,12 +42,12 @@ wefft_status wefft_plan_report(const wefft_plan *plan, FILE *file) {
     WF_REQUIRE_PLAN(plan);
     if (!file)
         return wf_fail(WEFFT_INVALID, "the file is NULL");
-    const wf_assembly *assembly = &plan->assembly;
-    wf_print_global_plan(&assembly->global, file);
+    const wf_instance *instance = &plan->instance;
+    wf_print_global_plan(&instance->global, file);
     wf_enter(plan);
-    print_runners(assembly, file);
+    print_runners(instance, file);
     wf_leave(plan);
-    wf_print_memory(&assembly->global.problem, assembly->view,
+    wf_print_memory(&instance->global.problem, instance->view,
                     (double)wefft_plan_workspace_bytes(plan), file);
     (void)fprintf(file, "\nplanning: %.3g s, of which page faults %.3g s\n", plan->setup_time.total,
                   plan->setup_time.paging);

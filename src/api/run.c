@@ -54,15 +54,15 @@ static wefft_status start(wefft_plan *plan, wefft_direction direction, const voi
     wefft_status status = wf_take_refusal();
     WF_TRY(wf_check_plan(plan, call, "run"));
     if (check_idle(plan) != WEFFT_OK) {
-        wf_flights_post_call(&plan->request.team, call, WEFFT_BUSY);
+        wf_progress_post_call(&plan->request.team, call, WEFFT_BUSY);
         return WEFFT_BUSY;
     }
     if (status == WEFFT_OK)
         status = admit(plan, direction, from, to);
-    wf_run_begin(&plan->assembly.runner, &(wf_run_request){call, from, to, status, false});
-    wf_flight_begin(&plan->flight, &plan->assembly.runner,
-                    status == WEFFT_OK ? wf_accesses_of(plan, direction, from, to)
-                                       : (wf_accesses){0});
+    wf_run_begin(&plan->instance.runner, &(wf_run_request){call, from, to, status, false});
+    wf_progress_begin(&plan->pending, &plan->instance.runner,
+                      status == WEFFT_OK ? wf_accesses_of(plan, direction, from, to)
+                                         : (wf_accesses){0});
     return WEFFT_OK;
 }
 
@@ -71,22 +71,22 @@ wefft_status wefft_start(wefft_plan *plan, wefft_direction direction, const void
     return release(plan, start(plan, direction, from, to));
 }
 
-static wefft_status check_flight(const wefft_plan *plan) {
+static wefft_status check_pending_run(const wefft_plan *plan) {
     WF_REQUIRE_PLAN(plan);
-    return plan->flight.runner ? wf_check_mpi(plan, "end a run") : WEFFT_OK;
+    return plan->pending.runner ? wf_check_mpi(plan, "end a run") : WEFFT_OK;
 }
 
 wefft_status wefft_test(wefft_plan *plan, bool *done) {
     if (!done)
         return wf_fail(WEFFT_INVALID, "the pointer `done` is NULL");
     *done = true;
-    WF_TRY(check_flight(plan));
+    WF_TRY(check_pending_run(plan));
     if (!wf_team_is_local(&plan->request.team) && wf_mpi_is_alive())
-        wf_flights_advance();
-    if (!plan->flight.runner)
+        wf_progress_advance();
+    if (!plan->pending.runner)
         return WEFFT_OK;
-    *done = plan->flight.is_over;
-    return *done ? wf_flight_end(&plan->flight) : WEFFT_OK;
+    *done = plan->pending.is_over;
+    return *done ? wf_progress_end(&plan->pending) : WEFFT_OK;
 }
 
 wefft_status wefft_wait(wefft_plan *plan) {
@@ -94,14 +94,14 @@ wefft_status wefft_wait(wefft_plan *plan) {
     WF_TRY(wefft_test(plan, &is_done));
     if (is_done)
         return WEFFT_OK;
-    for (int polls = 0; !plan->flight.is_over; wf_idle(&polls))
-        wf_flights_advance();
-    return wf_flight_end(&plan->flight);
+    for (int polls = 0; !plan->pending.is_over; wf_idle(&polls))
+        wf_progress_advance();
+    return wf_progress_end(&plan->pending);
 }
 
 static wefft_status run(wefft_plan *plan, wefft_direction direction, const void *from, void *to) {
     WF_TRY(open_run(plan, (int)direction));
-    return wf_assembly_run(&plan->assembly, direction, from, to, admit(plan, direction, from, to));
+    return wf_instance_run(&plan->instance, direction, from, to, admit(plan, direction, from, to));
 }
 
 wefft_status wefft_forward(wefft_plan *plan, const void *in, void *out) {
@@ -127,7 +127,7 @@ static wefft_status run_product(wefft_plan *plan, int call,
         status = wf_check_product(plan, call == WF_MODULATES ? WEFFT_BACKWARD : WEFFT_FORWARD, from,
                                   &pointwise_arguments, to);
     wf_leave(plan);
-    return wf_assembly_run_product(&plan->assembly, call, &pointwise_arguments, from, to, status);
+    return wf_instance_run_product(&plan->instance, call, &pointwise_arguments, from, to, status);
 }
 
 static wefft_status multiply(wefft_plan *plan, int call, const void *from, const void *factor,
@@ -171,7 +171,7 @@ static wefft_status check_callback(const wf_global_plan *global, int axis,
 static wefft_status call_back(wefft_plan *plan, const void *from, int axis,
                               wefft_callback *callback, void *context, void *to) {
     WF_TRY(open_run(plan, WF_CALLS_BACK));
-    wefft_status status = check_callback(&plan->assembly.global, axis, callback);
+    wefft_status status = check_callback(&plan->instance.global, axis, callback);
     return run_product(plan, wf_callback_call(status == WEFFT_OK ? axis : -1),
                        (wf_pointwise_arguments){.callback = callback, .context = context}, from, to,
                        status);
@@ -187,7 +187,7 @@ wefft_status wefft_plan_set_stream(wefft_plan *plan, void *stream) {
     WF_REQUIRE_PLAN(plan);
     WF_REQUIRE_IDLE(plan);
     wf_enter(plan);
-    wefft_status status = plan->assembly.platform->set_stream(plan->assembly.context, stream);
+    wefft_status status = plan->instance.platform->set_stream(plan->instance.context, stream);
     wf_leave(plan);
     return status;
 }
@@ -196,7 +196,7 @@ wefft_status wefft_synchronize(wefft_plan *plan) {
     WF_REQUIRE_PLAN(plan);
     WF_REQUIRE_IDLE(plan);
     wf_enter(plan);
-    wefft_status status = plan->assembly.platform->synchronize(plan->assembly.context);
+    wefft_status status = plan->instance.platform->synchronize(plan->instance.context);
     wf_leave(plan);
     return status;
 }

@@ -14,7 +14,7 @@ static wefft_status check_axis(const wefft_plan *plan, int axis, const double *v
     if (axis < 0 || axis >= problem->ndim)
         return wf_fail(WEFFT_INVALID, "there is no axis %d; the plan has %d",
                        wf_axis_number(axis, problem->ndim), problem->ndim);
-    if (!values && plan->assembly.view[WEFFT_OUT].region.count[axis] > 0)
+    if (!values && plan->instance.view[WEFFT_OUT].region.count[axis] > 0)
         return wf_fail(WEFFT_INVALID, "the array that is to receive the values is NULL");
     return WEFFT_OK;
 }
@@ -47,7 +47,7 @@ wefft_status wefft_plan_wavenumbers(const wefft_plan *plan, int axis, double len
     if (!(length > 0) || isinf(length))
         return wf_fail(WEFFT_INVALID, "the length of axis %d is %g; it must be above zero",
                        wf_axis_number(axis, plan->request.problem.ndim), length);
-    const wf_region *mine = &plan->assembly.view[WEFFT_OUT].region;
+    const wf_region *mine = &plan->instance.view[WEFFT_OUT].region;
     for (int64_t i = 0; i < mine->count[axis]; i++)
         wavenumbers[i] =
             M_PI / length * half_waves(&plan->request.problem, axis, mine->start[axis] + i);
@@ -58,7 +58,7 @@ wefft_status wefft_plan_odd_wavenumbers(const wefft_plan *plan, int axis, double
                                         double *wavenumbers) {
     WF_TRY(wefft_plan_wavenumbers(plan, axis, length, wavenumbers));
     const wf_problem *problem = &plan->request.problem;
-    const wf_region *mine = &plan->assembly.view[WEFFT_OUT].region;
+    const wf_region *mine = &plan->instance.view[WEFFT_OUT].region;
     int64_t modes = problem->modes[axis] ? problem->modes[axis] : problem->length[axis];
     int64_t nyquist = modes / 2 - mine->start[axis];
     bool is_fourier = problem->kind[axis] == WEFFT_FFT || problem->kind[axis] == WEFFT_RFFT;
@@ -70,7 +70,7 @@ wefft_status wefft_plan_odd_wavenumbers(const wefft_plan *plan, int axis, double
 wefft_status wefft_plan_weights(const wefft_plan *plan, int axis, double *weights) {
     WF_TRY(check_axis(plan, axis, weights));
     const wf_problem *problem = &plan->request.problem;
-    const wf_region *mine = &plan->assembly.view[WEFFT_OUT].region;
+    const wf_region *mine = &plan->instance.view[WEFFT_OUT].region;
     for (int64_t i = 0; i < mine->count[axis]; i++) {
         int64_t index = mine->start[axis] + i;
         weights[i] =

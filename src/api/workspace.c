@@ -24,10 +24,10 @@ static void add_sharer(wefft_plan *plan) {
 }
 
 static bool have_common_workspace(const wefft_plan *a, const wefft_plan *b) {
-    uintptr_t first = (uintptr_t)a->assembly.runner.setup.workspace;
-    uintptr_t second = (uintptr_t)b->assembly.runner.setup.workspace;
-    return a != b && first && second && first < second + wf_assembly_needs(&b->assembly) &&
-           second < first + wf_assembly_needs(&a->assembly);
+    uintptr_t first = (uintptr_t)a->instance.runner.setup.workspace;
+    uintptr_t second = (uintptr_t)b->instance.runner.setup.workspace;
+    return a != b && first && second && first < second + wf_instance_needs(&b->instance) &&
+           second < first + wf_instance_needs(&a->instance);
 }
 
 void wf_forget_sharer(wefft_plan *plan) {
@@ -42,15 +42,15 @@ void wf_forget_sharer(wefft_plan *plan) {
 }
 
 wefft_status wf_claim_workspace(wefft_plan *plan) {
-    const wf_assembly *assembly = &plan->assembly;
-    if (!assembly->runner.home.is_settled)
+    const wf_instance *instance = &plan->instance;
+    if (!instance->runner.binding.has_workspace)
         return wf_fail(WEFFT_INVALID, "the plan has no workspace: under workspace=given, call "
                                       "wefft_plan_set_workspace or wefft_plan_share_workspace");
-    WF_TRY(wf_lease_check(&assembly->lease));
-    const wf_allocation *allocation = assembly->runner.home.allocation;
+    WF_TRY(wf_reference_check(&instance->reference));
+    const wf_allocation *allocation = instance->runner.binding.allocation;
     if (wf_mpi_is_inherited() && allocation &&
         allocation->team.size > 1) /* the parent maps it too */
-        WF_TRY(wf_settle_in_own_workspace(&plan->assembly));
+        WF_TRY(wf_bind_own_workspace(&plan->instance));
     if (!plan->is_sharer)
         return WEFFT_OK;
     wefft_status status = WEFFT_OK;
@@ -59,10 +59,10 @@ wefft_status wf_claim_workspace(wefft_plan *plan) {
          other = other->next_sharer) {
         if (!have_common_workspace(plan, other))
             continue;
-        if (other->flight.runner)
+        if (other->pending.runner)
             status = wf_fail(WEFFT_BUSY, "a plan with the same workspace has a run in flight");
-        else if (assembly->platform->follow)
-            status = assembly->platform->follow(assembly->context, other->assembly.context);
+        else if (instance->platform->follow)
+            status = instance->platform->follow(instance->context, other->instance.context);
     }
     pthread_mutex_unlock(&lock);
     return status;
@@ -78,16 +78,16 @@ static wefft_status refuse_unreachable(const char *role) {
                    role, is_overruled ? " in WEFFT_OPTIONS, which overrides the program's" : "");
 }
 
-wefft_status wf_check_reachable(const wf_assembly *assembly, const wf_allocation *allocation,
+wefft_status wf_check_reachable(const wf_instance *instance, const wf_allocation *allocation,
                                 const char *role) {
-    const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
-    if (allocation && allocation->platform != assembly->platform)
+    const wf_transport *owner = wf_memory_owner(instance->runner.transports);
+    if (allocation && allocation->platform != instance->platform)
         return wf_fail(WEFFT_INVALID, "the %s was allocated for another platform", role);
     if (!owner || !owner->needs_allocator)
         return WEFFT_OK;
     if (!allocation || allocation->allocator != owner->allocator)
         return refuse_unreachable(role);
-    if (!wf_team_node_is_within(&assembly->team, &allocation->team))
+    if (!wf_team_node_is_within(&instance->team, &allocation->team))
         return wf_fail(WEFFT_INVALID,
                        "the %s was allocated without some of this node's ranks: take it from "
                        "wefft_allocate, with this plan",
@@ -97,15 +97,15 @@ wefft_status wf_check_reachable(const wf_assembly *assembly, const wf_allocation
 
 /* The slack lets it begin at any address. */
 static size_t bytes_to_supply(const wefft_plan *plan) {
-    return wf_assembly_needs(&plan->assembly) + WF_SCRATCH_ALIGNMENT;
+    return wf_instance_needs(&plan->instance) + WF_SCRATCH_ALIGNMENT;
 }
 
 size_t wefft_plan_workspace_bytes(const wefft_plan *plan) {
     if (!plan)
         return 0;
-    return plan->assembly.global.options.has_given_workspace
+    return plan->instance.global.options.has_given_workspace
                ? bytes_to_supply(plan)
-               : wf_assembly_holdings(&plan->assembly);
+               : wf_instance_holdings(&plan->instance);
 }
 
 typedef struct {
@@ -115,20 +115,20 @@ typedef struct {
 } offer;
 
 static wefft_status check_offer(const wefft_plan *plan, const offer *memory) {
-    const wf_assembly *assembly = &plan->assembly;
+    const wf_instance *instance = &plan->instance;
     WF_REQUIRE_IDLE(plan);
-    if (!assembly->global.options.has_given_workspace)
+    if (!instance->global.options.has_given_workspace)
         return wf_fail(WEFFT_INVALID, "the plan has a workspace of its own; to supply one, make it "
                                       "with the option workspace=given");
-    WF_TRY(wf_check_reachable(assembly, memory->allocation, "workspace"));
-    if (!assembly->platform->check_array)
+    WF_TRY(wf_check_reachable(instance, memory->allocation, "workspace"));
+    if (!instance->platform->check_array)
         return WEFFT_OK;
-    return assembly->platform->check_array(assembly->context, memory->address,
-                                           wf_assembly_needs(assembly), "workspace");
+    return instance->platform->check_array(instance->context, memory->address,
+                                           wf_instance_needs(instance), "workspace");
 }
 
 static wefft_status check_symmetry(const wefft_plan *plan, const offer *memory) {
-    const wf_transport *messages = plan->assembly.runner.transports.of_sort[WF_MESSAGES];
+    const wf_transport *messages = plan->instance.runner.transports.of_sort[WF_MESSAGES];
     if (!messages || !messages->is_symmetric || !memory->allocation)
         return WEFFT_OK;
     wf_place mine = wf_place_of(memory->allocation, memory->address);
@@ -152,8 +152,8 @@ static wefft_status take_offer(wefft_plan *plan, const offer *memory, wefft_stat
     if (status == WEFFT_OK)
         status = check_symmetry(plan, memory);
     if (status == WEFFT_OK)
-        status =
-            wf_assembly_settle(&plan->assembly, memory->address, memory->bytes, memory->allocation);
+        status = wf_instance_bind_workspace(&plan->instance, memory->address, memory->bytes,
+                                            memory->allocation);
     if (status == WEFFT_OK)
         add_sharer(plan);
     wf_leave(plan);
@@ -161,7 +161,7 @@ static wefft_status take_offer(wefft_plan *plan, const offer *memory, wefft_stat
 }
 
 static wefft_status check_supply(const wefft_plan *plan, const void *memory, size_t bytes) {
-    if (!plan->assembly.global.options.has_given_workspace)
+    if (!plan->instance.global.options.has_given_workspace)
         return WEFFT_OK; /* check_offer names the first fault */
     if (!memory)
         return wf_fail(WEFFT_INVALID, "the workspace is NULL");
@@ -184,13 +184,13 @@ wefft_status wefft_plan_set_workspace(wefft_plan *plan, void *memory, size_t byt
 }
 
 static wefft_status find_offer(const wefft_plan *plan, const wefft_plan *other, offer *memory) {
-    if (!other || !other->assembly.runner.home.is_settled)
+    if (!other || !other->instance.runner.binding.has_workspace)
         return wf_fail(WEFFT_INVALID, "the other plan %s", other ? "has no workspace" : "is NULL");
-    WF_TRY(wf_lease_check(&other->assembly.lease));
-    const wf_settlement *home = &other->assembly.runner.home;
-    *memory = (offer){home->workspace, other->assembly.workspace_bytes, home->allocation};
-    size_t needed = wf_assembly_needs(&plan->assembly);
-    if (other->assembly.platform != plan->assembly.platform)
+    WF_TRY(wf_reference_check(&other->instance.reference));
+    const wf_workspace_binding *binding = &other->instance.runner.binding;
+    *memory = (offer){binding->workspace, other->instance.workspace_bytes, binding->allocation};
+    size_t needed = wf_instance_needs(&plan->instance);
+    if (other->instance.platform != plan->instance.platform)
         return wf_fail(WEFFT_INVALID, "the other plan's workspace is on another platform");
     if (memory->bytes < needed)
         return wf_fail(WEFFT_INVALID,

@@ -5,7 +5,7 @@
 #include "api/plan.h"
 
 /* Local: whether the plan's transports can work on this memory. The allocation may be NULL. */
-wefft_status wf_check_reachable(const wf_assembly *assembly, const wf_allocation *allocation,
+wefft_status wf_check_reachable(const wf_instance *instance, const wf_allocation *allocation,
                                 const char *role);
 
 /* Local, before a run and after enter: checks that the plan has a workspace to itself, and orders

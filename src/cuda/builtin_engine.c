@@ -207,7 +207,7 @@ static wefft_status run_launch(const builtin_chunk *self, wf_sweep_launch *launc
     int64_t blocks = wf_divide_up(arguments.lines, launch->kernels[which].lines);
     /* Neighbouring axes go opposite ways, so a pass begins with what the last one left in L2. */
     arguments.first_block = form->pass.axis % 2 ? (unsigned)blocks - 1 : 0;
-    if (self->device->draft)
+    if (self->device->open_graph)
         return wf_module_record(launch->kernels[which].module, self->device, blocks, &arguments);
     return wf_module_launch(launch->kernels[which].module, stream, blocks,
                             (unsigned)launch->kernels[which].shared_bytes, &arguments);

@@ -37,7 +37,7 @@ wefft_status wf_device_open(wf_device *device, const wf_platform_request *reques
 }
 
 void wf_device_close(wf_device *device) {
-    wf_event_destroy(device->last_work);
+    wf_cuda_event_destroy(device->last_work);
 }
 
 static void mark_work(wf_device *device) {
@@ -159,7 +159,7 @@ wefft_status wf_device_limits(const wf_device *device, wf_gpu_limits *limits) {
     return WEFFT_OK;
 }
 
-void wf_event_destroy(CUevent event) {
+void wf_cuda_event_destroy(CUevent event) {
     if (event)
         wf_cuda.cuEventDestroy(event);
 }

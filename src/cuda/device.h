@@ -19,7 +19,7 @@ typedef struct {
      * never named again. */
     CUevent last_work;
     bool has_unmarked_work;
-    CUgraph draft; /* that takes the launches while a run is recorded; else NULL */
+    CUgraph open_graph; /* that takes the launches while a run is recorded; else NULL */
     CUgraphNode last_node;
     const wf_cuda_engine *engine;
     wf_counted *transforms;    /* the cuFFT plans that its sweeps share */
@@ -66,6 +66,6 @@ wefft_status wf_device_check_array(const wf_device *device, const void *array, s
 wefft_status wf_device_limits(const wf_device *device, wf_gpu_limits *limits);
 
 /* Takes NULL. */
-void wf_event_destroy(CUevent event);
+void wf_cuda_event_destroy(CUevent event);
 
 #endif

@@ -132,7 +132,7 @@ wefft_status wf_cufft_status(cufftResult result, const char *call);
 #define WF_CUFFT(function, ...) wf_cufft_status(wf_cuda.function(__VA_ARGS__), #function)
 
 /* Whether the work before the event is complete. A failure says yes. */
-static inline wefft_status wf_event_test(CUevent event, bool *is_passed) {
+static inline wefft_status wf_cuda_event_test(CUevent event, bool *is_passed) {
     CUresult result = wf_cuda.cuEventQuery(event);
     *is_passed = result != CUDA_ERROR_NOT_READY;
     return *is_passed ? wf_driver_status(result, "cuEventQuery") : WEFFT_OK;

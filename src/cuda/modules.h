@@ -48,7 +48,7 @@ int wf_module_count(void);
 wefft_status wf_module_launch(const wf_module *module, CUstream stream, int64_t blocks,
                               unsigned shared_bytes, void *argument);
 
-/* The same launch, as the next node of the device's draft. */
+/* The same launch, as the next node of the device's open graph. */
 wefft_status wf_module_record(const wf_module *module, wf_device *device, int64_t blocks,
                               void *argument);
 

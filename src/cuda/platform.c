@@ -153,27 +153,27 @@ static wefft_status follow(void *context, void *other) {
     return WF_DRIVER(cuStreamWaitEvent, wf_device_stream(context), earlier->last_work, 0);
 }
 
-static wefft_status set_mark(void *context, wf_mark *mark) {
-    if (!mark->event)
-        WF_TRY(WF_DRIVER(cuEventCreate, (CUevent *)&mark->event, CU_EVENT_DEFAULT));
-    return WF_DRIVER(cuEventRecord, mark->event, wf_device_stream(context));
+static wefft_status record_event(void *context, wf_event *event) {
+    if (!event->handle)
+        WF_TRY(WF_DRIVER(cuEventCreate, (CUevent *)&event->handle, CU_EVENT_DEFAULT));
+    return WF_DRIVER(cuEventRecord, event->handle, wf_device_stream(context));
 }
 
-static wefft_status test_mark(const wf_mark *mark, bool *is_passed) {
-    return wf_notice_fault(wf_event_test(mark->event, is_passed));
+static wefft_status test_event(const wf_event *event, bool *is_passed) {
+    return wf_notice_fault(wf_cuda_event_test(event->handle, is_passed));
 }
 
-static wefft_status time_marks(const wf_mark *earlier, const wf_mark *later, double *seconds) {
+static wefft_status time_events(const wf_event *earlier, const wf_event *later, double *seconds) {
     float milliseconds = 0;
-    WF_TRY(wf_notice_fault(WF_DRIVER(cuEventSynchronize, later->event)));
-    WF_TRY(WF_DRIVER(cuEventElapsedTime, &milliseconds, earlier->event, later->event));
+    WF_TRY(wf_notice_fault(WF_DRIVER(cuEventSynchronize, later->handle)));
+    WF_TRY(WF_DRIVER(cuEventElapsedTime, &milliseconds, earlier->handle, later->handle));
     *seconds = 1e-3 * milliseconds;
     return WEFFT_OK;
 }
 
-static void drop_mark(wf_mark *mark) {
-    wf_event_destroy(mark->event);
-    *mark = (wf_mark){0};
+static void drop_event(wf_event *event) {
+    wf_cuda_event_destroy(event->handle);
+    *event = (wf_event){0};
 }
 
 static wefft_status allocate(void *context, size_t bytes, wf_memory *memory) {
@@ -216,10 +216,10 @@ const wf_platform wf_cuda_platform = {
     .drain = drain,
     .copy = copy,
     .follow = follow,
-    .set_mark = set_mark,
-    .test_mark = test_mark,
-    .time_marks = time_marks,
-    .drop_mark = drop_mark,
+    .record_event = record_event,
+    .test_event = test_event,
+    .time_events = time_events,
+    .drop_event = drop_event,
     .begin_range = wf_range_begin,
     .end_range = wf_range_end,
     .rank_launch_shapes = rank_launch_shapes,
@@ -231,9 +231,9 @@ const wf_platform wf_cuda_platform = {
     .table_bytes = wf_cuda_sweep_table_bytes,
     .run = run,
     /* A graph saves 10 to 15 microseconds, which is 2% of three such sweeps. */
-    .most_recorded_bytes = 500L * 1000 * 1000,
-    .begin_recording = wf_graph_begin,
-    .end_recording = wf_graph_end,
-    .replay = wf_graph_replay,
-    .drop_recording = wf_graph_drop,
+    .most_graph_bytes = 500L * 1000 * 1000,
+    .begin_graph = wf_graph_begin,
+    .end_graph = wf_graph_end,
+    .launch_graph = wf_graph_launch,
+    .drop_graph = wf_graph_drop,
 };

@@ -98,7 +98,7 @@ size_t wf_cuda_sweep_table_bytes(const void *compiled) {
 wefft_status wf_cuda_sweep_run(void *compiled, int chunk, void *const *sources,
                                void *const *targets, void *scratch) {
     compiled_sweep *self = compiled;
-    if (self->device->draft && self->engine != &wf_builtin_engine)
+    if (self->device->open_graph && self->engine != &wf_builtin_engine)
         return WEFFT_UNSUPPORTED; /* no fault, so the thread's last message stays */
     CUstream stream = wf_device_stream(self->device);
     if (self->twiddle.module)

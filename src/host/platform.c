@@ -143,25 +143,25 @@ static wefft_status copy(void *context, void *to, const void *from, size_t bytes
     return WEFFT_OK;
 }
 
-static wefft_status set_mark(void *context, wf_mark *mark) {
+static wefft_status record_event(void *context, wf_event *event) {
     (void)context;
-    mark->seconds = wf_seconds();
+    event->seconds = wf_seconds();
     return WEFFT_OK;
 }
 
-static wefft_status test_mark(const wf_mark *mark, bool *is_passed) {
-    (void)mark;
+static wefft_status test_event(const wf_event *event, bool *is_passed) {
+    (void)event;
     *is_passed = true;
     return WEFFT_OK;
 }
 
-static wefft_status time_marks(const wf_mark *earlier, const wf_mark *later, double *seconds) {
+static wefft_status time_events(const wf_event *earlier, const wf_event *later, double *seconds) {
     *seconds = later->seconds - earlier->seconds;
     return WEFFT_OK;
 }
 
-static void drop_mark(wf_mark *mark) {
-    *mark = (wf_mark){0};
+static void drop_event(wf_event *event) {
+    *event = (wf_event){0};
 }
 
 static wefft_status allocate(void *context, size_t bytes, wf_memory *memory) {
@@ -186,10 +186,10 @@ const wf_platform wf_host_platform = {.uses_host_memory = true,
                                       .synchronize = synchronize,
                                       .drain = change_nothing,
                                       .copy = copy,
-                                      .set_mark = set_mark,
-                                      .test_mark = test_mark,
-                                      .time_marks = time_marks,
-                                      .drop_mark = drop_mark,
+                                      .record_event = record_event,
+                                      .test_event = test_event,
+                                      .time_events = time_events,
+                                      .drop_event = drop_event,
                                       .allocate = allocate,
                                       .release = release,
                                       .compile = wf_host_compile,

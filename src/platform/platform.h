@@ -22,11 +22,11 @@ typedef struct {
     void *owner; /* whatever the platform needs to release it */
 } wf_memory;
 
-/* A point in a plan's work. Zeroed, it has never been set. */
+/* A point in a plan's work. Zeroed, it has never been recorded. */
 typedef struct {
-    void *event;    /* on a GPU */
+    void *handle;   /* on a GPU */
     double seconds; /* on the host */
-} wf_mark;
+} wf_event;
 
 typedef struct {
     /* Whether a sweep can fail. If so, the ranks agree on their status after each run as well. */
@@ -60,14 +60,14 @@ typedef struct {
     /* Orders the context's later work after all that `other` has been given. May be NULL. */
     wefft_status (*follow)(void *context, void *other);
 
-    /* Sets the mark, anew, behind the work given so far. */
-    wefft_status (*set_mark)(void *context, wf_mark *mark);
-    /* Whether the work before the mark is complete. A failure says yes. */
-    wefft_status (*test_mark)(const wf_mark *mark, bool *is_passed);
-    /* Waits until both marks are passed. */
-    wefft_status (*time_marks)(const wf_mark *earlier, const wf_mark *later, double *seconds);
-    /* Valid on a zeroed mark. */
-    void (*drop_mark)(wf_mark *mark);
+    /* Records the event, anew, behind the work given so far. */
+    wefft_status (*record_event)(void *context, wf_event *event);
+    /* Whether the work before the event is complete. A failure says yes. */
+    wefft_status (*test_event)(const wf_event *event, bool *is_passed);
+    /* Waits until both events are passed. */
+    wefft_status (*time_events)(const wf_event *earlier, const wf_event *later, double *seconds);
+    /* Valid on a zeroed event. */
+    void (*drop_event)(wf_event *event);
 
     /* Ranges for a profiler, which may overlap. Both may be NULL. */
     uint64_t (*begin_range)(const char *name);
@@ -99,15 +99,15 @@ typedef struct {
     wefft_status (*run)(void *compiled, int chunk, void *const *sources, void *const *targets,
                         void *scratch);
 
-    /* Recordings pay where no sweep reads more than this. All four calls may be NULL. */
-    int64_t most_recorded_bytes;
-    /* Between these two, `run` adds to a recording and does no work; it fails where it cannot.
-     * The result is NULL unless the recording is whole and could be made. */
-    wefft_status (*begin_recording)(void *context);
-    void *(*end_recording)(void *context, bool is_whole);
+    /* Graphs pay where no sweep reads more than this. All four calls may be NULL. */
+    int64_t most_graph_bytes;
+    /* Between these two, `run` adds to a graph and does no work; it fails where it cannot.
+     * The result is NULL unless the graph is whole and could be made. */
+    wefft_status (*begin_graph)(void *context);
+    void *(*end_graph)(void *context, bool is_whole);
     /* Enqueues all that was recorded, or else nothing, and says which. */
-    bool (*replay)(void *context, void *recording);
-    void (*drop_recording)(void *recording);
+    bool (*launch_graph)(void *context, void *graph);
+    void (*drop_graph)(void *graph);
 } wf_platform;
 
 /* Begins an engine's line of wefft_print_info. A name that the host has too is set apart. */

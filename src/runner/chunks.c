@@ -25,7 +25,7 @@ static wefft_status find_piece(const wf_runner *runner, char *const *buffers, co
         return WEFFT_OK;
     char *buffer = piece->route == WF_ROUTE_DIRECT
                        ? runner->transports.of_sort[WF_DIRECT]->peer_buffer(
-                             runner->home.states[WF_DIRECT], piece->peer, piece->buffer)
+                             runner->binding.states[WF_DIRECT], piece->peer, piece->buffer)
                        : buffers[piece->buffer];
     if (!buffer)
         return wf_fail(WEFFT_INVALID, "rank %d uses an allocation that this rank has freed",

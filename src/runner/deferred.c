@@ -99,8 +99,8 @@ static int arrived_chunks(const wf_runner *runner) {
     for (int sort = WF_DIRECT; sort <= WF_MESSAGES; sort++) {
         const wf_transport *table = runner->transports.of_sort[sort];
         if (table)
-            chunks = wf_min(chunks,
-                            table->arrived ? table->arrived(runner->home.states[sort], step) : 0);
+            chunks = wf_min(
+                chunks, table->arrived ? table->arrived(runner->binding.states[sort], step) : 0);
     }
     return (int)chunks;
 }

@@ -17,7 +17,7 @@ void wf_run_begin(wf_runner *runner, const wf_run_request *request) {
     wf_transport_setup *setup = &runner->setup;
     runner->run.call = request->call;
     runner->run.direction = request->call == WF_RUNS_BACKWARD ? WEFFT_BACKWARD : WEFFT_FORWARD;
-    const wf_binding *bound = &runner->home.bindings[runner->run.direction];
+    const wf_persistent_arrays *bound = &runner->binding.persistent[runner->run.direction];
     setup->buffers[WF_FROM] = (char *)request->from;
     setup->buffers[WF_TO] = request->to;
     setup->to_allocation = runner->has_library_buffers ? wf_allocation_at(request->to, 0) : NULL;
@@ -37,9 +37,9 @@ static void bind_arrays(wf_runner *runner, unsigned flags) {
         return;
     /* Where that fails, the transport does without. */
     setup->is_bound =
-        messages->bind(runner->home.states[WF_MESSAGES], runner->run.direction) == WEFFT_OK;
-    runner->home.bindings[runner->run.direction] =
-        (wf_binding){setup->buffers[WF_FROM], setup->buffers[WF_TO], setup->is_bound};
+        messages->bind(runner->binding.states[WF_MESSAGES], runner->run.direction) == WEFFT_OK;
+    runner->binding.persistent[runner->run.direction] =
+        (wf_persistent_arrays){setup->buffers[WF_FROM], setup->buffers[WF_TO], setup->is_bound};
 }
 
 static bool shake_hands(wf_runner *runner) {
@@ -67,7 +67,7 @@ static bool call_transports(wf_runner *runner, transport_call call) {
     bool all = true;
     for (int sort = WF_DIRECT; sort <= WF_MESSAGES && step->is_exchange; sort++) {
         const wf_transport *table = runner->transports.of_sort[sort];
-        void *state = runner->home.states[sort];
+        void *state = runner->binding.states[sort];
         bool yes = true;
         if (!table)
             continue;
@@ -213,35 +213,35 @@ static wefft_status sweep_all_steps(wf_runner *runner) {
 /* Leaves the run at its beginning. */
 static void *record(wf_runner *runner) {
     wf_transport_setup *setup = &runner->setup;
-    if (setup->platform->begin_recording(setup->context) != WEFFT_OK)
+    if (setup->platform->begin_graph(setup->context) != WEFFT_OK)
         return NULL;
     char *from = setup->buffers[WF_FROM], *to = setup->buffers[WF_TO];
     wefft_status status = sweep_all_steps(runner);
     setup->buffers[WF_FROM] = from;
     setup->buffers[WF_TO] = to;
     rewind_run(runner);
-    return setup->platform->end_recording(setup->context, status == WEFFT_OK);
+    return setup->platform->end_graph(setup->context, status == WEFFT_OK);
 }
 
-/* Returns whether a recording did all the steps. */
-static bool replay_steps(wf_runner *runner) {
+/* Returns whether a graph did all the steps. */
+static bool launch_steps(wf_runner *runner) {
     const wf_transport_setup *setup = &runner->setup;
     const wf_schedule *schedule = &runner->schedules[runner->run.direction];
-    if (!wf_is_worth_recording(setup->platform, schedule))
+    if (!wf_is_worth_a_graph(setup->platform, schedule))
         return false;
-    wf_replay_key key = {
+    wf_graph_key key = {
         runner->run.direction, runner->pointwise_arguments.type,   setup->buffers[WF_FROM],
         setup->buffers[WF_TO], runner->pointwise_arguments.factor, setup->workspace};
     bool is_due = false;
-    wf_replay *replay = wf_replay_for(&runner->replays, setup->platform, key, &is_due);
+    wf_cached_graph *cached = wf_cached_graph_for(&runner->graphs, setup->platform, key, &is_due);
     if (is_due)
-        replay->recording = record(runner);
-    return replay->recording && setup->platform->replay(setup->context, replay->recording);
+        cached->graph = record(runner);
+    return cached->graph && setup->platform->launch_graph(setup->context, cached->graph);
 }
 
 static void begin_steps(wf_runner *runner) {
     rewind_run(runner);
-    if (replay_steps(runner))
+    if (launch_steps(runner))
         end_steps(runner);
     else
         runner->run.phase = WF_STEP_BEGINS;

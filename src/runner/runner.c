@@ -91,10 +91,10 @@ const wf_transport *wf_memory_owner(wf_transport_pair transports) {
     return NULL;
 }
 
-void wf_runner_swap(wf_runner *runner, wf_settlement *aside) {
-    wf_settlement next = *aside;
-    *aside = runner->home;
-    runner->home = next;
+void wf_runner_swap(wf_runner *runner, wf_workspace_binding *aside) {
+    wf_workspace_binding next = *aside;
+    *aside = runner->binding;
+    runner->binding = next;
     wf_transport_setup *setup = &runner->setup;
     setup->allocation = next.allocation;
     setup->workspace = next.workspace;
@@ -103,32 +103,34 @@ void wf_runner_swap(wf_runner *runner, wf_settlement *aside) {
             next.workspace ? next.workspace + runner->layout.offset[buffer] : NULL;
 }
 
-void wf_runner_unsettle(wf_runner *runner) {
+void wf_runner_unbind_workspace(wf_runner *runner) {
     for (int sort = WF_MESSAGES; sort >= WF_DIRECT; sort--)
-        if (runner->home.is_open[sort])
-            runner->transports.of_sort[sort]->close(runner->home.states[sort]);
-    wf_runner_swap(runner, &(wf_settlement){0});
+        if (runner->binding.is_open[sort])
+            runner->transports.of_sort[sort]->close(runner->binding.states[sort]);
+    wf_runner_swap(runner, &(wf_workspace_binding){0});
 }
 
-wefft_status wf_runner_settle(wf_runner *runner, char *workspace, const wf_allocation *allocation) {
-    wf_runner_swap(runner, &(wf_settlement){.workspace = workspace, .allocation = allocation});
-    wf_settlement *home = &runner->home;
+wefft_status wf_runner_bind_workspace(wf_runner *runner, char *workspace,
+                                      const wf_allocation *allocation) {
+    wf_runner_swap(runner,
+                   &(wf_workspace_binding){.workspace = workspace, .allocation = allocation});
+    wf_workspace_binding *binding = &runner->binding;
     wefft_status status = WEFFT_OK;
     for (int sort = WF_DIRECT; sort <= WF_MESSAGES && status == WEFFT_OK; sort++) {
         const wf_transport *table = runner->transports.of_sort[sort];
-        home->is_open[sort] = table;
-        status = table ? table->open(&runner->setup, &home->states[sort]) : WEFFT_OK;
+        binding->is_open[sort] = table;
+        status = table ? table->open(&runner->setup, &binding->states[sort]) : WEFFT_OK;
     }
-    home->is_settled = status == WEFFT_OK;
-    if (!home->is_settled)
-        wf_runner_unsettle(runner);
+    binding->has_workspace = status == WEFFT_OK;
+    if (!binding->has_workspace)
+        wf_runner_unbind_workspace(runner);
     return status;
 }
 
 void wf_runner_close(wf_runner *runner) {
-    wf_runner_unsettle(runner);
+    wf_runner_unbind_workspace(runner);
     wf_stopwatch_close(&runner->stopwatch);
-    wf_replays_close(&runner->replays, runner->setup.platform);
+    wf_graph_cache_close(&runner->graphs, runner->setup.platform);
     for (int direction = 0; direction < 2; direction++) {
         for (int i = 0; i < WF_MOST_FUSED_STEPS; i++)
             if (runner->compiled[direction][i])
@@ -142,7 +144,7 @@ void wf_runner_close(wf_runner *runner) {
 size_t wf_runner_extra_bytes(const wf_runner *runner) {
     size_t bytes = runner->table_bytes;
     for (int sort = WF_DIRECT; sort <= WF_MESSAGES; sort++)
-        if (runner->home.is_open[sort] && runner->transports.of_sort[sort]->extra_bytes)
-            bytes += runner->transports.of_sort[sort]->extra_bytes(runner->home.states[sort]);
+        if (runner->binding.is_open[sort] && runner->transports.of_sort[sort]->extra_bytes)
+            bytes += runner->transports.of_sort[sort]->extra_bytes(runner->binding.states[sort]);
     return bytes;
 }

@@ -6,7 +6,7 @@
 #include "comm/calls.h"
 #include "planner/lifetimes.h"
 #include "runner/backends.h"
-#include "runner/replays.h"
+#include "runner/graph_cache.h"
 #include "runner/stopwatch.h"
 
 enum { WF_IN_USERS_TARGET = -1 };
@@ -59,17 +59,17 @@ typedef struct {
 typedef struct {
     const void *from, *to;
     bool is_bound;
-} wf_binding;
+} wf_persistent_arrays;
 
 /* A workspace, and the transports that are open on it. */
 typedef struct {
-    bool is_settled;
+    bool has_workspace;
     char *workspace;
     const wf_allocation *allocation;
     bool is_open[WF_TRANSPORT_SORTS];
     void *states[WF_TRANSPORT_SORTS];
-    wf_binding bindings[2]; /* by direction */
-} wf_settlement;
+    wf_persistent_arrays persistent[2]; /* by direction */
+} wf_workspace_binding;
 
 typedef struct {
     wf_transport_setup setup;
@@ -84,11 +84,11 @@ typedef struct {
     bool has_library_buffers;
     wf_transport_pair transports;
 
-    wf_settlement home;
+    wf_workspace_binding binding;
 
     wf_run run;
     wf_stopwatch stopwatch;
-    wf_replays replays;
+    wf_graph_cache graphs;
 } wf_runner;
 
 /* Collective, with an agreed status. It makes the schedules and their sweeps, and so learns the
@@ -101,22 +101,24 @@ wefft_status wf_runner_open(wf_runner *runner, const wf_team *team, const wf_pla
 /* The transport whose allocator the workspace should come from, or NULL. */
 const wf_transport *wf_memory_owner(wf_transport_pair transports);
 
-/* Collective, with an agreed status. Opens the transports of an unsettled runner on this workspace,
- * whose allocation may be NULL. After a failure it is still unsettled. */
-wefft_status wf_runner_settle(wf_runner *runner, char *workspace, const wf_allocation *allocation);
+/* Collective, with an agreed status. Opens the transports of a runner without a workspace on this
+ * workspace, whose allocation may be NULL. After a failure it still has none. */
+wefft_status wf_runner_bind_workspace(wf_runner *runner, char *workspace,
+                                      const wf_allocation *allocation);
 
-/* Local. Exchanges the runner's settlement with one of its own that was set aside, or a zeroed one.
+/* Local. Exchanges the runner's workspace binding with one of its own that was set aside, or a
+ * zeroed one.
  */
-void wf_runner_swap(wf_runner *runner, wf_settlement *aside);
+void wf_runner_swap(wf_runner *runner, wf_workspace_binding *aside);
 
 /* Both are collective while MPI lives, and valid on a zeroed runner. */
-void wf_runner_unsettle(wf_runner *runner);
+void wf_runner_unbind_workspace(wf_runner *runner);
 void wf_runner_close(wf_runner *runner);
 
 /* What it holds on the platform beside the workspace. */
 size_t wf_runner_extra_bytes(const wf_runner *runner);
 
-/* Unless the request's status is a failure, the runner is settled. */
+/* Unless the request's status is a failure, the runner has a workspace. */
 void wf_run_begin(wf_runner *runner, const wf_run_request *request);
 
 /* Works until it would have to wait for another rank. Returns whether the run is over. */

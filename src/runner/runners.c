@@ -1,4 +1,4 @@
-/* An assembly's runners, and the workspace that they have in common. */
+/* An instance's runners, and the workspace that they have in common. */
 #include "runner/runners.h"
 
 #include "comm/agree.h"
@@ -9,55 +9,55 @@
 
 #include <stdlib.h>
 
-wefft_status wf_describe_rank(const wf_assembly *assembly, wf_transport_pair pair,
+wefft_status wf_describe_rank(const wf_instance *instance, wf_transport_pair pair,
                               wf_planner_input *input) {
-    const wf_team *team = &assembly->team;
+    const wf_team *team = &instance->team;
     bool is_direct = pair.of_sort[WF_DIRECT];
-    *input = (wf_planner_input){.global = &assembly->global,
-                                .traits = wf_assembly_traits(assembly),
-                                .in_rounds = assembly->in_rounds,
-                                .rounds = assembly->rounds,
+    *input = (wf_planner_input){.global = &instance->global,
+                                .traits = wf_instance_traits(instance),
+                                .in_rounds = instance->in_rounds,
+                                .rounds = instance->rounds,
                                 .rank = team->rank,
-                                .view = {assembly->view[WEFFT_IN], assembly->view[WEFFT_OUT]},
+                                .view = {instance->view[WEFFT_IN], instance->view[WEFFT_OUT]},
                                 .direct_count = is_direct ? team->node_size : 0,
                                 .direct_ranks = team->node_ranks};
     wf_describe_transports(pair, input);
     if (!is_direct || input->reach == WF_REACHES_NO_TARGET)
         return WEFFT_OK;
-    if (assembly->is_dry_run)
+    if (instance->is_dry_run)
         WF_TRY(wf_check_room((double)team->node_size * sizeof(wf_view[2]),
                              "the list of an imagined node's ranks"));
     wf_view(*views)[2] = calloc((size_t)team->node_size, sizeof *views);
     input->direct_views = (const wf_view(*)[2])views;
     WF_TRY(wf_agree(team->comm, views ? WEFFT_OK : wf_out_of_memory("a plan")));
-    if (!assembly->is_dry_run)
-        return wf_team_gather_node(team, assembly->view, sizeof *views, views);
+    if (!instance->is_dry_run)
+        return wf_team_gather_node(team, instance->view, sizeof *views, views);
     for (int rank = 0; rank < team->node_size; rank++)
         for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
-            views[rank][side] = wf_global_plan_view(&assembly->global, side, rank);
+            views[rank][side] = wf_global_plan_view(&instance->global, side, rank);
     return WEFFT_OK;
 }
 
-wefft_status wf_open_runner(wf_assembly *assembly, wf_job job, wf_transport_pair pair,
+wefft_status wf_open_runner(wf_instance *instance, wf_job job, wf_transport_pair pair,
                             wf_runner *runner) {
     wf_planner_input input;
-    wefft_status status = wf_describe_rank(assembly, pair, &input);
+    wefft_status status = wf_describe_rank(instance, pair, &input);
     if (status == WEFFT_OK)
-        status = wf_runner_open(runner, &assembly->team, assembly->platform, assembly->context,
+        status = wf_runner_open(runner, &instance->team, instance->platform, instance->context,
                                 &input, job, pair);
     free((void *)input.direct_views);
     return status;
 }
 
-wefft_status wf_estimate_largest_workspace(const wf_assembly *assembly, wf_transport_pair pair,
+wefft_status wf_estimate_largest_workspace(const wf_instance *instance, wf_transport_pair pair,
                                            int64_t *bytes) {
     wf_planner_input input;
-    wefft_status status = wf_describe_rank(assembly, pair, &input);
+    wefft_status status = wf_describe_rank(instance, pair, &input);
     if (status == WEFFT_OK)
-        status = wf_agree(assembly->team.comm, wf_estimate_workspace(&input, bytes));
+        status = wf_agree(instance->team.comm, wf_estimate_workspace(&input, bytes));
     free((void *)input.direct_views);
     WF_TRY(status);
-    return wf_allreduce(assembly->team.comm, bytes, 1, MPI_INT64_T, MPI_MAX);
+    return wf_allreduce(instance->team.comm, bytes, 1, MPI_INT64_T, MPI_MAX);
 }
 
 typedef struct {
@@ -65,16 +65,16 @@ typedef struct {
     wf_runner *at[1 + WF_PRODUCTS];
 } runner_list;
 
-static runner_list list_runners(const wf_assembly *assembly) {
-    runner_list list = {1, {(wf_runner *)&assembly->runner}};
+static runner_list list_runners(const wf_instance *instance) {
+    runner_list list = {1, {(wf_runner *)&instance->runner}};
     for (int i = 0; i < WF_PRODUCTS; i++)
-        if (assembly->products[i])
-            list.at[list.count++] = assembly->products[i];
+        if (instance->products[i])
+            list.at[list.count++] = instance->products[i];
     return list;
 }
 
-size_t wf_assembly_needs(const wf_assembly *assembly) {
-    runner_list runners = list_runners(assembly);
+size_t wf_instance_needs(const wf_instance *instance) {
+    runner_list runners = list_runners(instance);
     size_t bytes = 0;
     for (int i = 0; i < runners.count; i++)
         if (runners.at[i]->setup.workspace_bytes > bytes)
@@ -93,60 +93,61 @@ static size_t list_bytes(const wf_schedule *schedule) {
     return bytes;
 }
 
-size_t wf_assembly_holdings(const wf_assembly *assembly) {
-    runner_list runners = list_runners(assembly);
-    size_t bytes = wf_assembly_needs(assembly);
+size_t wf_instance_holdings(const wf_instance *instance) {
+    runner_list runners = list_runners(instance);
+    size_t bytes = wf_instance_needs(instance);
     for (int i = 0; i < runners.count; i++)
         bytes += wf_runner_extra_bytes(runners.at[i]);
     /* A halo has pieces for each periodic image, whose lists can outweigh its buffers. */
-    if (assembly->global.problem.halo.is_wanted && assembly->platform->uses_host_memory)
+    if (instance->global.problem.halo.is_wanted && instance->platform->uses_host_memory)
         for (int direction = 0; direction < 2; direction++)
-            bytes += list_bytes(&assembly->runner.schedules[direction]);
+            bytes += list_bytes(&instance->runner.schedules[direction]);
     return bytes;
 }
 
 /* The old transports stay open until all new ones are: opening them again might fail too. */
-static wefft_status move_runners(const wf_assembly *assembly, char *workspace,
+static wefft_status move_runners(const wf_instance *instance, char *workspace,
                                  const wf_allocation *allocation) {
-    runner_list runners = list_runners(assembly);
-    wf_settlement aside[1 + WF_PRODUCTS] = {0};
+    runner_list runners = list_runners(instance);
+    wf_workspace_binding aside[1 + WF_PRODUCTS] = {0};
     wefft_status status = WEFFT_OK;
     int moved = 0;
     for (; moved < runners.count && status == WEFFT_OK; moved++) {
         wf_runner_swap(runners.at[moved], &aside[moved]);
-        status = wf_runner_settle(runners.at[moved], workspace, allocation);
+        status = wf_runner_bind_workspace(runners.at[moved], workspace, allocation);
     }
     for (int i = 0; i < moved; i++) {
         if (status == WEFFT_OK)
             wf_runner_swap(runners.at[i], &aside[i]);
-        wf_runner_unsettle(runners.at[i]);
+        wf_runner_unbind_workspace(runners.at[i]);
         wf_runner_swap(runners.at[i], &aside[i]);
     }
     return status;
 }
 
-wefft_status wf_assembly_settle(wf_assembly *assembly, char *workspace, size_t bytes,
-                                const wf_allocation *allocation) {
-    assembly->platform->drain(assembly->context);
-    wf_lease lease;
-    wefft_status status = wf_lease_begin(&assembly->team, allocation,
-                                         assembly->global.options.has_given_workspace, &lease);
+wefft_status wf_instance_bind_workspace(wf_instance *instance, char *workspace, size_t bytes,
+                                        const wf_allocation *allocation) {
+    instance->platform->drain(instance->context);
+    wf_workspace_reference reference;
+    wefft_status status = wf_reference_acquire(
+        &instance->team, allocation, instance->global.options.has_given_workspace, &reference);
     if (status == WEFFT_OK)
-        status = move_runners(assembly, workspace, allocation);
-    wf_lease_end(status == WEFFT_OK ? &assembly->lease : &lease);
+        status = move_runners(instance, workspace, allocation);
+    wf_reference_release(status == WEFFT_OK ? &instance->reference : &reference);
     WF_TRY(status);
-    assembly->lease = lease;
-    assembly->workspace_bytes = bytes;
+    instance->reference = reference;
+    instance->workspace_bytes = bytes;
     return WEFFT_OK;
 }
 
-wefft_status wf_settle_in_own_workspace(wf_assembly *assembly) {
-    const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
-    size_t bytes = wf_assembly_needs(assembly);
+wefft_status wf_bind_own_workspace(wf_instance *instance) {
+    const wf_transport *owner = wf_memory_owner(instance->runner.transports);
+    size_t bytes = wf_instance_needs(instance);
     wf_allocation *workspace = NULL;
-    WF_TRY(wf_allocate(&assembly->team, assembly->platform, assembly->context,
+    WF_TRY(wf_allocate(&instance->team, instance->platform, instance->context,
                        owner ? owner->allocator : NULL, bytes, "the workspace", &workspace));
-    wefft_status status = wf_assembly_settle(assembly, workspace->memory.address, bytes, workspace);
+    wefft_status status =
+        wf_instance_bind_workspace(instance, workspace->memory.address, bytes, workspace);
     wf_allocation_drop(workspace);
     return status;
 }
@@ -158,30 +159,30 @@ void wf_close_product(wf_runner **product) {
     *product = NULL;
 }
 
-void wf_close_runners(wf_assembly *assembly) {
+void wf_close_runners(wf_instance *instance) {
     for (int i = 0; i < WF_PRODUCTS; i++)
-        wf_close_product(&assembly->products[i]);
-    wf_runner_close(&assembly->runner);
-    wf_lease_end(&assembly->lease);
+        wf_close_product(&instance->products[i]);
+    wf_runner_close(&instance->runner);
+    wf_reference_release(&instance->reference);
 }
 
-wefft_status wf_open_product(wf_assembly *assembly, int call) {
-    wf_runner **product = &assembly->products[call - WF_CONVOLVES];
+wefft_status wf_open_product(wf_instance *instance, int call) {
+    wf_runner **product = &instance->products[call - WF_CONVOLVES];
     int axis = wf_callback_axis(call);
     wf_job job = {call == WF_MODULATES ? WEFFT_BACKWARD : WEFFT_FORWARD, true,
                   axis >= 0 ? 1U << axis : 0};
     *product = calloc(1, sizeof **product);
-    WF_TRY(wf_agree(assembly->team.comm, *product ? WEFFT_OK : wf_out_of_memory("a plan")));
-    return wf_open_runner(assembly, job, assembly->runner.transports, *product);
+    WF_TRY(wf_agree(instance->team.comm, *product ? WEFFT_OK : wf_out_of_memory("a plan")));
+    return wf_open_runner(instance, job, instance->runner.transports, *product);
 }
 
-wefft_status wf_open_all_products(wf_assembly *assembly) {
-    const wf_global_plan *global = &assembly->global;
-    WF_TRY(wf_open_product(assembly, WF_CONVOLVES));
-    WF_TRY(wf_open_product(assembly, WF_MODULATES));
+wefft_status wf_open_all_products(wf_instance *instance) {
+    const wf_global_plan *global = &instance->global;
+    WF_TRY(wf_open_product(instance, WF_CONVOLVES));
+    WF_TRY(wf_open_product(instance, WF_MODULATES));
     for (int axis = -1; global->problem.platform == WEFFT_HOST && axis < global->problem.ndim;
          axis++)
         if (axis < 0 || wf_output_holds_whole(global, axis))
-            WF_TRY(wf_open_product(assembly, wf_callback_call(axis)));
+            WF_TRY(wf_open_product(instance, wf_callback_call(axis)));
     return WEFFT_OK;
 }

@@ -1,4 +1,4 @@
-/* The stopwatch: marks in the platform's work, which cost a run no waiting. */
+/* The stopwatch: events in the platform's work, which cost a run no waiting. */
 #include "runner/stopwatch.h"
 
 #include "core/error.h"
@@ -31,7 +31,7 @@ wefft_status wf_stopwatch_next_step(wf_stopwatch *watch, const wf_schedule *sche
 
 wefft_status wf_stopwatch_note(wf_stopwatch *watch, wefft_direction direction, int index,
                                wf_moment moment) {
-    return watch->platform->set_mark(watch->context, &watch->marks[direction][index][moment]);
+    return watch->platform->record_event(watch->context, &watch->events[direction][index][moment]);
 }
 
 void wf_stopwatch_move(wf_stopwatch *watch, wefft_direction direction, int index, bool in_sweep,
@@ -46,14 +46,14 @@ void wf_stopwatch_move(wf_stopwatch *watch, wefft_direction direction, int index
 wefft_status wf_stopwatch_read(const wf_stopwatch *watch, const wf_schedule *schedule,
                                wefft_direction direction, int index, wf_step_time *time) {
     const wf_step *step = &schedule->steps[index];
-    const wf_mark *marks = watch->marks[direction][index];
-    const wf_mark *end = &watch->marks[direction][index + 1][WF_STEP_BEGAN];
-    WF_TRY(watch->platform->time_marks(&marks[WF_STEP_BEGAN], end, &time->total));
+    const wf_event *events = watch->events[direction][index];
+    const wf_event *end = &watch->events[direction][index + 1][WF_STEP_BEGAN];
+    WF_TRY(watch->platform->time_events(&events[WF_STEP_BEGAN], end, &time->total));
     time->total += watch->moved[direction][index];
     double working = step->is_exchange ? 0 : time->total;
     if (step->is_exchange && step->sweep.chunk_count > 0)
-        WF_TRY(
-            watch->platform->time_marks(&marks[WF_SWEEP_BEGAN], &marks[WF_SWEEP_ENDED], &working));
+        WF_TRY(watch->platform->time_events(&events[WF_SWEEP_BEGAN], &events[WF_SWEEP_ENDED],
+                                            &working));
     working += watch->moved_in_sweep[direction][index];
     time->waiting = time->total > working ? time->total - working : 0;
     return WEFFT_OK;
@@ -63,5 +63,5 @@ void wf_stopwatch_close(wf_stopwatch *watch) {
     for (int direction = 0; watch->platform && direction < 2; direction++)
         for (int index = 0; index <= WF_MOST_FUSED_STEPS; index++)
             for (int moment = 0; moment < WF_MOMENTS; moment++)
-                watch->platform->drop_mark(&watch->marks[direction][index][moment]);
+                watch->platform->drop_event(&watch->events[direction][index][moment]);
 }

@@ -12,8 +12,8 @@ typedef enum { WF_STEP_BEGAN, WF_SWEEP_BEGAN, WF_SWEEP_ENDED, WF_MOMENTS } wf_mo
 typedef struct {
     const wf_platform *platform;
     void *context;
-    wf_mark marks[2][WF_MOST_FUSED_STEPS + 1]
-                 [WF_MOMENTS]; /* a run ends where one more step would begin */
+    wf_event events[2][WF_MOST_FUSED_STEPS + 1]
+                   [WF_MOMENTS]; /* a run ends where one more step would begin */
     /* Seconds that deferred chunks add to each step's time, or take from it and from its sweep's.
      */
     float moved[2][WF_MOST_FUSED_STEPS], moved_in_sweep[2][WF_MOST_FUSED_STEPS];

@@ -1,4 +1,4 @@
-/* Gates, by the platform's marks. */
+/* Gates, by the platform's events. */
 #include "transport/gate.h"
 
 #include "core/error.h"
@@ -6,21 +6,21 @@
 wefft_status wf_gate_expect(wf_gate *gate) {
     gate->is_open = false;
     gate->begun = gate->complete = 0;
-    return gate->setup->platform->set_mark(gate->setup->context, &gate->expected);
+    return gate->setup->platform->record_event(gate->setup->context, &gate->expected);
 }
 
 wefft_status wf_gate_stored(wf_gate *gate) {
-    wf_mark *mark = &gate->stored[gate->begun++ % WF_MOST_SEND_SLOTS];
-    return gate->setup->platform->set_mark(gate->setup->context, mark);
+    wf_event *event = &gate->stored[gate->begun++ % WF_MOST_SEND_SLOTS];
+    return gate->setup->platform->record_event(gate->setup->context, event);
 }
 
 wefft_status wf_gate_poll(wf_gate *gate) {
     const wf_platform *platform = gate->setup->platform;
     if (!gate->is_open)
-        WF_TRY(platform->test_mark(&gate->expected, &gate->is_open));
+        WF_TRY(platform->test_event(&gate->expected, &gate->is_open));
     for (bool is_passed = gate->is_open; is_passed && gate->complete < gate->begun;) {
         wefft_status status =
-            platform->test_mark(&gate->stored[gate->complete % WF_MOST_SEND_SLOTS], &is_passed);
+            platform->test_event(&gate->stored[gate->complete % WF_MOST_SEND_SLOTS], &is_passed);
         gate->complete += is_passed;
         WF_TRY(status);
     }
@@ -28,7 +28,7 @@ wefft_status wf_gate_poll(wf_gate *gate) {
 }
 
 void wf_gate_close(wf_gate *gate) {
-    gate->setup->platform->drop_mark(&gate->expected);
+    gate->setup->platform->drop_event(&gate->expected);
     for (int slot = 0; slot < WF_MOST_SEND_SLOTS; slot++)
-        gate->setup->platform->drop_mark(&gate->stored[slot]);
+        gate->setup->platform->drop_event(&gate->stored[slot]);
 }

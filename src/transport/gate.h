@@ -8,7 +8,7 @@
 /* Begins zeroed, but for `setup`. */
 typedef struct {
     const wf_transport_setup *setup;
-    wf_mark expected, stored[WF_MOST_SEND_SLOTS];
+    wf_event expected, stored[WF_MOST_SEND_SLOTS];
     bool
         is_open; /* the earlier sweeps are done with the destination array and the receive buffer */
     int begun, complete; /* chunks; at most WF_MOST_SEND_SLOTS are in between */

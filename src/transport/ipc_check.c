@@ -42,7 +42,7 @@ typedef struct {
     wf_module *store;
     /* For the timing. */
     wf_pci_address *gpus; /* by node index */
-    CUevent marks[2];
+    CUevent events[2];
     void *pinned;
 } trial;
 
@@ -108,11 +108,11 @@ static wefft_status time_way(const trial *self, way taken, int node_index, doubl
     double best = INFINITY;
     for (int i = 0; i < TIMINGS; i++) {
         float milliseconds = 0;
-        WF_TRY(WF_DRIVER(cuEventRecord, self->marks[0], self->pattern.stream));
+        WF_TRY(WF_DRIVER(cuEventRecord, self->events[0], self->pattern.stream));
         WF_TRY(move(self, taken, node_index));
-        WF_TRY(WF_DRIVER(cuEventRecord, self->marks[1], self->pattern.stream));
-        WF_TRY(WF_DRIVER(cuEventSynchronize, self->marks[1]));
-        WF_TRY(WF_DRIVER(cuEventElapsedTime, &milliseconds, self->marks[0], self->marks[1]));
+        WF_TRY(WF_DRIVER(cuEventRecord, self->events[1], self->pattern.stream));
+        WF_TRY(WF_DRIVER(cuEventSynchronize, self->events[1]));
+        WF_TRY(WF_DRIVER(cuEventElapsedTime, &milliseconds, self->events[0], self->events[1]));
         best = fmin(best, 1e-3 * milliseconds);
     }
     seconds[taken] = fmax(seconds[taken], best);
@@ -121,7 +121,7 @@ static wefft_status time_way(const trial *self, way taken, int node_index, doubl
 
 static wefft_status begin_timing(trial *self, double seconds[WAYS]) {
     for (int i = 0; i < 2; i++)
-        WF_TRY(WF_DRIVER(cuEventCreate, &self->marks[i], CU_EVENT_DEFAULT));
+        WF_TRY(WF_DRIVER(cuEventCreate, &self->events[i], CU_EVENT_DEFAULT));
     WF_TRY(WF_DRIVER(cuMemAllocHost, &self->pinned, TIMED_BYTES));
     return time_way(self, STAGED, 0, seconds);
 }
@@ -172,8 +172,8 @@ static void end_trial(trial *self) {
     wf_module_release(self->store);
     if (self->pinned)
         wf_cuda.cuMemFreeHost(self->pinned);
-    wf_event_destroy(self->marks[0]);
-    wf_event_destroy(self->marks[1]);
+    wf_cuda_event_destroy(self->events[0]);
+    wf_cuda_event_destroy(self->events[1]);
     free(self->gpus);
 }
 

@@ -206,7 +206,7 @@ static void release(void *value) {
                 (is_sound ? wf_nccl.ncclCommDestroy : wf_nccl.ncclCommAbort)(self->comms[id]);
         if (self->stream)
             wf_cuda.cuStreamDestroy(self->stream);
-        wf_event_destroy(self->end);
+        wf_cuda_event_destroy(self->end);
         wf_cuda.cuCtxPopCurrent(&self->context);
     }
     if (self->has_notices && wf_mpi_is_alive() && (is_sound || !self->has_served))

@@ -72,7 +72,7 @@ wefft_status wf_pattern_mark_end(wf_pattern *pattern) {
 }
 
 wefft_status wf_pattern_poll(void *pattern, bool *is_done) {
-    return wf_event_test(((const wf_pattern *)pattern)->end, is_done);
+    return wf_cuda_event_test(((const wf_pattern *)pattern)->end, is_done);
 }
 
 static wefft_status compare(const wf_pattern *pattern, const char *way) {
@@ -98,7 +98,7 @@ void wf_pattern_close(wf_pattern *pattern) {
         wf_cuda.cuStreamSynchronize(pattern->stream);
         wf_cuda.cuStreamDestroy(pattern->stream);
     }
-    wf_event_destroy(pattern->end);
+    wf_cuda_event_destroy(pattern->end);
     wf_device_release(&pattern->own_memory);
     free(pattern->image);
     free(pattern->peers);

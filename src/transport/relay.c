@@ -46,9 +46,9 @@ void wf_relay_close(void *state) {
         return;
     wf_device_drain(self->setup->context);
     wf_unpacker_close(self->unpacker);
-    wf_event_destroy(self->reached);
+    wf_cuda_event_destroy(self->reached);
     for (int i = 0; i < WF_ROUNDS_UNDER_WAY; i++)
-        wf_event_destroy(self->travelled[i]);
+        wf_cuda_event_destroy(self->travelled[i]);
     free(self);
 }
 

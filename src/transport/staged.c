@@ -108,7 +108,7 @@ static void close_lane(lane *way) {
     wf_cuda.cuStreamSynchronize(way->stream);
     wf_cuda.cuStreamDestroy(way->stream);
     for (slot *each = way->slots; each < way->slots + SLOTS; each++) {
-        wf_event_destroy(each->copied);
+        wf_cuda_event_destroy(each->copied);
         if (each->memory)
             wf_cuda.cuMemFreeHost(each->memory);
     }
@@ -120,7 +120,7 @@ static void close_staged(void *state) {
         return;
     close_lane(&self->out);
     close_lane(&self->in);
-    wf_event_destroy(self->reached);
+    wf_cuda_event_destroy(self->reached);
     wf_queues_close(&self->queues);
     for (int number = 0; number < WF_MOST_STEPS; number++)
         wf_copier_free(&self->unpacks[number]);
@@ -147,7 +147,7 @@ static void enqueue_copy(staged_state *self, const lane *way, void *to, const vo
 
 static bool is_copied(staged_state *self, const slot *parcel) {
     bool is_passed = false;
-    note(self, wf_event_test(parcel->copied, &is_passed));
+    note(self, wf_cuda_event_test(parcel->copied, &is_passed));
     return is_passed;
 }
 

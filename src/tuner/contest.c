@@ -25,29 +25,29 @@ bool wf_has_time(wf_contest *contest) {
     return has_time;
 }
 
-static wefft_status take_notes(const wf_assembly *assembly, wf_candidate *candidate) {
+static wefft_status take_notes(const wf_instance *instance, wf_candidate *candidate) {
     bool has_given_workspace = candidate->options.has_given_workspace;
-    candidate->options = assembly->global.options;
+    candidate->options = instance->global.options;
     candidate->options.has_given_workspace = has_given_workspace;
     wf_options_format_changes(&candidate->options, WF_TUNED, candidate->name);
     for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++) {
-        const wf_schedule *schedule = &assembly->runner.schedules[direction];
+        const wf_schedule *schedule = &instance->runner.schedules[direction];
         for (const wf_step *step = schedule->steps; step < schedule->steps + schedule->step_count;
              step++) {
-            bool moves = step->is_exchange && assembly->team.size > 1;
+            bool moves = step->is_exchange && instance->team.size > 1;
             candidate->has_exchange |= moves;
             candidate->has_bare_exchange[direction] |= moves && step->sweep.pass_count == 0;
         }
     }
-    candidate->workspace_bytes = (double)wf_assembly_holdings(assembly);
-    return wf_allreduce(assembly->team.comm, &candidate->workspace_bytes, 1, MPI_DOUBLE, MPI_MAX);
+    candidate->workspace_bytes = (double)wf_instance_holdings(instance);
+    return wf_allreduce(instance->team.comm, &candidate->workspace_bytes, 1, MPI_DOUBLE, MPI_MAX);
 }
 
 /* A program that brings memory may use it with its other plans too, so its kind must not change. */
-static wefft_status check_memory_kind(wf_contest *contest, const wf_assembly *assembly,
+static wefft_status check_memory_kind(wf_contest *contest, const wf_instance *instance,
                                       const wf_candidate *candidate) {
     const wf_options *given = contest->given;
-    const wf_transport *owner = wf_memory_owner(assembly->runner.transports);
+    const wf_transport *owner = wf_memory_owner(instance->runner.transports);
     if (owner && candidate == &contest->candidates[0])
         contest->allocator = owner->allocator;
     if (owner && owner->allocator != contest->allocator &&
@@ -64,16 +64,16 @@ static wefft_status check_leanness(const wf_contest *contest, const wf_candidate
     return WEFFT_OK;
 }
 
-static wefft_status time_in_range(wf_contest *contest, wf_assembly *assembly, const char *name,
+static wefft_status time_in_range(wf_contest *contest, wf_instance *instance, const char *name,
                                   double rival_seconds, wf_timing *timing) {
-    const wf_platform *platform = assembly->platform;
+    const wf_platform *platform = instance->platform;
     const wf_tuning *tuning = &contest->given->tuning;
     wf_timing_rules rules = {tuning->warmup, tuning->repeats, rival_seconds,
                              contest->deadline - contest->setup_seconds};
     char title[WF_OPTIONS_TEXT_SIZE + 16] = "";
     wf_append(title, sizeof title, "trial %s", name);
     uint64_t range = platform->begin_range ? platform->begin_range(title) : 0;
-    wefft_status status = wf_time_assembly(assembly, &rules, &contest->clock, timing);
+    wefft_status status = wf_time_instance(instance, &rules, &contest->clock, timing);
     if (platform->end_range)
         platform->end_range(range);
     return status;
@@ -86,22 +86,22 @@ static wefft_status take_turn(wf_contest *contest, wf_candidate *candidate, doub
     wf_options options = candidate->options;
     options.has_given_workspace = false;
     options.log = false;
-    wf_assembly assembly = {0};
+    wf_instance instance = {0};
     *timing = (wf_timing){0};
-    wefft_status status = wf_assemble(contest->request, &options, &assembly);
+    wefft_status status = wf_instance_open(contest->request, &options, &instance);
     if (status == WEFFT_OK)
-        status = check_memory_kind(contest, &assembly, candidate);
+        status = check_memory_kind(contest, &instance, candidate);
     if (status == WEFFT_OK)
-        status = take_notes(&assembly, candidate);
+        status = take_notes(&instance, candidate);
     if (status == WEFFT_OK)
         status = check_leanness(contest, candidate);
     bool has_run = status == WEFFT_OK;
     if (has_run)
-        status = time_in_range(contest, &assembly, candidate->name, rival_seconds, timing);
+        status = time_in_range(contest, &instance, candidate->name, rival_seconds, timing);
     if (status != WEFFT_OK)
         wf_append(candidate->why_skipped, WF_REMARK_SIZE, "%s", wefft_error_message());
     candidate->cannot_work = status != WEFFT_OK && status != WEFFT_NO_MEMORY;
-    wf_disassemble(&assembly);
+    wf_instance_close(&instance);
     if (has_run && status == WEFFT_FAILED)
         return wf_fail(status, "while timing %s: %s", candidate->name, candidate->why_skipped);
     WF_TRY(wf_read_clock(&contest->clock));

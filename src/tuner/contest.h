@@ -1,5 +1,5 @@
 /* A contest: the candidates that have been tried, and how they stand. It is the same on all ranks.
- * Only one candidate holds memory at a time, so each of its turns assembles it anew. */
+ * Only one candidate holds memory at a time, so each of its turns opens its instance anew. */
 #ifndef WF_TUNER_CONTEST_H
 #define WF_TUNER_CONTEST_H
 
@@ -8,7 +8,7 @@
 enum { WF_MOST_CANDIDATES = 256, WF_MOST_ROUNDS = 15, WF_REMARK_SIZE = 256 };
 
 typedef struct {
-    wf_options options;              /* with what the assembly chose for auto */
+    wf_options options;              /* with what the instance chose for auto */
     char name[WF_OPTIONS_TEXT_SIZE]; /* those of them that are tuned, and not at their defaults */
     bool keeps_boxes;
     char why_skipped[WF_REMARK_SIZE]; /* empty if it was timed */
@@ -44,7 +44,7 @@ wefft_status wf_enter_candidate(wf_contest *contest, const wf_options *options, 
 /* Collective, with an agreed status. Times the best again, in turns, until one stands out. */
 wefft_status wf_hold_final(wf_contest *contest);
 
-/* Whether there is time for a turn, and then for assembling the winner. If not, notes that. */
+/* Whether there is time for a turn, and then for opening the winner. If not, notes that. */
 bool wf_has_time(wf_contest *contest);
 
 #endif

@@ -138,14 +138,14 @@ static wefft_status list_launch_shapes(const search *state, const wf_candidate *
     const wf_team *team = &state->contest->request->team;
     wf_options options = seed->options;
     options.has_given_workspace = true;
-    wf_assembly assembly = {0};
-    if (wf_assemble(state->contest->request, &options, &assembly) == WEFFT_OK) {
-        assembly.platform->enter(assembly.context);
-        list->count = assembly.platform->rank_launch_shapes(assembly.context, list->shapes,
+    wf_instance instance = {0};
+    if (wf_instance_open(state->contest->request, &options, &instance) == WEFFT_OK) {
+        instance.platform->enter(instance.context);
+        list->count = instance.platform->rank_launch_shapes(instance.context, list->shapes,
                                                             options.tuning.kernel_candidates);
-        assembly.platform->leave(assembly.context);
+        instance.platform->leave(instance.context);
     }
-    wf_disassemble(&assembly);
+    wf_instance_close(&instance);
     int longest[2] = {list->count, team->rank};
     WF_TRY(wf_allreduce(team->comm, longest, 1, MPI_2INT, MPI_MAXLOC));
     WF_TRY(wf_broadcast(team->comm, list, sizeof *list, longest[1]));

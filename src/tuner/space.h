@@ -3,7 +3,7 @@
 #ifndef WF_TUNER_SPACE_H
 #define WF_TUNER_SPACE_H
 
-#include "runner/assembly.h"
+#include "runner/instance.h"
 
 enum { WF_MOST_CUTS = 32, WF_MOST_TRANSPORT_SETS = 2 * WF_TRANSPORT_COUNT };
 

@@ -1,4 +1,4 @@
-/* Round trips between the platform's marks, by the slowest rank. */
+/* Round trips between the platform's events, by the slowest rank. */
 #include "tuner/timing.h"
 
 #include "comm/agree.h"
@@ -17,10 +17,10 @@ static const double shortest_timing = 1e-3;
 enum { MOST_TRIPS_AT_ONCE = 32 };
 
 typedef struct {
-    wf_assembly *assembly;
+    wf_instance *instance;
     wf_allocation *allocations[2]; /* by wefft_side; in place there is one */
     char *arrays[2];
-    wf_mark marks[2];
+    wf_event events[2];
     int finite_trips; /* that the data may still make without overflowing */
 } bench;
 
@@ -54,76 +54,76 @@ static int count_finite_trips(const wf_problem *problem) {
 
 /* A pattern of numbers of size one, doubled until it fills the input. */
 static wefft_status fill_input(bench *self) {
-    const wf_assembly *assembly = self->assembly;
-    wefft_type type = assembly->global.problem.type[WEFFT_IN];
+    const wf_instance *instance = self->instance;
+    wefft_type type = instance->global.problem.type[WEFFT_IN];
     float singles[PATTERN_SCALARS];
     double doubles[PATTERN_SCALARS];
     for (int i = 0; i < PATTERN_SCALARS; i++)
         singles[i] = (float)(doubles[i] = (i * i * 377 % PATTERN_SCALARS - 510.5) / 512);
-    int64_t bytes = (int64_t)wf_assembly_bytes(assembly, WEFFT_IN);
+    int64_t bytes = (int64_t)wf_instance_bytes(instance, WEFFT_IN);
     const void *from = wf_is_single(type) ? (const void *)singles : doubles;
     int64_t piece = PATTERN_SCALARS * wf_scalar_bytes(type);
     wefft_status status = WEFFT_OK;
-    assembly->platform->enter(assembly->context);
+    instance->platform->enter(instance->context);
     for (int64_t done = 0; done < bytes && status == WEFFT_OK; piece = done) {
         piece = wf_min(piece, bytes - done);
-        status = assembly->platform->copy(assembly->context, self->arrays[WEFFT_IN] + done, from,
+        status = instance->platform->copy(instance->context, self->arrays[WEFFT_IN] + done, from,
                                           (size_t)piece);
         from = self->arrays[WEFFT_IN];
         done += piece;
     }
-    assembly->platform->leave(assembly->context);
-    self->finite_trips = count_finite_trips(&assembly->global.problem);
-    return wf_agree(assembly->team.comm, status);
+    instance->platform->leave(instance->context);
+    self->finite_trips = count_finite_trips(&instance->global.problem);
+    return wf_agree(instance->team.comm, status);
 }
 
 static wefft_status allocate_arrays(bench *self) {
-    const wf_assembly *assembly = self->assembly;
-    size_t in = wf_assembly_bytes(assembly, WEFFT_IN);
-    size_t out = wf_assembly_bytes(assembly, WEFFT_OUT);
-    bool in_place = assembly->global.problem.in_place;
-    WF_TRY(wf_assembly_allocate(assembly, in_place && out > in ? out : in,
+    const wf_instance *instance = self->instance;
+    size_t in = wf_instance_bytes(instance, WEFFT_IN);
+    size_t out = wf_instance_bytes(instance, WEFFT_OUT);
+    bool in_place = instance->global.problem.in_place;
+    WF_TRY(wf_instance_allocate(instance, in_place && out > in ? out : in,
                                 &self->allocations[WEFFT_IN]));
     if (!in_place)
-        WF_TRY(wf_assembly_allocate(assembly, out, &self->allocations[WEFFT_OUT]));
+        WF_TRY(wf_instance_allocate(instance, out, &self->allocations[WEFFT_OUT]));
     self->arrays[WEFFT_IN] = self->allocations[WEFFT_IN]->memory.address;
     self->arrays[WEFFT_OUT] = self->allocations[in_place ? WEFFT_IN : WEFFT_OUT]->memory.address;
     return WEFFT_OK;
 }
 
-static wefft_status set_mark(const wf_assembly *assembly, wf_mark *mark) {
-    assembly->platform->enter(assembly->context);
-    wefft_status status = assembly->platform->set_mark(assembly->context, mark);
-    assembly->platform->leave(assembly->context);
+static wefft_status record_event(const wf_instance *instance, wf_event *event) {
+    instance->platform->enter(instance->context);
+    wefft_status status = instance->platform->record_event(instance->context, event);
+    instance->platform->leave(instance->context);
     return status;
 }
 
 /* A rank's own failure goes into its next run, which makes it everyone's. */
-static wefft_status run_between_marks(bench *self, int trips, double *seconds) {
-    wf_assembly *assembly = self->assembly;
+static wefft_status run_between_events(bench *self, int trips, double *seconds) {
+    wf_instance *instance = self->instance;
     char *in = self->arrays[WEFFT_IN];
     char *out = self->arrays[WEFFT_OUT];
-    wefft_status status = set_mark(assembly, &self->marks[0]);
+    wefft_status status = record_event(instance, &self->events[0]);
     for (int trip = 0; trip < trips; trip++) {
-        status = wf_assembly_run(assembly, WEFFT_FORWARD, in, out, status);
-        status = wf_assembly_run(assembly, WEFFT_BACKWARD, out, in, status);
+        status = wf_instance_run(instance, WEFFT_FORWARD, in, out, status);
+        status = wf_instance_run(instance, WEFFT_BACKWARD, out, in, status);
     }
     WF_TRY(status);
-    WF_TRY(set_mark(assembly, &self->marks[1]));
-    assembly->platform->enter(assembly->context);
-    status = assembly->platform->time_marks(&self->marks[0], &self->marks[1], seconds);
-    assembly->platform->leave(assembly->context);
+    WF_TRY(record_event(instance, &self->events[1]));
+    instance->platform->enter(instance->context);
+    status = instance->platform->time_events(&self->events[0], &self->events[1], seconds);
+    instance->platform->leave(instance->context);
     return status;
 }
 
 /* Gives the seconds of one round trip. The last collective call lines the ranks up for the next. */
 static wefft_status time_trips(bench *self, int trips, wf_clock *clock, double *seconds) {
-    trips = (int)wf_min(trips, count_finite_trips(&self->assembly->global.problem));
+    trips = (int)wf_min(trips, count_finite_trips(&self->instance->global.problem));
     if (trips > self->finite_trips)
         WF_TRY(fill_input(self));
     self->finite_trips -= trips;
     double mine = 0;
-    WF_TRY(wf_agree(clock->comm, run_between_marks(self, trips, &mine)));
+    WF_TRY(wf_agree(clock->comm, run_between_events(self, trips, &mine)));
     *seconds = mine / trips;
     WF_TRY(wf_allreduce(clock->comm, seconds, 1, MPI_DOUBLE, MPI_MAX));
     return wf_read_clock(clock);
@@ -163,19 +163,19 @@ static wefft_status time_all(bench *self, const wf_timing_rules *rules, wf_clock
     return WEFFT_OK;
 }
 
-wefft_status wf_time_assembly(wf_assembly *assembly, const wf_timing_rules *rules, wf_clock *clock,
+wefft_status wf_time_instance(wf_instance *instance, const wf_timing_rules *rules, wf_clock *clock,
                               wf_timing *timing) {
-    bench self = {.assembly = assembly};
+    bench self = {.instance = instance};
     *timing = (wf_timing){0};
     wefft_status status = allocate_arrays(&self);
     if (status == WEFFT_OK)
         status = fill_input(&self);
     if (status == WEFFT_OK)
         status = time_all(&self, rules, clock, timing);
-    assembly->platform->enter(assembly->context);
-    assembly->platform->drop_mark(&self.marks[0]);
-    assembly->platform->drop_mark(&self.marks[1]);
-    assembly->platform->leave(assembly->context);
+    instance->platform->enter(instance->context);
+    instance->platform->drop_event(&self.events[0]);
+    instance->platform->drop_event(&self.events[1]);
+    instance->platform->leave(instance->context);
     wf_allocation_drop(self.allocations[WEFFT_OUT]);
     wf_allocation_drop(self.allocations[WEFFT_IN]);
     return status;

@@ -1,8 +1,8 @@
-/* Timing round trips of an assembly, on arrays of the tuner's own. */
+/* Timing round trips of an instance, on arrays of the tuner's own. */
 #ifndef WF_TUNER_TIMING_H
 #define WF_TUNER_TIMING_H
 
-#include "runner/assembly.h"
+#include "runner/instance.h"
 
 /* The time since tuning began. Ranks decide by `elapsed` alone, which is the same on all. */
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
 } wf_timing;
 
 /* Collective, with an agreed status and result. WEFFT_NO_MEMORY if the arrays do not fit. */
-wefft_status wf_time_assembly(wf_assembly *assembly, const wf_timing_rules *rules, wf_clock *clock,
+wefft_status wf_time_instance(wf_instance *instance, const wf_timing_rules *rules, wf_clock *clock,
                               wf_timing *timing);
 
 /* Sorts the values. */

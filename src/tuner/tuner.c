@@ -51,12 +51,12 @@ static wefft_status settle_terms(job *self) {
     return WEFFT_OK;
 }
 
-static wefft_status assemble_settled(const job *self, wf_options options, wf_assembly *assembly) {
+static wefft_status open_chosen(const job *self, wf_options options, wf_instance *instance) {
     options.log = self->given->log;
     options.tuning.effort = WF_ESTIMATE;
     if (options.tuning.tune_kernels == WF_SWITCH_ON)
         options.tuning.tune_kernels = WF_SWITCH_AUTO;
-    return wf_assemble(self->request, &options, assembly);
+    return wf_instance_open(self->request, &options, instance);
 }
 
 typedef struct {
@@ -77,25 +77,25 @@ static wefft_status recall_next(const job *self, answer *next) {
 }
 
 /* A choice that cannot work here, as when a library has gone, is passed over. */
-static bool follow_wisdom(const job *self, const char *choice, wf_assembly *assembly) {
+static bool follow_wisdom(const job *self, const char *choice, wf_instance *instance) {
     wf_options options = *self->given;
     wefft_status status = wf_agree(self->request->team.comm, wf_options_apply(choice, &options));
     if (status == WEFFT_OK)
         status = wf_check_choice(self->request, self->given, self->moves_boxes, &options);
     if (status == WEFFT_OK)
-        status = assemble_settled(self, options, assembly);
+        status = open_chosen(self, options, instance);
     if (status == WEFFT_OK) {
         wf_print_progress(self->progress, "chosen from wisdom: %s", choice);
         return true;
     }
     wf_print_progress(self->progress, "wisdom's %s is passed over: %s", choice,
                       wefft_error_message());
-    wf_disassemble(assembly);
+    wf_instance_close(instance);
     return false;
 }
 
 /* Follows the best entry that works here. A plan that is to search anyway only checks the file. */
-static wefft_status consult_wisdom(job *self, wf_assembly *assembly, bool *is_followed) {
+static wefft_status consult_wisdom(job *self, wf_instance *instance, bool *is_followed) {
     WF_TRY(wf_make_wisdom_key(self->request, self->given, self->moves_boxes, &self->key));
     answer next = {.standing = INT64_MAX};
     WF_TRY(recall_next(self, &next));
@@ -103,7 +103,7 @@ static wefft_status consult_wisdom(job *self, wf_assembly *assembly, bool *is_fo
         wf_print_progress(self->progress, "the wisdom file \"%s\" has no entry for this plan",
                           self->path);
     while (next.standing > 0 && !self->audience) {
-        *is_followed = follow_wisdom(self, next.choice, assembly);
+        *is_followed = follow_wisdom(self, next.choice, instance);
         if (*is_followed)
             break;
         WF_TRY(recall_next(self, &next));
@@ -157,7 +157,7 @@ static wefft_status hold_contest(const job *self, wf_contest *contest, wf_option
     return wf_agree(team->comm, self->path ? remember(self, contest) : WEFFT_OK);
 }
 
-static wefft_status search(const job *self, wf_assembly *assembly) {
+static wefft_status search(const job *self, wf_instance *instance) {
     wf_contest *contest = calloc(1, sizeof *contest);
     wefft_status status = contest ? WEFFT_OK : wf_out_of_memory("the tuner's candidates");
     if (status == WEFFT_OK && self->path)
@@ -167,11 +167,11 @@ static wefft_status search(const job *self, wf_assembly *assembly) {
     if (status == WEFFT_OK)
         status = hold_contest(self, contest, &chosen);
     free(contest);
-    return status == WEFFT_OK ? assemble_settled(self, chosen, assembly) : status;
+    return status == WEFFT_OK ? open_chosen(self, chosen, instance) : status;
 }
 
 wefft_status wf_tune(const wf_request *request, const wf_options *options,
-                     const wf_audience *audience, wf_assembly *assembly) {
+                     const wf_audience *audience, wf_instance *instance) {
     const wf_team *team = &request->team;
     job self = {request, options, audience, .clock = {team->comm, wf_seconds(), 0}};
     if (team->rank == 0 && options->log)
@@ -181,10 +181,10 @@ wefft_status wf_tune(const wf_request *request, const wf_options *options,
     WF_TRY(settle_terms(&self));
     bool is_followed = false;
     if (self.has_wisdom)
-        WF_TRY(consult_wisdom(&self, assembly, &is_followed));
+        WF_TRY(consult_wisdom(&self, instance, &is_followed));
     if (is_followed)
         return WEFFT_OK;
     if (audience || self.depth.effort > WF_ESTIMATE || self.depth.times_kernels)
-        return search(&self, assembly);
-    return assemble_settled(&self, *options, assembly);
+        return search(&self, instance);
+    return open_chosen(&self, *options, instance);
 }

@@ -2,7 +2,7 @@
 #ifndef WF_TUNER_WISDOM_KEY_H
 #define WF_TUNER_WISDOM_KEY_H
 
-#include "runner/assembly.h"
+#include "runner/instance.h"
 #include "tuner/wisdom.h"
 
 /* Collective, with an agreed status. The key is complete on rank 0 alone. */

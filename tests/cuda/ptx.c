@@ -20,7 +20,7 @@ static nvrtcResult list_only_turing(int *architectures) {
 /* Returns the spectrum, which the caller frees. */
 static void *transform(const wefft_problem *problem, wf_target *target, size_t *bytes) {
     known_arrays arrays = open_arrays(problem, 0);
-    *target = ((const wf_device *)arrays.plan->assembly.context)->target;
+    *target = ((const wf_device *)arrays.plan->instance.context)->target;
     *bytes = wefft_plan_bytes(arrays.plan, WEFFT_OUT);
     CHECK_OK(wefft_forward(arrays.plan, arrays.array[WEFFT_IN], arrays.array[WEFFT_OUT]));
     CHECK(array_error(&arrays, WEFFT_OUT) < known_field_tolerance(problem));

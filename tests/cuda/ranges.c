@@ -34,7 +34,7 @@ static void check_platform(void) {
 static void check_plans(void) {
     wefft_problem problem = {.ndim = 3, .shape = {16, 16, 16}, .platform = WEFFT_CUDA};
     known_arrays arrays = open_arrays(&problem, 0);
-    int steps = arrays.plan->assembly.runner.schedules[WEFFT_FORWARD].step_count;
+    int steps = arrays.plan->instance.runner.schedules[WEFFT_FORWARD].step_count;
     CHECK_OK(wefft_forward(arrays.plan, arrays.array[WEFFT_IN], arrays.array[WEFFT_OUT]));
     CHECK(steps > 1 && count_ranges(0, "forward") == steps && count_ranges(0, "backward") == 0);
     CHECK_OK(

@@ -55,10 +55,10 @@ static inline wefft_plan *plan_reordering(const reordering *copy, wefft_kind kin
 
 /* In the model's order. */
 static inline int shapes_of(const wefft_plan *plan, wf_launch_shape shapes[MOST_SHAPES]) {
-    const wf_assembly *assembly = &plan->assembly;
-    assembly->platform->enter(assembly->context);
-    int count = assembly->platform->rank_launch_shapes(assembly->context, shapes, MOST_SHAPES);
-    assembly->platform->leave(assembly->context);
+    const wf_instance *instance = &plan->instance;
+    instance->platform->enter(instance->context);
+    int count = instance->platform->rank_launch_shapes(instance->context, shapes, MOST_SHAPES);
+    instance->platform->leave(instance->context);
     return count;
 }
 

@@ -7,8 +7,8 @@ enum { RUNS = 5 };
 
 static int count_recordings(const wf_runner *runner) {
     int count = 0;
-    for (int i = 0; i < WF_MOST_REPLAYS; i++)
-        count += runner->replays.at[i].recording != NULL;
+    for (int i = 0; i < WF_MOST_GRAPHS; i++)
+        count += runner->graphs.at[i].graph != NULL;
     return count;
 }
 
@@ -31,7 +31,7 @@ static void check_recordings(wefft_problem problem, int expected) {
     problem.platform = WEFFT_CUDA;
     known_arrays arrays = open_arrays(&problem, 0);
     check_round_trips(&arrays);
-    CHECK(count_recordings(&arrays.plan->assembly.runner) == expected);
+    CHECK(count_recordings(&arrays.plan->instance.runner) == expected);
     close_arrays(&arrays);
 }
 
@@ -42,9 +42,9 @@ static double first_scalar(wefft_plan *plan, const void *array) {
 }
 
 /* Each convolution of the line (1, 0) gives half the sum of its factor's two elements. There are
- * more factors than recordings, and each is read as real and as complex. */
+ * more factors than graphs, and each is read as real and as complex. */
 static void check_that_factors_stay_apart(void) {
-    enum { FACTORS = WF_MOST_REPLAYS, SCALARS = 4 };
+    enum { FACTORS = WF_MOST_GRAPHS, SCALARS = 4 };
     wefft_problem problem = {.ndim = 1, .shape = {2}, .type = WEFFT_C128, .platform = WEFFT_CUDA};
     wefft_plan *plan = NULL;
     CHECK_OK(wefft_plan_create(MPI_COMM_WORLD, &problem, &plan));
@@ -60,12 +60,12 @@ static void check_that_factors_stay_apart(void) {
                                     lines[1]));
             CHECK(first_scalar(plan, lines[1]) == (i + (run % 2 ? 4 : 2)) / 2.0);
         }
-    CHECK(count_recordings(plan->assembly.products[0]) == WF_MOST_REPLAYS);
+    CHECK(count_recordings(plan->instance.products[0]) == WF_MOST_GRAPHS);
     wefft_free(lines);
     wefft_plan_destroy(plan);
 }
 
-/* A recording names the workspace, which a backward real transform uses. */
+/* A graph names the workspace, which a backward real transform uses. */
 static void check_a_new_workspace(void) {
     wefft_problem problem = {
         .ndim = 3, .shape = {16, 12, 10}, .platform = WEFFT_CUDA, .options = "workspace=given"};
@@ -77,7 +77,7 @@ static void check_a_new_workspace(void) {
         CHECK_OK(wefft_plan_set_workspace(arrays.plan, workspaces[i], bytes));
         check_round_trips(&arrays);
     }
-    CHECK(count_recordings(&arrays.plan->assembly.runner) == 4);
+    CHECK(count_recordings(&arrays.plan->instance.runner) == 4);
     close_arrays(&arrays);
     for (int i = 0; i < 2; i++)
         wefft_free(workspaces[i]);
@@ -88,7 +88,7 @@ int main(void) {
     check_recordings((wefft_problem){.ndim = 3, .shape = {16, 12, 10}}, 2);
     /* In groups, of which the last repeats some fields. */
     check_recordings((wefft_problem){.ndim = 3, .shape = {64, 64, 64}, .batch = 19}, 2);
-    /* cuFFT has the last axis backward, so that recording fails after it has begun. */
+    /* cuFFT has the last axis backward, so that the graph fails after it has begun. */
     check_recordings((wefft_problem){.ndim = 3, .shape = {16, 12, 131}}, 0);
     check_recordings((wefft_problem){.ndim = 2, .shape = {16, 12}, .options = "engine=cufft"}, 0);
     check_that_factors_stay_apart();

@@ -1,5 +1,5 @@
 /* The runs in flight. The lock guards the list and the claims, and is never held during work. */
-#include "runner/flights.h"
+#include "runner/progress.h"
 
 #include "comm/agree.h"
 #include "comm/rma_windows.h"
@@ -9,23 +9,23 @@
 
 #include <pthread.h>
 
-static wf_flight *flights;
+static wf_pending_run *pending_runs;
 WF_FORK_SAFE_MUTEX(lock);
 static pthread_cond_t claim_ended = PTHREAD_COND_INITIALIZER;
 
-static wf_flight **link_to(const wf_flight *flight) {
-    wf_flight **link = &flights;
-    while (*link != flight)
+static wf_pending_run **link_to(const wf_pending_run *pending) {
+    wf_pending_run **link = &pending_runs;
+    while (*link != pending)
         link = &(*link)->next;
     return link;
 }
 
-static void advance(wf_flight *flight) {
-    wf_runner *runner = flight->runner;
+static void advance(wf_pending_run *pending) {
+    wf_runner *runner = pending->runner;
     runner->setup.platform->enter(runner->setup.context);
     bool is_over = wf_run_advance(runner);
     runner->setup.platform->leave(runner->setup.context);
-    flight->is_over = is_over;
+    pending->is_over = is_over;
 }
 
 static bool keeps_start_order(const wf_runner *runner) {
@@ -34,15 +34,15 @@ static bool keeps_start_order(const wf_runner *runner) {
 }
 
 /* Whether the runner has to wait for a run that is listed before `end`. */
-static bool is_held_back(const wf_runner *runner, const wf_flight *end) {
-    for (const wf_flight *each = flights; keeps_start_order(runner) && each != end;
+static bool is_held_back(const wf_runner *runner, const wf_pending_run *end) {
+    for (const wf_pending_run *each = pending_runs; keeps_start_order(runner) && each != end;
          each = each->next)
         if (!each->is_over && keeps_start_order(each->runner))
             return true;
     return false;
 }
 
-static bool must_wait_for_flights(const wf_runner *runner) {
+static bool must_wait_for_pending_runs(const wf_runner *runner) {
     pthread_mutex_lock(&lock);
     bool is_held = is_held_back(runner, NULL);
     pthread_mutex_unlock(&lock);
@@ -51,16 +51,16 @@ static bool must_wait_for_flights(const wf_runner *runner) {
 
 static bool are_all_over(void) {
     pthread_mutex_lock(&lock);
-    const wf_flight *each = flights;
+    const wf_pending_run *each = pending_runs;
     while (each && each->is_over)
         each = each->next;
     pthread_mutex_unlock(&lock);
     return !each;
 }
 
-void wf_flights_advance(void) {
+void wf_progress_advance(void) {
     pthread_mutex_lock(&lock);
-    for (wf_flight *each = flights; each; each = each->next) {
+    for (wf_pending_run *each = pending_runs; each; each = each->next) {
         if (each->is_claimed || each->is_over || is_held_back(each->runner, each))
             continue;
         each->is_claimed = true;
@@ -73,15 +73,15 @@ void wf_flights_advance(void) {
     pthread_mutex_unlock(&lock);
 }
 
-void wf_flight_begin(wf_flight *flight, wf_runner *runner, wf_accesses arrays) {
-    *flight = (wf_flight){.runner = runner, .arrays = arrays};
+void wf_progress_begin(wf_pending_run *pending, wf_runner *runner, wf_accesses arrays) {
+    *pending = (wf_pending_run){.runner = runner, .arrays = arrays};
     if (runner->setup.team->size == 1)
-        advance(flight);
+        advance(pending);
     pthread_mutex_lock(&lock);
-    *link_to(NULL) = flight;
+    *link_to(NULL) = pending;
     pthread_mutex_unlock(&lock);
     if (!wf_team_is_local(runner->setup.team))
-        wf_flights_advance();
+        wf_progress_advance();
 }
 
 static bool begins_in(wf_span array, wf_span other) {
@@ -100,7 +100,7 @@ static bool would_race(const wf_accesses *a, const wf_accesses *b) {
 
 static bool has_rival(const wf_accesses *arrays, bool counts_finished) {
     pthread_mutex_lock(&lock);
-    const wf_flight *each = flights;
+    const wf_pending_run *each = pending_runs;
     while (each && !((counts_finished || !each->is_over) && would_race(arrays, &each->arrays)))
         each = each->next;
     pthread_mutex_unlock(&lock);
@@ -108,31 +108,32 @@ static bool has_rival(const wf_accesses *arrays, bool counts_finished) {
 }
 
 /* A run that is over counts until it is ended, so that the answer does not depend on timing. */
-bool wf_flights_race_with(const wf_accesses *arrays) {
+bool wf_progress_race_with(const wf_accesses *arrays) {
     return has_rival(arrays, true);
 }
 
-void wf_flights_vacate(wf_span memory) {
+void wf_progress_vacate(wf_span memory) {
     const wf_accesses release = {.written = memory};
     for (int polls = 0; has_rival(&release, false) && wf_mpi_is_alive(); wf_idle(&polls))
-        wf_flights_advance();
+        wf_progress_advance();
 }
 
-/* The run is not listed among the flights, so other threads leave its work to this one. */
+/* The run is not listed among the pending runs, so other threads leave its work to this one. */
 wefft_status wf_run_to_end(wf_runner *runner, wf_run_request request) {
     request.may_wait = are_all_over();
     wf_run_begin(runner, &request);
-    for (int polls = 0; must_wait_for_flights(runner) || !wf_run_advance(runner); wf_idle(&polls))
-        wf_flights_advance();
+    for (int polls = 0; must_wait_for_pending_runs(runner) || !wf_run_advance(runner);
+         wf_idle(&polls))
+        wf_progress_advance();
     return wf_run_status(runner);
 }
 
 static void help_others(void) {
-    wf_flights_advance();
+    wf_progress_advance();
     wf_comms_advance_leaving();
 }
 
-wefft_status wf_flights_meet(MPI_Comm comm) {
+wefft_status wf_progress_meet(MPI_Comm comm) {
     MPI_Request request = MPI_REQUEST_NULL;
     WF_TRY(wf_mpi_status(MPI_Ibarrier(comm, &request), "MPI_Ibarrier"));
     for (int polls = 0;; wf_idle(&polls)) {
@@ -146,7 +147,7 @@ wefft_status wf_flights_meet(MPI_Comm comm) {
 
 static bool is_in_the_way(const wf_team *team) {
     pthread_mutex_lock(&lock);
-    const wf_flight *each = flights;
+    const wf_pending_run *each = pending_runs;
     while (each && (each->is_over || !(keeps_start_order(each->runner) ||
                                        team->shared == each->runner->setup.team->shared)))
         each = each->next;
@@ -154,25 +155,25 @@ static bool is_in_the_way(const wf_team *team) {
     return each;
 }
 
-void wf_flights_make_way(const wf_team *team) {
+void wf_progress_make_way(const wf_team *team) {
     if (wf_team_is_local(team) || !wf_mpi_is_alive())
         return;
     for (int polls = 0; is_in_the_way(team); wf_idle(&polls))
-        wf_flights_advance();
+        wf_progress_advance();
 }
 
-wefft_status wf_flights_open_call(const wf_team *team, int call, wefft_status status) {
+wefft_status wf_progress_open_call(const wf_team *team, int call, wefft_status status) {
     wf_handshake handshake;
     wf_call_begin(team, &handshake, call, status, 0);
     for (int polls = 0; !wf_handshake_test(&handshake); wf_idle(&polls))
         help_others();
     WF_TRY(wf_call_result(team, &handshake));
-    wf_flights_make_way(team);
+    wf_progress_make_way(team);
     return WEFFT_OK;
 }
 
 /* Another run may fail meanwhile, and so change this thread's message. */
-void wf_flights_post_call(const wf_team *team, int call, wefft_status status) {
+void wf_progress_post_call(const wf_team *team, int call, wefft_status status) {
     char message[WF_MESSAGE_SIZE] = "";
     wf_append(message, sizeof message, "%s", wefft_error_message());
     for (int polls = 0; !wf_call_post(team, call, status); wf_idle(&polls)) {
@@ -208,18 +209,18 @@ static void set_finalize_hook(void) {
     MPI_Comm_free_keyval(&key);
 }
 
-void wf_flights_watch_finalize(void) {
+void wf_progress_watch_finalize(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_finalize_hook);
 }
 
-wefft_status wf_flight_end(wf_flight *flight) {
+wefft_status wf_progress_end(wf_pending_run *pending) {
     pthread_mutex_lock(&lock);
-    while (flight->is_claimed && !wf_mpi_is_inherited())
+    while (pending->is_claimed && !wf_mpi_is_inherited())
         pthread_cond_wait(&claim_ended, &lock);
-    *link_to(flight) = flight->next;
+    *link_to(pending) = pending->next;
     pthread_mutex_unlock(&lock);
-    const wf_runner *runner = flight->runner;
-    flight->runner = NULL;
+    const wf_runner *runner = pending->runner;
+    pending->runner = NULL;
     return wf_run_status(runner);
 }

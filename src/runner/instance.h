@@ -1,10 +1,10 @@
-/* An assembly: one way to run a problem, with its platform opened and its transports chosen. A plan
- * has one, and the tuner makes one for each candidate. */
-#ifndef WF_RUNNER_ASSEMBLY_H
-#define WF_RUNNER_ASSEMBLY_H
+/* A plan instance: one way to run a problem, with its platform opened and its transports chosen. A
+ * plan has one, and the tuner makes one for each candidate. */
+#ifndef WF_RUNNER_INSTANCE_H
+#define WF_RUNNER_INSTANCE_H
 
 #include "runner/runner.h"
-#include "transport/lease.h"
+#include "transport/workspace_reference.h"
 
 /* What the user asked for, once the ranks have agreed on it. The arrays are indexed by wefft_side.
  */
@@ -32,41 +32,41 @@ typedef struct {
     wf_runner runner;
     wf_runner *products[WF_PRODUCTS]; /* by wf_call from WF_CONVOLVES on; NULL until wanted */
     size_t workspace_bytes;           /* that the runners' common workspace has */
-    wf_lease lease;                   /* on that */
-} wf_assembly;
+    wf_workspace_reference reference; /* on that */
+} wf_instance;
 
-static inline wf_traits wf_assembly_traits(const wf_assembly *assembly) {
-    int threads = assembly->global.options.threads; /* a dry run leaves auto as it is */
-    return assembly->platform->traits(wf_wanted_engine(assembly->platform, &assembly->global),
+static inline wf_traits wf_instance_traits(const wf_instance *instance) {
+    int threads = instance->global.options.threads; /* a dry run leaves auto as it is */
+    return instance->platform->traits(wf_wanted_engine(instance->platform, &instance->global),
                                       threads ? threads : 1);
 }
 
 /* Collective, with an agreed status. The options are the same on all ranks, and the request
- * outlives the assembly. Whatever the status, that is passed to wf_disassemble. */
-wefft_status wf_assemble(const wf_request *request, const wf_options *options,
-                         wf_assembly *assembly);
+ * outlives the instance. Whatever the status, that is passed to wf_instance_close. */
+wefft_status wf_instance_open(const wf_request *request, const wf_options *options,
+                              wf_instance *instance);
 
-/* Local: chooses as wf_assemble would for rank 0 of so many, with default boxes, on a machine where
- * all transports work. Whatever the status, the assembly is passed to wf_disassemble. */
-wefft_status wf_assemble_dry(const wf_global_plan *begun, int ranks, wf_assembly *assembly,
-                             wf_transport_pair *pair);
+/* Local: chooses as wf_instance_open would for rank 0 of so many, with default boxes, on a machine
+ * where all transports work. Whatever the status, the instance is passed to wf_instance_close. */
+wefft_status wf_instance_open_dry(const wf_global_plan *begun, int ranks, wf_instance *instance,
+                                  wf_transport_pair *pair);
 
-/* Collective while MPI lives. Valid on a zeroed assembly, and leaves it zeroed. */
-void wf_disassemble(wf_assembly *assembly);
+/* Collective while MPI lives. Valid on a zeroed instance, and leaves it zeroed. */
+void wf_instance_close(wf_instance *instance);
 
 /* Whether that may wait for other ranks. */
-bool wf_disassembly_waits(const wf_assembly *assembly);
+bool wf_instance_close_waits(const wf_instance *instance);
 
 /* The bytes that this rank's box spans. */
-size_t wf_assembly_bytes(const wf_assembly *assembly, wefft_side side);
+size_t wf_instance_bytes(const wf_instance *instance, wefft_side side);
 
 /* Collective, with an agreed status: memory for an array, as wefft_allocate gives it. */
-wefft_status wf_assembly_allocate(const wf_assembly *assembly, size_t bytes,
+wefft_status wf_instance_allocate(const wf_instance *instance, size_t bytes,
                                   wf_allocation **allocation);
 
 /* Collective: one whole run, which advances the runs in flight while it waits. `status` says
  * whether this rank's arrays are fit for it. It enters and leaves the platform itself. */
-wefft_status wf_assembly_run(wf_assembly *assembly, wefft_direction direction, const void *from,
+wefft_status wf_instance_run(wf_instance *instance, wefft_direction direction, const void *from,
                              void *to, wefft_status status);
 
 #endif
