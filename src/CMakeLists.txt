@@ -104,19 +104,19 @@ wefft_add_objects(wefft_objects
     transport/addresses.c
     transport/allocation.c
     transport/alltoall.c
-    transport/board.c
-    transport/circle.c
+    transport/alltoall_call.c
     transport/collective.c
     transport/datatype.c
-    transport/gate.c
+    transport/node_flags.c
     transport/p2p.c
     transport/rma.c
-    transport/round.c
     transport/segments.c
     transport/shared.c
+    transport/stream_sync.c
+    transport/subcomm.c
+    transport/throttle.c
     transport/unpacker.c
     transport/view_type.c
-    transport/window.c
     transport/workspace_reference.c
     tuner/account.c
     tuner/contest.c

@@ -9,12 +9,12 @@
 /* Room for one posted call. A sequence has a ring of them, which grows while this rank is ahead. */
 typedef struct posting {
     struct posting *next; /* in age; after the newest comes the oldest */
-    wf_handshake rounds[];
+    wf_handshake iterations[];
 } posting;
 
 struct wf_sequence {
     MPI_Comm comm;
-    int round_count;
+    int iteration_count;
     _Atomic uint64_t call_count;
     _Atomic int64_t leaver; /* as a verdict has it; 0: none is known */
     bool is_leaving;
@@ -44,7 +44,8 @@ static int next_tag(wf_sequence *sequence) {
 
 /* It becomes the oldest. */
 static bool add_posting(wf_sequence *sequence) {
-    posting *made = calloc(1, sizeof *made + (size_t)sequence->round_count * sizeof *made->rounds);
+    posting *made =
+        calloc(1, sizeof *made + (size_t)sequence->iteration_count * sizeof *made->iterations);
     if (!made)
         return false;
     if (!sequence->newest)
@@ -61,7 +62,7 @@ wf_sequence *wf_sequence_create(MPI_Comm comm) {
     if (!made)
         return NULL;
     made->comm = comm;
-    made->round_count = wf_handshake_rounds(size);
+    made->iteration_count = wf_handshake_iterations(size);
     if (add_posting(made))
         return made;
     free(made);
@@ -96,7 +97,7 @@ static bool have_all_left(wf_sequence *sequence, wf_call call) {
 bool wf_sequence_leave(wf_sequence *sequence, wf_call call) {
     if (!have_all_left(sequence, call))
         return false;
-    for (posting *each = sequence->newest->next; wf_handshake_test_posted(each->rounds);
+    for (posting *each = sequence->newest->next; wf_handshake_test_posted(each->iterations);
          each = each->next)
         if (each == sequence->newest)
             return true;
@@ -115,10 +116,10 @@ bool wf_call_post(const wf_team *team, int call, wefft_status status) {
     wf_sequence *sequence = team->sequence;
     if (!sequence)
         return true;
-    if (!wf_handshake_test_posted(sequence->newest->next->rounds) && !add_posting(sequence))
+    if (!wf_handshake_test_posted(sequence->newest->next->iterations) && !add_posting(sequence))
         return false;
     sequence->newest = sequence->newest->next;
-    wf_handshake_post(sequence->newest->rounds, sequence->comm, next_tag(sequence), status,
+    wf_handshake_post(sequence->newest->iterations, sequence->comm, next_tag(sequence), status,
                       topic_of(call, team->first_tag));
     return true;
 }

@@ -1,4 +1,5 @@
-/* The handshake, by dissemination: in each round a rank tells all it knows to one twice as far. */
+/* The handshake, by dissemination: in each iteration a rank tells all it knows to one twice as far.
+ */
 #include "comm/handshake.h"
 
 #include "comm/mpi_status.h"
@@ -38,7 +39,7 @@ static void give_up(wf_handshake *handshake, int code) {
     handshake->distance = handshake->size;
 }
 
-static void begin_round(wf_handshake *handshake) {
+static void begin_iteration(wf_handshake *handshake) {
     if (handshake->distance >= handshake->size)
         return;
     int to = (int)((handshake->rank + handshake->distance) % handshake->size);
@@ -74,11 +75,11 @@ static void prepare(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_statu
 void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status,
                         int topic, unsigned flags) {
     prepare(handshake, comm, tag, status, topic, flags);
-    begin_round(handshake);
+    begin_iteration(handshake);
 }
 
-/* Whether this round's messages have gone and come. */
-static bool test_round(wf_handshake *handshake) {
+/* Whether this iteration's messages have gone and come. */
+static bool test_iteration(wf_handshake *handshake) {
     int is_complete = 0;
     MPI_Status statuses[2];
     int code = MPI_Testall(2, handshake->requests, &is_complete, statuses);
@@ -88,37 +89,37 @@ static bool test_round(wf_handshake *handshake) {
 }
 
 bool wf_handshake_test(wf_handshake *handshake) {
-    while (handshake->distance < handshake->size && test_round(handshake)) {
+    while (handshake->distance < handshake->size && test_iteration(handshake)) {
         merge(&handshake->known, &handshake->heard);
         handshake->distance *= 2;
-        begin_round(handshake);
+        begin_iteration(handshake);
     }
     return handshake->distance >= handshake->size;
 }
 
-int wf_handshake_rounds(int ranks) {
-    int rounds = 0;
-    while ((int64_t)1 << rounds < ranks)
-        rounds++;
-    return rounds;
+int wf_handshake_iterations(int ranks) {
+    int iterations = 0;
+    while ((int64_t)1 << iterations < ranks)
+        iterations++;
+    return iterations;
 }
 
-void wf_handshake_post(wf_handshake *rounds, MPI_Comm comm, int tag, wefft_status status,
+void wf_handshake_post(wf_handshake *iterations, MPI_Comm comm, int tag, wefft_status status,
                        int topic) {
-    prepare(rounds, comm, tag, status, topic, 0);
-    for (int i = wf_handshake_rounds(rounds->size) - 1; i >= 0; i--) {
-        rounds[i] = rounds[0];
-        rounds[i].distance = (int64_t)1 << i;
-        begin_round(&rounds[i]);
+    prepare(iterations, comm, tag, status, topic, 0);
+    for (int i = wf_handshake_iterations(iterations->size) - 1; i >= 0; i--) {
+        iterations[i] = iterations[0];
+        iterations[i].distance = (int64_t)1 << i;
+        begin_iteration(&iterations[i]);
     }
 }
 
-bool wf_handshake_test_posted(wf_handshake *rounds) {
+bool wf_handshake_test_posted(wf_handshake *iterations) {
     bool is_over = true;
-    for (int i = 0; i < wf_handshake_rounds(rounds->size); i++) {
-        if (rounds[i].distance < rounds[i].size && test_round(&rounds[i]))
-            rounds[i].distance = rounds[i].size;
-        is_over &= rounds[i].distance >= rounds[i].size;
+    for (int i = 0; i < wf_handshake_iterations(iterations->size); i++) {
+        if (iterations[i].distance < iterations[i].size && test_iteration(&iterations[i]))
+            iterations[i].distance = iterations[i].size;
+        is_over &= iterations[i].distance >= iterations[i].size;
     }
     return is_over;
 }

@@ -1,7 +1,7 @@
 /* A handshake: all ranks learn whether any has failed, and why, without blocking.
  *
- * It takes log2(ranks) rounds of small messages. Being no MPI collective, the handshakes over one
- * communicator may run in any order, as long as their tags differ. */
+ * It takes log2(ranks) iterations of small messages. Being no MPI collective, the handshakes over
+ * one communicator may run in any order, as long as their tags differ. */
 #ifndef WF_COMM_HANDSHAKE_H
 #define WF_COMM_HANDSHAKE_H
 
@@ -22,7 +22,7 @@ enum { WF_TOPIC_SHIFT = 32 };
 typedef struct {
     MPI_Comm comm;
     int tag, rank, size;
-    int64_t distance; /* of this round's peers */
+    int64_t distance; /* of this iteration's peers */
     MPI_Request requests[2];
     wf_verdict known, heard;
 } wf_handshake;
@@ -39,17 +39,17 @@ bool wf_handshake_test(wf_handshake *handshake);
  * which names that rank unless all failed alike. */
 wefft_status wf_handshake_result(const wf_handshake *handshake);
 
-int wf_handshake_rounds(int ranks);
+int wf_handshake_iterations(int ranks);
 
-/* Takes part in a handshake without listening: rounds[i] begins round i at once, and passes on
- * nothing of other ranks. The others then need no further help from this rank. They may miss some
- * ranks, but each hears of one that has posted. So this suits a rank that fails, or whose topic
- * fails those who do not share it. */
-void wf_handshake_post(wf_handshake *rounds, MPI_Comm comm, int tag, wefft_status status,
+/* Takes part in a handshake without listening: iterations[i] begins iteration i at once, and passes
+ * on nothing of other ranks. The others then need no further help from this rank. They may miss
+ * some ranks, but each hears of one that has posted. So this suits a rank that fails, or whose
+ * topic fails those who do not share it. */
+void wf_handshake_post(wf_handshake *iterations, MPI_Comm comm, int tag, wefft_status status,
                        int topic);
 
-/* Whether the messages of such rounds have all gone and come. Zeroed rounds have none. */
-bool wf_handshake_test_posted(wf_handshake *rounds);
+/* Whether the messages of such iterations have all gone and come. Zeroed iterations have none. */
+bool wf_handshake_test_posted(wf_handshake *iterations);
 
 /* Call after each poll that found nothing to do; *polls starts at zero. It soon gives the core
  * away, for where ranks outnumber cores. */

@@ -13,7 +13,7 @@ typedef struct {
     const wf_step *step;
     wf_message_list list;
     wf_address *learnt;
-    wf_address told[WF_WINDOW_SIZE]; /* like the window's requests */
+    wf_address told[WF_THROTTLE_SIZE]; /* like the throttle's requests */
 } exchange;
 
 static wf_address own_address(const exchange *self, int64_t index) {
@@ -26,26 +26,26 @@ static wf_address own_address(const exchange *self, int64_t index) {
                                             self->step->sweep.pieces[index].offset};
 }
 
-static int post(void *state, const wf_window *window, const wf_message *message,
+static int post(void *state, const wf_throttle *throttle, const wf_message *message,
                 MPI_Request *request) {
     exchange *self = state;
     wf_address *address =
-        window->sends ? &self->told[request - window->requests] : &self->learnt[message->index];
-    if (window->sends)
+        throttle->sends ? &self->told[request - throttle->requests] : &self->learnt[message->index];
+    if (throttle->sends)
         *address = own_address(self, message->index);
-    return wf_window_post(window, message, address, sizeof *address, request);
+    return wf_throttle_post(throttle, message, address, sizeof *address, request);
 }
 
 static wefft_status run_exchange(exchange *self, const wf_queue queues[WF_MESSAGE_LISTS]) {
     const wf_team *team = self->setup->team;
-    wf_window sends, receives;
-    wf_window_begin_sends(&sends, team, WF_TAG_READY, queues[!self->list]);
-    wf_window_begin_receives(&receives, team, WF_TAG_READY, queues[self->list]);
+    wf_throttle sends, receives;
+    wf_throttle_begin_sends(&sends, team, WF_TAG_READY, queues[!self->list]);
+    wf_throttle_begin_receives(&receives, team, WF_TAG_READY, queues[self->list]);
     wefft_status status = WEFFT_OK;
-    for (int polls = 0; !wf_window_is_done(&sends) || !wf_window_is_done(&receives);
+    for (int polls = 0; !wf_throttle_is_done(&sends) || !wf_throttle_is_done(&receives);
          wf_idle(&polls)) {
-        wf_note(&status, wf_window_advance(&receives, INT_MAX, post, self));
-        wf_note(&status, wf_window_advance(&sends, INT_MAX, post, self));
+        wf_note(&status, wf_throttle_advance(&receives, INT_MAX, post, self));
+        wf_note(&status, wf_throttle_advance(&sends, INT_MAX, post, self));
     }
     return status;
 }

@@ -2,7 +2,7 @@
 #ifndef WF_TRANSPORT_ADDRESSES_H
 #define WF_TRANSPORT_ADDRESSES_H
 
-#include "transport/window.h"
+#include "transport/throttle.h"
 
 /* A receiver's packed_buffer and packed_offset, or a sender's place in its send buffer. */
 typedef struct {

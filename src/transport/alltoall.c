@@ -1,4 +1,4 @@
-/* Transport "alltoall": the sweep packs each chunk, and MPI_Alltoallv moves contiguous blocks.
+/* Transport "alltoall": the sweep packs each chunk, and MPI_Alltoallv moves contiguous subarrays.
  * Those that are scattered over the destination array are unpacked while the next chunk travels. */
 #include "transport/collective.h"
 

@@ -1,13 +1,14 @@
-/* What the transports over MPI's all-to-alls share. Each chunk of an exchange is one round, or
- * several where the message limit cuts its blocks. */
+/* What the transports over MPI's all-to-alls share. Each chunk of an exchange is one call, or
+ * several where the message limit cuts its subarrays. */
 #ifndef WF_TRANSPORT_COLLECTIVE_H
 #define WF_TRANSPORT_COLLECTIVE_H
 
-#include "transport/round.h"
+#include "transport/alltoall_call.h"
 #include "transport/transport.h"
 
-/* A round takes the `preferred` form if all its ranks' blocks suit that, and else WF_ALLTOALLW. */
-wefft_status wf_collective_open(const wf_transport_setup *setup, wf_round_form preferred,
+/* A call takes the `preferred` variant if all its ranks' subarrays suit that, and else
+ * WF_ALLTOALLW. */
+wefft_status wf_collective_open(const wf_transport_setup *setup, wf_alltoall_variant preferred,
                                 void **state);
 
 /* The same for the transport "alltoall", which has a table for each platform. */

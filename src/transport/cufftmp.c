@@ -1,4 +1,4 @@
-/* The cufftmp transport: each round is one of cuFFTMp's reshapes, from the chunks in the send
+/* The cufftmp transport: each transfer is one of cuFFTMp's reshapes, from the chunks in the send
  * buffers to the destination arrays. A reshape takes one box from each rank, so a rank's own block
  * goes through it too. It works on NVSHMEM's heap, and joins the set of PEs that is already up. */
 #include "transport/cufftmp_api.h"
@@ -8,7 +8,7 @@
 #include "core/sizes.h"
 #include "transport/cufftmp_boxes.h"
 #include "transport/nvshmem_heap.h"
-#include "transport/relay.h"
+#include "transport/pipeline.h"
 
 #include <stdlib.h>
 
@@ -53,15 +53,15 @@ static wefft_status probe(wefft_platform platform) {
 }
 
 static wefft_status make_reshape(cufftReshapeHandle handle, size_t element_bytes,
-                                 const wf_folded_box *from, const wf_folded_box *to) {
+                                 const wf_collapsed_box *from, const wf_collapsed_box *to) {
     if (cufftmp.make)
-        return wf_cufft_status(cufftmp.make(handle, element_bytes, WF_FOLDED_AXES, from->lower,
+        return wf_cufft_status(cufftmp.make(handle, element_bytes, WF_COLLAPSED_AXES, from->lower,
                                             from->upper, from->strides, to->lower, to->upper,
                                             to->strides, NULL, CUFFT_COMM_NONE),
                                "cufftMpMakeReshape");
     WF_TRY(
         wf_cufft_status(cufftmp.attach(handle, CUFFT_COMM_NONE, NULL), "cufftMpAttachReshapeComm"));
-    return wf_cufft_status(cufftmp.make_older(handle, element_bytes, WF_FOLDED_AXES, from->lower,
+    return wf_cufft_status(cufftmp.make_older(handle, element_bytes, WF_COLLAPSED_AXES, from->lower,
                                               from->upper, to->lower, to->upper, from->strides,
                                               to->strides),
                            "cufftMpMakeReshape");
@@ -76,20 +76,20 @@ typedef struct {
 } reshape;
 
 typedef struct {
-    wf_relay relay;
-    reshape *reshapes[WF_MOST_STEPS]; /* by step number and round */
+    wf_pipeline pipeline;
+    reshape *reshapes[WF_MOST_STEPS]; /* by step number and transfer */
     size_t scratch_bytes;
     wf_allocation *scratch;
 } cufftmp_state;
 
 /* A reshape reads and writes other ranks' arrays, so all must have reached it, and left it. */
-static wefft_status enqueue(void *state, const wf_relay_round *round) {
+static wefft_status enqueue(void *state, const wf_pipeline_transfer *transfer) {
     const cufftmp_state *self = state;
-    const wf_transport_setup *setup = self->relay.setup;
-    const reshape *which = &self->reshapes[round->step->number][round->number];
+    const wf_transport_setup *setup = self->pipeline.setup;
+    const reshape *which = &self->reshapes[transfer->step->number][transfer->number];
     wf_nvshmem.nvshmemx_sync_all_on_stream(wf_nvshmem.stream);
     wefft_status status =
-        CUFFTMP(cufftMpExecReshapeAsync, which->handle, setup->buffers[round->step->destination],
+        CUFFTMP(cufftMpExecReshapeAsync, which->handle, setup->buffers[transfer->step->destination],
                 setup->buffers[WF_SEND_BUFFER] + which->slot,
                 self->scratch ? self->scratch->memory.address : NULL, wf_nvshmem.stream);
     wf_nvshmem.nvshmemx_barrier_all_on_stream(wf_nvshmem.stream);
@@ -102,34 +102,34 @@ static wefft_status reduce(const wf_team *team, void *values, int count, MPI_Dat
     return wf_agree(team->comm, wf_mpi_status(code, "MPI_Allreduce"));
 }
 
-static wefft_status find_folding(const wf_team *team, const wf_step *step, wf_folding *folding) {
+static wefft_status find_collapse(const wf_team *team, const wf_step *step, wf_collapse *collapse) {
     const wf_region *destination = &step->destination_view.region;
-    *folding = (wf_folding){.order = step->wire_order};
+    *collapse = (wf_collapse){.order = step->wire_order};
     for (int d = 0; d < WF_AXES && wf_region_volume(destination) > 0; d++)
-        folding->shape[d] = destination->start[d] + destination->count[d];
-    WF_TRY(reduce(team, folding->shape, WF_AXES, MPI_INT64_T, MPI_MAX));
-    uint64_t ranges = wf_foldable_ranges(folding, destination);
+        collapse->shape[d] = destination->start[d] + destination->count[d];
+    WF_TRY(reduce(team, collapse->shape, WF_AXES, MPI_INT64_T, MPI_MAX));
+    uint64_t ranges = wf_collapsible_ranges(collapse, destination);
     for (int chunk = 0; chunk < step->sweep.chunk_count; chunk++)
-        ranges &= wf_foldable_ranges(folding, &step->sweep.chunks[chunk].target);
+        ranges &= wf_collapsible_ranges(collapse, &step->sweep.chunks[chunk].target);
     WF_TRY(reduce(team, &ranges, 1, MPI_UINT64_T, MPI_BAND));
-    if (!wf_choose_folding(folding, ranges))
+    if (!wf_choose_collapse(collapse, ranges))
         return wf_fail(WEFFT_UNSUPPORTED, "cuFFTMp moves boxes of three axes, and these ranks' "
                                           "boxes cannot be folded into three");
     return WEFFT_OK;
 }
 
-static wefft_status prepare_round(cufftmp_state *self, const wf_step *step,
-                                  const wf_folding *folding, int round, reshape *made) {
-    const wf_team *team = self->relay.setup->team;
+static wefft_status prepare_transfer(cufftmp_state *self, const wf_step *step,
+                                     const wf_collapse *collapse, int transfer, reshape *made) {
+    const wf_team *team = self->pipeline.setup->team;
     const wf_sweep *sweep = &step->sweep;
     wf_region chunk = {0};
-    if (round < sweep->chunk_count) {
-        chunk = sweep->chunks[round].target;
-        made->slot = sweep->pieces[sweep->chunks[round].first_piece].offset;
+    if (transfer < sweep->chunk_count) {
+        chunk = sweep->chunks[transfer].target;
+        made->slot = sweep->pieces[sweep->chunks[transfer].first_piece].offset;
     }
     WF_TRY(reduce(team, &made->slot, 1, MPI_INT64_T, MPI_MAX));
-    wf_folded_box from = wf_fold(folding, &chunk);
-    wf_folded_box to = wf_fold(folding, &step->destination_view.region);
+    wf_collapsed_box from = wf_collapse_region(collapse, &chunk);
+    wf_collapsed_box to = wf_collapse_region(collapse, &step->destination_view.region);
     size_t element_bytes = (size_t)wf_element_bytes(sweep->target_type);
     size_t scratch_bytes = 0;
     WF_TRY(wf_agree(team->comm, CUFFTMP(cufftMpCreateReshape, &made->handle)));
@@ -141,25 +141,25 @@ static wefft_status prepare_round(cufftmp_state *self, const wf_step *step,
 }
 
 static wefft_status prepare_exchange(cufftmp_state *self, int number) {
-    const wf_team *team = self->relay.setup->team;
-    const wf_step *step = wf_exchange_at(self->relay.setup, number);
-    int count = self->relay.count[number];
-    wf_folding folding;
-    WF_TRY(find_folding(team, step, &folding));
+    const wf_team *team = self->pipeline.setup->team;
+    const wf_step *step = wf_exchange_at(self->pipeline.setup, number);
+    int count = self->pipeline.count[number];
+    wf_collapse collapse;
+    WF_TRY(find_collapse(team, step, &collapse));
     reshape *reshapes = self->reshapes[number] = calloc((size_t)count, sizeof *reshapes);
     WF_TRY(wf_agree(team->comm, reshapes ? WEFFT_OK : wf_out_of_memory("the cufftmp transport")));
-    for (int round = 0; round < count; round++)
-        WF_TRY(prepare_round(self, step, &folding, round, &reshapes[round]));
+    for (int transfer = 0; transfer < count; transfer++)
+        WF_TRY(prepare_transfer(self, step, &collapse, transfer, &reshapes[transfer]));
     return WEFFT_OK;
 }
 
 static wefft_status open_cufftmp(const wf_transport_setup *setup, void **state) {
-    WF_TRY(wf_relay_open(setup, wf_nvshmem.stream, enqueue, sizeof(cufftmp_state), state));
+    WF_TRY(wf_pipeline_open(setup, wf_nvshmem.stream, enqueue, sizeof(cufftmp_state), state));
     cufftmp_state *self = *state;
     /* Making a reshape has barriers of its own. */
     WF_TRY(wf_agree(setup->team->comm, WF_DRIVER(cuStreamSynchronize, wf_nvshmem.stream)));
     for (int number = 0; number < WF_MOST_STEPS; number++)
-        if (self->relay.count[number] > 0)
+        if (self->pipeline.count[number] > 0)
             WF_TRY(prepare_exchange(self, number));
     WF_TRY(reduce(setup->team, &self->scratch_bytes, 1, MPI_UINT64_T, MPI_MAX));
     if (self->scratch_bytes == 0)
@@ -176,13 +176,13 @@ static void close_cufftmp(void *state) {
     wf_cuda.cuStreamSynchronize(wf_nvshmem.stream);
     for (int number = 0; number < WF_MOST_STEPS; number++) {
         reshape *reshapes = self->reshapes[number];
-        for (int round = 0; reshapes && round < self->relay.count[number]; round++)
-            if (reshapes[round].handle && wf_mpi_is_alive())
-                cufftmp.cufftMpDestroyReshape(reshapes[round].handle);
+        for (int transfer = 0; reshapes && transfer < self->pipeline.count[number]; transfer++)
+            if (reshapes[transfer].handle && wf_mpi_is_alive())
+                cufftmp.cufftMpDestroyReshape(reshapes[transfer].handle);
         free(reshapes);
     }
     wf_allocation_drop(self->scratch);
-    wf_relay_close(self);
+    wf_pipeline_close(self);
 }
 
 static size_t extra_bytes(void *state) {
@@ -205,8 +205,8 @@ const wf_transport wf_cufftmp_transport = {
     .open = open_cufftmp,
     .close = close_cufftmp,
     .extra_bytes = extra_bytes,
-    .expect = wf_relay_expect,
-    .may_store = wf_relay_may_store,
-    .stored = wf_relay_stored,
-    .finish = wf_relay_finish,
+    .expect = wf_pipeline_expect,
+    .may_store = wf_pipeline_may_store,
+    .stored = wf_pipeline_stored,
+    .finish = wf_pipeline_finish,
 };

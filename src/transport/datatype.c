@@ -1,6 +1,6 @@
 /* Transport "datatype": MPI's derived datatypes do the packing and the unpacking, so a transpose
- * goes from the user's source to the user's target without a sweep or a workspace. Even blocks take
- * MPI_Alltoall, and others MPI_Alltoallw. */
+ * goes from the user's source to the user's target without a sweep or a workspace. Even subarrays
+ * take MPI_Alltoall, and others MPI_Alltoallw. */
 #include "transport/collective.h"
 
 static wefft_status open_datatype(const wf_transport_setup *setup, void **state) {

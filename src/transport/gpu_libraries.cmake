@@ -58,7 +58,7 @@ if(has_NVSHMEM)
 endif()
 
 if(has_NCCL OR has_NVSHMEM)
-    target_sources(wefft_objects PRIVATE transport/relay.c)
+    target_sources(wefft_objects PRIVATE transport/pipeline.c)
 endif()
 if(has_NCCL)
     target_sources(wefft_objects PRIVATE

@@ -2,12 +2,12 @@
  *
  * A rank's stream signals the number of each exchange twice: when its destination array may be
  * written, and when its pieces are stored. Its peers' streams wait for that number. The hosts tell
- * each other on the board when they have issued a signal, so no wait is ever issued before it. No
- * host waits for a GPU. */
+ * each other by the node's flags when they have issued a signal, so no wait is ever issued before
+ * it. No host waits for a GPU. */
 #include "comm/agree.h"
-#include "transport/board.h"
 #include "transport/ipc_check.h"
 #include "transport/ipc_memory.h"
+#include "transport/node_flags.h"
 #include "transport/signals.h"
 #include "transport/watch.h"
 
@@ -17,7 +17,7 @@
 typedef struct {
     const wf_team *team;
     wf_device *device;
-    wf_board *board;
+    wf_node_flags *flags;
     wf_signals signals;
     wf_watcher watcher;
     /* What this rank's stream has last waited for, by node index. */
@@ -78,7 +78,7 @@ static wefft_status open_ipc(const wf_transport_setup *setup, void **state) {
                     self && self->awaited ? WEFFT_OK : wf_out_of_memory("the ipc transport")));
     self->team = team;
     self->device = setup->context;
-    WF_TRY(wf_board_open(setup, &self->board));
+    WF_TRY(wf_node_flags_open(setup, &self->flags));
     WF_TRY(wf_signals_open(team, &self->signals));
     self->watcher = (wf_watcher){self->device, self, announce_fault, .hear = hear_of_faults};
     wf_watch_for_faults(&self->watcher);
@@ -93,14 +93,14 @@ static void close_ipc(void *state) {
         wf_watched_drain(self->device);
     wf_watcher_remove(&self->watcher);
     wf_signals_close(&self->signals);
-    wf_board_close(self->board);
+    wf_node_flags_close(self->flags);
     free(self->awaited);
     free(self);
 }
 
 static char *peer_buffer(void *state, int peer, wf_buffer buffer) {
     const ipc_state *self = state;
-    return wf_board_buffer(self->board, peer, buffer);
+    return wf_node_flags_buffer(self->flags, peer, buffer);
 }
 
 static wefft_status expect(void *state, const wf_step *step) {
@@ -108,7 +108,7 @@ static wefft_status expect(void *state, const wf_step *step) {
     self->exchange++;
     self->may_store = false;
     wefft_status status = give_signal(self, WF_EXPECTS);
-    wf_board_expect(self->board, step);
+    wf_node_flags_expect(self->flags, step);
     return status;
 }
 
@@ -116,7 +116,7 @@ static wefft_status may_store(void *state, const wf_step *step, int chunk, bool 
     (void)chunk;
     ipc_state *self = state;
     bool was_allowed = self->may_store;
-    *yes = self->may_store = was_allowed || wf_board_all_expect(self->board, step);
+    *yes = self->may_store = was_allowed || wf_node_flags_all_expect(self->flags, step);
     return *yes && !was_allowed ? await_receivers(self, step) : WEFFT_OK;
 }
 
@@ -125,13 +125,13 @@ static wefft_status stored(void *state, const wf_step *step, int chunk) {
         return WEFFT_OK;
     ipc_state *self = state;
     wefft_status status = give_signal(self, WF_HAS_STORED);
-    wf_board_stored(self->board);
+    wf_node_flags_stored(self->flags);
     return status;
 }
 
 static wefft_status finish(void *state, const wf_step *step, bool *yes) {
     ipc_state *self = state;
-    *yes = wf_board_all_stored(self->board, step);
+    *yes = wf_node_flags_all_stored(self->flags, step);
     return *yes ? await_senders(self, step) : WEFFT_OK;
 }
 

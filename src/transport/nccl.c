@@ -1,11 +1,11 @@
-/* The nccl transport: each round is one group of sends and receives.
+/* The nccl transport: each transfer is one group of sends and receives.
  *
  * The allocator's memory is registered with the main communicator, which lets NCCL skip its own
  * buffers. */
 #include "comm/agree.h"
 #include "comm/collectives.h"
 #include "transport/nccl_network.h"
-#include "transport/relay.h"
+#include "transport/pipeline.h"
 #include "transport/watch.h"
 
 enum { GREETING_BYTES = 64 };
@@ -50,33 +50,34 @@ static const wf_allocator allocator = {allocate, release};
 /* ---- Plans ---- */
 
 typedef struct {
-    wf_relay relay;
+    wf_pipeline pipeline;
     wf_network *network;
     wf_nccl_comm_id comm;
     wf_watcher watcher;
 } nccl_state;
 
-static wefft_status add_messages(const nccl_state *self, const wf_relay_round *round) {
-    char *const *buffers = self->relay.setup->buffers;
+static wefft_status add_messages(const nccl_state *self, const wf_pipeline_transfer *transfer) {
+    char *const *buffers = self->pipeline.setup->buffers;
     ncclComm_t comm = self->network->comms[self->comm];
-    for (const wf_piece *piece = round->pieces; piece != round->pieces_end; piece++)
+    for (const wf_piece *piece = transfer->pieces; piece != transfer->pieces_end; piece++)
         if (piece->route == WF_ROUTE_MESSAGE)
             WF_TRY(WF_NCCL(ncclSend, buffers[piece->buffer] + piece->offset, (size_t)piece->bytes,
-                           ncclChar, piece->peer, comm, self->relay.stream));
-    for (const wf_receive *receive = round->receives; receive != round->receives_end; receive++)
+                           ncclChar, piece->peer, comm, self->pipeline.stream));
+    for (const wf_receive *receive = transfer->receives; receive != transfer->receives_end;
+         receive++)
         if (receive->route == WF_ROUTE_MESSAGE)
             WF_TRY(WF_NCCL(ncclRecv, buffers[receive->packed_buffer] + receive->packed_offset,
                            (size_t)receive->bytes, ncclChar, receive->peer, comm,
-                           self->relay.stream));
+                           self->pipeline.stream));
     return WEFFT_OK;
 }
 
-/* The round is on the stream only once its group has taken effect. */
-static wefft_status enqueue(void *state, const wf_relay_round *round) {
+/* The transfer is on the stream only once its group has taken effect. */
+static wefft_status enqueue(void *state, const wf_pipeline_transfer *transfer) {
     const nccl_state *self = state;
     WF_TRY(wf_network_hear(self->network));
     wf_nccl.ncclGroupStart();
-    return wf_network_complete(self->network, wf_nccl_end_group(add_messages(self, round)));
+    return wf_network_complete(self->network, wf_nccl_end_group(add_messages(self, transfer)));
 }
 
 static bool receives_into_target(const wf_transport_setup *setup) {
@@ -92,7 +93,7 @@ static bool receives_into_target(const wf_transport_setup *setup) {
 
 /* The workspaces may be any memory, and a target that takes messages may be the allocator's. */
 static wefft_status choose_comm(nccl_state *self) {
-    const wf_transport_setup *setup = self->relay.setup;
+    const wf_transport_setup *setup = self->pipeline.setup;
     const wf_allocation *home = setup->allocation;
     bool is_registered =
         home && home->allocator == &allocator && wf_network_of(&home->team) == self->network;
@@ -116,7 +117,7 @@ static void mark_peers(const wf_transport_setup *setup, wf_pattern_peer *peers) 
 
 /* A connection may wait, or fail, and neither must happen in a run. */
 static wefft_status greet_peers(const nccl_state *self) {
-    const wf_transport_setup *setup = self->relay.setup;
+    const wf_transport_setup *setup = self->pipeline.setup;
     wf_pattern pattern;
     wefft_status status =
         wf_agree(setup->team->comm, wf_pattern_open(setup->team, setup->context, &pattern));
@@ -137,21 +138,21 @@ static wefft_status hear_of_faults(void *state) {
     return wf_network_hear(((nccl_state *)state)->network);
 }
 
-static void await_rounds(void *state) {
+static void await_transfers(void *state) {
     const nccl_state *self = state;
-    for (int i = 0; i < WF_ROUNDS_UNDER_WAY; i++)
-        wf_network_await(self->network, self->relay.travelled[i]);
+    for (int i = 0; i < WF_TRANSFERS_UNDER_WAY; i++)
+        wf_network_await(self->network, self->pipeline.travelled[i]);
 }
 
 static wefft_status open_nccl(const wf_transport_setup *setup, void **state) {
     wf_network *network = wf_network_of(setup->team);
-    WF_TRY(wf_relay_open(setup, network->stream, enqueue, sizeof(nccl_state), state));
+    WF_TRY(wf_pipeline_open(setup, network->stream, enqueue, sizeof(nccl_state), state));
     nccl_state *self = *state;
     self->network = network;
     WF_TRY(choose_comm(self));
     WF_TRY(greet_peers(self));
-    self->watcher =
-        (wf_watcher){setup->context, self, announce_fault, hear_of_faults, .await = await_rounds};
+    self->watcher = (wf_watcher){setup->context, self, announce_fault, hear_of_faults,
+                                 .await = await_transfers};
     wf_watch_for_faults(&self->watcher);
     return WEFFT_OK;
 }
@@ -160,9 +161,9 @@ static void close_nccl(void *state) {
     nccl_state *self = state;
     if (!self)
         return;
-    wf_watched_drain(self->relay.setup->context);
+    wf_watched_drain(self->pipeline.setup->context);
     wf_watcher_remove(&self->watcher);
-    wf_relay_close(self);
+    wf_pipeline_close(self);
 }
 
 const wf_transport wf_nccl_transport = {
@@ -174,8 +175,8 @@ const wf_transport wf_nccl_transport = {
     .check = wf_network_check,
     .open = open_nccl,
     .close = close_nccl,
-    .expect = wf_relay_expect,
-    .may_store = wf_relay_may_store,
-    .stored = wf_relay_stored,
-    .finish = wf_relay_finish,
+    .expect = wf_pipeline_expect,
+    .may_store = wf_pipeline_may_store,
+    .stored = wf_pipeline_stored,
+    .finish = wf_pipeline_finish,
 };

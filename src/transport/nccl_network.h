@@ -14,7 +14,7 @@ typedef enum { WF_MAIN_COMM, WF_BARE_COMM, WF_NCCL_COMMS } wf_nccl_comm_id;
 
 typedef struct {
     CUcontext context;
-    CUstream stream; /* of all plans' rounds */
+    CUstream stream; /* of all plans' transfers */
     CUevent end;     /* of the work on that */
     ncclComm_t comms[WF_NCCL_COMMS];
     bool has_served;    /* the check has passed */

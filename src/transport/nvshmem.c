@@ -5,41 +5,41 @@
 #include "comm/agree.h"
 #include "transport/addresses.h"
 #include "transport/nvshmem_heap.h"
-#include "transport/relay.h"
+#include "transport/pipeline.h"
 
 #include <stdlib.h>
 
 typedef struct {
-    wf_relay relay;
+    wf_pipeline pipeline;
     wf_addresses addresses;
     int is_unpacked[WF_MOST_STEPS]; /* by step number: on any rank */
     /* Targets, as distances from the heap's origin. */
     int64_t own_target;
     int64_t *targets; /* by rank */
     wf_queues peers;
-    wf_window sends, receives; /* of those */
+    wf_throttle sends, receives; /* of those */
 } nvshmem_state;
 
 static char *symmetric_address(const nvshmem_state *self, wf_address address, int peer) {
     char *start = address.buffer == WF_TO ? wf_nvshmem.origin + self->targets[peer]
-                                          : self->relay.setup->workspace;
+                                          : self->pipeline.setup->workspace;
     return start + address.offset;
 }
 
-/* Unless someone unpacks a round, nobody needs it before the last one has arrived as well. */
-static wefft_status enqueue(void *state, const wf_relay_round *round) {
+/* Unless someone unpacks a transfer, nobody needs it before the last one has arrived as well. */
+static wefft_status enqueue(void *state, const wf_pipeline_transfer *transfer) {
     const nvshmem_state *self = state;
-    const wf_transport_setup *setup = self->relay.setup;
-    int number = round->step->number;
+    const wf_transport_setup *setup = self->pipeline.setup;
+    int number = transfer->step->number;
     const wf_address *destinations = self->addresses.of_step[number];
-    for (const wf_piece *piece = round->pieces; piece != round->pieces_end; piece++)
+    for (const wf_piece *piece = transfer->pieces; piece != transfer->pieces_end; piece++)
         if (piece->route == WF_ROUTE_MESSAGE)
             wf_nvshmem.nvshmemx_putmem_nbi_on_stream(
-                symmetric_address(self, destinations[piece - round->step->sweep.pieces],
+                symmetric_address(self, destinations[piece - transfer->step->sweep.pieces],
                                   piece->peer),
                 setup->buffers[piece->buffer] + piece->offset, (size_t)piece->bytes, piece->peer,
                 wf_nvshmem.stream);
-    if (self->is_unpacked[number] || round->number == self->relay.count[number] - 1)
+    if (self->is_unpacked[number] || transfer->number == self->pipeline.count[number] - 1)
         wf_nvshmem.nvshmemx_barrier_all_on_stream(wf_nvshmem.stream);
     else
         wf_nvshmem.nvshmemx_quiet_on_stream(wf_nvshmem.stream);
@@ -47,7 +47,7 @@ static wefft_status enqueue(void *state, const wf_relay_round *round) {
 }
 
 static wefft_status prepare(nvshmem_state *self) {
-    const wf_transport_setup *setup = self->relay.setup;
+    const wf_transport_setup *setup = self->pipeline.setup;
     for (int number = 0; number < WF_MOST_STEPS; number++) {
         const wf_step *step = wf_exchange_at(setup, number);
         for (int64_t i = 0; step && i < step->receive_count; i++)
@@ -62,7 +62,7 @@ static wefft_status prepare(nvshmem_state *self) {
 }
 
 static wefft_status open_nvshmem(const wf_transport_setup *setup, void **state) {
-    WF_TRY(wf_relay_open(setup, wf_nvshmem.stream, enqueue, sizeof(nvshmem_state), state));
+    WF_TRY(wf_pipeline_open(setup, wf_nvshmem.stream, enqueue, sizeof(nvshmem_state), state));
     nvshmem_state *self = *state;
     WF_TRY(wf_agree(setup->team->comm, prepare(self)));
     return wf_addresses_exchange(setup, WF_OF_PIECES, &self->addresses);
@@ -75,29 +75,29 @@ static void close_nvshmem(void *state) {
     wf_addresses_free(&self->addresses);
     free(self->targets);
     wf_queues_close(&self->peers);
-    wf_relay_close(self);
+    wf_pipeline_close(self);
 }
 
-static int post_target(void *state, const wf_window *window, const wf_message *message,
+static int post_target(void *state, const wf_throttle *throttle, const wf_message *message,
                        MPI_Request *request) {
     nvshmem_state *self = state;
-    int64_t *target = window->sends ? &self->own_target : &self->targets[message->peer];
-    return wf_window_post(window, message, target, sizeof *target, request);
+    int64_t *target = throttle->sends ? &self->own_target : &self->targets[message->peer];
+    return wf_throttle_post(throttle, message, target, sizeof *target, request);
 }
 
 static wefft_status test_targets(nvshmem_state *self, bool *are_told) {
-    wefft_status status = wf_window_advance(&self->receives, 1, post_target, self);
-    wf_note(&status, wf_window_advance(&self->sends, 1, post_target, self));
-    *are_told = wf_window_is_done(&self->receives) && wf_window_is_done(&self->sends);
+    wefft_status status = wf_throttle_advance(&self->receives, 1, post_target, self);
+    wf_note(&status, wf_throttle_advance(&self->sends, 1, post_target, self));
+    *are_told = wf_throttle_is_done(&self->receives) && wf_throttle_is_done(&self->sends);
     return status;
 }
 
 static wefft_status tell_targets(nvshmem_state *self, const wf_step *step) {
-    const wf_transport_setup *setup = self->relay.setup;
+    const wf_transport_setup *setup = self->pipeline.setup;
     const wf_queue *peers = self->peers.of_step[step->number];
     self->own_target = (intptr_t)setup->buffers[WF_TO] - (intptr_t)wf_nvshmem.origin;
-    wf_window_begin_sends(&self->sends, setup->team, WF_TAG_READY, peers[WF_OF_RECEIVES]);
-    wf_window_begin_receives(&self->receives, setup->team, WF_TAG_READY, peers[WF_OF_PIECES]);
+    wf_throttle_begin_sends(&self->sends, setup->team, WF_TAG_READY, peers[WF_OF_RECEIVES]);
+    wf_throttle_begin_receives(&self->receives, setup->team, WF_TAG_READY, peers[WF_OF_PIECES]);
     bool are_told = false;
     return test_targets(self, &are_told);
 }
@@ -106,20 +106,20 @@ static wefft_status tell_targets(nvshmem_state *self, const wf_step *step) {
 static wefft_status expect(void *state, const wf_step *step) {
     nvshmem_state *self = state;
     wefft_status told = step->destination == WF_TO ? tell_targets(self, step) : WEFFT_OK;
-    wefft_status status = wf_relay_expect(state, step);
+    wefft_status status = wf_pipeline_expect(state, step);
     wf_nvshmem.nvshmemx_sync_all_on_stream(wf_nvshmem.stream);
     return status == WEFFT_OK ? told : status;
 }
 
 static wefft_status may_store(void *state, const wf_step *step, int chunk, bool *yes) {
     wefft_status told = test_targets(state, yes);
-    wefft_status status = *yes ? wf_relay_may_store(state, step, chunk, yes) : WEFFT_OK;
+    wefft_status status = *yes ? wf_pipeline_may_store(state, step, chunk, yes) : WEFFT_OK;
     return status == WEFFT_OK ? told : status;
 }
 
 static wefft_status finish(void *state, const wf_step *step, bool *yes) {
     wefft_status told = test_targets(state, yes);
-    wefft_status status = *yes ? wf_relay_finish(state, step, yes) : WEFFT_OK;
+    wefft_status status = *yes ? wf_pipeline_finish(state, step, yes) : WEFFT_OK;
     return status == WEFFT_OK ? told : status;
 }
 
@@ -136,6 +136,6 @@ const wf_transport wf_nvshmem_transport = {
     .close = close_nvshmem,
     .expect = expect,
     .may_store = may_store,
-    .stored = wf_relay_stored,
+    .stored = wf_pipeline_stored,
     .finish = finish,
 };

@@ -19,7 +19,7 @@ typedef struct {
     /* For the exchange at hand. */
     MPI_Request *puts;
     int64_t put;
-    wf_window ready_sends, ready_receives, done_sends, done_receives;
+    wf_throttle ready_sends, ready_receives, done_sends, done_receives;
     bool has_flushed;
 } rma_state;
 
@@ -77,18 +77,18 @@ static void close_rma(void *state) {
     free(self);
 }
 
-static int post_signal(void *state, const wf_window *window, const wf_message *message,
+static int post_signal(void *state, const wf_throttle *throttle, const wf_message *message,
                        MPI_Request *request) {
     (void)state;
-    return wf_window_post(window, message, NULL, 0, request);
+    return wf_throttle_post(throttle, message, NULL, 0, request);
 }
 
 static wefft_status advance_signals(rma_state *self) {
-    WF_TRY(wf_window_advance(&self->ready_receives, 1, post_signal, NULL));
-    WF_TRY(wf_window_advance(&self->ready_sends, 1, post_signal, NULL));
-    WF_TRY(wf_window_advance(&self->done_sends, self->has_flushed, post_signal, NULL));
-    return wf_window_advance(&self->done_receives, wf_window_is_done(&self->ready_receives),
-                             post_signal, NULL);
+    WF_TRY(wf_throttle_advance(&self->ready_receives, 1, post_signal, NULL));
+    WF_TRY(wf_throttle_advance(&self->ready_sends, 1, post_signal, NULL));
+    WF_TRY(wf_throttle_advance(&self->done_sends, self->has_flushed, post_signal, NULL));
+    return wf_throttle_advance(&self->done_receives, wf_throttle_is_done(&self->ready_receives),
+                               post_signal, NULL);
 }
 
 /* Ready goes from receivers to senders, and done the other way. */
@@ -97,10 +97,10 @@ static wefft_status expect(void *state, const wf_step *step) {
     const wf_team *team = self->setup->team;
     wf_queue receivers = self->peers.of_step[step->number][WF_OF_PIECES];
     wf_queue senders = self->peers.of_step[step->number][WF_OF_RECEIVES];
-    wf_window_begin_sends(&self->ready_sends, team, WF_TAG_READY, senders);
-    wf_window_begin_receives(&self->ready_receives, team, WF_TAG_READY, receivers);
-    wf_window_begin_sends(&self->done_sends, team, WF_TAG_DATA, receivers);
-    wf_window_begin_receives(&self->done_receives, team, WF_TAG_DATA, senders);
+    wf_throttle_begin_sends(&self->ready_sends, team, WF_TAG_READY, senders);
+    wf_throttle_begin_receives(&self->ready_receives, team, WF_TAG_READY, receivers);
+    wf_throttle_begin_sends(&self->done_sends, team, WF_TAG_DATA, receivers);
+    wf_throttle_begin_receives(&self->done_receives, team, WF_TAG_DATA, senders);
     self->put = 0;
     self->has_flushed = false;
     for (int64_t i = 0; i < step->sweep.piece_count; i++)
@@ -115,7 +115,7 @@ static wefft_status may_store(void *state, const wf_step *step, int chunk, bool 
     wefft_status status = advance_signals(self);
     if (status == WEFFT_OK)
         status = wf_pass_completed(self->puts, &self->put, wf_pieces_before(&step->sweep, chunk));
-    *yes = wf_window_is_done(&self->ready_receives) && self->put >= needed;
+    *yes = wf_throttle_is_done(&self->ready_receives) && self->put >= needed;
     return status;
 }
 
@@ -145,8 +145,8 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
         WF_TRY(wf_mpi_status(MPI_Win_flush_all(self->window->handle), "MPI_Win_flush_all"));
     }
     WF_TRY(advance_signals(self));
-    *yes = self->has_flushed && wf_window_is_done(&self->ready_sends) &&
-           wf_window_is_done(&self->done_sends) && wf_window_is_done(&self->done_receives);
+    *yes = self->has_flushed && wf_throttle_is_done(&self->ready_sends) &&
+           wf_throttle_is_done(&self->done_sends) && wf_throttle_is_done(&self->done_receives);
     if (!*yes)
         return WEFFT_OK;
     MPI_Win_sync(self->window->handle);

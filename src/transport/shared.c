@@ -3,7 +3,7 @@
 
 #include "comm/agree.h"
 #include "core/error.h"
-#include "transport/board.h"
+#include "transport/node_flags.h"
 #include "transport/segments.h"
 
 #include <stdlib.h>
@@ -28,45 +28,45 @@ static void release(wf_allocation *allocation) {
 }
 
 static wefft_status open_shared(const wf_transport_setup *setup, void **state) {
-    wf_board *board = NULL;
-    wefft_status status = wf_board_open(setup, &board);
-    *state = board;
+    wf_node_flags *flags = NULL;
+    wefft_status status = wf_node_flags_open(setup, &flags);
+    *state = flags;
     return status;
 }
 
 static void close_shared(void *state) {
-    wf_board_close(state);
+    wf_node_flags_close(state);
 }
 
 static char *peer_buffer(void *state, int peer, wf_buffer buffer) {
-    return wf_board_buffer(state, peer, buffer);
+    return wf_node_flags_buffer(state, peer, buffer);
 }
 
 static wefft_status expect(void *state, const wf_step *step) {
-    wf_board_expect(state, step);
+    wf_node_flags_expect(state, step);
     return WEFFT_OK;
 }
 
 static wefft_status may_store(void *state, const wf_step *step, int chunk, bool *yes) {
-    *yes = chunk > 0 || wf_board_all_expect(state, step);
+    *yes = chunk > 0 || wf_node_flags_all_expect(state, step);
     return WEFFT_OK;
 }
 
 static wefft_status stored(void *state, const wf_step *step, int chunk) {
     if (chunk + 1 == step->sweep.chunk_count)
-        wf_board_stored(state);
+        wf_node_flags_stored(state);
     else if (step->sections.thickness > 0)
-        wf_board_stored_chunks(state, chunk + 1);
+        wf_node_flags_stored_chunks(state, chunk + 1);
     return WEFFT_OK;
 }
 
 static wefft_status finish(void *state, const wf_step *step, bool *yes) {
-    *yes = wf_board_all_stored(state, step);
+    *yes = wf_node_flags_all_stored(state, step);
     return WEFFT_OK;
 }
 
 static int arrived(void *state, const wf_step *step) {
-    return wf_board_arrived(state, step);
+    return wf_node_flags_arrived(state, step);
 }
 
 const wf_allocator wf_shared_allocator = {allocate, release};

@@ -8,7 +8,7 @@
 #include "cuda/copier.h"
 #include "cuda/faults.h"
 #include "planner/pieces.h"
-#include "transport/window.h"
+#include "transport/throttle.h"
 
 #include <stdlib.h>
 
@@ -25,7 +25,7 @@ typedef struct {
     CUstream stream;
     slot slots[SLOTS];
     int64_t slot_bytes;
-    wf_window window;
+    wf_throttle throttle;
     int begun;      /* the download is enqueued; the slot may be received into */
     int handed;     /* the download is complete; the upload is enqueued */
     int64_t copied; /* leading messages whose copies are enqueued */
@@ -153,7 +153,7 @@ static bool is_copied(staged_state *self, const slot *parcel) {
 
 /* The parcel's next message to be copied, or NULL. */
 static const wf_message *next_to_copy(lane *way, int chunk) {
-    wf_queue queue = way->window.queue;
+    wf_queue queue = way->throttle.queue;
     bool exists = way->copied < queue.count && queue.at[way->copied].chunk == chunk;
     return exists ? &queue.at[way->copied++] : NULL;
 }
@@ -164,12 +164,12 @@ static slot *begin_parcel(lane *way) {
     return parcel;
 }
 
-static int post(void *state, const wf_window *window, const wf_message *message,
+static int post(void *state, const wf_throttle *throttle, const wf_message *message,
                 MPI_Request *request) {
     slot *parcel = &((lane *)state)->slots[message->chunk % SLOTS];
     char *place = parcel->unposted;
     parcel->unposted += padded(message->bytes);
-    return wf_window_post(window, message, place, message->bytes, request);
+    return wf_throttle_post(throttle, message, place, message->bytes, request);
 }
 
 static void download(staged_state *self, const wf_sweep *sweep, int chunk) {
@@ -211,25 +211,25 @@ static void advance(staged_state *self, const wf_step *step) {
     lane *in = &self->in;
     while (out->handed < out->begun && is_copied(self, &out->slots[out->handed % SLOTS]))
         out->handed++;
-    note(self, wf_window_advance(&out->window, out->handed, post, out));
-    while (in->begun < wf_min(wf_queue_chunks(in->window.queue), in->handed + SLOTS) &&
+    note(self, wf_throttle_advance(&out->throttle, out->handed, post, out));
+    while (in->begun < wf_min(wf_queue_chunks(in->throttle.queue), in->handed + SLOTS) &&
            is_copied(self, &in->slots[in->begun % SLOTS]))
         begin_parcel(in);
-    note(self, wf_window_advance(&in->window, in->begun, post, in));
-    while (in->handed < in->begun && wf_window_has_passed(&in->window, in->handed + 1))
+    note(self, wf_throttle_advance(&in->throttle, in->begun, post, in));
+    while (in->handed < in->begun && wf_throttle_has_passed(&in->throttle, in->handed + 1))
         upload(self, step, in->handed++);
 }
 
 static bool has_sent(const lane *out, int chunks) {
-    return out->handed >= chunks && wf_window_has_passed(&out->window, chunks);
+    return out->handed >= chunks && wf_throttle_has_passed(&out->throttle, chunks);
 }
 
 static wefft_status expect(void *state, const wf_step *step) {
     staged_state *self = state;
     const wf_team *team = self->setup->team;
     const wf_queue *queues = self->queues.of_step[step->number];
-    wf_window_begin_sends(&self->out.window, team, WF_TAG_DATA, queues[WF_OF_PIECES]);
-    wf_window_begin_receives(&self->in.window, team, WF_TAG_DATA, queues[WF_OF_RECEIVES]);
+    wf_throttle_begin_sends(&self->out.throttle, team, WF_TAG_DATA, queues[WF_OF_PIECES]);
+    wf_throttle_begin_receives(&self->in.throttle, team, WF_TAG_DATA, queues[WF_OF_RECEIVES]);
     self->out.begun = self->out.handed = self->in.begun = self->in.handed = 0;
     self->out.copied = self->in.copied = self->next_move = 0;
     self->status = WEFFT_OK;
@@ -258,7 +258,8 @@ static wefft_status finish(void *state, const wf_step *step, bool *yes) {
     staged_state *self = state;
     const lane *in = &self->in;
     advance(self, step);
-    *yes = has_sent(&self->out, self->out.begun) && in->handed == wf_queue_chunks(in->window.queue);
+    *yes =
+        has_sent(&self->out, self->out.begun) && in->handed == wf_queue_chunks(in->throttle.queue);
     if (*yes && in->handed > 0)
         note(self, WF_DRIVER(cuStreamWaitEvent, wf_device_stream(self->device),
                              in->slots[(in->handed - 1) % SLOTS].copied, 0));

@@ -1,15 +1,15 @@
-/* A sliding window over an exchange's sends, or over its receives. It bounds the requests that a
+/* A throttle on an exchange's sends, or on its receives. It bounds the requests that a
  * rank has posted, since a network card can match only so many.
  *
  * Both ends queue their messages by chunk, and then by the distance from sender to receiver. That
- * is one order for the whole job. Its first unfinished message is therefore inside the windows of
- * both its ranks, and windows cannot deadlock. */
-#ifndef WF_TRANSPORT_WINDOW_H
-#define WF_TRANSPORT_WINDOW_H
+ * is one order for the whole job. Its first unfinished message is therefore let through by the
+ * throttles of both its ranks, and throttles cannot deadlock. */
+#ifndef WF_TRANSPORT_THROTTLE_H
+#define WF_TRANSPORT_THROTTLE_H
 
 #include "transport/transport.h"
 
-enum { WF_WINDOW_SIZE = 64 };
+enum { WF_THROTTLE_SIZE = 64 };
 
 typedef enum { WF_OF_PIECES, WF_OF_RECEIVES, WF_MESSAGE_LISTS } wf_message_list;
 
@@ -44,33 +44,35 @@ typedef struct {
     bool sends;
     wf_queue queue;
     int64_t posted, completed; /* leading messages */
-    MPI_Request requests[WF_WINDOW_SIZE];
-} wf_window;
+    MPI_Request requests[WF_THROTTLE_SIZE];
+} wf_throttle;
 
-/* Nothing is posted yet. A zeroed window is one that has finished. */
-void wf_window_begin_sends(wf_window *window, const wf_team *team, wf_tag tag, wf_queue queue);
-void wf_window_begin_receives(wf_window *window, const wf_team *team, wf_tag tag, wf_queue queue);
+/* Nothing is posted yet. A zeroed throttle is one that has finished. */
+void wf_throttle_begin_sends(wf_throttle *throttle, const wf_team *team, wf_tag tag,
+                             wf_queue queue);
+void wf_throttle_begin_receives(wf_throttle *throttle, const wf_team *team, wf_tag tag,
+                                wf_queue queue);
 
-/* Posts one message, most simply by wf_window_post. Returns MPI's code. */
-typedef int wf_poster(void *state, const wf_window *window, const wf_message *message,
+/* Posts one message, most simply by wf_throttle_post. Returns MPI's code. */
+typedef int wf_poster(void *state, const wf_throttle *throttle, const wf_message *message,
                       MPI_Request *request);
 
-/* Sends or receives, as the window does. */
-int wf_window_post(const wf_window *window, const wf_message *message, void *address, int64_t bytes,
-                   MPI_Request *request);
+/* Sends or receives, as the throttle does. */
+int wf_throttle_post(const wf_throttle *throttle, const wf_message *message, void *address,
+                     int64_t bytes, MPI_Request *request);
 
 /* Posts what fits of the first `chunks` chunks, and tests what is posted: MPI makes progress only
  * in such calls. A message that fails counts as complete. */
-wefft_status wf_window_advance(wf_window *window, int chunks, wf_poster *post, void *state);
+wefft_status wf_throttle_advance(wf_throttle *throttle, int chunks, wf_poster *post, void *state);
 
 /* Whether the messages of the first `chunks` chunks are complete. */
-static inline bool wf_window_has_passed(const wf_window *window, int chunks) {
-    return window->completed == window->queue.count ||
-           window->queue.at[window->completed].chunk >= chunks;
+static inline bool wf_throttle_has_passed(const wf_throttle *throttle, int chunks) {
+    return throttle->completed == throttle->queue.count ||
+           throttle->queue.at[throttle->completed].chunk >= chunks;
 }
 
-static inline bool wf_window_is_done(const wf_window *window) {
-    return window->completed == window->queue.count;
+static inline bool wf_throttle_is_done(const wf_throttle *throttle) {
+    return throttle->completed == throttle->queue.count;
 }
 
 /* The chunks up to the last that has a message. */

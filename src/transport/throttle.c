@@ -1,5 +1,5 @@
-/* Queues of messages, and the windows that slide over them. */
-#include "transport/window.h"
+/* Queues of messages, and the throttles on them. */
+#include "transport/throttle.h"
 
 #include "comm/requests.h"
 #include "core/error.h"
@@ -82,52 +82,55 @@ void wf_queues_close(wf_queues *queues) {
     *queues = (wf_queues){0};
 }
 
-void wf_window_begin_receives(wf_window *window, const wf_team *team, wf_tag tag, wf_queue queue) {
-    window->team = team;
-    window->tag = team->first_tag + (int)tag;
-    window->sends = false;
-    window->queue = queue;
-    window->posted = window->completed = 0;
+void wf_throttle_begin_receives(wf_throttle *throttle, const wf_team *team, wf_tag tag,
+                                wf_queue queue) {
+    throttle->team = team;
+    throttle->tag = team->first_tag + (int)tag;
+    throttle->sends = false;
+    throttle->queue = queue;
+    throttle->posted = throttle->completed = 0;
 }
 
-void wf_window_begin_sends(wf_window *window, const wf_team *team, wf_tag tag, wf_queue queue) {
-    wf_window_begin_receives(window, team, tag, queue);
-    window->sends = true;
+void wf_throttle_begin_sends(wf_throttle *throttle, const wf_team *team, wf_tag tag,
+                             wf_queue queue) {
+    wf_throttle_begin_receives(throttle, team, tag, queue);
+    throttle->sends = true;
 }
 
-/* A small send may complete long before it arrives, and so would leave the window early. Where a
- * chunk has more messages than the window holds, sends therefore wait for their receivers. */
-int wf_window_post(const wf_window *window, const wf_message *message, void *address, int64_t bytes,
-                   MPI_Request *request) {
-    MPI_Comm comm = window->team->comm;
-    if (!window->sends)
-        return MPI_Irecv(address, (int)bytes, MPI_BYTE, message->peer, window->tag, comm, request);
+/* A small send may complete long before it arrives, and so would free its place early. Where a
+ * chunk has more messages than the throttle holds, sends therefore wait for their receivers. */
+int wf_throttle_post(const wf_throttle *throttle, const wf_message *message, void *address,
+                     int64_t bytes, MPI_Request *request) {
+    MPI_Comm comm = throttle->team->comm;
+    if (!throttle->sends)
+        return MPI_Irecv(address, (int)bytes, MPI_BYTE, message->peer, throttle->tag, comm,
+                         request);
     bool is_crowded =
-        window->queue.count > (int64_t)WF_WINDOW_SIZE * wf_queue_chunks(window->queue);
+        throttle->queue.count > (int64_t)WF_THROTTLE_SIZE * wf_queue_chunks(throttle->queue);
     return (is_crowded ? MPI_Issend : MPI_Isend)(address, (int)bytes, MPI_BYTE, message->peer,
-                                                 window->tag, comm, request);
+                                                 throttle->tag, comm, request);
 }
 
-static bool may_post(const wf_window *window, int chunks) {
-    return window->posted < window->queue.count &&
-           window->posted - window->completed < WF_WINDOW_SIZE &&
-           window->queue.at[window->posted].chunk < chunks;
+static bool may_post(const wf_throttle *throttle, int chunks) {
+    return throttle->posted < throttle->queue.count &&
+           throttle->posted - throttle->completed < WF_THROTTLE_SIZE &&
+           throttle->queue.at[throttle->posted].chunk < chunks;
 }
 
-wefft_status wf_window_advance(wf_window *window, int chunks, wf_poster *post, void *state) {
-    for (int64_t passed = 1; passed && !wf_window_is_done(window);) {
-        while (may_post(window, chunks)) {
-            MPI_Request *request = &window->requests[window->posted % WF_WINDOW_SIZE];
-            int code = post(state, window, &window->queue.at[window->posted++], request);
+wefft_status wf_throttle_advance(wf_throttle *throttle, int chunks, wf_poster *post, void *state) {
+    for (int64_t passed = 1; passed && !wf_throttle_is_done(throttle);) {
+        while (may_post(throttle, chunks)) {
+            MPI_Request *request = &throttle->requests[throttle->posted % WF_THROTTLE_SIZE];
+            int code = post(state, throttle, &throttle->queue.at[throttle->posted++], request);
             if (code != MPI_SUCCESS)
                 *request = MPI_REQUEST_NULL;
-            WF_TRY(wf_mpi_status(code, window->sends ? "MPI_Isend" : "MPI_Irecv"));
+            WF_TRY(wf_mpi_status(code, throttle->sends ? "MPI_Isend" : "MPI_Irecv"));
         }
         passed = 0;
         wefft_status status =
-            wf_pass_completed(&window->requests[window->completed % WF_WINDOW_SIZE], &passed,
-                              window->completed < window->posted);
-        window->completed += passed;
+            wf_pass_completed(&throttle->requests[throttle->completed % WF_THROTTLE_SIZE], &passed,
+                              throttle->completed < throttle->posted);
+        throttle->completed += passed;
         WF_TRY(status);
     }
     return WEFFT_OK;

@@ -1,5 +1,6 @@
-/* Finding circles: each rank takes the lowest name among its peers, until no name changes. */
-#include "transport/circle.h"
+/* Finding subcommunicators: each rank takes the lowest name among its peers, until no name changes.
+ */
+#include "transport/subcomm.h"
 
 #include "comm/agree.h"
 #include "core/error.h"
@@ -34,21 +35,21 @@ static int spread_names(const wf_team *team, const wf_step *step, int *names) {
     return code;
 }
 
-wefft_status wf_circle_open(const wf_team *team, const wf_step *step, wf_circle *circle) {
+wefft_status wf_subcomm_open(const wf_team *team, const wf_step *step, wf_subcomm *subcomm) {
     int *names = calloc((size_t)team->size, sizeof *names);
-    *circle = (wf_circle){.index_of = names};
+    *subcomm = (wf_subcomm){.index_of = names};
     WF_TRY(wf_agree(team->comm, names ? WEFFT_OK : wf_out_of_memory("a plan")));
     WF_TRY(wf_agree(team->comm, wf_mpi_status(spread_names(team, step, names), "MPI_Allgather")));
     int name = names[team->rank];
-    int code = MPI_Comm_split(team->comm, name, team->rank, &circle->comm);
+    int code = MPI_Comm_split(team->comm, name, team->rank, &subcomm->comm);
     for (int rank = 0; rank < team->size && code == MPI_SUCCESS; rank++)
-        circle->index_of[rank] = names[rank] == name ? circle->size++ : -1;
+        subcomm->index_of[rank] = names[rank] == name ? subcomm->size++ : -1;
     return wf_agree(team->comm, wf_mpi_status(code, "MPI_Comm_split"));
 }
 
-void wf_circle_close(wf_circle *circle) {
-    if (circle->size > 0 && wf_mpi_is_alive())
-        MPI_Comm_free(&circle->comm);
-    free(circle->index_of);
-    *circle = (wf_circle){0};
+void wf_subcomm_close(wf_subcomm *subcomm) {
+    if (subcomm->size > 0 && wf_mpi_is_alive())
+        MPI_Comm_free(&subcomm->comm);
+    free(subcomm->index_of);
+    *subcomm = (wf_subcomm){0};
 }
