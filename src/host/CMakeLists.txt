@@ -1,9 +1,9 @@
 # The host platform, and one build of its kernel for each vector set and precision.
 wefft_add_objects(wefft_host_objects
-    copy.c elementwise.c factors.c fold.c lines.c long_maps.c long_pass.c long_pass_plan.c
-    long_tables.c long_transform.c mixes.c pass.c
-    pass_plan.c planes.c platform.c processor.c staging.c sweep.c sweep_plan.c sweep_views.c
-    hermitian.c threads.c)
+    copy.c elementwise.c factors.c four_step_maps.c four_step_pass.c four_step_plan.c
+    four_step_tables.c four_step_transform.c hermitian.c intraline.c pass.c pass_plan.c plan_1d.c
+    planes.c platform.c processor.c staging.c submatrices.c sweep.c sweep_plan.c sweep_views.c
+    threads.c)
 target_compile_definitions(wefft_host_objects PRIVATE WEFFT_WITHOUT_MPI)
 target_link_libraries(wefft_host_objects PUBLIC OpenMP::OpenMP_C Threads::Threads)
 set(host_objects wefft_host_objects)
@@ -18,9 +18,9 @@ foreach(set IN LISTS vector_sets)
     foreach(precision f64 f32)
         set(build wefft_kernel_${set}_${precision})
         wefft_add_objects(${build}
-            kernel/radices.c kernel/band_radices.c kernel/band.c kernel/band_mixes.c kernel/fold.c
-            kernel/load.c kernel/long_line.c kernel/mix.c kernel/panel.c kernel/runs.c
-            kernel/stages.c kernel/store.c kernel/stream.c)
+            kernel/four_step.c kernel/intraline.c kernel/load.c kernel/panel.c kernel/radices.c
+            kernel/row_batch.c kernel/row_batch_ends.c kernel/row_batch_radices.c kernel/runs.c
+            kernel/stages.c kernel/store.c kernel/submatrix.c kernel/traffic.c)
         target_compile_options(${build} PRIVATE ${flags_${set}})
         target_compile_definitions(${build} PRIVATE
             WEFFT_WITHOUT_MPI WF_VECTORS_${set} WF_KERNEL_BUILD=${set}_${precision}

@@ -2,7 +2,7 @@
 #ifndef WF_HOST_COMPILED_SWEEP_H
 #define WF_HOST_COMPILED_SWEEP_H
 
-#include "host/long_pass.h"
+#include "host/four_step_pass.h"
 #include "host/sweep.h"
 #include "host/sweep_views.h"
 
@@ -16,7 +16,7 @@ typedef struct {
     double scale;
     wefft_type from_type, to_type;
     wf_host_pass pass;
-    wf_long_pass *long_pass; /* in place of `pass` */
+    wf_four_step_pass *four_step_pass; /* in place of `pass` */
     int64_t scratch_offset;
 
     /* What it fills, unless it is the last. The region has a plane's counts: whole along the
@@ -29,12 +29,12 @@ typedef struct {
 typedef struct {
     const wf_sweep *sweep;
     wf_sweep_views views;
-    const wf_kernel *kernel;
+    const wf_host_kernel *kernel;
     int threads;          /* that each take panels or planes of their own */
     int threads_per_line; /* if that is 1: those that share each long line */
     int64_t table_bytes;  /* that this sweep was the plan's first to need */
     bool outgrows_caches; /* so a thread gains nothing by meeting the same part in each run */
-    bool streams;
+    bool is_nontemporal;
     bool prefetches_planes; /* each during the one before; otherwise its first pass looks ahead */
     int64_t plane_work;     /* of all moves; like theirs, 0 unless planes are prefetched */
     int pointwise_move;     /* whose plane the pointwise step works on, or -1 */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A transposition moves squares of this many bytes a side, which stay in the first-level cache. */
-enum { SQUARE_BYTES = 256, LEAST_STREAMED_BYTES = 256 };
+enum { SQUARE_BYTES = 256, LEAST_NONTEMPORAL_BYTES = 256 };
 
 /* A large one moves tiles of so many rows of the target. */
 enum { TILE_ROWS = 16, TILE_ROW_BYTES = 256, TILE_PITCH = TILE_ROW_BYTES + WF_CACHE_LINE };
@@ -32,11 +32,11 @@ static inline __attribute__((always_inline)) void copy_squares(const sheet *loop
 }
 
 /* Each tile is turned in the first-level cache, so that both arrays are met in runs and the target
- * is streamed. The source's runs go on in the next tile, and the first column of tiles is narrowed
- * so that the others begin on a cache line. */
-static inline __attribute__((always_inline)) void stream_tiles(const sheet *loops, const char *from,
-                                                               char *to, int64_t bytes,
-                                                               const wf_kernel *streamer) {
+ * is stored non-temporally. The source's runs go on in the next tile, and the first column of tiles
+ * is narrowed so that the others begin on a cache line. */
+static inline __attribute__((always_inline)) void
+transpose_nontemporal(const sheet *loops, const char *from, char *to, int64_t bytes,
+                      const wf_host_kernel *nontemporal_kernel) {
     _Alignas(WF_CACHE_LINE) char tile[TILE_ROWS * TILE_PITCH];
     const sheet s = *loops;
     int64_t misplaced = (int64_t)((uintptr_t)to % WF_CACHE_LINE) / bytes;
@@ -59,28 +59,31 @@ static inline __attribute__((always_inline)) void stream_tiles(const sheet *loop
             wf_outflow outflow = {{tile, rows, TILE_PITCH, (right - left) * bytes},
                                   .to = corner,
                                   .to_pitch = s.to_stride[1]};
-            streamer->drain(&(wf_stream){.outflow = &outflow, .outflows_end = &outflow + 1});
+            nontemporal_kernel->drain(
+                &(wf_nontemporal_flow){.outflow = &outflow, .outflows_end = &outflow + 1});
         }
     }
 }
 
-static inline __attribute__((always_inline)) void transpose(const sheet *loops, const char *from,
-                                                            char *to, int64_t bytes,
-                                                            const wf_kernel *streamer) {
-    if (streamer && loops->to_stride[0] == bytes && loops->from_stride[1] == bytes &&
-        wf_min(loops->count[0], loops->count[1]) * bytes >= LEAST_STREAMED_BYTES)
-        stream_tiles(loops, from, to, bytes, streamer);
+static inline __attribute__((always_inline)) void
+transpose(const sheet *loops, const char *from, char *to, int64_t bytes,
+          const wf_host_kernel *nontemporal_kernel) {
+    if (nontemporal_kernel && loops->to_stride[0] == bytes && loops->from_stride[1] == bytes &&
+        wf_min(loops->count[0], loops->count[1]) * bytes >= LEAST_NONTEMPORAL_BYTES)
+        transpose_nontemporal(loops, from, to, bytes, nontemporal_kernel);
     else
         copy_squares(loops, from, to, bytes);
 }
 
-static void copy_runs(const sheet *loops, const char *from, char *to, const wf_kernel *streamer) {
+static void copy_runs(const sheet *loops, const char *from, char *to,
+                      const wf_host_kernel *nontemporal_kernel) {
     int64_t bytes = loops->count[0] * loops->to_stride[0];
-    if (streamer && bytes >= LEAST_STREAMED_BYTES) {
+    if (nontemporal_kernel && bytes >= LEAST_NONTEMPORAL_BYTES) {
         wf_outflow outflow = {{from, loops->count[1], loops->from_stride[1], bytes},
                               .to = to,
                               .to_pitch = loops->to_stride[1]};
-        streamer->drain(&(wf_stream){.outflow = &outflow, .outflows_end = &outflow + 1});
+        nontemporal_kernel->drain(
+            &(wf_nontemporal_flow){.outflow = &outflow, .outflows_end = &outflow + 1});
         return;
     }
     for (int64_t j = 0; j < loops->count[1]; j++)
@@ -88,15 +91,15 @@ static void copy_runs(const sheet *loops, const char *from, char *to, const wf_k
 }
 
 static void copy_sheet(const sheet *loops, const char *from, char *to, int64_t element_bytes,
-                       const wf_kernel *streamer) {
+                       const wf_host_kernel *nontemporal_kernel) {
     if (loops->from_stride[0] == element_bytes && loops->to_stride[0] == element_bytes)
-        copy_runs(loops, from, to, streamer);
+        copy_runs(loops, from, to, nontemporal_kernel);
     else if (element_bytes == 16)
-        transpose(loops, from, to, 16, streamer);
+        transpose(loops, from, to, 16, nontemporal_kernel);
     else if (element_bytes == 8)
-        transpose(loops, from, to, 8, streamer);
+        transpose(loops, from, to, 8, nontemporal_kernel);
     else
-        transpose(loops, from, to, 4, streamer);
+        transpose(loops, from, to, 4, nontemporal_kernel);
 }
 
 static void swap(int64_t *a, int64_t *b) {
@@ -119,7 +122,7 @@ static void bring_in_source_loop(wf_copy_shape *shape) {
 }
 
 void wf_copy_region(const wf_array *from, const wf_array *to, const wf_region *region,
-                    int64_t element_bytes, const wf_kernel *streamer) {
+                    int64_t element_bytes, const wf_host_kernel *nontemporal_kernel) {
     int64_t volume = wf_region_volume(region);
     if (volume == 0)
         return;
@@ -135,7 +138,7 @@ void wf_copy_region(const wf_array *from, const wf_array *to, const wf_region *r
                          .to = wf_view_offset(to->view, region)};
     for (int64_t left = volume; left > 0; left -= loops.count[0] * loops.count[1]) {
         copy_sheet(&loops, from->first + at.from * element_bytes, to->first + at.to * element_bytes,
-                   element_bytes, streamer);
+                   element_bytes, nontemporal_kernel);
         wf_copy_advance(&shape, 2, &at);
     }
 }

@@ -11,9 +11,9 @@ typedef struct {
     const wf_view *view;
 } wf_array;
 
-/* Copies `region`, which lies in both arrays. With a `streamer`, long runs bypass the cache, and
- * the caller ends with its fence. */
+/* Copies `region`, which lies in both arrays. With a `nontemporal_kernel`, long runs bypass the
+ * cache, and the caller ends with its fence. */
 void wf_copy_region(const wf_array *from, const wf_array *to, const wf_region *region,
-                    int64_t element_bytes, const wf_kernel *streamer);
+                    int64_t element_bytes, const wf_host_kernel *nontemporal_kernel);
 
 #endif

@@ -7,8 +7,9 @@
 /* The hardware does not foresee short runs that lie far apart. */
 enum { RUNS_AHEAD = 8, LONGEST_PREFETCHED_RUN = 2048 };
 
-void wf_combine_region(const wf_kernel *kernel, wf_operation operation, const wf_typed_array *from,
-                       const wf_typed_array *to, const wf_region *region) {
+void wf_combine_region(const wf_host_kernel *kernel, wf_operation operation,
+                       const wf_typed_array *from, const wf_typed_array *to,
+                       const wf_region *region) {
     int64_t from_bytes = wf_element_bytes(from->type);
     int64_t to_bytes = wf_element_bytes(to->type);
     wf_copy_shape shape =

@@ -11,7 +11,8 @@ typedef struct {
 
 /* Works on `region`, which lies in both arrays. The source may have strides of zero. The kernel has
  * the arrays' precision, or for a cast the higher one. */
-void wf_combine_region(const wf_kernel *kernel, wf_operation operation, const wf_typed_array *from,
-                       const wf_typed_array *to, const wf_region *region);
+void wf_combine_region(const wf_host_kernel *kernel, wf_operation operation,
+                       const wf_typed_array *from, const wf_typed_array *to,
+                       const wf_region *region);
 
 #endif

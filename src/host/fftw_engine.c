@@ -2,7 +2,7 @@
 #include "core/error.h"
 #include "core/fork_locks.h"
 #include "core/sizes.h"
-#include "host/lines.h"
+#include "host/plan_1d.h"
 
 #include <fftw3.h>
 #include <pthread.h>

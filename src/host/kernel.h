@@ -3,7 +3,7 @@
 #ifndef WF_HOST_KERNEL_H
 #define WF_HOST_KERNEL_H
 
-#include "host/fold.h"
+#include "host/intraline.h"
 #include "host/traffic.h"
 #include "platform/twiddles.h"
 
@@ -31,9 +31,9 @@ typedef struct {
     wf_line_array array; /* if there are no rows */
     char *const *rows;
     int64_t offset;
-    /* Store the rows past the cache. Except from a band, they must then be alike in their alignment
-     * to a cache line, and whole tiles must begin on one. */
-    bool streams;
+    /* Store the rows past the cache. Except from a row batch, they must then be alike in their
+     * alignment to a cache line, and whole tiles must begin on one. */
+    bool is_nontemporal;
 } wf_line_target;
 
 /* A wf_twiddle, for lines whose indices along its axis begin at `first` and go up by `step`. */
@@ -45,8 +45,8 @@ typedef struct {
 
 /* Lines to transform together: several tiles' worth. */
 typedef struct {
-    const wf_lines *lines;
-    const wf_fold *fold; /* or NULL. If set, both ends are contiguous lines. */
+    const wf_plan_1d *lines;
+    const wf_intraline *intraline; /* or NULL. If set, both ends are contiguous lines. */
     int64_t line_count;
     wf_line_array from;
     wf_line_target to;
@@ -60,7 +60,7 @@ typedef struct {
     void *tiles;
     wf_panel_twiddle twiddle;
     int64_t first_line; /* its index along the lanes' axis */
-    bool is_band;       /* see host/band.h; it then has no twiddle, and ignores `head_lines` */
+    bool is_row_batch;  /* see host/row_batch.h; it then has no twiddle, and ignores `head_lines` */
 } wf_panel;
 
 typedef enum {
@@ -79,25 +79,26 @@ typedef struct {
 typedef struct {
     const char *name;
     int lanes;
-    int split_run; /* see wf_fold */
+    int split_run; /* see wf_intraline */
 
     /* Reads each tile wholly before it writes it. */
     void (*transform)(const wf_panel *panel, wf_traffic *traffic);
-    /* About the entries that transform works on for one tile, as it is folded, or loads and stores
-     * rows. */
-    int64_t (*tile_work)(const wf_lines *lines, bool is_folded, bool loads_rows, bool stores_rows);
-    /* Streams all that is left of the outflows. */
-    void (*drain)(wf_stream *flow);
+    /* About the entries that transform works on for one tile, if it is intraline, or loads and
+     * stores rows. */
+    int64_t (*tile_work)(const wf_plan_1d *lines, bool is_intraline, bool loads_rows,
+                         bool stores_rows);
+    /* Stores all that is left of the outflows. */
+    void (*drain)(wf_nontemporal_flow *flow);
     void (*prefetch)(wf_rows rows);
-    /* Makes streamed stores visible to other cores before any later store. */
+    /* Makes non-temporal stores visible to other cores before any later store. */
     void (*fence)(void);
 
-    const struct wf_long_kernel *long_lines; /* see host/long_kernel.h */
+    const struct wf_four_step_kernel *four_step; /* see host/four_step_kernel.h */
 
     void (*combine)(const wf_run_pair *runs, const void *from, void *to);
-} wf_kernel;
+} wf_host_kernel;
 
 /* The widest that this processor runs and WEFFT_VECTORS allows. */
-wefft_status wf_choose_kernel(bool single, const wf_kernel **kernel);
+wefft_status wf_choose_kernel(bool single, const wf_host_kernel **kernel);
 
 #endif

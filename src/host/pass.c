@@ -196,7 +196,8 @@ static void find_rows(const wf_host_pass *pass, const wf_pass_job *job, const wf
     route->rows_are_alike = differences % WF_CACHE_LINE == 0;
 }
 
-/* Rows that turn out not to share an alignment are stored through the cache, except from a band. */
+/* Rows that turn out not to share an alignment are stored through the cache, except from a row
+ * batch. */
 static void route_strip(const wf_host_pass *pass, const wf_pass_job *job, const wf_region *strip,
                         strip_route *route) {
     if (pass->run_axis != pass->lane_axis) {
@@ -209,9 +210,9 @@ static void route_strip(const wf_host_pass *pass, const wf_pass_job *job, const 
     int64_t head_bytes =
         (int64_t)(-(uintptr_t)(route->to.rows[0] + route->to.offset) % WF_CACHE_LINE);
     bool is_long = strip->count[pass->lane_axis] >= (int64_t)LEAST_ALIGNED_TILES * pass->tile_lines;
-    bool aligns =
-        route->rows_are_alike && head_bytes % bytes == 0 && (pass->request.streams || is_long);
-    route->to.streams = (aligns || pass->is_band) && pass->request.streams;
+    bool aligns = route->rows_are_alike && head_bytes % bytes == 0 &&
+                  (pass->request.is_nontemporal || is_long);
+    route->to.is_nontemporal = (aligns || pass->is_row_batch) && pass->request.is_nontemporal;
     route->head_lines = aligns ? head_bytes / bytes : 0;
 }
 
@@ -226,7 +227,7 @@ static void run_directly(const wf_host_pass *pass, const strip_route *route, lin
     pass->request.kernel->transform(panel, &worker->traffic);
 }
 
-/* The staged panel is streamed out during `later_work`. */
+/* The staged panel is stored non-temporally during `later_work`. */
 static void run_staged(const wf_host_pass *pass, const wf_pass_job *job, int64_t index,
                        const wf_region *strip, wf_panel *panel, int64_t later_work,
                        wf_worker *worker) {
@@ -239,8 +240,8 @@ static void run_staged(const wf_host_pass *pass, const wf_pass_job *job, int64_t
         panel->to.rows = row_table(pass, job);
     }
     pass->request.kernel->transform(panel, &worker->traffic);
-    pass->request.kernel->drain(&worker->traffic.stream);
-    worker->traffic.stream.pace =
+    pass->request.kernel->drain(&worker->traffic.stores);
+    worker->traffic.stores.pace =
         wf_even_pace(wf_deal_staged(pass, job, index, &staged, worker), later_work);
 }
 
@@ -270,12 +271,12 @@ static wf_panel_twiddle twiddle_of(const wf_host_pass *pass, const wf_region *st
 
 void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worker *worker) {
     wf_panel panel = {.lines = &pass->lines,
-                      .fold = pass->fold.twiddles ? &pass->fold : NULL,
+                      .intraline = pass->intraline.twiddles ? &pass->intraline : NULL,
                       .scale = pass->request.scale,
                       .loads_whole_rows = pass->loads_whole_rows,
                       .lines_together = pass->lines_together,
                       .tiles = job->scratch,
-                      .is_band = pass->is_band};
+                      .is_row_batch = pass->is_row_batch};
     panel_cursor at = find_panel(pass, &job->region, job->first_panel);
     strip_route route = {0};
     const int64_t *row_offsets = job->source_count > 0 ? list_source_rows(pass, job) : NULL;
@@ -303,7 +304,7 @@ void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worke
     }
 }
 
-void wf_worker_finish(const wf_kernel *kernel, wf_worker *worker) {
-    kernel->drain(&worker->traffic.stream);
+void wf_worker_finish(const wf_host_kernel *kernel, wf_worker *worker) {
+    kernel->drain(&worker->traffic.stores);
     kernel->fence();
 }

@@ -1,8 +1,8 @@
 /* A pass: all lines along one axis of a region, from one array to a list of pieces.
  *
  * Its unit of work is a panel, a run of neighbouring lines. Results go from the registers straight
- * to the pieces where they can. Where they cannot, as when streamed rows differ in their alignment,
- * they go to a staging buffer, and on to the pieces while the next panel is computed. */
+ * to the pieces where they can. Where they cannot, as when non-temporal rows differ in their
+ * alignment, they go to a staging buffer, and on to the pieces while the next panel is computed. */
 #ifndef WF_HOST_PASS_H
 #define WF_HOST_PASS_H
 
@@ -22,7 +22,7 @@ typedef struct {
     wf_pass pass;
     wefft_direction direction;
     double scale;
-    const wf_kernel *kernel;
+    const wf_host_kernel *kernel;
     wf_line_format format;
     wf_view source; /* its region has the counts that jobs will have at most */
     wf_view target; /* the strides of a typical piece */
@@ -33,15 +33,15 @@ typedef struct {
     bool has_cache_to_itself; /* no plane shares it */
     bool source_is_far;       /* in memory, and not in a plane */
     bool source_is_stacked;   /* its jobs have source pieces; see wf_pieces_are_stacked */
-    bool prefetches_source, prefetches_target, streams;
+    bool prefetches_source, prefetches_target, is_nontemporal;
 } wf_pass_request;
 
 typedef struct {
     wf_pass_request request;
-    wf_lines lines;
-    wf_fold fold;         /* zeroed unless the lines are folded */
-    wf_twiddles twiddles; /* zeroed unless the pass has a twiddle */
-    int lane_axis;        /* neighbouring lines differ along it */
+    wf_plan_1d lines;
+    wf_intraline intraline; /* zeroed unless the tiles are intraline */
+    wf_twiddles twiddles;   /* zeroed unless the pass has a twiddle */
+    int lane_axis;          /* neighbouring lines differ along it */
     wf_axis_order order;
     int tile_lines;
     int64_t tile_work;
@@ -49,7 +49,7 @@ typedef struct {
     int64_t line_group;  /* panels begin at its multiples: whole tiles and whole cache lines */
     bool loads_whole_rows;
     int64_t lines_together;
-    bool is_band, is_staged;
+    bool is_row_batch, is_staged;
     int run_axis;    /* contiguous in the staging buffers, and in the pieces if any is */
     bool joins_rows; /* a staged panel has no gaps between its rows, like its place in the target */
     int64_t staging_pitch, staging_bytes, tiles_bytes, rows_bytes; /* in bytes */
@@ -98,6 +98,6 @@ wf_rows wf_first_rows(const wf_host_pass *pass, const wf_array *source, const wf
 
 /* The job's scratch stays in use until the worker's next job, or its finish. */
 void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worker *worker);
-void wf_worker_finish(const wf_kernel *kernel, wf_worker *worker);
+void wf_worker_finish(const wf_host_kernel *kernel, wf_worker *worker);
 
 #endif

@@ -21,7 +21,7 @@ static wf_region thinnest_plane(const wf_compiled_sweep *compiled, const wf_view
     return plane;
 }
 
-/* On narrow vectors, bands need long rows more than they need the cache. */
+/* On narrow vectors, row batches need long rows more than they need the cache. */
 static int64_t bundle_bytes(const wf_compiled_sweep *compiled, int fastest, int64_t cache_bytes) {
     const wf_sweep *sweep = compiled->sweep;
     bool wants_long_rows = wf_has_narrow_vectors(compiled) && sweep->pass_count > 0 &&

@@ -5,9 +5,9 @@
 #include "core/error.h"
 #include "core/pages.h"
 #include "core/text.h"
+#include "host/four_step_pass.h"
 #include "host/kernel.h"
-#include "host/lines.h"
-#include "host/long_pass.h"
+#include "host/plan_1d.h"
 #include "host/processor.h"
 #include "host/sweep.h"
 
@@ -43,7 +43,7 @@ static void describe_engine(int id, FILE *file) {
 }
 
 static void describe(FILE *file) {
-    const wf_kernel *kernel = NULL;
+    const wf_host_kernel *kernel = NULL;
     bool has_kernel = wf_choose_kernel(false, &kernel) == WEFFT_OK;
     (void)fprintf(file, "vector set: %s\n", has_kernel ? kernel->name : wefft_error_message());
     (void)fprintf(file, "cache per core: %s\n",
@@ -94,7 +94,7 @@ static wf_traits traits(wf_engine_id engine, int threads) {
 
 static void identify(void *context, char *text, size_t size) {
     (void)context;
-    const wf_kernel *kernel = NULL;
+    const wf_host_kernel *kernel = NULL;
     wf_append_processor_model(text, size);
     wf_append(text, size, " (%s)",
               wf_choose_kernel(false, &kernel) == WEFFT_OK ? kernel->name : "");

@@ -9,7 +9,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-extern const wf_kernel wf_kernel_avx512_f64, wf_kernel_avx512_f32, wf_kernel_avx2_f64,
+extern const wf_host_kernel wf_kernel_avx512_f64, wf_kernel_avx512_f32, wf_kernel_avx2_f64,
     wf_kernel_avx2_f32, wf_kernel_portable_f64, wf_kernel_portable_f32;
 
 enum { MODEL_SIZE = 128 };
@@ -37,10 +37,10 @@ void wf_append_processor_model(char *text, size_t size) {
     wf_append(text, size, "%s", model);
 }
 
-wefft_status wf_choose_kernel(bool single, const wf_kernel **kernel) {
+wefft_status wf_choose_kernel(bool single, const wf_host_kernel **kernel) {
     const struct {
         const char *name;
-        const wf_kernel *kernels[2];
+        const wf_host_kernel *kernels[2];
         bool runs_here;
     } sets[] = {
 #ifdef __x86_64__

@@ -43,9 +43,9 @@ static void arrange_carries(const wf_host_pass *pass, const wf_pass_job *job, in
 int64_t wf_deal_staged(const wf_host_pass *pass, const wf_pass_job *job, int64_t index,
                        const wf_array *staged, wf_worker *worker) {
     int64_t bytes = wf_pass_bytes(pass, pass->lines.to_width);
-    wf_stream *flow = &worker->traffic.stream;
-    int64_t streamed = 0;
-    if (pass->request.streams)
+    wf_nontemporal_flow *flow = &worker->traffic.stores;
+    int64_t nontemporal = 0;
+    if (pass->request.is_nontemporal)
         flow->outflow = flow->outflows_end =
             (wf_outflow *)(wf_staging_buffer(pass, job, 2) - WF_CACHE_LINE);
     for (int64_t i = 0; i < job->piece_count; i++) {
@@ -54,7 +54,7 @@ int64_t wf_deal_staged(const wf_host_pass *pass, const wf_pass_job *job, int64_t
         int64_t volume = wf_region_volume(&common);
         if (volume == 0)
             continue;
-        if (!pass->request.streams || piece.view->stride[pass->run_axis] != 1) {
+        if (!pass->request.is_nontemporal || piece.view->stride[pass->run_axis] != 1) {
             wf_copy_region(staged, &piece, &common, bytes, NULL);
             continue;
         }
@@ -72,8 +72,8 @@ int64_t wf_deal_staged(const wf_host_pass *pass, const wf_pass_job *job, int64_t
         if (runs_across ? !pass->joins_rows : is_joined)
             arrange_carries(pass, job, index, &staged->view->region, &piece.view->region,
                             runs_across ? bytes : outflow->to_pitch, worker->slot, outflow);
-        streamed += volume * bytes;
+        nontemporal += volume * bytes;
     }
-    worker->slot ^= pass->request.streams;
-    return streamed;
+    worker->slot ^= pass->request.is_nontemporal;
+    return nontemporal;
 }

@@ -23,7 +23,8 @@ static void copy_pieces(const wf_compiled_sweep *compiled, const wf_move *move,
                         const wf_pass_job *job, const wf_array *array, const wf_region *region,
                         const wf_sharer *sharer) {
     wf_flow flow = compiled->sweep->flow;
-    bool streams = compiled->streams && move == &compiled->moves[compiled->move_count - 1];
+    bool is_nontemporal =
+        compiled->is_nontemporal && move == &compiled->moves[compiled->move_count - 1];
     wf_typed_array source = {*array, move->from_type};
     for (int64_t i = 0; i < job->piece_count; i++) {
         wf_typed_array piece = {{job->piece_addresses[i], &job->piece_views[i]}, move->to_type};
@@ -37,7 +38,7 @@ static void copy_pieces(const wf_compiled_sweep *compiled, const wf_move *move,
                               &mine);
         else
             wf_copy_region(&from->array, &to->array, &mine, wf_element_bytes(to->type),
-                           streams ? compiled->kernel : NULL);
+                           is_nontemporal ? compiled->kernel : NULL);
     }
 }
 
@@ -63,14 +64,14 @@ static void run_move(const wf_compiled_sweep *compiled, const wf_move *move, wf_
         copy_source(compiled, move, job, sharer);
         return;
     }
-    int64_t count = move->long_pass ? wf_bundle_count(move->long_pass, &job->region)
-                                    : wf_panel_count(&move->pass, &job->region);
+    int64_t count = move->four_step_pass ? wf_bundle_count(move->four_step_pass, &job->region)
+                                         : wf_panel_count(&move->pass, &job->region);
     job->scratch += move->scratch_offset;
     for (wf_work_range taken; wf_take_work(sharer, count, &taken);) {
         job->first_panel = taken.begin;
         job->end_panel = taken.end;
-        if (move->long_pass)
-            wf_long_pass_run(move->long_pass, job);
+        if (move->four_step_pass)
+            wf_four_step_pass_run(move->four_step_pass, job);
         else
             wf_host_pass_run(&move->pass, job, worker);
     }
@@ -94,8 +95,8 @@ static void run_pointwise(const wf_compiled_sweep *compiled, const wf_typed_arra
 }
 
 static wf_rows first_rows(const wf_move *move, const wf_array *source, const wf_region *region) {
-    return move->along && !move->long_pass ? wf_first_rows(&move->pass, source, region)
-                                           : (wf_rows){0};
+    return move->along && !move->four_step_pass ? wf_first_rows(&move->pass, source, region)
+                                                : (wf_rows){0};
 }
 
 /* Takes the job's region through all moves. `next` is the source's part for the plane after it. */

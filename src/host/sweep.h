@@ -2,7 +2,7 @@
 #ifndef WF_HOST_SWEEP_H
 #define WF_HOST_SWEEP_H
 
-#include "host/lines.h"
+#include "host/plan_1d.h"
 #include "planner/schedule.h"
 
 typedef struct {

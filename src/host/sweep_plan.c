@@ -1,4 +1,4 @@
-/* Preparing a sweep for the host: what stays in the cache, and what streams past it. */
+/* Preparing a sweep for the host: what stays in the cache, and what is stored past it. */
 #include "host/planes.h"
 
 #include "core/error.h"
@@ -87,7 +87,7 @@ static wf_pass_request direct_request(const wf_compiled_sweep *compiled, wf_host
         .has_cache_to_itself = __builtin_popcount(wf_sweep_axes(sweep)) == 1,
         .source_is_far = is_far,
         .prefetches_source = is_far,
-        .streams = compiled->streams};
+        .is_nontemporal = compiled->is_nontemporal};
 }
 
 static void add_move(wf_compiled_sweep *compiled, wf_move move) {
@@ -100,7 +100,7 @@ static void add_move(wf_compiled_sweep *compiled, wf_move move) {
  * Pieces of contiguous lines are faster copied. */
 static bool reads_source_pieces(const wf_sweep *sweep) {
     const wf_pass *first = sweep->passes;
-    return sweep->source.stride[first->axis] != 1 && !wf_pass_is_long(first) &&
+    return sweep->source.stride[first->axis] != 1 && !wf_needs_four_step(first) &&
            wf_sources_are_stacked(sweep, first->axis);
 }
 
@@ -157,17 +157,17 @@ static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
     request.source.region.count[request.pass.axis] = count;
     request.target = move->plane;
     request.pieces = (wf_piece_summary){.most = 1};
-    request.streams = false;
+    request.is_nontemporal = false;
     request.prefetches_target = planes_spill;
     if (!request.has_cache_to_itself)
         request.panel_bytes = wf_min(direct->panel_bytes, PLANE_PANEL_BYTES);
     return request;
 }
 
-/* Bands fetch their rows faster by themselves, and so do contiguous lines. */
+/* Row batches fetch their rows faster by themselves, and so do contiguous lines. */
 static bool gains_by_whole_planes(const wf_compiled_sweep *compiled) {
     const wf_pass *first = compiled->moves->along;
-    return compiled->move_count > 1 && first && !wf_pass_is_long(first) &&
+    return compiled->move_count > 1 && first && !wf_needs_four_step(first) &&
            compiled->sweep->source_count == 0 && !wf_has_narrow_vectors(compiled) &&
            compiled->views.source.stride[first->axis] != 1;
 }
@@ -201,10 +201,10 @@ static bool feeds_cached_sweep(const wf_compiled_sweep *compiled, const wf_host_
 }
 
 /* Cached stores stall a bare copy little, and narrow vectors too unless a peer holds the lines, so
- * those gain by the third level. In place, the cache holds the lines already, and streaming them
- * can take twice as long. Out of place, cached stores took 1.2 to 1.5 times as long on a Xeon, even
- * for arrays about the size of its third level. */
-static bool should_stream(const wf_compiled_sweep *compiled, const wf_host_context *context) {
+ * those gain by the third level. In place, the cache holds the lines already, and storing them
+ * non-temporally can take twice as long. Out of place, cached stores took 1.2 to 1.5 times as long
+ * on a Xeon, even for arrays about the size of its third level. */
+static bool should_bypass_cache(const wf_compiled_sweep *compiled, const wf_host_context *context) {
     const wf_sweep *sweep = compiled->sweep;
     bool stalls_little =
         sweep->pass_count == 0 || (wf_has_narrow_vectors(compiled) && !stores_into_peers(sweep));
@@ -217,19 +217,20 @@ static bool should_stream(const wf_compiled_sweep *compiled, const wf_host_conte
 static void share_long_lines(wf_compiled_sweep *compiled) {
     const wf_sweep *sweep = compiled->sweep;
     compiled->threads_per_line =
-        sweep->pass_count > 0 && wf_pass_is_long(sweep->passes)
+        sweep->pass_count > 0 && wf_needs_four_step(sweep->passes)
             ? wf_threads_per_line(sweep->passes, compiled->views.chunks, compiled->threads)
             : 1;
     if (compiled->threads_per_line > 1)
         compiled->threads = 1;
 }
 
-/* A long pass leaves nothing in its scratch, so its inverse takes the same. */
+/* A four-step pass leaves nothing in its scratch, so its inverse takes the same. */
 static void place_scratch(wf_compiled_sweep *compiled, wf_move *move) {
-    bool follows_long_pass = move->long_pass && move > compiled->moves && move[-1].long_pass;
-    int64_t bytes =
-        move->long_pass ? wf_long_pass_scratch_bytes(move->long_pass) : move->pass.scratch_bytes;
-    move->scratch_offset = follows_long_pass ? move[-1].scratch_offset : compiled->worker_bytes;
+    bool follows_four_step =
+        move->four_step_pass && move > compiled->moves && move[-1].four_step_pass;
+    int64_t bytes = move->four_step_pass ? wf_four_step_pass_scratch_bytes(move->four_step_pass)
+                                         : move->pass.scratch_bytes;
+    move->scratch_offset = follows_four_step ? move[-1].scratch_offset : compiled->worker_bytes;
     compiled->worker_bytes =
         wf_max(compiled->worker_bytes, move->scratch_offset + wf_round_up(bytes, WF_CACHE_LINE));
 }
@@ -237,7 +238,7 @@ static void place_scratch(wf_compiled_sweep *compiled, wf_move *move) {
 static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *context) {
     share_long_lines(compiled);
     compiled->outgrows_caches = bytes_per_thread(compiled) > context->cache_bytes;
-    compiled->streams = should_stream(compiled, context);
+    compiled->is_nontemporal = should_bypass_cache(compiled, context);
     wf_pass_request direct = direct_request(compiled, context);
     if (compiled->move_count > 1)
         compiled->worker_bytes = wf_lay_out_planes(compiled, &direct.source, context->cache_bytes);
@@ -255,18 +256,18 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *con
         if (!move->along)
             continue;
         wf_pass_request request = request_for(compiled, i, &direct, plane_bytes);
-        WF_TRY(wf_pass_is_long(move->along)
-                   ? wf_long_pass_make(&request, compiled->threads, compiled->threads_per_line,
-                                       &move->long_pass)
+        WF_TRY(wf_needs_four_step(move->along)
+                   ? wf_four_step_pass_make(&request, compiled->threads, compiled->threads_per_line,
+                                            &move->four_step_pass)
                    : wf_host_pass_make(&request, &move->pass));
         if (compiled->prefetches_planes) {
             wf_region plane = i > 0 ? move[-1].plane.region : move->plane.region;
             compiled->plane_work += move->work = wf_pass_work(&move->pass, &plane);
         }
         place_scratch(compiled, move);
-        if (move->long_pass)
+        if (move->four_step_pass)
             compiled->threads = (int)wf_min(
-                compiled->threads, wf_bundle_count(move->long_pass, &direct.source.region));
+                compiled->threads, wf_bundle_count(move->four_step_pass, &direct.source.region));
     }
     return WEFFT_OK;
 }
@@ -312,7 +313,7 @@ void wf_host_discard(void *sweep) {
     wf_compiled_sweep *compiled = sweep;
     for (int i = 0; i < compiled->move_count; i++) {
         wf_host_pass_free(&compiled->moves[i].pass);
-        wf_long_pass_free(compiled->moves[i].long_pass);
+        wf_four_step_pass_free(compiled->moves[i].four_step_pass);
     }
     wf_sweep_views_free(&compiled->views);
     free(compiled);

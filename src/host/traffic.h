@@ -1,9 +1,9 @@
-/* Memory traffic that runs beside the arithmetic.
+/* Memory traffic that runs beside the arithmetic: prefetches, and non-temporal stores.
  *
  * A core can have only a few cache lines in flight, so a burst of loads or stores stalls it. While
- * one panel or plane is computed, the kernel instead prefetches the next one, and streams out the
- * previous one if that was staged, a line at a time between a butterfly's legs. Narrow
- * vectors prefetch so, and stream between loops of butterflies. */
+ * one panel or plane is computed, the kernel instead prefetches the next one, and stores the
+ * previous one non-temporally if that was staged, a line at a time between a butterfly's legs.
+ * Narrow vectors prefetch so, and store between loops of butterflies. */
 #ifndef WF_HOST_TRAFFIC_H
 #define WF_HOST_TRAFFIC_H
 
@@ -45,7 +45,7 @@ static inline wf_prefetch wf_prefetch_during(wf_rows rows, int64_t work) {
                          rows.first, 0};
 }
 
-/* Rows to stream past the cache. Only whole cache lines stream well, so where a target row goes on
+/* Rows for non-temporal stores. Only whole cache lines suit those, so where a target row goes on
  * in the next panel, its last partial line is carried over and written with that panel. */
 typedef struct {
     wf_rows from;
@@ -57,15 +57,15 @@ typedef struct {
 
 typedef struct {
     wf_pace pace;
-    wf_outflow *outflow, *outflows_end; /* used up as they are streamed */
+    wf_outflow *outflow, *outflows_end; /* used up as they are stored non-temporally */
     const char *from;
     char *to;
     int64_t lines_left; /* in the row at hand */
-} wf_stream;
+} wf_nontemporal_flow;
 
 typedef struct {
     wf_prefetch source, target;
-    wf_stream stream;
+    wf_nontemporal_flow stores;
 } wf_traffic;
 
 #endif

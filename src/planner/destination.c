@@ -15,7 +15,8 @@
 /* Padding makes a stride an odd multiple of this. It costs under 7% from the least stride on. */
 enum { PAD_BYTES = 2 * WF_CACHE_LINE, LEAST_PADDED_STRIDE_BYTES = 4096 };
 
-/* Rows of whole cache lines can be streamed from registers. That is worth 1 element in so many. */
+/* Rows of whole cache lines can be stored non-temporally from registers. That is worth 1 element in
+ * so many. */
 enum { ROW_PER_PADDING = 16 };
 
 /* Shorter runs share too many cache lines with other senders'. */

@@ -1,6 +1,6 @@
-/* Any pass, as a forward complex transform between two sparse real matrices. Cosine and sine kinds,
- * zero fill, truncation and the real-to-complex step all lie in the matrices, so an engine that has
- * a complex transform has them all. */
+/* Pre- and post-processing: any pass, as a forward complex transform between two sparse real
+ * matrices. Cosine and sine kinds, zero fill, truncation and the real-to-complex step all lie in
+ * the matrices, so an engine that has a complex transform has them all. */
 #ifndef WF_PLATFORM_LINE_MAPS_H
 #define WF_PLATFORM_LINE_MAPS_H
 

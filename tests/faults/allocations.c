@@ -93,7 +93,8 @@ static void later_calls(void) {
     }
 }
 
-/* Folded lines, the methods of Rader and Bluestein, long lines, and those with sparse matrices. */
+/* Intraline tiles, the methods of Rader and Bluestein, long lines, and those with sparse matrices.
+ */
 static void every_kind_of_line(void) {
     static const wefft_problem problems[] = {
         {.ndim = 2, .shape = {3, 64}, .type = WEFFT_C128, .options = "threads=2"},

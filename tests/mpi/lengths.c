@@ -136,8 +136,8 @@ static void short_lines_of_every_kind(void) {
     }
 }
 
-/* Lines of two or three stages that fill several tiles side by side, so that the stages and mixes
- * load and store. With a small cache they read whole rows, and stream. */
+/* Lines of two or three stages that fill several tiles side by side, so that the stages and
+ * submatrices load and store. With a small cache they read whole rows, and stream. */
 static void wide_lines_of_every_kind(void) {
     static const int lengths[] = {45, 96, 130, 257, 288};
     for (int number = 0; number < 4 * LENGTH(lengths) * LENGTH(solver_kinds); number++) {
@@ -150,8 +150,8 @@ static void wide_lines_of_every_kind(void) {
 }
 
 /* Rows that end at every place in a tile and in a cache line. The small cache cuts them into
- * several panels, which are streamed. On AVX-512, some bands are a lone partial tile that is longer
- * than a cache line, with only some of its rows aligned. */
+ * several panels, which are streamed. On AVX-512, some row batches are a lone partial tile that is
+ * longer than a cache line, with only some of its rows aligned. */
 static void rows_of_every_width(void) {
     static const wefft_kind kinds[] = {WEFFT_FFT, WEFFT_DCT2, WEFFT_FFT, WEFFT_DST3};
     for (int number = 0; number < 200 * LENGTH(kinds); number++) {
@@ -255,7 +255,7 @@ static void large_arrays(void) {
         {.problem =
              {.ndim = 2, .shape = {3000, 4096}, .type = WEFFT_F32, .options = "transport=mpi"},
          .ranks = 2},
-        /* Just beyond the cache, its bands are larger than the array's share for scratch. */
+        /* Just beyond the cache, its row batches are larger than the array's share for scratch. */
         {.problem =
              {.ndim = 2, .shape = {768, 770}, .type = WEFFT_F64, .options = "cache_size=1048576"},
          .ranks = 2,

@@ -151,7 +151,7 @@ static void compare_orders(wefft_problem problem) {
 }
 
 /* Lines that are contiguous and lines that lie side by side take different ways through the kernel.
- * The lengths begin with each radix that can be folded, or need a convolution. */
+ * The lengths begin with each radix that suits intraline tiles, or need a convolution. */
 static void either_order_in_memory(void) {
     static const int lengths[] = {32, 56, 96, 120, 132, 256, 288, 67, 167};
     static const wefft_kind kinds[] = {WEFFT_FFT, WEFFT_FFT, WEFFT_DCT2, WEFFT_DST4};

@@ -33,7 +33,7 @@ static void copy_plainly(const wf_array *from, const wf_array *to, int64_t bytes
 static void every_order_and_alignment(void **state) {
     (void)state;
     uint64_t seed = 11;
-    const wf_kernel *kernel = NULL;
+    const wf_host_kernel *kernel = NULL;
     assert_int_equal(wf_choose_kernel(false, &kernel), WEFFT_OK);
     for (int trial = 0; trial < 300; trial++) {
         int64_t bytes = 4 << draw(&seed, 3);

@@ -1,6 +1,6 @@
 /* Tables are built once, counted once for each plan, and freed after their last user. */
 #include "core/tables.h"
-#include "host/lines.h"
+#include "host/plan_1d.h"
 
 #include "unit.h"
 
@@ -99,24 +99,24 @@ static void threads_and_forks(void **state) {
     assert_true(status == 0 && wrong_tables == 0 && fills == clears);
 }
 
-static wf_lines make_lines(wf_pass pass, wefft_direction direction) {
-    wf_lines lines;
-    assert_int_equal(wf_lines_make(&pass, direction, &(wf_line_format){.lanes = 4}, &lines),
+static wf_plan_1d make_lines(wf_pass pass, wefft_direction direction) {
+    wf_plan_1d lines;
+    assert_int_equal(wf_plan_1d_make(&pass, direction, &(wf_line_format){.lanes = 4}, &lines),
                      WEFFT_OK);
     return lines;
 }
 
 static void lines_share_between_axes_and_directions(void **state) {
     (void)state;
-    wf_lines made[] = {make_lines((wf_pass){.axis = 0, .length = 251}, WEFFT_FORWARD),
-                       make_lines((wf_pass){.axis = 1, .length = 251}, WEFFT_FORWARD),
-                       make_lines((wf_pass){.axis = 0, .length = 251}, WEFFT_BACKWARD)};
+    wf_plan_1d made[] = {make_lines((wf_pass){.axis = 0, .length = 251}, WEFFT_FORWARD),
+                         make_lines((wf_pass){.axis = 1, .length = 251}, WEFFT_FORWARD),
+                         make_lines((wf_pass){.axis = 0, .length = 251}, WEFFT_BACKWARD)};
     assert_ptr_equal(made[0].slot, made[1].slot);
     assert_ptr_not_equal(made[0].slot, made[2].slot);
     assert_non_null(made[0].kernel_spectrum);
     assert_ptr_equal(made[0].kernel_spectrum, made[2].kernel_spectrum);
     for (int i = 0; i < 3; i++)
-        wf_lines_free(&made[i]);
+        wf_plan_1d_free(&made[i]);
 }
 
 int main(void) {

@@ -6,25 +6,26 @@
 #include "host/kernel/vector.h"
 
 /* a - i b and a + i b. */
-WF_INLINE void add_turned(entry a, entry b, entry *minus, entry *plus) {
-    *minus = (entry){a.re + b.im, a.im - b.re};
-    *plus = (entry){a.re - b.im, a.im + b.re};
+WF_INLINE void add_turned(complex_vector a, complex_vector b, complex_vector *minus,
+                          complex_vector *plus) {
+    *minus = (complex_vector){a.re + b.im, a.im - b.re};
+    *plus = (complex_vector){a.re - b.im, a.im + b.re};
 }
 
-WF_INLINE entry add_scaled(entry sum, entry term, scalar factor) {
-    return (entry){multiply_add(term.re, splat(factor), sum.re),
-                   multiply_add(term.im, splat(factor), sum.im)};
+WF_INLINE complex_vector add_scaled(complex_vector sum, complex_vector term, scalar factor) {
+    return (complex_vector){multiply_add(term.re, splat(factor), sum.re),
+                            multiply_add(term.im, splat(factor), sum.im)};
 }
 
-WF_INLINE void butterfly_2(entry *x) {
-    entry sum = add(x[0], x[1]);
+WF_INLINE void butterfly_2(complex_vector *x) {
+    complex_vector sum = add(x[0], x[1]);
     x[1] = subtract(x[0], x[1]);
     x[0] = sum;
 }
 
-WF_INLINE void butterfly_4(entry *x) {
-    entry even_sum = add(x[0], x[2]), even_difference = subtract(x[0], x[2]);
-    entry odd_sum = add(x[1], x[3]), odd_difference = subtract(x[1], x[3]);
+WF_INLINE void butterfly_4(complex_vector *x) {
+    complex_vector even_sum = add(x[0], x[2]), even_difference = subtract(x[0], x[2]);
+    complex_vector odd_sum = add(x[1], x[3]), odd_difference = subtract(x[1], x[3]);
     x[0] = add(even_sum, odd_sum);
     x[2] = subtract(even_sum, odd_sum);
     add_turned(even_difference, odd_difference, &x[1], &x[3]);
@@ -32,7 +33,8 @@ WF_INLINE void butterfly_4(entry *x) {
 
 /* a + w b and a - w b, where w = exp(-2 pi i sixteenths / 16) and 0 <= sixteenths < 8. The larger
  * part of w is factored out and joins the additions, which saves two operations in eight. */
-WF_INLINE void combine(entry a, entry b, int sixteenths, entry *plus, entry *minus) {
+WF_INLINE void combine(complex_vector a, complex_vector b, int sixteenths, complex_vector *plus,
+                       complex_vector *minus) {
     const scalar cosine = (scalar)0.923879532511286756128183189396788287L;
     const scalar tangent = (scalar)0.414213562373095048801688724209698079L;
     const scalar root_half = (scalar)0.707106781186547524400844362104849039L;
@@ -46,30 +48,30 @@ WF_INLINE void combine(entry a, entry b, int sixteenths, entry *plus, entry *min
         add_turned(a, b, plus, minus);
         return;
     }
-    entry turned = {b.re + b.im, b.im - b.re};
+    complex_vector turned = {b.re + b.im, b.im - b.re};
     if (rest == 1)
-        turned = (entry){multiply_add(b.im, splat(tangent), b.re),
-                         negated_multiply_add(b.re, splat(tangent), b.im)};
+        turned = (complex_vector){multiply_add(b.im, splat(tangent), b.re),
+                                  negated_multiply_add(b.re, splat(tangent), b.im)};
     if (rest == 3)
-        turned = (entry){multiply_add(b.re, splat(tangent), b.im),
-                         multiply_sub(b.im, splat(tangent), b.re)};
+        turned = (complex_vector){multiply_add(b.re, splat(tangent), b.im),
+                                  multiply_sub(b.im, splat(tangent), b.re)};
     vector factor = splat(rest == 2 ? root_half : cosine);
     if (sixteenths < 4) {
-        *plus =
-            (entry){multiply_add(turned.re, factor, a.re), multiply_add(turned.im, factor, a.im)};
-        *minus = (entry){negated_multiply_add(turned.re, factor, a.re),
-                         negated_multiply_add(turned.im, factor, a.im)};
+        *plus = (complex_vector){multiply_add(turned.re, factor, a.re),
+                                 multiply_add(turned.im, factor, a.im)};
+        *minus = (complex_vector){negated_multiply_add(turned.re, factor, a.re),
+                                  negated_multiply_add(turned.im, factor, a.im)};
         return;
     }
-    *plus = (entry){multiply_add(turned.im, factor, a.re),
-                    negated_multiply_add(turned.re, factor, a.im)};
-    *minus = (entry){negated_multiply_add(turned.im, factor, a.re),
-                     multiply_add(turned.re, factor, a.im)};
+    *plus = (complex_vector){multiply_add(turned.im, factor, a.re),
+                             negated_multiply_add(turned.re, factor, a.im)};
+    *minus = (complex_vector){negated_multiply_add(turned.im, factor, a.re),
+                              multiply_add(turned.re, factor, a.im)};
 }
 
-WF_INLINE void butterfly_8(entry *x) {
-    entry even[4] = {x[0], x[2], x[4], x[6]};
-    entry odd[4] = {x[1], x[3], x[5], x[7]};
+WF_INLINE void butterfly_8(complex_vector *x) {
+    complex_vector even[4] = {x[0], x[2], x[4], x[6]};
+    complex_vector odd[4] = {x[1], x[3], x[5], x[7]};
     butterfly_4(even);
     butterfly_4(odd);
     WF_UNROLL
@@ -79,9 +81,9 @@ WF_INLINE void butterfly_8(entry *x) {
 
 /* Entries j and radix - j share a cosine and a sine, which halves the products. Root k of the
  * radix is at roots[2 * k * step]. `sums` and `differences` have room for radix / 2 + 1. */
-WF_INLINE void odd_butterfly(entry *x, int radix, const scalar *roots, int64_t step, entry *sums,
-                             entry *differences) {
-    entry first = x[0];
+WF_INLINE void odd_butterfly(complex_vector *x, int radix, const scalar *roots, int64_t step,
+                             complex_vector *sums, complex_vector *differences) {
+    complex_vector first = x[0];
     WF_UNROLL
     for (int j = 1; j <= radix / 2; j++) {
         sums[j] = add(x[j], x[radix - j]);
@@ -91,8 +93,9 @@ WF_INLINE void odd_butterfly(entry *x, int radix, const scalar *roots, int64_t s
     WF_UNROLL
     for (int k = 1; k <= radix / 2; k++) {
         const scalar *root = &roots[2 * step * k];
-        entry even = add_scaled(first, sums[1], root[0]);
-        entry odd = {differences[1].re * splat(root[1]), differences[1].im * splat(root[1])};
+        complex_vector even = add_scaled(first, sums[1], root[0]);
+        complex_vector odd = {differences[1].re * splat(root[1]),
+                              differences[1].im * splat(root[1])};
         int power = k;
         WF_UNROLL
         for (int j = 2; j <= radix / 2; j++) {
@@ -104,8 +107,9 @@ WF_INLINE void odd_butterfly(entry *x, int radix, const scalar *roots, int64_t s
     }
 }
 
-WF_INLINE void prime_power_butterfly(entry *x, int radix, const scalar *roots, int64_t step) {
-    entry sums[8], differences[8];
+WF_INLINE void prime_power_butterfly(complex_vector *x, int radix, const scalar *roots,
+                                     int64_t step) {
+    complex_vector sums[8], differences[8];
     if (radix == 2)
         butterfly_2(x);
     else if (radix == 4)
@@ -118,10 +122,10 @@ WF_INLINE void prime_power_butterfly(entry *x, int radix, const scalar *roots, i
 
 /* For a radix of two coprime factors, Good's index map leaves no twiddles between them. `roots` are
  * those of the radix's odd part. */
-WF_INLINE void coprime_butterfly(entry *x, int small, int large, const scalar *roots) {
+WF_INLINE void coprime_butterfly(complex_vector *x, int small, int large, const scalar *roots) {
     int radix = small * large;
     int odd = radix / (radix & -radix);
-    entry grid[4][8];
+    complex_vector grid[4][8];
     WF_UNROLL
     for (int i = 0; i < small; i++) {
         WF_UNROLL
@@ -131,7 +135,7 @@ WF_INLINE void coprime_butterfly(entry *x, int small, int large, const scalar *r
     }
     WF_UNROLL
     for (int j = 0; j < large; j++) {
-        entry column[4];
+        complex_vector column[4];
         WF_UNROLL
         for (int i = 0; i < small; i++)
             column[i] = grid[i][j];
@@ -143,7 +147,7 @@ WF_INLINE void coprime_butterfly(entry *x, int small, int large, const scalar *r
 }
 
 /* Any radix from 2 to 15. */
-WF_INLINE void butterfly(entry *x, int radix, const scalar *roots) {
+WF_INLINE void butterfly(complex_vector *x, int radix, const scalar *roots) {
     if (radix == 6 || radix == 10 || radix == 14)
         coprime_butterfly(x, 2, radix / 2, roots);
     else if (radix == 12 || radix == 15)
@@ -152,13 +156,16 @@ WF_INLINE void butterfly(entry *x, int radix, const scalar *roots) {
         prime_power_butterfly(x, radix, roots, 1);
 }
 
-/* Mixes frequencies k and points - k of a real line: see wf_make_real_twiddles. */
-WF_INLINE void mix_pair(entry *low, entry *high, entry twiddle, vector factor) {
-    entry even = {low->re + high->re, low->im - high->im};
-    entry odd = multiply((entry){low->re - high->re, low->im + high->im}, twiddle);
-    *high = (entry){multiply_sub(even.re, factor, odd.re),
-                    negated_multiply_add(even.im, factor, odd.im)};
-    *low = (entry){multiply_add(even.re, factor, odd.re), multiply_add(even.im, factor, odd.im)};
+/* The r2c step: combines frequencies k and points - k of a real line: see wf_make_real_twiddles. */
+WF_INLINE void r2c_pair(complex_vector *low, complex_vector *high, complex_vector twiddle,
+                        vector factor) {
+    complex_vector even = {low->re + high->re, low->im - high->im};
+    complex_vector odd =
+        multiply((complex_vector){low->re - high->re, low->im + high->im}, twiddle);
+    *high = (complex_vector){multiply_sub(even.re, factor, odd.re),
+                             negated_multiply_add(even.im, factor, odd.im)};
+    *low = (complex_vector){multiply_add(even.re, factor, odd.re),
+                            multiply_add(even.im, factor, odd.im)};
 }
 
 #endif

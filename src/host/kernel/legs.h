@@ -1,23 +1,23 @@
-/* How a butterfly of each form takes its entries, and gives its results. */
+/* How a butterfly of each variant takes its entries, and gives its results. */
 #ifndef WF_HOST_KERNEL_LEGS_H
 #define WF_HOST_KERNEL_LEGS_H
 
-#include "host/kernel/errands.h"
+#include "host/kernel/prefetch.h"
 #include "host/kernel/stage.h"
 
 /* Where one butterfly's legs come from and go to. */
 typedef struct {
-    stage_form form;
+    stage_variant variant;
     const char *from;
     int64_t from_stride; /* bytes between legs */
     int64_t near_ahead;  /* LOADING: bytes from a leg to what the next butterfly loads */
-    entry *to;
+    complex_vector *to;
     int64_t span;
     const scalar *twiddles;
     char *const *rows;
     const int32_t *result;
     int64_t offset;
-    /* UNFOLDING: in the first line. The later results follow the second at `row_stride`. */
+    /* STORING_INTRALINE: in the first line. The later results follow the second at `row_stride`. */
     char *first_result, *second_result;
     int64_t gap; /* to the other line */
     scalar scale;
@@ -25,8 +25,8 @@ typedef struct {
     bool prefetches_rows; /* LOADING */
     int64_t row_stride;
     const int32_t *moved, *next_moved; /* GATHERING, for this butterfly and the next; SCATTERING */
-    bool is_real, streams, scales;
-    errands errands;
+    bool is_real, is_nontemporal, scales;
+    prefetch_quota quota;
 } legs;
 
 /* `row_stride` is that of the scalars. The same leg of the next row of butterflies is two on. */
@@ -44,61 +44,61 @@ WF_INLINE vector gather_real(const legs *at, int64_t place) {
     return at->moved[place] == WF_NO_COLUMN ? splat(0) : load(row);
 }
 
-WF_INLINE entry gather(const legs *at, int64_t q) {
+WF_INLINE complex_vector gather(const legs *at, int64_t q) {
     int64_t span = at->span;
     WF_FORGET(span);
     int64_t place = 2 * q * span;
     if (at->is_real)
-        return (entry){gather_real(at, place), gather_real(at, place + 1)};
+        return (complex_vector){gather_real(at, place), gather_real(at, place + 1)};
     if (at->moved[place] == WF_NO_COLUMN)
-        return (entry){splat(0), splat(0)};
-    return load_entry(gathered_row(at, place, sizeof(entry)));
+        return (complex_vector){splat(0), splat(0)};
+    return load_complex(gathered_row(at, place, sizeof(complex_vector)));
 }
 
-WF_INLINE void scatter(const legs *at, int64_t q, entry value) {
+WF_INLINE void scatter(const legs *at, int64_t q, complex_vector value) {
     int32_t re = at->moved[2 * q], im = at->moved[2 * q + 1];
     if (!at->is_real) {
         if (re != WF_NO_COLUMN)
-            store_entry(at->rows[re >> 1] + at->offset, value, at->streams);
+            store_complex(at->rows[re >> 1] + at->offset, value, at->is_nontemporal);
         return;
     }
     if (re != WF_NO_COLUMN)
-        put(at->rows[re] + at->offset, value.re, at->streams);
+        put(at->rows[re] + at->offset, value.re, at->is_nontemporal);
     if (im != WF_NO_COLUMN)
-        put(at->rows[im] + at->offset, value.im, at->streams);
+        put(at->rows[im] + at->offset, value.im, at->is_nontemporal);
 }
 
-WF_INLINE entry take(const legs *at, int64_t q) {
-    if (at->form == GATHERING)
+WF_INLINE complex_vector take(const legs *at, int64_t q) {
+    if (at->variant == GATHERING)
         return gather(at, q);
-    if (at->form >= LAST)
-        return ((const entry *)at->from)[q];
+    if (at->variant >= LAST)
+        return ((const complex_vector *)at->from)[q];
     int64_t stride = at->from_stride;
     WF_FORGET(stride);
     const char *from = at->from + q * stride;
-    if (at->form == TWIDDLED)
-        return *(const entry *)from;
-    if (at->form == LOADING_SOME)
-        return load_some_entry(from, at->line_count);
-    for (size_t i = 0; i < sizeof(entry); i += WF_CACHE_LINE)
+    if (at->variant == TWIDDLED)
+        return *(const complex_vector *)from;
+    if (at->variant == LOADING_SOME)
+        return load_some_complex(from, at->line_count);
+    for (size_t i = 0; i < sizeof(complex_vector); i += WF_CACHE_LINE)
         __builtin_prefetch(from + at->near_ahead + i);
-    for (size_t i = 0; i < sizeof(entry) && at->prefetches_rows; i += WF_CACHE_LINE)
+    for (size_t i = 0; i < sizeof(complex_vector) && at->prefetches_rows; i += WF_CACHE_LINE)
         prefetch(from + at->row_stride + i);
-    return load_entry(from);
+    return load_complex(from);
 }
 
-WF_INLINE entry scaled(const legs *at, entry value) {
-    return (entry){value.re * splat(at->scale), value.im * splat(at->scale)};
+WF_INLINE complex_vector scaled(const legs *at, complex_vector value) {
+    return (complex_vector){value.re * splat(at->scale), value.im * splat(at->scale)};
 }
 
-WF_INLINE void give(const legs *at, int64_t q, entry value) {
-    if (at->form == LAST) {
+WF_INLINE void give(const legs *at, int64_t q, complex_vector value) {
+    if (at->variant == LAST) {
         at->to[q] = value;
-    } else if (at->form < LAST) {
+    } else if (at->variant < LAST) {
         int64_t span = at->span;
         WF_FORGET(span);
         at->to[q * span] = q > 0 ? rotate(value, &at->twiddles[2 * (q - 1)]) : value;
-    } else if (at->form == UNFOLDING) {
+    } else if (at->variant == STORING_INTRALINE) {
         vector low, high;
         if (at->scales)
             value = scaled(at, value);
@@ -108,20 +108,20 @@ WF_INLINE void give(const legs *at, int64_t q, entry value) {
         char *to = q == 0 ? at->first_result : at->second_result + (q - 1) * stride;
         store(to, low);
         store(to + at->gap, high);
-    } else if (at->form == SCATTERING) {
+    } else if (at->variant == SCATTERING) {
         scatter(at, q, scaled(at, value));
     } else {
         value = scaled(at, value);
         char *to = at->rows[at->result[q]] + at->offset;
-        if (at->form == STORING_SOME)
-            store_some_entry(to, value, at->line_count);
+        if (at->variant == STORING_SOME)
+            store_some_complex(to, value, at->line_count);
         else
-            store_entry(to, value, at->form == STREAMING);
+            store_complex(to, value, at->variant == STORING_NONTEMPORAL);
     }
 }
 
 WF_INLINE void pass_moment(legs *at, int moment) {
-    run_errand(&at->errands, moment);
+    spend_quota(&at->quota, moment);
 }
 
 #endif

@@ -9,7 +9,8 @@ WF_INLINE vector *place_of(vector *tile, const int32_t *input, int64_t scalar_in
 WF_INLINE void load_element(const char *from, int width, int line_count, vector *tile,
                             const int32_t *input, int64_t k) {
     if (width == 2) {
-        entry value = line_count == LANES ? load_entry(from) : load_some_entry(from, line_count);
+        complex_vector value =
+            line_count == LANES ? load_complex(from) : load_some_complex(from, line_count);
         *place_of(tile, input, 2 * k) = value.re;
         *place_of(tile, input, 2 * k + 1) = value.im;
     } else {
@@ -18,7 +19,7 @@ WF_INLINE void load_element(const char *from, int width, int line_count, vector 
 }
 
 /* A few rows at a time for each tile, so that both the source and the tiles are met in runs. */
-WF_INLINE void load_rows_of(const wf_lines *lines, tile_source source, int width, vector *tiles,
+WF_INLINE void load_rows_of(const wf_plan_1d *lines, tile_source source, int width, vector *tiles,
                             wf_traffic *traffic) {
     const int32_t *input = lines->input;
     int64_t count = lines->from_count;
@@ -45,7 +46,7 @@ WF_INLINE void load_rows_of(const wf_lines *lines, tile_source source, int width
     }
 }
 
-static void load_rows(const wf_lines *lines, const tile_source *source, entry *tiles,
+static void load_rows(const wf_plan_1d *lines, const tile_source *source, complex_vector *tiles,
                       wf_traffic *traffic) {
     tile_source strided = *source; /* for which the compiler sees that there is no table */
     strided.array.row_offsets = NULL;
@@ -85,7 +86,7 @@ WF_INLINE int64_t load_whole_blocks(wf_line_array from, int64_t scalars, vector 
     return done;
 }
 
-static void load_contiguous(const wf_lines *lines, const wf_line_array *from, int line_count,
+static void load_contiguous(const wf_plan_1d *lines, const wf_line_array *from, int line_count,
                             vector *tile, wf_traffic *traffic) {
     const int32_t *input = lines->input;
     int64_t scalars = lines->from_count * lines->from_width;
@@ -99,7 +100,7 @@ static void load_contiguous(const wf_lines *lines, const wf_line_array *from, in
     }
 }
 
-static void load_scattered(const wf_lines *lines, const wf_line_array *from, int line_count,
+static void load_scattered(const wf_plan_1d *lines, const wf_line_array *from, int line_count,
                            vector *tile) {
     int width = lines->from_width;
     for (int64_t k = 0; k < lines->from_count; k++)
@@ -112,7 +113,7 @@ static void load_scattered(const wf_lines *lines, const wf_line_array *from, int
         }
 }
 
-void load_tiles(const wf_lines *lines, const tile_source *source, entry *tiles,
+void load_tiles(const wf_plan_1d *lines, const tile_source *source, complex_vector *tiles,
                 wf_traffic *traffic) {
     int64_t element_bytes = (int64_t)lines->from_width * SCALAR_BYTES;
     wf_line_array from = source->array;

@@ -14,7 +14,7 @@
 #define WF_RADIX_ENTRY(n) [n] = radix_##n,
 
 /* The legs first, first + step and so on, transformed. They are the `order`th four to be taken. */
-WF_INLINE void take_four(legs *at, int first, int step, int order, entry four[4]) {
+WF_INLINE void take_four(legs *at, int first, int step, int order, complex_vector four[4]) {
     WF_UNROLL
     for (int q = 0; q < 4; q++) {
         four[q] = take(at, first + q * step);
@@ -24,8 +24,9 @@ WF_INLINE void take_four(legs *at, int first, int step, int order, entry four[4]
 }
 
 /* Results k and k + radix / 2, which are the `order`th pair to be given. */
-WF_INLINE void give_pair(legs *at, entry even, entry odd, int radix, int k, int order) {
-    entry plus, minus;
+WF_INLINE void give_pair(legs *at, complex_vector even, complex_vector odd, int radix, int k,
+                         int order) {
+    complex_vector plus, minus;
     combine(even, odd, k * 16 / radix, &plus, &minus);
     give(at, k, plus);
     pass_moment(at, radix + 2 * order);
@@ -35,7 +36,7 @@ WF_INLINE void give_pair(legs *at, entry even, entry odd, int radix, int k, int 
 
 /* These fill all registers, so each leg is taken as late and given as early as can be. */
 WF_INLINE void radix_8_butterfly(legs *at) {
-    entry even[4], odd[4];
+    complex_vector even[4], odd[4];
     take_four(at, 0, 2, 0, even);
     take_four(at, 1, 2, 1, odd);
     WF_UNROLL
@@ -44,13 +45,13 @@ WF_INLINE void radix_8_butterfly(legs *at) {
 }
 
 WF_INLINE void radix_16_butterfly(legs *at) {
-    entry fours[4][4];
+    complex_vector fours[4][4];
     WF_UNROLL
     for (int q = 0; q < 4; q++)
         take_four(at, q, 4, q, fours[q]);
     WF_UNROLL
     for (int k = 0; k < 4; k++) {
-        entry even[2], odd[2];
+        complex_vector even[2], odd[2];
         combine(fours[0][k], fours[2][k], 2 * k, &even[0], &even[1]);
         combine(fours[1][k], fours[3][k], 2 * k, &odd[0], &odd[1]);
         give_pair(at, even[0], odd[0], 16, k, 2 * k);
@@ -59,7 +60,7 @@ WF_INLINE void radix_16_butterfly(legs *at) {
 }
 
 WF_INLINE void other_butterfly(legs *at, int radix, const scalar *roots) {
-    entry x[WF_LARGEST_UNROLLED_RADIX];
+    complex_vector x[WF_LARGEST_UNROLLED_RADIX];
     WF_UNROLL
     for (int q = 0; q < radix; q++) {
         x[q] = take(at, q);

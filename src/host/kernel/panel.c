@@ -1,15 +1,17 @@
-/* Transforming a panel, tile by tile: real lines, mixes, Bluestein's method and foreign engines
- * around the stages. Exports this build's table. */
+/* Transforming a panel, tile by tile: real lines, submatrices, Bluestein's method and foreign
+ * engines around the stages. Exports this build's table. */
 #include "host/kernel/butterflies.h"
 #include "host/kernel/parts.h"
 
 /* Bluestein's method. The second transform runs forward too, so its results are read in reverse. */
-static void convolve_with_chirp(const wf_lines *lines, entry *tile, wf_traffic *traffic) {
+static void convolve_with_chirp(const wf_plan_1d *lines, complex_vector *tile,
+                                wf_traffic *traffic) {
     const scalar *chirp = lines->chirp;
     const scalar *spectrum = lines->kernel_spectrum;
-    entry *product = tile + lines->size;
+    complex_vector *product = tile + lines->size;
     for (int64_t j = 0; j < lines->size; j++)
-        tile[j] = j < lines->points ? rotate(tile[j], &chirp[2 * j]) : (entry){splat(0), splat(0)};
+        tile[j] = j < lines->points ? rotate(tile[j], &chirp[2 * j])
+                                    : (complex_vector){splat(0), splat(0)};
     run_stages(lines, 0, tile, traffic);
     for (int64_t k = 0; k < lines->size; k++)
         product[k] = rotate(tile[lines->position[k]], &spectrum[2 * k]);
@@ -20,11 +22,11 @@ static void convolve_with_chirp(const wf_lines *lines, entry *tile, wf_traffic *
 
 /* Rader's method, whose results stay where the second transform leaves them. Point 0 joins every
  * frequency through the product's first entry. */
-static void convolve_in_cycle(const wf_lines *lines, entry *tile, wf_traffic *traffic) {
+static void convolve_in_cycle(const wf_plan_1d *lines, complex_vector *tile, wf_traffic *traffic) {
     const scalar *spectrum = lines->kernel_spectrum;
     const int32_t *powers = lines->powers, *position = lines->position;
     int64_t size = lines->size;
-    entry *cycle = tile + lines->points + 1, *product = tile + 1;
+    complex_vector *cycle = tile + lines->points + 1, *product = tile + 1;
     for (int64_t q = 0; q < size; q++)
         cycle[q ? size - q : 0] = tile[powers[q]];
     run_stages(lines, 0, cycle, traffic);
@@ -35,47 +37,49 @@ static void convolve_in_cycle(const wf_lines *lines, entry *tile, wf_traffic *tr
     run_stages(lines, 0, product, traffic);
 }
 
-static void run_foreign_engine(const wf_lines *lines, entry *tile) {
+static void run_foreign_engine(const wf_plan_1d *lines, complex_vector *tile) {
     for (int64_t j = 0; j < lines->points; j++)
-        store_entry((char *)&tile[j], tile[j], false);
+        store_complex((char *)&tile[j], tile[j], false);
     lines->format.engine->execute(lines->foreign_plan, WF_SINGLE, tile);
     for (int64_t k = 0; k < lines->points; k++)
-        tile[k] = load_entry((const char *)&tile[k]);
+        tile[k] = load_complex((const char *)&tile[k]);
 }
 
-static void finish_half_spectrum(const wf_lines *lines, entry *tile, wf_traffic *traffic) {
+static void finish_half_spectrum(const wf_plan_1d *lines, complex_vector *tile,
+                                 wf_traffic *traffic) {
     const scalar *twiddles = lines->real_twiddles;
-    entry first = tile[0];
-    tile[0] = (entry){first.re + first.im, splat(0)};
-    tile[lines->points] = (entry){first.re - first.im, splat(0)};
+    complex_vector first = tile[0];
+    tile[0] = (complex_vector){first.re + first.im, splat(0)};
+    tile[lines->points] = (complex_vector){first.re - first.im, splat(0)};
     for (int64_t k = 1; k <= lines->points / 2; k++) {
-        mix_pair(&tile[lines->slot[k]], &tile[lines->slot[lines->points - k]],
-                 splat_entry(&twiddles[2 * k]), splat((scalar)0.5));
-        if (k % MIXES_TOGETHER == 0)
-            account(traffic, 2L * MIXES_TOGETHER);
+        r2c_pair(&tile[lines->slot[k]], &tile[lines->slot[lines->points - k]],
+                 splat_complex(&twiddles[2 * k]), splat((scalar)0.5));
+        if (k % SUBMATRICES_TOGETHER == 0)
+            account(traffic, 2L * SUBMATRICES_TOGETHER);
     }
 }
 
-static void begin_from_half_spectrum(const wf_lines *lines, entry *tile, wf_traffic *traffic) {
+static void begin_from_half_spectrum(const wf_plan_1d *lines, complex_vector *tile,
+                                     wf_traffic *traffic) {
     const scalar *twiddles = lines->real_twiddles;
     vector last = tile[lines->points].re;
-    tile[0] = (entry){tile[0].re + last, tile[0].re - last};
+    tile[0] = (complex_vector){tile[0].re + last, tile[0].re - last};
     for (int64_t k = 1; k <= lines->points / 2; k++) {
-        mix_pair(&tile[k], &tile[lines->points - k], splat_entry(&twiddles[2 * k]), splat(1));
-        if (k % MIXES_TOGETHER == 0)
-            account(traffic, 2L * MIXES_TOGETHER);
+        r2c_pair(&tile[k], &tile[lines->points - k], splat_complex(&twiddles[2 * k]), splat(1));
+        if (k % SUBMATRICES_TOGETHER == 0)
+            account(traffic, 2L * SUBMATRICES_TOGETHER);
     }
 }
 
 /* A real line of odd length is transformed as a complex one. Pairing two lines would halve the
  * work, but make each one's bits depend on its neighbour. */
-static void widen_odd_line(const wf_lines *lines, entry *tile) {
+static void widen_odd_line(const wf_plan_1d *lines, complex_vector *tile) {
     tile[0].im = splat(0);
     for (int64_t k = 1; k < lines->points; k++) {
         if (lines->kind == WF_REAL_TO_COMPLEX)
             tile[k].im = splat(0);
         else if (k > lines->points / 2)
-            tile[k] = (entry){tile[lines->points - k].re, -tile[lines->points - k].im};
+            tile[k] = (complex_vector){tile[lines->points - k].re, -tile[lines->points - k].im};
     }
 }
 
@@ -88,7 +92,8 @@ static bool twiddles_result(const wf_panel *panel) {
 }
 
 /* w^(k * column), for each lane's column. */
-static entry lane_roots(const wf_twiddles *twiddles, int64_t k, const int64_t columns[LANES]) {
+static complex_vector lane_roots(const wf_twiddles *twiddles, int64_t k,
+                                 const int64_t columns[LANES]) {
     scalar re[LANES], im[LANES];
     for (int lane = 0; lane < LANES; lane++) {
         int64_t power = k * columns[lane];
@@ -97,14 +102,14 @@ static entry lane_roots(const wf_twiddles *twiddles, int64_t k, const int64_t co
         re[lane] = (scalar)(high[0] + (low[0] * high[0] - low[1] * high[1]));
         im[lane] = (scalar)(high[1] + (low[0] * high[1] + low[1] * high[0]));
     }
-    return (entry){load((const char *)re), load((const char *)im)};
+    return (complex_vector){load((const char *)re), load((const char *)im)};
 }
 
 /* Each factor is the product of one for the start of k's block and one for its place in it. So a
  * tile looks up few of them, and a line's factors do not depend on its lane or its neighbours. */
-static void apply_twiddles(const wf_panel *panel, int64_t first_line, entry *tile) {
+static void apply_twiddles(const wf_panel *panel, int64_t first_line, complex_vector *tile) {
     enum { LONGEST_BLOCK = 64 };
-    const wf_lines *lines = panel->lines;
+    const wf_plan_1d *lines = panel->lines;
     const wf_panel_twiddle *twiddle = &panel->twiddle;
     int64_t count = twiddle->precedes ? lines->from_count : lines->to_count;
     int64_t block = 1, columns[LANES];
@@ -113,19 +118,19 @@ static void apply_twiddles(const wf_panel *panel, int64_t first_line, entry *til
     for (int lane = 0; lane < LANES; lane++)
         columns[lane] =
             twiddle->first + twiddle->step * wf_min(first_line + lane, panel->line_count - 1);
-    entry within[LONGEST_BLOCK];
+    complex_vector within[LONGEST_BLOCK];
     for (int64_t k = 0; k < block; k++)
         within[k] = lane_roots(twiddle->tables, k, columns);
     for (int64_t start = 0; start < count; start += block) {
-        entry common = lane_roots(twiddle->tables, start, columns);
+        complex_vector common = lane_roots(twiddle->tables, start, columns);
         for (int64_t k = start; k < wf_min(count, start + block); k++) {
-            entry *value = &tile[twiddle->precedes ? k : lines->output[2 * k] / 2];
+            complex_vector *value = &tile[twiddle->precedes ? k : lines->output[2 * k] / 2];
             *value = multiply(*value, multiply(within[k - start], common));
         }
     }
 }
 
-static void run_complex_transform(const wf_lines *lines, entry *tile, int stages_done,
+static void run_complex_transform(const wf_plan_1d *lines, complex_vector *tile, int stages_done,
                                   wf_traffic *traffic) {
     if (lines->foreign_plan)
         run_foreign_engine(lines, tile);
@@ -138,12 +143,13 @@ static void run_complex_transform(const wf_lines *lines, entry *tile, int stages
 }
 
 /* From a tile as `loaded` leaves it to the input of the next stage. */
-static void begin_tile(const wf_lines *lines, wf_fusion loaded, entry *tile, wf_traffic *traffic) {
+static void begin_tile(const wf_plan_1d *lines, wf_fusion loaded, complex_vector *tile,
+                       wf_traffic *traffic) {
     if (lines->kind != WF_COMPLEX_LINES && !lines->real_twiddles)
         widen_odd_line(lines, tile);
     else if (lines->kind == WF_COMPLEX_TO_REAL)
         begin_from_half_spectrum(lines, tile, traffic);
-    const wf_mix_end *before = &lines->mixes.before;
+    const wf_submatrix_end *before = &lines->submatrices.before;
     for (int part = 0; part < lines->parts; part++, tile += lines->part_entries) {
         vector *vectors = &tile->re;
         /* The last of the zeros is the spare one, which no stage touches. */
@@ -151,15 +157,16 @@ static void begin_tile(const wf_lines *lines, wf_fusion loaded, entry *tile, wf_
              i < before->zero_count; i++)
             vectors[before->zeros[i]] = splat(0);
         if (loaded == WF_APART)
-            run_mixes(before, vectors, traffic);
+            run_submatrices(before, vectors, traffic);
     }
 }
 
 /* From the results of the stages to the tile that store_tile takes. */
-static void end_tile(const wf_panel *panel, int64_t first_line, entry *tile, wf_traffic *traffic) {
-    const wf_lines *lines = panel->lines;
+static void end_tile(const wf_panel *panel, int64_t first_line, complex_vector *tile,
+                     wf_traffic *traffic) {
+    const wf_plan_1d *lines = panel->lines;
     for (int part = 0; part < lines->parts; part++)
-        run_mixes(&lines->mixes.after, &tile[part * lines->part_entries].re, traffic);
+        run_submatrices(&lines->submatrices.after, &tile[part * lines->part_entries].re, traffic);
     if (lines->kind == WF_REAL_TO_COMPLEX && lines->real_twiddles)
         finish_half_spectrum(lines, tile, traffic);
     if (twiddles_result(panel))
@@ -176,7 +183,7 @@ static tile_target target_of(const wf_panel *panel, int64_t first_line, int64_t 
 }
 
 static wf_fusion load_fusion(const wf_panel *panel, bool is_partial) {
-    const wf_lines *lines = panel->lines;
+    const wf_plan_1d *lines = panel->lines;
     bool has_rows = panel->from.line_stride == (int64_t)lines->from_width * SCALAR_BYTES &&
                     !panel->from.row_offsets;
     bool suits = !(is_partial && lines->parts) && !twiddles_source(panel);
@@ -184,7 +191,7 @@ static wf_fusion load_fusion(const wf_panel *panel, bool is_partial) {
 }
 
 static wf_fusion store_fusion(const wf_panel *panel, bool is_partial) {
-    bool suits = !is_partial || (!panel->lines->parts && !panel->to.streams);
+    bool suits = !is_partial || (!panel->lines->parts && !panel->to.is_nontemporal);
     return suits && panel->to.rows && !twiddles_result(panel) ? panel->lines->store_fusion
                                                               : WF_APART;
 }
@@ -192,7 +199,7 @@ static wf_fusion store_fusion(const wf_panel *panel, bool is_partial) {
 /* Whole tiles, or one partial tile. */
 static void transform_tiles(const wf_panel *panel, int64_t first_line, int64_t line_count,
                             wf_traffic *traffic) {
-    const wf_lines *lines = panel->lines;
+    const wf_plan_1d *lines = panel->lines;
     wf_fusion loaded = load_fusion(panel, line_count < LANES);
     wf_fusion stored = store_fusion(panel, line_count < LANES);
     int stages_done = loaded == WF_WITH_STAGE;
@@ -200,12 +207,12 @@ static void transform_tiles(const wf_panel *panel, int64_t first_line, int64_t l
     source.array.first += first_line * panel->from.line_stride;
     if (loaded == WF_WITH_STAGE)
         load_through_first_stage(lines, &source, panel->tiles, traffic);
-    else if (loaded == WF_WITH_MIXES)
-        load_through_mixes(lines, &source, panel->tiles, traffic);
+    else if (loaded == WF_WITH_SUBMATRICES)
+        load_through_submatrices(lines, &source, panel->tiles, traffic);
     else
         load_tiles(lines, &source, panel->tiles, traffic);
 
-    entry *tile = panel->tiles;
+    complex_vector *tile = panel->tiles;
     for (int64_t line = 0; line < line_count; line += LANES, tile += lines->tile_entries) {
         if (twiddles_source(panel))
             apply_twiddles(panel, first_line + line, tile);
@@ -222,8 +229,8 @@ static void transform_tiles(const wf_panel *panel, int64_t first_line, int64_t l
     tile_target target = target_of(panel, first_line, line_count);
     if (stored == WF_WITH_STAGE)
         store_through_stages(lines, stages_done, panel->tiles, &target, traffic);
-    else if (stored == WF_WITH_MIXES)
-        store_through_mixes(lines, panel->tiles, &target, traffic);
+    else if (stored == WF_WITH_SUBMATRICES)
+        store_through_submatrices(lines, panel->tiles, &target, traffic);
     if (stored != WF_APART && lines->parts)
         store_zero_rows(lines, &target);
 }
@@ -237,42 +244,44 @@ static void transform_lines(const wf_panel *panel, int64_t done, int64_t end, wf
     }
 }
 
-/* A band needs a whole tile. Only a band streams rows of any alignment. */
-static void transform_band_or_tile(const wf_panel *panel, wf_traffic *traffic) {
+/* A row batch needs a whole tile. Only a row batch stores non-temporal rows of any alignment. */
+static void transform_row_batch_or_tile(const wf_panel *panel, wf_traffic *traffic) {
     if (panel->line_count >= LANES) {
-        transform_band(panel, traffic);
+        transform_row_batch(panel, traffic);
         return;
     }
     wf_panel cached = *panel;
-    cached.to.streams = false;
+    cached.to.is_nontemporal = false;
     transform_lines(&cached, 0, panel->line_count, traffic);
 }
 
 static void transform(const wf_panel *panel, wf_traffic *traffic) {
-    if (panel->fold) {
-        transform_folded(panel, traffic);
+    if (panel->intraline) {
+        transform_intraline(panel, traffic);
         return;
     }
-    if (panel->is_band) {
-        transform_band_or_tile(panel, traffic);
+    if (panel->is_row_batch) {
+        transform_row_batch_or_tile(panel, traffic);
         return;
     }
     transform_lines(panel, 0, panel->head_lines, traffic);
     transform_lines(panel, panel->head_lines, panel->line_count, traffic);
 }
 
-static int64_t mix_work(const wf_mix_end *end) {
+static int64_t submatrix_work(const wf_submatrix_end *end) {
     int64_t work = 0;
     for (int size = 2; size <= WF_MOST_TERMS; size *= 2)
         work += end->lists[size / 2].count * size / 2;
     return work + end->lists[0].count / 2;
 }
 
-static int64_t tile_work(const wf_lines *lines, bool is_folded, bool loads_rows, bool stores_rows) {
+static int64_t tile_work(const wf_plan_1d *lines, bool is_intraline, bool loads_rows,
+                         bool stores_rows) {
     int64_t work = lines->size * lines->stage_count * (lines->kernel_spectrum ? 2 : 1) +
-                   mix_work(&lines->mixes.before) + mix_work(&lines->mixes.after);
+                   submatrix_work(&lines->submatrices.before) +
+                   submatrix_work(&lines->submatrices.after);
     work = work * wf_max(1, lines->parts) + (lines->real_twiddles ? lines->points : 0);
-    if (is_folded)
+    if (is_intraline)
         return work / HALF;
     if (!loads_rows || lines->load_fusion == WF_APART)
         work += lines->from_count * lines->from_width / 2;
@@ -281,5 +290,6 @@ static int64_t tile_work(const wf_lines *lines, bool is_folded, bool loads_rows,
     return work;
 }
 
-const wf_kernel WF_OWN(kernel) = {WF_VECTOR_SET, LANES, SPLIT_RUN,    transform,   tile_work, drain,
-                                  prefetch_rows, fence, &long_kernel, combine_runs};
+const wf_host_kernel WF_OWN(kernel) = {WF_VECTOR_SET,     LANES,       SPLIT_RUN,     transform,
+                                       tile_work,         drain,       prefetch_rows, fence,
+                                       &four_step_kernel, combine_runs};

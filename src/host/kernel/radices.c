@@ -1,15 +1,15 @@
-/* The loops of one stage, compiled for each radix and form. */
+/* The loops of one stage, compiled for each radix and variant. */
 #include "host/kernel/legs.h"
 
 #include "host/kernel/one_butterfly.h"
 
 WF_INLINE void run_butterfly(const stage_work *work, legs *at, int radix) {
-    renew_claim(&at->errands, work->traffic, radix);
+    renew_claim(&at->quota, work->traffic, radix);
     one_butterfly(at, radix, work->stage->roots);
 }
 
 WF_INLINE void loading_stage(const stage_work *work, int radix) {
-    enum { ENTRY_BYTES = sizeof(entry) };
+    enum { ENTRY_BYTES = sizeof(complex_vector) };
     const tile_source *source = work->source;
     int64_t stride = source->array.element_stride;
     int64_t tile_count = source->line_count / LANES;
@@ -17,7 +17,7 @@ WF_INLINE void loading_stage(const stage_work *work, int radix) {
     at.from_stride = at.span * stride;
     at.prefetches_rows = source->prefetches;
     at.row_stride = stride;
-    at.errands = claim_for_loop(work->traffic, at.span * tile_count, radix);
+    at.quota = claim_for_loop(work->traffic, at.span * tile_count, radix);
     for (int64_t j = 0; j < at.span; j++, at.twiddles += 2 * (radix - 1L))
         for (int64_t t = 0; t < tile_count; t++) {
             at.from = source->array.first + j * stride + t * ENTRY_BYTES;
@@ -36,7 +36,7 @@ WF_INLINE void partial_loading_stage(const stage_work *work, int radix) {
     legs at = {LOADING_SOME, .span = work->stage->span, .twiddles = work->stage->twiddles,
                .line_count = (int)work->source->line_count};
     at.from_stride = at.span * array->element_stride;
-    at.errands = claim_for_loop(work->traffic, at.span, radix);
+    at.quota = claim_for_loop(work->traffic, at.span, radix);
     for (int64_t j = 0; j < at.span; j++, at.twiddles += 2 * (radix - 1L)) {
         at.from = array->first + j * array->element_stride;
         at.to = work->tile + j;
@@ -53,9 +53,9 @@ WF_INLINE void gathering_stage(const stage_work *work, int radix) {
                .twiddles = work->stage->twiddles,
                .prefetches_rows = source->prefetches,
                .row_stride = source->array.element_stride / width,
-               .moved = work->lines->mixes.before.moved,
+               .moved = work->lines->submatrices.before.moved,
                .is_real = width == 1};
-    at.errands = claim_for_loop(work->traffic, at.span * tile_count, radix);
+    at.quota = claim_for_loop(work->traffic, at.span * tile_count, radix);
     for (int64_t j = 0; j < at.span; j++, at.twiddles += 2 * (radix - 1L), at.moved += 2)
         for (int64_t t = 0; t < tile_count; t++) {
             bool ends_row = t + 1 == tile_count;
@@ -69,10 +69,10 @@ WF_INLINE void gathering_stage(const stage_work *work, int radix) {
 
 WF_INLINE void twiddled_stage(const stage_work *work, int radix) {
     legs at = {TWIDDLED, .span = work->stage->span};
-    at.from_stride = at.span * (int64_t)sizeof(entry);
-    at.errands = claim_for_loop(work->traffic, (work->end - work->begin) / radix, radix);
+    at.from_stride = at.span * (int64_t)sizeof(complex_vector);
+    at.quota = claim_for_loop(work->traffic, (work->end - work->begin) / radix, radix);
     const scalar *twiddles = work->stage->twiddles;
-    entry *end = work->tile + work->end;
+    complex_vector *end = work->tile + work->end;
     for (at.to = work->tile + work->begin; at.to < end; at.to += (radix - 1) * at.span) {
         at.twiddles = twiddles;
         for (int64_t j = 0; j < at.span; j++, at.to++, at.twiddles += 2 * (radix - 1L)) {
@@ -82,37 +82,37 @@ WF_INLINE void twiddled_stage(const stage_work *work, int radix) {
     }
 }
 
-WF_INLINE void last_stage(const stage_work *work, int radix, stage_form form) {
-    legs at = {form, .is_real = work->lines->to_width == 1};
-    if (form != LAST) {
+WF_INLINE void last_stage(const stage_work *work, int radix, stage_variant variant) {
+    legs at = {variant, .is_real = work->lines->to_width == 1};
+    if (variant != LAST) {
         at.rows = work->target->to.rows;
         at.offset = work->target->to.offset;
-        at.streams = work->target->to.streams;
+        at.is_nontemporal = work->target->to.is_nontemporal;
         at.line_count = (int)work->target->line_count;
         at.scale = work->target->scale;
     }
-    at.errands = claim_for_loop(work->traffic, (work->end - work->begin) / radix, radix);
+    at.quota = claim_for_loop(work->traffic, (work->end - work->begin) / radix, radix);
     for (int64_t first = work->begin; first < work->end; first += radix) {
         at.to = work->tile + first;
         at.from = (const char *)at.to;
-        if (form == SCATTERING)
-            at.moved = work->lines->mixes.after.moved + 2 * first;
+        if (variant == SCATTERING)
+            at.moved = work->lines->submatrices.after.moved + 2 * first;
         else
             at.result = work->lines->result + first;
         run_butterfly(work, &at, radix);
     }
 }
 
-WF_INLINE void unfolding_stage(const stage_work *work, int radix, bool scales) {
-    const folded_target *to = work->folded;
+WF_INLINE void intraline_storing_stage(const stage_work *work, int radix, bool scales) {
+    const intraline_target *to = work->intraline;
     int64_t entries = work->lines->size / HALF, end = wf_min(work->end, entries);
-    const entry *tile = work->tile;
+    const complex_vector *tile = work->tile;
     const int32_t *places = to->places;
     char *line = to->lines.first;
-    legs at = {UNFOLDING, .gap = to->lines.gap, .scale = to->scale, .scales = scales,
+    legs at = {STORING_INTRALINE, .gap = to->lines.gap, .scale = to->scale, .scales = scales,
                .row_stride = radix > 2 ? places[2] - places[1] : 0};
     int64_t begin = work->begin;
-    at.errands = claim_for_loop(work->traffic, to->lines.pairs * (end - begin) / radix, radix);
+    at.quota = claim_for_loop(work->traffic, to->lines.pairs * (end - begin) / radix, radix);
     for (int64_t left = to->lines.pairs; left > 0; left--, tile += entries, line += 2 * at.gap)
         for (int64_t first = begin; first < end; first += radix) {
             at.from = (const char *)(tile + first);
@@ -122,40 +122,40 @@ WF_INLINE void unfolding_stage(const stage_work *work, int radix, bool scales) {
         }
 }
 
-WF_INLINE void unrolled_stage(const stage_work *work, stage_form form, int radix) {
-    if (form == LOADING)
+WF_INLINE void unrolled_stage(const stage_work *work, stage_variant variant, int radix) {
+    if (variant == LOADING)
         loading_stage(work, radix);
-    else if (form == LOADING_SOME)
+    else if (variant == LOADING_SOME)
         partial_loading_stage(work, radix);
-    else if (form == GATHERING)
+    else if (variant == GATHERING)
         gathering_stage(work, radix);
-    else if (form == TWIDDLED)
+    else if (variant == TWIDDLED)
         twiddled_stage(work, radix);
-    else if (form == LAST)
+    else if (variant == LAST)
         last_stage(work, radix, LAST);
-    else if (form == STORING)
+    else if (variant == STORING)
         last_stage(work, radix, STORING);
-    else if (form == STORING_SOME)
+    else if (variant == STORING_SOME)
         last_stage(work, radix, STORING_SOME);
-    else if (form == STREAMING)
-        last_stage(work, radix, STREAMING);
-    else if (form == SCATTERING)
+    else if (variant == STORING_NONTEMPORAL)
+        last_stage(work, radix, STORING_NONTEMPORAL);
+    else if (variant == SCATTERING)
         last_stage(work, radix, SCATTERING);
-    else if (IS_NARROW && work->folded->scale == 1)
-        unfolding_stage(work, radix, false);
+    else if (IS_NARROW && work->intraline->scale == 1)
+        intraline_storing_stage(work, radix, false);
     else
-        unfolding_stage(work, radix, true);
+        intraline_storing_stage(work, radix, true);
 }
 
 static void large_prime_stage(const stage_work *work) {
     int radix = work->stage->radix;
     int64_t span = work->stage->span;
-    entry x[WF_LARGEST_RADIX], sums[WF_LARGEST_RADIX / 2 + 1],
+    complex_vector x[WF_LARGEST_RADIX], sums[WF_LARGEST_RADIX / 2 + 1],
         differences[WF_LARGEST_RADIX / 2 + 1];
     for (int64_t first = work->begin; first < work->end; first += radix * span) {
         const scalar *twiddles = work->stage->twiddles;
         for (int64_t j = 0; j < span; j++, twiddles += 2 * (radix - 1L)) {
-            entry *leg = work->tile + first + j;
+            complex_vector *leg = work->tile + first + j;
             for (int q = 0; q < radix; q++)
                 x[q] = leg[q * span];
             odd_butterfly(x, radix, work->stage->roots, 1, sums, differences);
@@ -168,16 +168,16 @@ static void large_prime_stage(const stage_work *work) {
 
 /* One function for each radix, so that each has the registers to itself. */
 #define RADIX(n)                                                                                   \
-    static void radix_##n(const stage_work *work, stage_form form) {                               \
-        unrolled_stage(work, form, n);                                                             \
+    static void radix_##n(const stage_work *work, stage_variant variant) {                         \
+        unrolled_stage(work, variant, n);                                                          \
     }
 WF_FOR_EACH_RADIX(RADIX)
 
-void run_butterflies(const stage_work *work, stage_form form) {
+void run_butterflies(const stage_work *work, stage_variant variant) {
     static void (*const unrolled_radices[])(const stage_work *,
-                                            stage_form) = {WF_FOR_EACH_RADIX(WF_RADIX_ENTRY)};
+                                            stage_variant) = {WF_FOR_EACH_RADIX(WF_RADIX_ENTRY)};
     if (work->stage->radix > WF_LARGEST_UNROLLED_RADIX)
         large_prime_stage(work);
     else
-        unrolled_radices[work->stage->radix](work, form);
+        unrolled_radices[work->stage->radix](work, variant);
 }

@@ -40,7 +40,7 @@ static void multiply_run(run_shape run, const scalar *from, scalar *to) {
                                 load_shuffled((const char *)(from + 2 * done))));
     for (; done < run.count; done += LANES) {
         int64_t lanes = wf_min(LANES, run.count - done);
-        entry a = {splat(0), splat(0)}, b = a;
+        complex_vector a = {splat(0), splat(0)}, b = a;
         for (int64_t lane = 0, i = done; lane < lanes; lane++, i++) {
             a.re[lane] = to[i * run.to_step];
             a.im[lane] = to[i * run.to_step + 1];

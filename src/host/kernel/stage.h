@@ -16,23 +16,23 @@ typedef enum {
     LAST,
     STORING,
     STORING_SOME,
-    STREAMING,
+    STORING_NONTEMPORAL,
     SCATTERING,
-    UNFOLDING
-} stage_form;
+    STORING_INTRALINE
+} stage_variant;
 
 typedef struct {
-    const wf_lines *lines;
+    const wf_plan_1d *lines;
     const wf_butterflies *stage;
-    entry *tile;
+    complex_vector *tile;
     int64_t begin, end; /* the entries to work on */
     const tile_source *source;
     const tile_target *target;
-    const folded_target *folded;
+    const intraline_target *intraline;
     wf_traffic *traffic;
 } stage_work;
 
 /* A radix above the unrolled ones is always TWIDDLED. */
-void run_butterflies(const stage_work *work, stage_form form);
+void run_butterflies(const stage_work *work, stage_variant variant);
 
 #endif

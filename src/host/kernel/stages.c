@@ -2,25 +2,25 @@
  * which saves two trips through the tile and changes no operation on the numbers. */
 #include "host/kernel/stage.h"
 
-static stage_form last_form(const stage_work *work) {
+static stage_variant last_variant(const stage_work *work) {
     if (!work->target)
-        return work->folded ? UNFOLDING : LAST;
+        return work->intraline ? STORING_INTRALINE : LAST;
     if (work->lines->parts)
         return SCATTERING;
     if (work->target->line_count < LANES)
         return STORING_SOME;
-    return work->target->to.streams ? STREAMING : STORING;
+    return work->target->to.is_nontemporal ? STORING_NONTEMPORAL : STORING;
 }
 
 static void run_stage(const stage_work *work) {
-    run_butterflies(work, work->stage->span > 1 ? TWIDDLED : last_form(work));
+    run_butterflies(work, work->stage->span > 1 ? TWIDDLED : last_variant(work));
 }
 
 /* Depth first, once the whole would leave the cache. */
 static void descend(stage_work *work, const wf_butterflies *stage, int64_t begin, int64_t end) {
     const wf_butterflies *last = work->lines->stages + work->lines->stage_count - 1;
     int64_t block = stage->radix * stage->span;
-    if (stage < last && end - begin > wf_max(block, WF_RESIDENT_BYTES / sizeof(entry))) {
+    if (stage < last && end - begin > wf_max(block, WF_RESIDENT_BYTES / sizeof(complex_vector))) {
         for (; begin < end; begin += block)
             descend(work, stage, begin, begin + block);
         return;
@@ -33,27 +33,27 @@ static void descend(stage_work *work, const wf_butterflies *stage, int64_t begin
         descend(work, stage + 1, begin, end);
 }
 
-void load_through_first_stage(const wf_lines *lines, const tile_source *source, entry *tiles,
-                              wf_traffic *traffic) {
+void load_through_first_stage(const wf_plan_1d *lines, const tile_source *source,
+                              complex_vector *tiles, wf_traffic *traffic) {
     stage_work work = {lines, lines->stages, tiles, .source = source, .traffic = traffic};
-    stage_form plain = source->line_count < LANES ? LOADING_SOME : LOADING;
+    stage_variant plain = source->line_count < LANES ? LOADING_SOME : LOADING;
     run_butterflies(&work, lines->parts ? GATHERING : plain);
 }
 
-void run_stages(const wf_lines *lines, int first, entry *tile, wf_traffic *traffic) {
+void run_stages(const wf_plan_1d *lines, int first, complex_vector *tile, wf_traffic *traffic) {
     stage_work work = {lines, .tile = tile, .traffic = traffic};
     if (first < lines->stage_count)
         descend(&work, lines->stages + first, 0, lines->size);
 }
 
 /* Several tiles go block by block of the first stage, so that few rows are open at a time. */
-void store_through_stages(const wf_lines *lines, int first, entry *tiles, const tile_target *target,
-                          wf_traffic *traffic) {
+void store_through_stages(const wf_plan_1d *lines, int first, complex_vector *tiles,
+                          const tile_target *target, wf_traffic *traffic) {
     int64_t tile_count = wf_divide_up(target->line_count, LANES);
     int64_t block = lines->size;
     if (tile_count > 1 && lines->stage_count > 1) {
         int64_t span = lines->stages->span;
-        block = span * wf_max(1, WF_RESIDENT_BYTES / (int64_t)sizeof(entry) / span);
+        block = span * wf_max(1, WF_RESIDENT_BYTES / (int64_t)sizeof(complex_vector) / span);
         for (int64_t t = 0; first == 0 && t < tile_count; t++)
             run_stage(&(stage_work){lines, lines->stages, tiles + t * lines->tile_entries, 0,
                                     lines->size, .traffic = traffic});
@@ -70,9 +70,9 @@ void store_through_stages(const wf_lines *lines, int first, entry *tiles, const 
     }
 }
 
-void run_folded_stages(const wf_lines *lines, entry *tile, const folded_target *target,
-                       wf_traffic *traffic) {
-    stage_work work = {lines, .tile = tile, .folded = target->places ? target : NULL,
+void run_intraline_stages(const wf_plan_1d *lines, complex_vector *tile,
+                          const intraline_target *target, wf_traffic *traffic) {
+    stage_work work = {lines, .tile = tile, .intraline = target->places ? target : NULL,
                        .traffic = traffic};
     descend(&work, lines->stages + 1, 0, lines->size / HALF * target->lines.pairs);
 }

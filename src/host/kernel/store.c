@@ -1,19 +1,19 @@
 /* From a tile to memory, in the three ways of load.c. */
 #include "host/kernel/parts.h"
 
-/* Only whole cache lines are streamed. */
-WF_INLINE void put_row(char *to, vector value, int64_t count, int64_t streamed) {
-    if (streamed >= LANES)
-        stream(to, value);
+/* Only whole cache lines are stored non-temporally. */
+WF_INLINE void put_row(char *to, vector value, int64_t count, int64_t nontemporal) {
+    if (nontemporal >= LANES)
+        store_nontemporal(to, value);
     else if (count >= LANES)
         store(to, value);
     else if (count > 0)
         store_some(to, value, (int)count);
 }
 
-/* Of each row's `scalars`, the first `streamed` go past the cache. */
-WF_INLINE void put_rows(const wf_lines *lines, const vector *tile, const tile_target *target,
-                        int64_t width, int64_t scalars, int64_t streamed, wf_traffic *traffic) {
+/* Of each row's `scalars`, the first `nontemporal` go past the cache. */
+WF_INLINE void put_rows(const wf_plan_1d *lines, const vector *tile, const tile_target *target,
+                        int64_t width, int64_t scalars, int64_t nontemporal, wf_traffic *traffic) {
     const wf_line_target to = target->to;
     const int32_t *output = lines->output;
     int64_t count = lines->to_count;
@@ -25,31 +25,32 @@ WF_INLINE void put_rows(const wf_lines *lines, const vector *tile, const tile_ta
             vector low = tile[output[k * width]] * scale, high = low;
             if (width == 2)
                 zip(low, tile[output[k * width + 1]] * scale, &low, &high);
-            put_row(row, low, scalars, streamed);
-            put_row(row + sizeof low, high, scalars - LANES, streamed - LANES);
+            put_row(row, low, scalars, nontemporal);
+            put_row(row + sizeof low, high, scalars - LANES, nontemporal - LANES);
         }
         account(traffic, (end - first) * width / 2);
     }
 }
 
-WF_INLINE void store_rows_of(const wf_lines *lines, const vector *tile, const tile_target *target,
+WF_INLINE void store_rows_of(const wf_plan_1d *lines, const vector *tile, const tile_target *target,
                              int64_t width, wf_traffic *traffic) {
     const wf_line_target *to = &target->to;
     int64_t whole = width * LANES;
     int64_t scalars = width * target->line_count;
     bool is_aligned = (uintptr_t)(to->rows[0] + to->offset) % WF_CACHE_LINE == 0;
-    int64_t streamed = to->streams && is_aligned ? scalars - scalars % SCALARS_PER_LINE : 0;
-    for (int64_t k = 0; k < lines->to_count && to->streams && streamed < scalars; k++)
-        prefetch(to->rows[k] + to->offset + streamed * SCALAR_BYTES);
-    if (streamed == whole)
+    int64_t nontemporal =
+        to->is_nontemporal && is_aligned ? scalars - scalars % SCALARS_PER_LINE : 0;
+    for (int64_t k = 0; k < lines->to_count && to->is_nontemporal && nontemporal < scalars; k++)
+        prefetch(to->rows[k] + to->offset + nontemporal * SCALAR_BYTES);
+    if (nontemporal == whole)
         put_rows(lines, tile, target, width, whole, whole, traffic);
-    else if (scalars == whole && streamed == 0)
+    else if (scalars == whole && nontemporal == 0)
         put_rows(lines, tile, target, width, whole, 0, traffic);
     else
-        put_rows(lines, tile, target, width, scalars, streamed, traffic);
+        put_rows(lines, tile, target, width, scalars, nontemporal, traffic);
 }
 
-static void store_rows(const wf_lines *lines, const vector *tile, const tile_target *target,
+static void store_rows(const wf_plan_1d *lines, const vector *tile, const tile_target *target,
                        wf_traffic *traffic) {
     if (lines->to_width == 2)
         store_rows_of(lines, tile, target, 2, traffic);
@@ -71,7 +72,7 @@ WF_INLINE void gather_block(const vector *tile, const int32_t *output, int scala
     transpose(rows);
 }
 
-static void store_contiguous(const wf_lines *lines, const vector *tile, const tile_target *target,
+static void store_contiguous(const wf_plan_1d *lines, const vector *tile, const tile_target *target,
                              wf_traffic *traffic) {
     const wf_line_array *to = &target->to.array;
     int64_t scalars = lines->to_count * lines->to_width, line_stride = to->line_stride;
@@ -99,7 +100,8 @@ static void store_contiguous(const wf_lines *lines, const vector *tile, const ti
     }
 }
 
-static void store_scattered(const wf_lines *lines, const vector *tile, const tile_target *target) {
+static void store_scattered(const wf_plan_1d *lines, const vector *tile,
+                            const tile_target *target) {
     const wf_line_array *to = &target->to.array;
     int width = lines->to_width;
     for (int64_t k = 0; k < lines->to_count; k++)
@@ -111,7 +113,7 @@ static void store_scattered(const wf_lines *lines, const vector *tile, const til
         }
 }
 
-void store_tile(const wf_lines *lines, const entry *tile, const tile_target *target,
+void store_tile(const wf_plan_1d *lines, const complex_vector *tile, const tile_target *target,
                 wf_traffic *traffic) {
     if (target->to.rows)
         store_rows(lines, &tile->re, target, traffic);

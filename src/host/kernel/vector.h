@@ -3,7 +3,7 @@
  *
  *   multiply_add(a, b, c)   a * b + c        load, store            at any scalar's address
  *   multiply_sub(a, b, c)   a * b - c        load_some, store_some  the first `count` lanes only
- *   negated_multiply_add    c - a * b        stream                 aligned, past the cache
+ *   negated_multiply_add    c - a * b        store_nontemporal      aligned, past the cache
  *   reverse                 the lanes
  *   zip, unzip              interleave two vectors, or undo that
  *   zip_halves              zip the low halves of two vectors, and the high ones, each in its place
@@ -97,45 +97,46 @@ WF_INLINE void load_twice(const char *from, vector *even, vector *odd) {
 /* One element of LANES complex lines. */
 typedef struct {
     vector re, im;
-} entry;
+} complex_vector;
 
-WF_INLINE entry add(entry a, entry b) {
-    return (entry){a.re + b.re, a.im + b.im};
+WF_INLINE complex_vector add(complex_vector a, complex_vector b) {
+    return (complex_vector){a.re + b.re, a.im + b.im};
 }
 
-WF_INLINE entry subtract(entry a, entry b) {
-    return (entry){a.re - b.re, a.im - b.im};
+WF_INLINE complex_vector subtract(complex_vector a, complex_vector b) {
+    return (complex_vector){a.re - b.re, a.im - b.im};
 }
 
-WF_INLINE entry multiply(entry a, entry b) {
-    return (entry){multiply_sub(a.re, b.re, a.im * b.im), multiply_add(a.re, b.im, a.im * b.re)};
+WF_INLINE complex_vector multiply(complex_vector a, complex_vector b) {
+    return (complex_vector){multiply_sub(a.re, b.re, a.im * b.im),
+                            multiply_add(a.re, b.im, a.im * b.re)};
 }
 
 /* One complex number from a table, in all lanes. */
-WF_INLINE entry splat_entry(const scalar *number) {
-    return (entry){splat(number[0]), splat(number[1])};
+WF_INLINE complex_vector splat_complex(const scalar *number) {
+    return (complex_vector){splat(number[0]), splat(number[1])};
 }
 
-WF_INLINE entry rotate(entry a, const scalar *factor) {
-    return multiply(a, splat_entry(factor));
+WF_INLINE complex_vector rotate(complex_vector a, const scalar *factor) {
+    return multiply(a, splat_complex(factor));
 }
 
 /* LANES interleaved complex numbers. */
-WF_INLINE entry load_entry(const char *from) {
-    entry value;
+WF_INLINE complex_vector load_complex(const char *from) {
+    complex_vector value;
     unzip(load(from), load(from + sizeof(vector)), &value.re, &value.im);
     return value;
 }
 
 /* The same at less cost, where the order of the lanes does not matter. Reversing the lanes still
  * reverses the numbers. */
-WF_INLINE entry load_shuffled(const char *from) {
-    entry value;
+WF_INLINE complex_vector load_shuffled(const char *from) {
+    complex_vector value;
     split(load(from), load(from + sizeof(vector)), &value.re, &value.im);
     return value;
 }
 
-WF_INLINE void store_shuffled(char *to, entry value) {
+WF_INLINE void store_shuffled(char *to, complex_vector value) {
     vector low, high;
     join(value.re, value.im, &low, &high);
     store(to, low);
@@ -151,15 +152,15 @@ WF_INLINE int high_scalars(int count) {
     return 2 * count - low_scalars(count);
 }
 
-WF_INLINE entry load_some_entry(const char *from, int count) {
-    entry value;
+WF_INLINE complex_vector load_some_complex(const char *from, int count) {
+    complex_vector value;
     vector high =
         high_scalars(count) > 0 ? load_some(from + sizeof high, high_scalars(count)) : splat(0);
     unzip(load_some(from, low_scalars(count)), high, &value.re, &value.im);
     return value;
 }
 
-WF_INLINE void store_some_entry(char *to, entry value, int count) {
+WF_INLINE void store_some_complex(char *to, complex_vector value, int count) {
     vector low, high;
     zip(value.re, value.im, &low, &high);
     store_some(to, low, low_scalars(count));
@@ -167,18 +168,18 @@ WF_INLINE void store_some_entry(char *to, entry value, int count) {
         store_some(to + sizeof high, high, high_scalars(count));
 }
 
-WF_INLINE void put(char *to, vector value, bool streams) {
-    if (streams)
-        stream(to, value);
+WF_INLINE void put(char *to, vector value, bool is_nontemporal) {
+    if (is_nontemporal)
+        store_nontemporal(to, value);
     else
         store(to, value);
 }
 
-WF_INLINE void store_entry(char *to, entry value, bool streams) {
+WF_INLINE void store_complex(char *to, complex_vector value, bool is_nontemporal) {
     vector low, high;
     zip(value.re, value.im, &low, &high);
-    put(to, low, streams);
-    put(to + sizeof(vector), high, streams);
+    put(to, low, is_nontemporal);
+    put(to + sizeof(vector), high, is_nontemporal);
 }
 
 #endif

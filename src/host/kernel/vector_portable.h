@@ -106,7 +106,7 @@ WF_INLINE vector load_half_twice(const char *from) {
     return value;
 }
 
-WF_INLINE void stream(char *to, vector value) {
+WF_INLINE void store_nontemporal(char *to, vector value) {
 #ifdef __SSE2__
     _mm_stream_si128((__m128i *)to, (__m128i)value);
 #else

@@ -20,7 +20,7 @@ WF_INLINE vector negated_multiply_add(vector a, vector b, vector c) {
     return OPERATION(fnmadd)(a, b, c);
 }
 
-WF_INLINE void stream(char *to, vector value) {
+WF_INLINE void store_nontemporal(char *to, vector value) {
     OPERATION(stream)((scalar *)to, value);
 }
 

@@ -1,5 +1,5 @@
 /* Making the recipe for a tile of lines. */
-#include "host/lines.h"
+#include "host/plan_1d.h"
 
 #include "core/error.h"
 #include "core/roots.h"
@@ -16,15 +16,15 @@ typedef struct {
 typedef struct {
     const wf_pass *pass;
     wefft_direction direction;
-    const wf_lines *global; /* with its counts and its convolution, but no further tables */
+    const wf_plan_1d *global; /* with its counts and its convolution, but no further tables */
 } lines_recipe;
 
-static int64_t complex_bytes(const wf_lines *lines) {
+static int64_t complex_bytes(const wf_plan_1d *lines) {
     return lines->format.single ? 8 : 16;
 }
 
 static wefft_status fill_convolution(const void *recipe, void *table, int64_t *bytes) {
-    const wf_lines *lines = recipe;
+    const wf_plan_1d *lines = recipe;
     convolution *self = table;
     bool is_cycle = lines->size < lines->points, single = lines->format.single;
     *bytes += lines->size * complex_bytes(lines) +
@@ -41,7 +41,7 @@ static void clear_convolution(void *table) {
     free(self->powers);
 }
 
-static wefft_status acquire_convolution(wf_lines *lines) {
+static wefft_status acquire_convolution(wf_plan_1d *lines) {
     static const wf_table_type type = {sizeof(convolution), fill_convolution, clear_convolution};
     lines->size =
         wf_suits_rader(lines->points) ? lines->points - 1 : wf_padded_length(2 * lines->points - 1);
@@ -55,7 +55,7 @@ static wefft_status acquire_convolution(wf_lines *lines) {
     return WEFFT_OK;
 }
 
-static wefft_status make_stage(const wf_roots *roots, const wf_lines *lines,
+static wefft_status make_stage(const wf_roots *roots, const wf_plan_1d *lines,
                                wf_butterflies *stage) {
     bool single = lines->format.single;
     int odd = stage->radix;
@@ -78,7 +78,7 @@ static wefft_status make_stage(const wf_roots *roots, const wf_lines *lines,
     return WEFFT_OK;
 }
 
-static wefft_status make_stages(const wf_radices *radices, wf_lines *lines) {
+static wefft_status make_stages(const wf_radices *radices, wf_plan_1d *lines) {
     wf_roots roots;
     wefft_status status = wf_roots_make(lines->size, &roots);
     int64_t span = lines->size;
@@ -92,7 +92,7 @@ static wefft_status make_stages(const wf_radices *radices, wf_lines *lines) {
     return status;
 }
 
-static wefft_status make_complex_transform(wefft_direction direction, wf_lines *lines) {
+static wefft_status make_complex_transform(wefft_direction direction, wf_plan_1d *lines) {
     const wf_line_format *format = &lines->format;
     if (format->engine)
         return format->engine->plan(lines->points, format->lanes, format->single,
@@ -103,7 +103,7 @@ static wefft_status make_complex_transform(wefft_direction direction, wf_lines *
     return make_stages(&radices, lines);
 }
 
-static int32_t digit_reversed(const wf_lines *lines, int64_t frequency) {
+static int32_t digit_reversed(const wf_plan_1d *lines, int64_t frequency) {
     int64_t position = lines->stage_count > 0 ? 0 : frequency;
     for (int i = 0; i < lines->stage_count; i++) {
         int radix = lines->stages[i].radix;
@@ -114,19 +114,19 @@ static int32_t digit_reversed(const wf_lines *lines, int64_t frequency) {
     return (int32_t)position;
 }
 
-static int32_t output_vector(const wf_lines *lines, int64_t scalar) {
+static int32_t output_vector(const wf_plan_1d *lines, int64_t scalar) {
     if (lines->kind == WF_COMPLEX_TO_REAL && !lines->real_twiddles)
         return 2 * lines->slot[scalar];
     int64_t k = scalar / 2;
     return (int32_t)(2 * (k < lines->points ? lines->slot[k] : k) + scalar % 2);
 }
 
-static int64_t index_count(const wf_lines *lines) {
+static int64_t index_count(const wf_plan_1d *lines) {
     return lines->size + 2 * lines->points + lines->to_count * lines->to_width +
            lines->from_count * lines->from_width;
 }
 
-static wefft_status make_slots(wefft_direction direction, wf_lines *lines) {
+static wefft_status make_slots(wefft_direction direction, wf_plan_1d *lines) {
     lines->position = calloc((size_t)index_count(lines), sizeof(int32_t));
     if (!lines->position)
         return wf_out_of_memory("the tables of a transform");
@@ -152,7 +152,7 @@ static wefft_status make_slots(wefft_direction direction, wf_lines *lines) {
 }
 
 /* Pairs of reals count as complex numbers, except in a line of odd length. */
-static wefft_status finish_plain(wefft_direction direction, wf_lines *lines) {
+static wefft_status finish_plain(wefft_direction direction, wf_plan_1d *lines) {
     if (lines->points < lines->length)
         WF_TRY(wf_make_real_twiddles(lines->points, direction, lines->format.single,
                                      &lines->real_twiddles));
@@ -166,7 +166,8 @@ static wefft_status finish_plain(wefft_direction direction, wf_lines *lines) {
     return WEFFT_OK;
 }
 
-static wefft_status finish_mapped(const wf_pass *pass, wefft_direction direction, wf_lines *lines) {
+static wefft_status finish_mapped(const wf_pass *pass, wefft_direction direction,
+                                  wf_plan_1d *lines) {
     WF_TRY(make_slots(WEFFT_FORWARD, lines));
     wf_line_maps maps;
     wefft_status status = wf_line_maps_make(pass, direction, &maps);
@@ -178,56 +179,57 @@ static wefft_status finish_mapped(const wf_pass *pass, wefft_direction direction
                              lines->part_entries,  lines->from_count * lines->from_width,
                              lines->input,         lines->output};
     if (status == WEFFT_OK)
-        status = wf_mixes_make(&maps, &places, &lines->mixes);
+        status = wf_submatrices_make(&maps, &places, &lines->submatrices);
     wf_line_maps_free(&maps);
     return status;
 }
 
 /* `stage` is the first or the last, and `width` that of the elements at this end. */
-static wf_fusion fusion_of(const wf_lines *lines, const wf_mix_end *end, int stage, int width) {
+static wf_fusion fusion_of(const wf_plan_1d *lines, const wf_submatrix_end *end, int stage,
+                           int width) {
     bool is_complex = lines->from_width == 2 && lines->to_width == 2;
     if (lines->parts > 1 || !(is_complex || (lines->parts && width == 1)))
         return WF_APART;
     if (lines->parts && !end->moved)
-        return width == 1 ? WF_WITH_MIXES : WF_APART;
+        return width == 1 ? WF_WITH_SUBMATRICES : WF_APART;
     bool is_unrolled = stage >= 0 && lines->stages[stage].radix <= WF_LARGEST_UNROLLED_RADIX;
     return is_unrolled && !lines->kernel_spectrum ? WF_WITH_STAGE : WF_APART;
 }
 
 /* The stages' twiddles are one fewer than their size. */
-static int64_t allocated_bytes(const wf_lines *lines) {
+static int64_t allocated_bytes(const wf_plan_1d *lines) {
     int64_t numbers =
         (lines->foreign_plan ? 0 : lines->size) + (lines->real_twiddles ? lines->points / 2 : 0);
     return numbers * complex_bytes(lines) + index_count(lines) * (int64_t)sizeof(int32_t) +
-           lines->mixes.bytes;
+           lines->submatrices.bytes;
 }
 
 static wefft_status fill_lines(const void *recipe, void *table, int64_t *bytes) {
     const lines_recipe *wanted = recipe;
     const wf_pass *pass = wanted->pass;
     wefft_direction direction = wanted->direction;
-    wf_lines *lines = table;
+    wf_plan_1d *lines = table;
     *lines = *wanted->global;
     WF_TRY(make_complex_transform(wf_pass_is_plain(pass) ? direction : WEFFT_FORWARD, lines));
     WF_TRY(wf_pass_is_plain(pass) ? finish_plain(direction, lines)
                                   : finish_mapped(pass, direction, lines));
     int last = lines->stage_count - 1;
     lines->load_fusion =
-        fusion_of(lines, &lines->mixes.before, last > 0 ? 0 : -1, lines->from_width);
-    lines->store_fusion = fusion_of(lines, &lines->mixes.after, last, lines->to_width);
+        fusion_of(lines, &lines->submatrices.before, last > 0 ? 0 : -1, lines->from_width);
+    lines->store_fusion = fusion_of(lines, &lines->submatrices.after, last, lines->to_width);
     *bytes += allocated_bytes(lines);
     return WEFFT_OK;
 }
 
 static void clear_lines(void *table) {
-    wf_lines *lines = table;
+    wf_plan_1d *lines = table;
     for (int i = 0; i < lines->stage_count; i++) {
         free(lines->stages[i].twiddles);
         free(lines->stages[i].roots);
     }
     if (lines->foreign_plan)
         lines->format.engine->destroy(lines->foreign_plan, lines->format.single);
-    wf_mixes_free(&lines->mixes);
+    wf_submatrices_free(&lines->submatrices);
     free(lines->position);
     free(lines->real_twiddles);
 }
@@ -243,26 +245,26 @@ wf_table_request wf_pass_table_request(const wf_table_type *type, const wf_pass 
 }
 
 /* Whoever refers to the lines' tables refers to their convolution's too, which so outlive them. */
-wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
-                           const wf_line_format *format, wf_lines *lines) {
-    static const wf_table_type type = {sizeof(wf_lines), fill_lines, clear_lines};
+wefft_status wf_plan_1d_make(const wf_pass *pass, wefft_direction direction,
+                             const wf_line_format *format, wf_plan_1d *lines) {
+    static const wf_table_type type = {sizeof(wf_plan_1d), fill_lines, clear_lines};
     int64_t points = wf_pass_points(pass);
-    *lines = (wf_lines){.format = *format,
-                        .kind = pass->kind,
-                        .length = pass->length,
-                        .points = points,
-                        .from_count = wf_pass_count(pass, wf_side_before(direction)),
-                        .to_count = wf_pass_count(pass, wf_side_after(direction)),
-                        .from_width = wf_width_before(pass),
-                        .to_width = wf_width_after(pass),
-                        .size = points,
-                        .tile_entries = points + 1};
+    *lines = (wf_plan_1d){.format = *format,
+                          .kind = pass->kind,
+                          .length = pass->length,
+                          .points = points,
+                          .from_count = wf_pass_count(pass, wf_side_before(direction)),
+                          .to_count = wf_pass_count(pass, wf_side_after(direction)),
+                          .from_width = wf_width_before(pass),
+                          .to_width = wf_width_after(pass),
+                          .size = points,
+                          .tile_entries = points + 1};
     if (!format->engine && !wf_has_small_factors(points, WF_LARGEST_RADIX))
         WF_TRY(acquire_convolution(lines));
     lines_recipe recipe = {pass, direction, lines};
     wf_table_request request = wf_pass_table_request(&type, pass, direction, format, &recipe);
     WF_TRY(wf_table_acquire(&request, format->account, &lines->tables));
-    wf_lines own = *(const wf_lines *)wf_table_of(lines->tables);
+    wf_plan_1d own = *(const wf_plan_1d *)wf_table_of(lines->tables);
     own.format = *format;
     own.tables = lines->tables;
     own.convolution_tables = lines->convolution_tables;
@@ -270,8 +272,8 @@ wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
     return WEFFT_OK;
 }
 
-void wf_lines_free(wf_lines *lines) {
+void wf_plan_1d_free(wf_plan_1d *lines) {
     wf_table_release(lines->tables);
     wf_table_release(lines->convolution_tables);
-    *lines = (wf_lines){0};
+    *lines = (wf_plan_1d){0};
 }

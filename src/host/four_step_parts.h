@@ -1,16 +1,16 @@
-/* What the files of a long pass have in common. */
-#ifndef WF_HOST_LONG_LINE_H
-#define WF_HOST_LONG_LINE_H
+/* What the files of a four-step pass have in common. */
+#ifndef WF_HOST_FOUR_STEP_PARTS_H
+#define WF_HOST_FOUR_STEP_PARTS_H
 
-#include "host/long_kernel.h"
-#include "host/long_pass.h"
+#include "host/four_step_kernel.h"
+#include "host/four_step_pass.h"
 
 /* Those of wf_make_chirp, for both directions. */
 typedef struct {
     void *chirp, *spectrum;
 } wf_chirp_tables;
 
-struct wf_long_pass {
+struct wf_four_step_pass {
     wf_pass_request request;
     int threads; /* that work on each line together */
     int64_t scalar_bytes;
@@ -20,7 +20,7 @@ struct wf_long_pass {
     /* An odd number of reals takes twice its bytes as entries. The levels then work in place, and
      * leave the transposition to the map. */
     bool levels_are_in_place;
-    const wf_long_maps *maps;
+    const wf_four_step_maps *maps;
     const wf_chirp_tables *bluestein; /* or NULL */
     wf_table_reference *references[2];
     wf_view natural, transposed, result; /* of the matrix */
@@ -34,41 +34,41 @@ struct wf_long_pass {
     int64_t entries_offset, transposed_offset, pieces_offset, levels_offset;
 };
 
-static inline bool wf_is_padded(const wf_long_pass *pass) {
+static inline bool wf_is_padded(const wf_four_step_pass *pass) {
     return pass->size > pass->points;
 }
 
 /* Whether the levels can read a contiguous line where it lies. */
-static inline bool wf_suits_levels(const wf_long_pass *pass) {
+static inline bool wf_suits_levels(const wf_four_step_pass *pass) {
     return !pass->is_mapped && !wf_is_padded(pass);
 }
 
 /* Whether they also leave it finished. */
-static inline bool wf_ends_with_levels(const wf_long_pass *pass) {
+static inline bool wf_ends_with_levels(const wf_four_step_pass *pass) {
     return wf_suits_levels(pass) && pass->request.pass.kind != WF_REAL_TO_COMPLEX;
 }
 
-/* ---- long_tables.c ---- */
+/* ---- four_step_tables.c ---- */
 
-wefft_status wf_acquire_maps(wf_long_pass *pass);
+wefft_status wf_acquire_maps(wf_four_step_pass *pass);
 
 /* For a padded pass that has its levels and the layout of its scratch. */
-wefft_status wf_acquire_chirp(wf_long_pass *pass);
+wefft_status wf_acquire_chirp(wf_four_step_pass *pass);
 
-/* ---- long_transform.c ---- */
+/* ---- four_step_transform.c ---- */
 
-typedef void wf_long_step(const void *context, wf_work_range range, int thread);
+typedef void wf_range_work(const void *context, wf_work_range range, int thread);
 
 /* Cuts `count` into ranges of at least `least`, and has the pass's threads take them. */
-void wf_spread(const wf_long_pass *pass, wf_long_step *step, const void *context, int64_t count,
-               int64_t least);
+void wf_spread(const wf_four_step_pass *pass, wf_range_work *step, const void *context,
+               int64_t count, int64_t least);
 
 /* The least range of entries. */
 enum { WF_SPREAD_ENTRIES = 4 * WF_SEQUENCE_BLOCK };
 
 /* One line's way through the Fourier transform. */
 typedef struct {
-    const wf_long_pass *pass;
+    const wf_four_step_pass *pass;
     char *transposed, *level_scratch;
     const char *from; /* `entries`, unless the pass suits the levels */
     char *entries;

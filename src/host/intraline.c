@@ -1,5 +1,5 @@
-/* Making the tables of a folded tile. */
-#include "host/fold.h"
+/* Making the tables of an intraline tile. */
+#include "host/intraline.h"
 
 #include "core/error.h"
 #include "core/sizes.h"
@@ -13,7 +13,7 @@ enum { OVERREAD_BYTES = 8 };
 /* Addresses so far apart share a set of the first-level cache, which holds at least so many. */
 enum { SET_PERIOD_BYTES = 4096, LEAST_WAYS = 8 };
 
-bool wf_fold_suits(const wf_lines *lines) {
+bool wf_intraline_suits(const wf_plan_1d *lines) {
     if (lines->parts || lines->kernel_spectrum || lines->stage_count < 2 ||
         (lines->kind != WF_COMPLEX_LINES && !lines->real_twiddles) ||
         lines->stages[lines->stage_count - 1].radix > WF_LARGEST_UNROLLED_RADIX)
@@ -36,7 +36,7 @@ static void fill_twiddles(const wf_butterflies *stage, int64_t half, int64_t run
 
 /* Of one butterfly in each of two lines. Only narrow vectors come back to a leg's cache line, so
  * wide ones lose nothing by its eviction, and count as having none. */
-static int64_t legs_in_one_set(const wf_lines *lines, int64_t line_bytes, int radix) {
+static int64_t legs_in_one_set(const wf_plan_1d *lines, int64_t line_bytes, int radix) {
     if (!wf_is_narrow(&lines->format))
         return 0;
     int64_t stride = line_bytes / radix;
@@ -44,16 +44,16 @@ static int64_t legs_in_one_set(const wf_lines *lines, int64_t line_bytes, int ra
 }
 
 typedef struct {
-    const wf_lines *lines;
+    const wf_plan_1d *lines;
     int split_run;
-} fold_recipe;
+} intraline_recipe;
 
 /* Block b of the tile has the frequencies whose first digits are b * half and those after it. A
  * plain tile's first block has those with the first digit 0. */
-static wefft_status fill_fold(const void *recipe, void *made, int64_t *made_bytes) {
-    const fold_recipe *wanted = recipe;
-    const wf_lines *lines = wanted->lines;
-    wf_fold *fold = made;
+static wefft_status fill_intraline(const void *recipe, void *made, int64_t *made_bytes) {
+    const intraline_recipe *wanted = recipe;
+    const wf_plan_1d *lines = wanted->lines;
+    wf_intraline *intraline = made;
     const wf_butterflies *first = lines->stages;
     int64_t half = lines->format.lanes / 2;
     int64_t complex_bytes = lines->format.single ? 8 : 16;
@@ -64,48 +64,49 @@ static wefft_status fill_fold(const void *recipe, void *made, int64_t *made_byte
     int64_t bytes = lines->points * complex_bytes;
     bool sorts = legs_in_one_set(lines, bytes, first[lines->stage_count - 1].radix) >= LEAST_WAYS;
     int32_t *table = calloc((size_t)entries, sizeof *table);
-    *fold = (wf_fold){.twiddles = aligned_alloc(WF_CACHE_LINE, table_bytes),
-                      .places = sorts ? NULL : table,
-                      .order = sorts ? table : NULL,
-                      .copies_legs = legs_in_one_set(lines, bytes, first->radix) > LEAST_WAYS,
-                      .line_bytes = wf_round_up(bytes, WF_CACHE_LINE)};
-    if (!fold->twiddles || !table)
+    *intraline =
+        (wf_intraline){.twiddles = aligned_alloc(WF_CACHE_LINE, table_bytes),
+                       .places = sorts ? NULL : table,
+                       .order = sorts ? table : NULL,
+                       .copies_legs = legs_in_one_set(lines, bytes, first->radix) > LEAST_WAYS,
+                       .line_bytes = wf_round_up(bytes, WF_CACHE_LINE)};
+    if (!intraline->twiddles || !table)
         return wf_out_of_memory("the tables of a transform");
     *made_bytes += (int64_t)table_bytes + entries * (int64_t)sizeof *table;
-    memset(fold->twiddles, 0, table_bytes);
-    fill_twiddles(first, half, wanted->split_run, (size_t)complex_bytes / 2, fold->twiddles);
+    memset(intraline->twiddles, 0, table_bytes);
+    fill_twiddles(first, half, wanted->split_run, (size_t)complex_bytes / 2, intraline->twiddles);
     for (int64_t i = 0; i < entries; i++) {
         int64_t frequency = i / first->span * half + lines->result[i % first->span];
         if (sorts)
-            fold->order[frequency / half] = (int32_t)i;
+            intraline->order[frequency / half] = (int32_t)i;
         else
-            fold->places[i] = (int32_t)(frequency * complex_bytes);
+            intraline->places[i] = (int32_t)(frequency * complex_bytes);
     }
     return WEFFT_OK;
 }
 
-static void clear_fold(void *table) {
-    wf_fold *fold = table;
-    free(fold->twiddles);
-    free(fold->places);
-    free(fold->order);
+static void clear_intraline(void *table) {
+    wf_intraline *intraline = table;
+    free(intraline->twiddles);
+    free(intraline->places);
+    free(intraline->order);
 }
 
-wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold) {
-    static const wf_table_type type = {sizeof(wf_fold), fill_fold, clear_fold};
+wefft_status wf_intraline_make(const wf_plan_1d *lines, int split_run, wf_intraline *intraline) {
+    static const wf_table_type type = {sizeof(wf_intraline), fill_intraline, clear_intraline};
     wf_table_request request = {&type,
                                 {lines->points, lines->stage_direction, lines->format.single,
                                  lines->format.lanes, split_run},
-                                &(fold_recipe){lines, split_run}};
+                                &(intraline_recipe){lines, split_run}};
     wf_table_reference *tables = NULL;
-    *fold = (wf_fold){0};
+    *intraline = (wf_intraline){0};
     WF_TRY(wf_table_acquire(&request, lines->format.account, &tables));
-    *fold = *(const wf_fold *)wf_table_of(tables);
-    fold->tables = tables;
+    *intraline = *(const wf_intraline *)wf_table_of(tables);
+    intraline->tables = tables;
     return WEFFT_OK;
 }
 
-void wf_fold_free(wf_fold *fold) {
-    wf_table_release(fold->tables);
-    *fold = (wf_fold){0};
+void wf_intraline_free(wf_intraline *intraline) {
+    wf_table_release(intraline->tables);
+    *intraline = (wf_intraline){0};
 }

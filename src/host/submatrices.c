@@ -1,7 +1,7 @@
-/* Making mixes. The rows of a map that have the same columns are one mix. Before the transform, its
- * columns are loaded into the places of its rows; after it, its rows take the places of its
- * columns. */
-#include "host/mixes.h"
+/* Making submatrices. The rows of a map that have the same columns are one submatrix. Before the
+ * transform, its columns are loaded into the places of its rows; after it, its rows take the places
+ * of its columns. */
+#include "host/submatrices.h"
 
 #include "core/error.h"
 
@@ -47,20 +47,20 @@ static bool only_moves(const wf_line_map *map, const row_group *groups, int64_t 
     return true;
 }
 
-static int mix_size(const wf_line_map *map, const row_group *group) {
+static int submatrix_size(const wf_line_map *map, const row_group *group) {
     int columns = count_columns(map, group->rows[0]);
     int largest = columns > group->row_count ? columns : group->row_count;
     return largest > 2 ? 4 : largest;
 }
 
-/* The mix takes the first of `places` for each column, and gives the first for each row. A matrix
- * that is smaller than its class is filled up with zeros. */
-static void add_mix(const builder *self, const wf_line_map *map, const row_group *group,
-                    const int32_t *places, wf_mix_list lists[WF_MIX_CLASSES]) {
+/* The submatrix takes the first of `places` for each column, and gives the first for each row. A
+ * matrix that is smaller than its class is filled up with zeros. */
+static void add_submatrix(const builder *self, const wf_line_map *map, const row_group *group,
+                          const int32_t *places, wf_submatrix_list lists[WF_SUBMATRIX_CLASSES]) {
     const int32_t *column = &map->column[(int64_t)group->rows[0] * map->terms];
     int columns = count_columns(map, group->rows[0]);
-    int size = mix_size(map, group);
-    wf_mix_list *list = &lists[size / 2];
+    int size = submatrix_size(map, group);
+    wf_submatrix_list *list = &lists[size / 2];
     int32_t *own = &list->places[list->count * 2 * size];
     for (int i = 0; i < size; i++) {
         own[i] = places[i < columns ? i : 0];
@@ -82,7 +82,7 @@ static void add_mix(const builder *self, const wf_line_map *map, const row_group
 }
 
 static void place_group(const builder *self, const wf_line_map *map, const row_group *group,
-                        wf_mix_end *end) {
+                        wf_submatrix_end *end) {
     const int32_t *columns = &map->column[(int64_t)group->rows[0] * map->terms];
     int column_count = count_columns(map, group->rows[0]);
     int32_t places[WF_MOST_TERMS] = {0};
@@ -99,7 +99,7 @@ static void place_group(const builder *self, const wf_line_map *map, const row_g
     if (end->moved)
         end->moved[places[0]] = is_before(self, map) ? columns[0] : group->rows[0];
     else
-        add_mix(self, map, group, places, end->lists);
+        add_submatrix(self, map, group, places, end->lists);
 }
 
 /* Zeroed, and with one item to spare. */
@@ -109,15 +109,15 @@ static void *allocate(const builder *self, int64_t count, size_t item_bytes) {
 }
 
 static bool allocate_lists(const builder *self, const wf_line_map *map, const row_group *groups,
-                           int64_t columns, wf_mix_list lists[WF_MIX_CLASSES]) {
-    int64_t counts[WF_MIX_CLASSES] = {0};
+                           int64_t columns, wf_submatrix_list lists[WF_SUBMATRIX_CLASSES]) {
+    int64_t counts[WF_SUBMATRIX_CLASSES] = {0};
     for (const row_group *group = groups; group < groups + columns; group++)
         if (group->row_count > 0)
-            counts[mix_size(map, group) / 2]++;
+            counts[submatrix_size(map, group) / 2]++;
     size_t scalar_bytes = self->tile->single ? sizeof(float) : sizeof(double);
     bool has_memory = true;
     for (size_t size = 1; size <= WF_MOST_TERMS; size *= 2) {
-        wf_mix_list *list = &lists[size / 2];
+        wf_submatrix_list *list = &lists[size / 2];
         list->places = allocate(self, counts[size / 2], 2 * size * sizeof *list->places);
         list->factors = allocate(self, counts[size / 2], size * size * scalar_bytes);
         list->scalars = allocate(self, counts[size / 2], size * sizeof *list->scalars);
@@ -126,7 +126,7 @@ static bool allocate_lists(const builder *self, const wf_line_map *map, const ro
     return has_memory;
 }
 
-static bool allocate_moves(const builder *self, wf_mix_end *end) {
+static bool allocate_moves(const builder *self, wf_submatrix_end *end) {
     int64_t places = 2 * self->tile->part_entries;
     end->moved = allocate(self, places, sizeof *end->moved);
     for (int64_t i = 0; end->moved && i < places; i++)
@@ -135,7 +135,8 @@ static bool allocate_moves(const builder *self, wf_mix_end *end) {
 }
 
 /* A group is known by its first column. */
-static bool convert(const builder *self, const wf_line_map *map, int64_t columns, wf_mix_end *end) {
+static bool convert(const builder *self, const wf_line_map *map, int64_t columns,
+                    wf_submatrix_end *end) {
     end->zeros = allocate(self, map->rows, sizeof *end->zeros);
     row_group *groups = end->zeros ? calloc((size_t)columns, sizeof *groups) : NULL;
     if (!groups)
@@ -157,24 +158,25 @@ static bool convert(const builder *self, const wf_line_map *map, int64_t columns
     return has_memory;
 }
 
-wefft_status wf_mixes_make(const wf_line_maps *maps, const wf_tile_places *tile, wf_mixes *mixes) {
+wefft_status wf_submatrices_make(const wf_line_maps *maps, const wf_tile_places *tile,
+                                 wf_submatrices *submatrices) {
     int32_t spare = (int32_t)(2 * (tile->part_entries - 1));
-    builder self = {maps, tile, spare, spare + 1, &mixes->bytes};
-    *mixes = (wf_mixes){0};
+    builder self = {maps, tile, spare, spare + 1, &submatrices->bytes};
+    *submatrices = (wf_submatrices){0};
     int64_t inputs = tile->input_count / maps->parts;
     for (int64_t scalar = 0; scalar < inputs; scalar++)
         set_place(&self, tile->input, scalar, self.dump);
     for (int64_t scalar = 0; scalar < maps->after.rows; scalar++)
         set_place(&self, tile->output, scalar, self.zero);
-    if (!convert(&self, &maps->before, inputs, &mixes->before) ||
-        !convert(&self, &maps->after, maps->before.rows, &mixes->after))
+    if (!convert(&self, &maps->before, inputs, &submatrices->before) ||
+        !convert(&self, &maps->after, maps->before.rows, &submatrices->after))
         return wf_out_of_memory("the tables of a transform");
-    mixes->before.zeros[mixes->before.zero_count++] = self.zero;
+    submatrices->before.zeros[submatrices->before.zero_count++] = self.zero;
     return WEFFT_OK;
 }
 
-static void free_end(wf_mix_end *end) {
-    for (int i = 0; i < WF_MIX_CLASSES; i++) {
+static void free_end(wf_submatrix_end *end) {
+    for (int i = 0; i < WF_SUBMATRIX_CLASSES; i++) {
         free(end->lists[i].places);
         free(end->lists[i].factors);
         free(end->lists[i].scalars);
@@ -183,8 +185,8 @@ static void free_end(wf_mix_end *end) {
     free(end->zeros);
 }
 
-void wf_mixes_free(wf_mixes *mixes) {
-    free_end(&mixes->before);
-    free_end(&mixes->after);
-    *mixes = (wf_mixes){0};
+void wf_submatrices_free(wf_submatrices *submatrices) {
+    free_end(&submatrices->before);
+    free_end(&submatrices->after);
+    *submatrices = (wf_submatrices){0};
 }

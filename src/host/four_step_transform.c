@@ -1,13 +1,13 @@
 /* The Fourier transform of one long line: the four-step method's two levels, within Bluestein's
  * method and the step for pairs of reals. The pass's threads share each step. */
-#include "host/long_line.h"
+#include "host/four_step_parts.h"
 
 #include "host/threads.h"
 
 #include <string.h>
 
 typedef struct {
-    wf_long_step *step;
+    wf_range_work *step;
     const void *context;
     int64_t count, least;
 } spread_step;
@@ -23,8 +23,8 @@ static void take_ranges(const void *context, wf_sharer sharer) {
                    sharer.thread);
 }
 
-void wf_spread(const wf_long_pass *pass, wf_long_step *step, const void *context, int64_t count,
-               int64_t least) {
+void wf_spread(const wf_four_step_pass *pass, wf_range_work *step, const void *context,
+               int64_t count, int64_t least) {
     wf_run_on_threads(pass->threads, true, take_ranges,
                       &(spread_step){step, context, count, least});
 }
@@ -47,7 +47,7 @@ static void run_panels(const void *context, wf_work_range panels, int thread) {
 }
 
 static void run_level(const wf_line_job *line, int index, wf_pass_job job) {
-    const wf_long_pass *pass = line->pass;
+    const wf_four_step_pass *pass = line->pass;
     job.region = pass->natural.region;
     job.scratch = line->level_scratch;
     wf_spread(pass, run_panels, &(level_job){&pass->levels[index], job, pass->level_bytes},
@@ -55,7 +55,7 @@ static void run_level(const wf_line_job *line, int index, wf_pass_job job) {
 }
 
 void wf_run_levels(const wf_line_job *job) {
-    const wf_long_pass *pass = job->pass;
+    const wf_four_step_pass *pass = job->pass;
     void *between = pass->levels_are_in_place ? job->entries : job->transposed;
     void *entries = job->entries;
     bool has_pieces = job->piece_count > 0;
@@ -82,13 +82,13 @@ typedef struct {
 static void multiply_range(const void *context, wf_work_range range, int thread) {
     (void)thread;
     const product *self = context;
-    const wf_long_pass *pass = self->job->pass;
+    const wf_four_step_pass *pass = self->job->pass;
     int64_t entry_bytes = 2 * pass->scalar_bytes;
     int64_t end = wf_max(range.begin, wf_min(range.end, self->factor_count));
     if (end > range.begin)
-        pass->request.kernel->long_lines->multiply(self->job->entries, self->factors,
-                                                   (wf_work_range){range.begin, end},
-                                                   self->conjugates_before, self->conjugates_after);
+        pass->request.kernel->four_step->multiply(self->job->entries, self->factors,
+                                                  (wf_work_range){range.begin, end},
+                                                  self->conjugates_before, self->conjugates_after);
     memset(self->job->entries + end * entry_bytes, 0, (size_t)((range.end - end) * entry_bytes));
 }
 
@@ -98,7 +98,7 @@ static void multiply(product factors, int64_t count) {
 
 /* The levels run forward only; a conjugation on either side makes that a backward transform. */
 static void convolve_with_chirp(const wf_line_job *job) {
-    const wf_long_pass *pass = job->pass;
+    const wf_four_step_pass *pass = job->pass;
     const wf_chirp_tables *tables = pass->bluestein;
     bool is_backward = pass->maps->direction == WEFFT_BACKWARD;
     multiply((product){job, tables->chirp, pass->points, is_backward, false}, pass->size);
@@ -108,28 +108,28 @@ static void convolve_with_chirp(const wf_line_job *job) {
     multiply((product){job, tables->chirp, pass->points, true, is_backward}, pass->points);
 }
 
-static void mix_range(const void *context, wf_work_range range, int thread) {
+static void r2c_range(const void *context, wf_work_range range, int thread) {
     (void)thread;
     const wf_line_job *job = context;
-    const wf_long_pass *pass = job->pass;
-    pass->request.kernel->long_lines->mix_real(pass->maps, pass->points, job->from, job->entries,
-                                               range);
+    const wf_four_step_pass *pass = job->pass;
+    pass->request.kernel->four_step->r2c_step(pass->maps, pass->points, job->from, job->entries,
+                                              range);
 }
 
-static void mix_reals_if(wefft_direction direction, wf_line_job *job) {
-    const wf_long_pass *pass = job->pass;
+static void r2c_step_if(wefft_direction direction, wf_line_job *job) {
+    const wf_four_step_pass *pass = job->pass;
     if (!pass->maps->pairs_reals || pass->maps->direction != direction)
         return;
-    wf_spread(pass, mix_range, job, pass->points / 2 + 1, WF_SPREAD_ENTRIES);
+    wf_spread(pass, r2c_range, job, pass->points / 2 + 1, WF_SPREAD_ENTRIES);
     job->from = job->entries;
 }
 
 void wf_transform_line(wf_line_job job) {
-    mix_reals_if(WEFFT_BACKWARD, &job);
+    r2c_step_if(WEFFT_BACKWARD, &job);
     if (job.pass->bluestein)
         convolve_with_chirp(&job);
     else
         wf_run_levels(&job);
     job.from = job.entries;
-    mix_reals_if(WEFFT_FORWARD, &job);
+    r2c_step_if(WEFFT_FORWARD, &job);
 }

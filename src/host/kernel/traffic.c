@@ -1,4 +1,4 @@
-/* Moving the flows of host/traffic.h, where kernel/errands.h cannot. */
+/* Moving the flows of host/traffic.h, where kernel/prefetch.h cannot. */
 #include "host/kernel/parts.h"
 
 #include <string.h>
@@ -9,24 +9,24 @@ void fence(void) {
 #endif
 }
 
-WF_INLINE void stream_whole_lines(char *to, const char *from, int64_t bytes) {
+WF_INLINE void store_whole_lines(char *to, const char *from, int64_t bytes) {
     for (int64_t i = 0; i < bytes; i += WF_CACHE_LINE)
         for (size_t part = 0; part < WF_CACHE_LINE; part += sizeof(vector))
-            stream(to + i + part, load(from + i + part));
+            store_nontemporal(to + i + part, load(from + i + part));
 }
 
-void stream_row(char *to, const char *from, int64_t bytes) {
+void store_row_nontemporal(char *to, const char *from, int64_t bytes) {
     int64_t head = wf_min(bytes, (int64_t)(-(uintptr_t)to % WF_CACHE_LINE));
     int64_t tail = (int64_t)((uint64_t)(bytes - head) % WF_CACHE_LINE);
     if (head > 0)
         memcpy(to, from, (size_t)head);
-    stream_whole_lines(to + head, from + head, bytes - head - tail);
+    store_whole_lines(to + head, from + head, bytes - head - tail);
     if (tail > 0)
         memcpy(to + bytes - tail, from + bytes - tail, (size_t)tail);
 }
 
-/* Copies the next row's ragged ends through the cache. Its whole lines are left to stream. */
-WF_INLINE void begin_row(wf_stream *flow) {
+/* Copies the next row's ragged ends through the cache. Its whole lines are left to store. */
+WF_INLINE void begin_row(wf_nontemporal_flow *flow) {
     enum { ROWS_AHEAD = 8 };
     wf_outflow *outflow = flow->outflow;
     const char *from = outflow->from.first;
@@ -53,7 +53,7 @@ WF_INLINE void begin_row(wf_stream *flow) {
     flow->outflow += --outflow->from.rows == 0;
 }
 
-static void stream_lines(wf_stream *flow, int64_t wanted) {
+static void store_flow_lines(wf_nontemporal_flow *flow, int64_t wanted) {
     while (wanted > 0) {
         if (flow->lines_left == 0) {
             if (flow->outflow == flow->outflows_end)
@@ -67,7 +67,7 @@ static void stream_lines(wf_stream *flow, int64_t wanted) {
         flow->to += lines * WF_CACHE_LINE;
         flow->lines_left -= lines;
         wanted -= wf_max(1, lines);
-        stream_whole_lines(to, from, lines * WF_CACHE_LINE);
+        store_whole_lines(to, from, lines * WF_CACHE_LINE);
     }
 }
 
@@ -107,10 +107,10 @@ int64_t prefetch_all_but_run(wf_prefetch *ahead, int64_t wanted, int64_t most) {
     return wf_min(wanted, most);
 }
 
-int64_t stream_all_but_run(wf_stream *flow, int64_t wanted, int64_t most) {
+int64_t store_all_but_run(wf_nontemporal_flow *flow, int64_t wanted, int64_t most) {
     while (wanted >= flow->lines_left && flow->outflow < flow->outflows_end) {
         wanted -= flow->lines_left;
-        stream_lines(flow, flow->lines_left);
+        store_flow_lines(flow, flow->lines_left);
         begin_row(flow);
         wanted -= flow->lines_left == 0;
     }
@@ -118,20 +118,20 @@ int64_t stream_all_but_run(wf_stream *flow, int64_t wanted, int64_t most) {
         wanted = flow->lines_left;
         flow->pace = (wf_pace){0};
     }
-    stream_lines(flow, wanted - most);
+    store_flow_lines(flow, wanted - most);
     return wf_max(0, wf_min(wanted, most));
 }
 
 void move_owed_lines(wf_traffic *traffic) {
     prefetch_lines(&traffic->source, collect(&traffic->source.pace, 0));
     prefetch_lines(&traffic->target, collect(&traffic->target.pace, 0));
-    stream_lines(&traffic->stream, collect(&traffic->stream.pace, 0));
+    store_flow_lines(&traffic->stores, collect(&traffic->stores.pace, 0));
 }
 
 void prefetch_rows(wf_rows rows) {
     prefetch_lines(&(wf_prefetch){.rows = rows}, INT64_MAX);
 }
 
-void drain(wf_stream *flow) {
-    stream_lines(flow, INT64_MAX);
+void drain(wf_nontemporal_flow *flow) {
+    store_flow_lines(flow, INT64_MAX);
 }

@@ -1,6 +1,6 @@
-/* Transforming contiguous lines, two at a time, in the folded tiles of host/fold.h. */
+/* Transforming contiguous lines, two at a time, in the intraline tiles of host/intraline.h. */
 #include "host/kernel/butterflies.h"
-#include "host/kernel/errands.h"
+#include "host/kernel/prefetch.h"
 
 /* HALF neighbouring butterflies of the first stage, of both lines. */
 typedef struct {
@@ -9,15 +9,15 @@ typedef struct {
     int64_t span;
     int64_t from_stride; /* bytes between legs */
     const char *twiddles;
-    entry *to;
-    errands errands;
+    complex_vector *to;
+    prefetch_quota quota;
 } group;
 
-WF_INLINE entry take(const group *at, int64_t q) {
+WF_INLINE complex_vector take(const group *at, int64_t q) {
     int64_t stride = at->from_stride;
     WF_FORGET(stride);
     const char *from = at->from + q * stride, *other = at->other_from + q * stride;
-    entry value;
+    complex_vector value;
     if (at->count == HALF)
         split(load(from), load(other), &value.re, &value.im);
     else
@@ -27,41 +27,41 @@ WF_INLINE entry take(const group *at, int64_t q) {
 }
 
 /* Makes the results with the digits from block * HALF on the lanes of that block of the tile. */
-WF_INLINE void give_block(group *at, const entry *results, int radix, int block, int blocks_done,
-                          wefft_direction direction) {
+WF_INLINE void give_block(group *at, const complex_vector *results, int radix, int block,
+                          int blocks_done, wefft_direction direction) {
     vector re[HALF], im[HALF];
     WF_UNROLL
     for (int lane = 0; lane < HALF; lane++) {
         int q = wf_digit_of_leg(block * HALF + lane, radix, direction);
         const char *twiddle = at->twiddles + (q - 1L) * (int64_t)sizeof(vector);
-        entry value = results[q];
+        complex_vector value = results[q];
         if (q > 0) {
-            entry factor;
+            complex_vector factor;
             load_twice(twiddle, &factor.re, &factor.im);
             value = multiply(value, factor);
         }
         re[lane] = value.re;
         im[lane] = value.im;
-        run_errand(&at->errands, radix + blocks_done * HALF + lane);
+        spend_quota(&at->quota, radix + blocks_done * HALF + lane);
     }
     transpose_split(re);
     transpose_split(im);
-    entry *to = at->to + block * at->span;
+    complex_vector *to = at->to + block * at->span;
     WF_UNROLL
     for (int j = 0; j < HALF; j++)
         if (j < at->count)
-            to[j] = (entry){re[j], im[j]};
+            to[j] = (complex_vector){re[j], im[j]};
 }
 
 /* Sixteen entries fill all registers, so the blocks leave as soon as they are complete. */
 WF_INLINE void radix_16_group(group *at, wefft_direction direction) {
-    entry halves[2][8], results[16];
+    complex_vector halves[2][8], results[16];
     WF_UNROLL
     for (int half = 0; half < 2; half++) {
         WF_UNROLL
         for (int q = 0; q < 8; q++) {
             halves[half][q] = take(at, 2 * q + half);
-            run_errand(&at->errands, 8 * half + q);
+            spend_quota(&at->quota, 8 * half + q);
         }
         butterfly_8(halves[half]);
     }
@@ -82,11 +82,11 @@ WF_INLINE void run_group(group *at, int radix, const scalar *roots, wefft_direct
         radix_16_group(at, direction);
         return;
     }
-    entry x[WF_LARGEST_UNROLLED_RADIX];
+    complex_vector x[WF_LARGEST_UNROLLED_RADIX];
     WF_UNROLL
     for (int q = 0; q < radix; q++) {
         x[q] = take(at, q);
-        run_errand(&at->errands, q);
+        spend_quota(&at->quota, q);
     }
     butterfly(x, radix, roots);
     WF_UNROLL
@@ -114,11 +114,11 @@ WF_INLINE void copy_legs(group *at, const char *from, int64_t gap, int radix,
 WF_INLINE void run_groups(const wf_panel *panel, line_pairs from, int radix,
                           wefft_direction direction, wf_traffic *traffic) {
     const wf_butterflies *stage = panel->lines->stages;
-    entry *tile = panel->tiles;
-    bool copies_legs = IS_NARROW && panel->fold->copies_legs;
+    complex_vector *tile = panel->tiles;
+    bool copies_legs = IS_NARROW && panel->intraline->copies_legs;
     vector copies[2 * WF_LARGEST_UNROLLED_RADIX][COPIED_GROUPS];
     group at = {.span = stage->span,
-                .errands =
+                .quota =
                     claim_for_loop(traffic, from.pairs * wf_divide_up(stage->span, HALF), radix)};
     for (int64_t left = from.pairs; left > 0; left--, from.first += 2 * from.gap) {
         at = (group){from.first,
@@ -126,15 +126,15 @@ WF_INLINE void run_groups(const wf_panel *panel, line_pairs from, int radix,
                      HALF,
                      at.span,
                      at.span * COMPLEX_BYTES,
-                     panel->fold->twiddles,
+                     panel->intraline->twiddles,
                      tile,
-                     at.errands};
+                     at.quota};
         tile += radix / HALF * at.span;
         for (int64_t groups = at.span / HALF; groups > 0; groups--) {
             if (copies_legs && groups % COPIED_GROUPS == 0)
                 copy_legs(&at, from.first + (at.span - groups * HALF) * COMPLEX_BYTES, from.gap,
                           radix, copies);
-            renew_claim(&at.errands, traffic, radix);
+            renew_claim(&at.quota, traffic, radix);
             run_group(&at, radix, stage->roots, direction);
             at.from += sizeof(vector);
             at.other_from += sizeof(vector);
@@ -144,7 +144,7 @@ WF_INLINE void run_groups(const wf_panel *panel, line_pairs from, int radix,
         at.count = (int)(at.span % HALF);
         if (at.count == 0)
             continue;
-        renew_claim(&at.errands, traffic, radix);
+        renew_claim(&at.quota, traffic, radix);
         run_group(&at, radix, stage->roots, direction);
     }
 }
@@ -172,8 +172,8 @@ static void run_first_stage(const wf_panel *panel, const line_pairs *from, wf_tr
 }
 
 static void store_in_order(const wf_panel *panel, const int32_t *order,
-                           const folded_target *target) {
-    const entry *tile = panel->tiles;
+                           const intraline_target *target) {
+    const complex_vector *tile = panel->tiles;
     int64_t entries = panel->lines->points / HALF, gap = target->lines.gap;
     vector scale = splat(target->scale);
     for (int64_t pair = 0; pair < target->lines.pairs; pair++, tile += entries) {
@@ -187,10 +187,10 @@ static void store_in_order(const wf_panel *panel, const int32_t *order,
     }
 }
 
-static void mix_lines(const wf_lines *lines, int64_t count, const line_pairs *to,
+static void r2c_lines(const wf_plan_1d *lines, int64_t count, const line_pairs *to,
                       const line_pairs *from, wf_traffic *traffic) {
     for (int64_t i = 0; i < count; i++) {
-        mix_real_line(to->first + i * to->gap, from->first + i * from->gap, lines->points,
+        r2c_step_line(to->first + i * to->gap, from->first + i * from->gap, lines->points,
                       lines->real_twiddles, lines->stage_direction);
         account(traffic, lines->points / LANES);
     }
@@ -203,34 +203,34 @@ static line_pairs pairs_of(char *first, int64_t gap, int64_t count) {
 /* An even count of lines, or one. Real ones pass through spare lines after the tiles. */
 static void transform_pairs(const wf_panel *panel, int64_t first, int64_t count,
                             wf_traffic *traffic) {
-    const wf_lines *lines = panel->lines;
+    const wf_plan_1d *lines = panel->lines;
     const wf_line_array *source = &panel->from, *target = &panel->to.array;
-    int64_t line_bytes = panel->fold->line_bytes;
+    int64_t line_bytes = panel->intraline->line_bytes;
     line_pairs from =
         pairs_of(source->first + first * source->line_stride, source->line_stride, count);
     line_pairs to =
         pairs_of(target->first + first * target->line_stride, target->line_stride, count);
     line_pairs spare =
         pairs_of((char *)panel->tiles + panel->lines_together * line_bytes, line_bytes, count);
-    folded_target results = {to, panel->fold->places, (scalar)panel->scale};
+    intraline_target results = {to, panel->intraline->places, (scalar)panel->scale};
     if (lines->kind == WF_COMPLEX_TO_REAL) {
-        mix_lines(lines, count, &spare, &from, traffic);
+        r2c_lines(lines, count, &spare, &from, traffic);
         from = spare;
     } else if (lines->kind == WF_REAL_TO_COMPLEX) {
-        results = (folded_target){spare, results.places, 1};
+        results = (intraline_target){spare, results.places, 1};
     }
     run_first_stage(panel, &from, traffic);
-    run_folded_stages(lines, panel->tiles, &results, traffic);
-    if (panel->fold->order)
-        store_in_order(panel, panel->fold->order, &results);
+    run_intraline_stages(lines, panel->tiles, &results, traffic);
+    if (panel->intraline->order)
+        store_in_order(panel, panel->intraline->order, &results);
     if (lines->kind != WF_REAL_TO_COMPLEX)
         return;
-    mix_lines(lines, count, &to, &spare, traffic);
+    r2c_lines(lines, count, &to, &spare, traffic);
     for (int64_t i = 0; i < count && panel->scale != 1; i++)
         scale_line(to.first + i * to.gap, 2 * lines->to_count, panel->scale);
 }
 
-void transform_folded(const wf_panel *panel, wf_traffic *traffic) {
+void transform_intraline(const wf_panel *panel, wf_traffic *traffic) {
     for (int64_t done = 0, count; done < panel->line_count; done += count) {
         count = wf_min(panel->lines_together, panel->line_count - done);
         count -= count > 1 ? count % 2 : 0;

@@ -2,7 +2,7 @@
  * columns, twiddles them and stores them transposed; the second transforms the new columns, which
  * leaves natural order. A length without such factors goes through Bluestein's method at a length
  * that has them. */
-#include "host/long_line.h"
+#include "host/four_step_parts.h"
 
 #include "core/error.h"
 #include "core/sizes.h"
@@ -11,8 +11,8 @@
 
 enum { LEAST_ROWS = 16 };
 
-/* A band may take one in so many of the bytes of a line. */
-enum { BANDS_PER_LINE = 8 };
+/* A row batch may take one in so many of the bytes of a line. */
+enum { ROW_BATCHES_PER_LINE = 8 };
 
 /* A bundle is this wide, unless that takes more than one in so many of a thread's lines. */
 enum { BUNDLE_BYTES = 4 * WF_CACHE_LINE, LINES_PER_BUNDLED_LINE = 16 };
@@ -21,7 +21,7 @@ enum { BUNDLE_BYTES = 4 * WF_CACHE_LINE, LINES_PER_BUNDLED_LINE = 16 };
  * Where each gets many, the line outgrows their caches, and they lose nothing by sharing any. */
 enum { LEAST_SHARED_POINTS = 4096, MANY_SHARED_POINTS = 1 << 17, FEW_LINES = 4 };
 
-bool wf_pass_is_long(const wf_pass *pass) {
+bool wf_needs_four_step(const wf_pass *pass) {
     return wf_pass_points(pass) > WF_LONGEST_TILE;
 }
 
@@ -33,7 +33,7 @@ int wf_threads_per_line(const wf_pass *pass, const wf_region *region, int thread
     return gains || points / threads >= MANY_SHARED_POINTS ? (int)together : 1;
 }
 
-static void lay_out_matrix(wf_long_pass *pass) {
+static void lay_out_matrix(wf_four_step_pass *pass) {
     int64_t rows = wf_middle_divisor(pass->size);
     int64_t columns = pass->size / rows;
     int64_t per_line = WF_CACHE_LINE / (2 * pass->scalar_bytes);
@@ -47,11 +47,11 @@ static void lay_out_matrix(wf_long_pass *pass) {
 }
 
 /* The levels go from the natural matrix to the transposed one, and from there to the result. */
-static wf_pass_request level_request(const wf_long_pass *pass, int axis) {
+static wf_pass_request level_request(const wf_four_step_pass *pass, int axis) {
     const wf_pass_request *whole = &pass->request;
     bool is_large = pass->line_bytes > 4 * whole->panel_bytes;
     bool stores_far = is_large && !pass->levels_are_in_place;
-    int64_t band_bytes = pass->line_bytes / BANDS_PER_LINE / pass->threads;
+    int64_t row_batch_bytes = pass->line_bytes / ROW_BATCHES_PER_LINE / pass->threads;
     bool ends_pass = axis == 1 && wf_ends_with_levels(pass);
     bool is_ragged = axis == 1 && !pass->levels_are_in_place &&
                      2 * pass->result.stride[1] * pass->scalar_bytes % WF_CACHE_LINE != 0;
@@ -69,22 +69,22 @@ static wf_pass_request level_request(const wf_long_pass *pass, int axis) {
                                         .ragged_axes = (wf_axis_set)is_ragged << 1},
                              .cache_bytes = whole->cache_bytes,
                              .panel_bytes = whole->panel_bytes,
-                             .most_panel_bytes = wf_is_narrow(&whole->format) ? band_bytes : 0,
+                             .most_panel_bytes = wf_is_narrow(&whole->format) ? row_batch_bytes : 0,
                              .has_cache_to_itself = true,
                              .source_is_far = is_large,
                              .prefetches_source = is_large,
                              .prefetches_target = stores_far && axis == 0,
-                             .streams = stores_far && axis == 1};
+                             .is_nontemporal = stores_far && axis == 1};
 }
 
-static wefft_status make_levels(wf_long_pass *pass) {
+static wefft_status make_levels(wf_four_step_pass *pass) {
     lay_out_matrix(pass);
     wf_pass_request first = level_request(pass, 0), second = level_request(pass, 1);
     WF_TRY(wf_host_pass_make(&first, &pass->levels[0]));
     return wf_host_pass_make(&second, &pass->levels[1]);
 }
 
-static void choose_bundles(wf_long_pass *pass, int workers) {
+static void choose_bundles(wf_four_step_pass *pass, int workers) {
     const wf_pass_request *request = &pass->request;
     const wf_region *region = &request->source.region;
     int axis = request->pass.axis;
@@ -107,7 +107,7 @@ static bool splits_well(int64_t points) {
            (points / rows <= WF_LONGEST_TILE || wf_has_small_factors(points, WF_LARGEST_RADIX));
 }
 
-static void choose_method(wf_long_pass *pass) {
+static void choose_method(wf_four_step_pass *pass) {
     const wf_pass *along = &pass->request.pass;
     bool is_odd_real = (along->r2r_kind || wf_pass_is_r2c(along)) && wf_pass_family(along) != 1 &&
                        along->length % 2 != 0;
@@ -119,7 +119,7 @@ static void choose_method(wf_long_pass *pass) {
 }
 
 /* In place, one part of a line's result could lie on the source of the other. */
-static int64_t slot_bytes(const wf_long_pass *pass) {
+static int64_t slot_bytes(const wf_four_step_pass *pass) {
     const wf_pass *along = &pass->request.pass;
     if (!pass->is_mapped)
         return pass->line_bytes;
@@ -132,7 +132,7 @@ static int64_t slot_bytes(const wf_long_pass *pass) {
     return (wf_divide_up(scalars * pass->scalar_bytes, WF_CACHE_LINE) | 1) * WF_CACHE_LINE;
 }
 
-static void lay_out_scratch(wf_long_pass *pass) {
+static void lay_out_scratch(wf_four_step_pass *pass) {
     int64_t transposed_bytes =
         2 * pass->natural.region.count[1] * pass->transposed.stride[1] * pass->scalar_bytes;
     int64_t piece_bytes = pass->request.pieces.most * (int64_t)(sizeof(wf_view) + sizeof(void *));
@@ -146,9 +146,9 @@ static void lay_out_scratch(wf_long_pass *pass) {
     pass->levels_offset = pass->pieces_offset + wf_round_up(piece_bytes, WF_CACHE_LINE);
 }
 
-wefft_status wf_long_pass_make(const wf_pass_request *request, int workers, int threads_per_line,
-                               wf_long_pass **made) {
-    wf_long_pass *pass = *made = calloc(1, sizeof *pass);
+wefft_status wf_four_step_pass_make(const wf_pass_request *request, int workers,
+                                    int threads_per_line, wf_four_step_pass **made) {
+    wf_four_step_pass *pass = *made = calloc(1, sizeof *pass);
     if (!pass)
         return wf_out_of_memory("a pass");
     pass->request = *request;
@@ -162,7 +162,7 @@ wefft_status wf_long_pass_make(const wf_pass_request *request, int workers, int 
     return wf_is_padded(pass) ? wf_acquire_chirp(pass) : WEFFT_OK;
 }
 
-void wf_long_pass_free(wf_long_pass *pass) {
+void wf_four_step_pass_free(wf_four_step_pass *pass) {
     if (!pass)
         return;
     for (int i = 0; i < 2; i++) {
@@ -172,6 +172,6 @@ void wf_long_pass_free(wf_long_pass *pass) {
     free(pass);
 }
 
-int64_t wf_long_pass_scratch_bytes(const wf_long_pass *pass) {
+int64_t wf_four_step_pass_scratch_bytes(const wf_four_step_pass *pass) {
     return pass->levels_offset + pass->threads * pass->level_bytes;
 }

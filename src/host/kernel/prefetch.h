@@ -1,22 +1,22 @@
 /* A butterfly's share of the traffic of host/traffic.h. It is spread between the loads and the
  * stores of the legs: in one burst, the same lines stall the arithmetic for as long as they take.
  */
-#ifndef WF_HOST_KERNEL_ERRANDS_H
-#define WF_HOST_KERNEL_ERRANDS_H
+#ifndef WF_HOST_KERNEL_PREFETCH_H
+#define WF_HOST_KERNEL_PREFETCH_H
 
 #include "host/kernel/parts.h"
 
-/* A butterfly has a moment for each load and store of an entry, and an errand in so many. That is
+/* A butterfly has a moment for each load and store of an entry, and a prefetch in so many. That is
  * enough to move a tile in and out during two stages. */
-enum { MOMENTS_PER_ERRAND = 4 * WF_CACHE_LINE / (int)sizeof(entry) };
+enum { MOMENTS_PER_PREFETCH = 4 * WF_CACHE_LINE / (int)sizeof(complex_vector) };
 
 typedef struct {
     const char *source;
     int64_t source_step; /* at most a cache line */
-    const char *from;    /* NULL: the target is prefetched, and not streamed */
+    const char *from;    /* NULL: the target is prefetched, and not stored non-temporally */
     char *to;
     int64_t target_lines;
-} errands;
+} prefetch_quota;
 
 WF_INLINE int64_t claim_prefetches(wf_prefetch *ahead, int64_t entries, int64_t most,
                                    const char **first) {
@@ -29,10 +29,11 @@ WF_INLINE int64_t claim_prefetches(wf_prefetch *ahead, int64_t entries, int64_t 
     return lines;
 }
 
-WF_INLINE void claim_streams(wf_stream *flow, int entries, int64_t most, errands *claim) {
+WF_INLINE void claim_stores(wf_nontemporal_flow *flow, int entries, int64_t most,
+                            prefetch_quota *claim) {
     int64_t lines = collect(&flow->pace, entries);
     if (lines > most || lines >= flow->lines_left)
-        lines = stream_all_but_run(flow, lines, most);
+        lines = store_all_but_run(flow, lines, most);
     claim->target_lines = lines;
     claim->from = flow->from;
     claim->to = flow->to;
@@ -41,9 +42,9 @@ WF_INLINE void claim_streams(wf_stream *flow, int entries, int64_t most, errands
     flow->lines_left -= lines;
 }
 
-/* Spreads the source's lines over `most` errands. Without any, they prefetch what is at hand. */
-WF_INLINE errands claim_source(wf_traffic *traffic, int64_t entries, int64_t most) {
-    errands claim = {.source = (const char *)traffic};
+/* Spreads the source's lines over `most` prefetches. Without any, they prefetch what is at hand. */
+WF_INLINE prefetch_quota claim_source(wf_traffic *traffic, int64_t entries, int64_t most) {
+    prefetch_quota claim = {.source = (const char *)traffic};
     if (traffic->source.pace.rate > 0) {
         int64_t lines = claim_prefetches(&traffic->source, entries, most, &claim.source);
         claim.source_step = (int64_t)((uint64_t)lines * WF_CACHE_LINE / (uint64_t)most);
@@ -51,15 +52,15 @@ WF_INLINE errands claim_source(wf_traffic *traffic, int64_t entries, int64_t mos
     return claim;
 }
 
-WF_INLINE int64_t errands_in_butterfly(int radix) {
-    return wf_divide_up(2L * radix, MOMENTS_PER_ERRAND);
+WF_INLINE int64_t prefetches_in_butterfly(int radix) {
+    return wf_divide_up(2L * radix, MOMENTS_PER_PREFETCH);
 }
 
-WF_INLINE errands claim_for_butterfly(wf_traffic *traffic, int entries) {
-    int64_t most = errands_in_butterfly(entries);
-    errands claim = claim_source(traffic, entries, most);
-    if (traffic->stream.pace.rate > 0) {
-        claim_streams(&traffic->stream, entries, most, &claim);
+WF_INLINE prefetch_quota claim_for_butterfly(wf_traffic *traffic, int entries) {
+    int64_t most = prefetches_in_butterfly(entries);
+    prefetch_quota claim = claim_source(traffic, entries, most);
+    if (traffic->stores.pace.rate > 0) {
+        claim_stores(&traffic->stores, entries, most, &claim);
     } else if (traffic->target.pace.rate > 0) {
         const char *first = NULL;
         claim.target_lines = claim_prefetches(&traffic->target, entries, most, &first);
@@ -70,31 +71,32 @@ WF_INLINE errands claim_for_butterfly(wf_traffic *traffic, int entries) {
 
 /* With few registers and little work in each, a butterfly cannot afford a claim of its own. Narrow
  * vectors claim the source's lines for a whole loop of them, and move the others in one burst. */
-WF_INLINE errands claim_for_loop(wf_traffic *traffic, int64_t butterflies, int radix) {
+WF_INLINE prefetch_quota claim_for_loop(wf_traffic *traffic, int64_t butterflies, int radix) {
     if (!IS_NARROW)
-        return (errands){0};
+        return (prefetch_quota){0};
     int64_t entries = butterflies * radix;
-    errands claim = claim_source(traffic, entries, butterflies * errands_in_butterfly(radix));
-    if (owe(&traffic->target.pace, entries) | owe(&traffic->stream.pace, entries))
+    prefetch_quota claim =
+        claim_source(traffic, entries, butterflies * prefetches_in_butterfly(radix));
+    if (owe(&traffic->target.pace, entries) | owe(&traffic->stores.pace, entries))
         move_owed_lines(traffic);
     return claim;
 }
 
 /* Before each butterfly of such a loop, which then passes every moment below 2 * radix to
- * run_errand, once. */
-WF_INLINE void renew_claim(errands *claim, wf_traffic *traffic, int radix) {
+ * spend_quota, once. */
+WF_INLINE void renew_claim(prefetch_quota *claim, wf_traffic *traffic, int radix) {
     if (!IS_NARROW)
         *claim = claim_for_butterfly(traffic, radix);
 }
 
-WF_INLINE void run_errand(errands *claim, int moment) {
-    if (moment % MOMENTS_PER_ERRAND != 0)
+WF_INLINE void spend_quota(prefetch_quota *claim, int moment) {
+    if (moment % MOMENTS_PER_PREFETCH != 0)
         return;
     prefetch(claim->source);
     claim->source += claim->source_step;
     if (IS_NARROW)
         return;
-    int64_t line = moment / MOMENTS_PER_ERRAND;
+    int64_t line = moment / MOMENTS_PER_PREFETCH;
     WF_FORGET(claim->target_lines);
     if (line >= claim->target_lines)
         return;
@@ -104,7 +106,7 @@ WF_INLINE void run_errand(errands *claim, int moment) {
         return;
     }
     for (size_t part = 0; part < WF_CACHE_LINE; part += sizeof(vector))
-        stream(claim->to + offset + part, load(claim->from + offset + part));
+        store_nontemporal(claim->to + offset + part, load(claim->from + offset + part));
 }
 
 #endif

@@ -1,8 +1,8 @@
 /* Running a pass over long lines. Each goes through a slot in the scratch, unless it can be read
  * where it lies, or stored where it belongs. */
-#include "host/long_line.h"
+#include "host/four_step_parts.h"
 
-static char *address_in(const wf_long_pass *pass, const wf_array *array, const wf_region *part,
+static char *address_in(const wf_four_step_pass *pass, const wf_array *array, const wf_region *part,
                         int width) {
     return array->first + wf_view_offset(array->view, part) * width * pass->scalar_bytes;
 }
@@ -14,7 +14,7 @@ static wf_array piece_of(const wf_pass_job *job, int64_t index) {
 /* Sees the pieces of one line as parts of the result's matrix. Returns false unless each is
  * contiguous, and made of whole columns. */
 static bool aim_at_pieces(const wf_pass_job *job, const wf_region *line, wf_line_job *matrix) {
-    const wf_long_pass *pass = matrix->pass;
+    const wf_four_step_pass *pass = matrix->pass;
     int axis = pass->request.pass.axis;
     int width = wf_width_after(&pass->request.pass);
     int64_t column = pass->result.region.count[0] * 2 / width;
@@ -40,13 +40,13 @@ static bool aim_at_pieces(const wf_pass_job *job, const wf_region *line, wf_line
     return true;
 }
 
-static int64_t bundles_along(const wf_long_pass *pass, const wf_region *region, int axis) {
+static int64_t bundles_along(const wf_four_step_pass *pass, const wf_region *region, int axis) {
     if (axis == pass->request.pass.axis)
         return 1;
     return wf_divide_up(region->count[axis], axis == pass->bundle_axis ? pass->bundle_lines : 1);
 }
 
-int64_t wf_bundle_count(const wf_long_pass *pass, const wf_region *region) {
+int64_t wf_bundle_count(const wf_four_step_pass *pass, const wf_region *region) {
     int64_t count = 1;
     for (int d = 0; d < WF_AXES; d++)
         count *= bundles_along(pass, region, d);
@@ -54,7 +54,7 @@ int64_t wf_bundle_count(const wf_long_pass *pass, const wf_region *region) {
 }
 
 /* The slots as an array of one side's elements. */
-static wf_view bundle_view(const wf_long_pass *pass, const wf_region *region, int64_t index,
+static wf_view bundle_view(const wf_four_step_pass *pass, const wf_region *region, int64_t index,
                            wefft_side side, int width) {
     const wf_pass *along = &pass->request.pass;
     wf_view view = {.region = *region};
@@ -74,7 +74,7 @@ static wf_view bundle_view(const wf_long_pass *pass, const wf_region *region, in
 }
 
 typedef struct {
-    const wf_long_pass *pass;
+    const wf_four_step_pass *pass;
     const wf_pass_job *job;
     wf_view before, after; /* of the slots */
 } bundle;
@@ -104,12 +104,12 @@ static void store_range(const void *context, wf_work_range range, int thread) {
         wf_region common = wf_region_intersect(&part, &piece.view->region);
         wf_copy_region(&(wf_array){self->job->scratch, &self->after}, &piece, &common,
                        wf_width_after(&request->pass) * self->pass->scalar_bytes,
-                       request->streams ? request->kernel : NULL);
+                       request->is_nontemporal ? request->kernel : NULL);
     }
     request->kernel->fence();
 }
 
-static void spread_copy(const bundle *self, wf_long_step *copy, const wf_view *slots) {
+static void spread_copy(const bundle *self, wf_range_work *copy, const wf_view *slots) {
     wf_spread(self->pass, copy, self, slots->region.count[self->pass->request.pass.axis],
               WF_SPREAD_ENTRIES);
 }
@@ -124,13 +124,13 @@ static void scale_range(const void *context, wf_work_range range, int thread) {
     (void)thread;
     const wf_line_job *job = context;
     const wf_pass_request *request = &job->pass->request;
-    request->kernel->long_lines->scale(job->entries + 2 * range.begin * job->pass->scalar_bytes,
-                                       2 * (range.end - range.begin), request->scale);
+    request->kernel->four_step->scale(job->entries + 2 * range.begin * job->pass->scalar_bytes,
+                                      2 * (range.end - range.begin), request->scale);
 }
 
 /* Leaves the result in the slot, or else in the pieces. Returns whether it is in the pieces. */
 static bool transform_plain(const bundle *self, const line *own) {
-    const wf_long_pass *pass = self->pass;
+    const wf_four_step_pass *pass = self->pass;
     wf_line_job job = own->job;
     job.from = own->from.first;
     job.entries = own->to.first;
@@ -147,25 +147,25 @@ static bool transform_plain(const bundle *self, const line *own) {
 static void map_range_before(const void *context, wf_work_range range, int thread) {
     (void)thread;
     const line *self = context;
-    const wf_long_pass *pass = self->job.pass;
-    pass->request.kernel->long_lines->map_before(&pass->maps->before, self->from, self->job.entries,
-                                                 range);
+    const wf_four_step_pass *pass = self->job.pass;
+    pass->request.kernel->four_step->map_before(&pass->maps->before, self->from, self->job.entries,
+                                                range);
 }
 
 static void map_range_after(const void *context, wf_work_range range, int thread) {
     (void)thread;
     const line *self = context;
-    const wf_long_pass *pass = self->job.pass;
+    const wf_four_step_pass *pass = self->job.pass;
     const int64_t *count = pass->natural.region.count;
     wf_entry_matrix from = {self->job.entries, count[0], pass->levels_are_in_place ? count[1] : 1};
-    pass->request.kernel->long_lines->map_after(&pass->maps->after, from, self->to,
-                                                pass->request.scale, range);
+    pass->request.kernel->four_step->map_after(&pass->maps->after, from, self->to,
+                                               pass->request.scale, range);
 }
 
 /* In a slot, a part's result takes the place of its source, and so spares the other part's. */
 static void transform_mapped(line own) {
-    const wf_long_pass *pass = own.job.pass;
-    const wf_long_maps *maps = pass->maps;
+    const wf_four_step_pass *pass = own.job.pass;
+    const wf_four_step_maps *maps = pass->maps;
     for (int part = 0; part < wf_pass_parts(&pass->request.pass); part++) {
         wf_spread(pass, map_range_before, &own, maps->before.entries, WF_SPREAD_ENTRIES);
         wf_transform_line(own.job);
@@ -175,15 +175,15 @@ static void transform_mapped(line own) {
     }
 }
 
-static wf_strided_line line_in(const wf_long_pass *pass, wf_array array, const wf_region *region,
-                               int width) {
+static wf_strided_line line_in(const wf_four_step_pass *pass, wf_array array,
+                               const wf_region *region, int width) {
     return (wf_strided_line){address_in(pass, &array, region, width),
                              array.view->stride[pass->request.pass.axis] * width};
 }
 
 /* Where the bundle's first line can be read. */
 static wf_strided_line fetch_bundle(const bundle *self) {
-    const wf_long_pass *pass = self->pass;
+    const wf_four_step_pass *pass = self->pass;
     int width = wf_width_before(&pass->request.pass);
     wf_strided_line source = line_in(pass, self->job->source, &self->before.region, width);
     if (pass->bundle_lines == 1 &&
@@ -205,7 +205,7 @@ static wf_strided_line first_target(const bundle *self) {
     return (wf_strided_line){self->job->scratch, width};
 }
 
-static void run_bundle(const wf_long_pass *pass, const wf_pass_job *job, int64_t index) {
+static void run_bundle(const wf_four_step_pass *pass, const wf_pass_job *job, int64_t index) {
     const wf_pass *along = &pass->request.pass;
     wefft_side before = wf_side_before(pass->request.direction);
     bundle self = {pass, job,
@@ -230,7 +230,7 @@ static void run_bundle(const wf_long_pass *pass, const wf_pass_job *job, int64_t
         spread_copy(&self, store_range, &self.after);
 }
 
-void wf_long_pass_run(const wf_long_pass *pass, const wf_pass_job *job) {
+void wf_four_step_pass_run(const wf_four_step_pass *pass, const wf_pass_job *job) {
     for (int64_t index = job->first_panel; index < job->end_panel; index++)
         run_bundle(pass, job, index);
 }

@@ -1,7 +1,7 @@
 /* Making the maps of a long line, by the methods of platform/line_maps.c. Each family is written
  * from its near end, the real sequence, to its far end, the spectrum. A backward Fourier transform,
  * and with it kind III, goes from the far end to the near one. */
-#include "host/long_maps.h"
+#include "host/four_step_maps.h"
 
 #include "core/error.h"
 #include "core/sizes.h"
@@ -10,7 +10,7 @@
 #include <math.h>
 
 typedef struct {
-    wf_long_map *map;
+    wf_four_step_map *map;
     int64_t elements; /* that the line holds here */
     bool is_reversed;
 } line_end;
@@ -186,13 +186,14 @@ static wefft_status write_maps(const author *self, int family) {
     return WEFFT_OK;
 }
 
-wefft_status wf_long_maps_make(const wf_pass *pass, wefft_direction direction, wf_long_maps *maps,
-                               int64_t *bytes) {
+wefft_status wf_four_step_maps_make(const wf_pass *pass, wefft_direction direction,
+                                    wf_four_step_maps *maps, int64_t *bytes) {
     int family = wf_pass_family(pass);
     int64_t points = wf_pass_points(pass);
     bool is_backward = wf_pass_is_transposed(pass, direction), is_sine = wf_pass_is_sine(pass);
-    *maps = (wf_long_maps){.direction = is_backward ? WEFFT_BACKWARD : WEFFT_FORWARD,
-                           .pairs_reals = family == 1 || (family != 4 && points < pass->length)};
+    *maps =
+        (wf_four_step_maps){.direction = is_backward ? WEFFT_BACKWARD : WEFFT_FORWARD,
+                            .pairs_reals = family == 1 || (family != 4 && points < pass->length)};
     line_end ends[2] = {{&maps->before, .elements = wf_pass_count(pass, wf_side_before(direction))},
                         {&maps->after, .elements = wf_pass_count(pass, wf_side_after(direction))}};
     ends[!is_backward].is_reversed = is_sine && family != 1;
@@ -215,7 +216,7 @@ wefft_status wf_long_maps_make(const wf_pass *pass, wefft_direction direction, w
     return wf_root_sequence_make(terms, &maps->real_twiddles, bytes);
 }
 
-void wf_long_maps_free(wf_long_maps *maps) {
+void wf_four_step_maps_free(wf_four_step_maps *maps) {
     wf_root_sequence_free(&maps->real_twiddles);
     wf_root_sequence_free(&maps->before.twiddles);
     wf_root_sequence_free(&maps->after.twiddles);

@@ -1,14 +1,14 @@
-/* Folded tiles, for lines that are contiguous at both ends.
+/* Intraline tiles: SIMD within a line, for lines that are contiguous at both ends.
  *
  * A plain tile of such lines needs a transposition at either end, and is as many lines wide as a
- * vector. A folded one holds two lines, each in half of the lanes. Its first stage takes
+ * vector. An intraline one holds two lines, each in half of the lanes. Its first stage takes
  * neighbouring elements as lanes, straight from memory. One small transposition then makes that
  * stage's results the lanes, so that the other stages are the usual ones, and the last stores
  * neighbouring frequencies. Every number sees the operations of a plain tile. */
-#ifndef WF_HOST_FOLD_H
-#define WF_HOST_FOLD_H
+#ifndef WF_HOST_INTRALINE_H
+#define WF_HOST_INTRALINE_H
 
-#include "host/lines.h"
+#include "host/plan_1d.h"
 
 typedef struct {
     /* The first stage's. For each group of lanes / 2 butterflies, and each leg but the first: their
@@ -23,13 +23,13 @@ typedef struct {
     int32_t *order;
     int64_t line_bytes; /* of scratch for each line in a tile, and again for a spare real one */
     wf_table_reference *tables;
-} wf_fold;
+} wf_intraline;
 
-/* Whether the lines can be folded, and gain by it. */
-bool wf_fold_suits(const wf_lines *lines);
+/* Whether the lines suit such tiles, and gain by them. */
+bool wf_intraline_suits(const wf_plan_1d *lines);
 
-/* Whatever the status, the fold is passed to wf_fold_free. */
-wefft_status wf_fold_make(const wf_lines *lines, int split_run, wf_fold *fold);
-void wf_fold_free(wf_fold *fold);
+/* Whatever the status, the result is passed to wf_intraline_free. */
+wefft_status wf_intraline_make(const wf_plan_1d *lines, int split_run, wf_intraline *intraline);
+void wf_intraline_free(wf_intraline *intraline);
 
 #endif

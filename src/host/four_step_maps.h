@@ -2,8 +2,8 @@
  * between two maps, which hold the cosine and sine kinds, zero fill and truncation. Unlike those of
  * platform/line_maps.h, they have no row for each point: a map is a few strided copies, and a
  * twiddle factor for each entry of the transform. */
-#ifndef WF_HOST_LONG_MAPS_H
-#define WF_HOST_LONG_MAPS_H
+#ifndef WF_HOST_FOUR_STEP_MAPS_H
+#define WF_HOST_FOUR_STEP_MAPS_H
 
 #include "core/root_sequence.h"
 #include "planner/pass.h"
@@ -26,7 +26,7 @@ typedef struct {
     int copy_count;
     wf_strided_copy copies[WF_MOST_STRIDED_COPIES];
     wf_root_sequence twiddles; /* may be zeroed */
-} wf_long_map;
+} wf_four_step_map;
 
 typedef struct {
     wefft_direction direction; /* of the Fourier transform */
@@ -34,13 +34,14 @@ typedef struct {
      * in wf_make_real_twiddles. Its half spectrum has one entry more than there are pairs. */
     bool pairs_reals;
     wf_root_sequence real_twiddles;
-    wf_long_map before, after;
-} wf_long_maps;
+    wf_four_step_map before, after;
+} wf_four_step_maps;
 
-/* Adds what it allocates to *bytes. Whatever the status, the maps are passed to wf_long_maps_free.
+/* Adds what it allocates to *bytes. Whatever the status, the maps are passed to
+ * wf_four_step_maps_free.
  */
-wefft_status wf_long_maps_make(const wf_pass *pass, wefft_direction direction, wf_long_maps *maps,
-                               int64_t *bytes);
-void wf_long_maps_free(wf_long_maps *maps);
+wefft_status wf_four_step_maps_make(const wf_pass *pass, wefft_direction direction,
+                                    wf_four_step_maps *maps, int64_t *bytes);
+void wf_four_step_maps_free(wf_four_step_maps *maps);
 
 #endif

@@ -1,16 +1,16 @@
-/* The recipe for transforming one tile of lines: its stages and tables, for any vector width.
+/* A 1-D plan, for transforming one tile of lines: its stages and tables, for any vector width.
  *
- * A tile is an array of entries, and an entry is two vectors: the real and the imaginary parts of
- * one element of each line. Every line so sees the same operations, whatever its lane. Stages run
- * in place and always forward; they leave the results in a scrambled order, and a backward
+ * A tile is an array of entries, and an entry is a complex vector: the real and the imaginary parts
+ * of one element of each line. Every line so sees the same operations, whatever its lane. Stages
+ * run in place and always forward; they leave the results in a scrambled order, and a backward
  * butterfly is a forward one with its results in reverse. The tables sort out both at no cost. */
-#ifndef WF_HOST_LINES_H
-#define WF_HOST_LINES_H
+#ifndef WF_HOST_PLAN_1D_H
+#define WF_HOST_PLAN_1D_H
 
 #include "core/sizes.h"
 #include "core/tables.h"
 #include "host/factors.h"
-#include "host/mixes.h"
+#include "host/submatrices.h"
 #include "planner/pass.h"
 
 /* An engine other than the built-in one. It transforms forward, in place and in natural order,
@@ -45,11 +45,11 @@ typedef struct {
 
 /* The step that can also load or store a tile of lines that lie side by side. That saves a trip
  * through the tile, and changes no operation on the numbers. */
-typedef enum { WF_APART, WF_WITH_STAGE, WF_WITH_MIXES } wf_fusion;
+typedef enum { WF_APART, WF_WITH_STAGE, WF_WITH_SUBMATRICES } wf_fusion;
 
 typedef struct {
     wf_line_format format;
-    wf_line_kind kind; /* WF_COMPLEX_LINES if it has mixes */
+    wf_line_kind kind; /* WF_COMPLEX_LINES if it has submatrices */
     int64_t length;
     int64_t points;               /* of the complex transform: half of an even real length */
     int64_t from_count, to_count; /* elements in a line */
@@ -74,14 +74,15 @@ typedef struct {
     int64_t tile_entries;
     wf_fusion load_fusion, store_fusion;
 
-    /* A pass that is not plain has mixes around a forward transform, for each of its parts. */
+    /* A pass that is not plain has submatrices around a forward transform, for each of its parts.
+     */
     int parts; /* 0: plain */
     int64_t part_entries;
-    wf_mixes mixes;
+    wf_submatrices submatrices;
 
     /* All that it points to is shared: a convolution's tables between the directions too. */
     wf_table_reference *tables, *convolution_tables;
-} wf_lines;
+} wf_plan_1d;
 
 /* The digit of the frequency that a butterfly's result `leg` has, and the other way round. */
 static inline int wf_digit_of_leg(int leg, int radix, wefft_direction direction) {
@@ -93,9 +94,9 @@ wf_table_request wf_pass_table_request(const wf_table_type *type, const wf_pass 
                                        wefft_direction direction, const wf_line_format *format,
                                        const void *recipe);
 
-/* Whatever the status, the recipe is passed to wf_lines_free. */
-wefft_status wf_lines_make(const wf_pass *pass, wefft_direction direction,
-                           const wf_line_format *format, wf_lines *lines);
-void wf_lines_free(wf_lines *lines);
+/* Whatever the status, the plan is passed to wf_plan_1d_free. */
+wefft_status wf_plan_1d_make(const wf_pass *pass, wefft_direction direction,
+                             const wf_line_format *format, wf_plan_1d *lines);
+void wf_plan_1d_free(wf_plan_1d *lines);
 
 #endif

@@ -1,29 +1,29 @@
-/* The shared tables of a long pass. Only Bluestein's are as long as the line. */
-#include "host/long_line.h"
+/* The shared tables of a four-step pass. Only Bluestein's are as long as the line. */
+#include "host/four_step_parts.h"
 
 #include "core/error.h"
 #include "core/pages.h"
 #include "core/room.h"
 
 /* The tables are filled before the runner checks the workspace, and may not fit themselves. */
-static wefft_status check_room(const wf_long_pass *pass) {
+static wefft_status check_room(const wf_four_step_pass *pass) {
     double copies = wf_is_padded(pass) ? 3.5 : pass->levels_are_in_place ? 1 : 2;
     return wf_check_room(copies * 2 * (double)pass->scalar_bytes * (double)pass->size,
                          "a long line");
 }
 
 static wefft_status fill_maps(const void *recipe, void *table, int64_t *bytes) {
-    const wf_long_pass *pass = recipe;
+    const wf_four_step_pass *pass = recipe;
     WF_TRY(check_room(pass));
-    return wf_long_maps_make(&pass->request.pass, pass->request.direction, table, bytes);
+    return wf_four_step_maps_make(&pass->request.pass, pass->request.direction, table, bytes);
 }
 
 static void clear_maps(void *table) {
-    wf_long_maps_free(table);
+    wf_four_step_maps_free(table);
 }
 
-wefft_status wf_acquire_maps(wf_long_pass *pass) {
-    static const wf_table_type type = {sizeof(wf_long_maps), fill_maps, clear_maps};
+wefft_status wf_acquire_maps(wf_four_step_pass *pass) {
+    static const wf_table_type type = {sizeof(wf_four_step_maps), fill_maps, clear_maps};
     const wf_pass_request *wanted = &pass->request;
     wf_table_request request =
         wf_pass_table_request(&type, &wanted->pass, wanted->direction, &wanted->format, pass);
@@ -38,7 +38,8 @@ typedef struct {
     size_t bytes;
 } chirp_memory;
 
-static void set_entry(const wf_long_pass *pass, void *entries, int64_t index, wf_complex value) {
+static void set_entry(const wf_four_step_pass *pass, void *entries, int64_t index,
+                      wf_complex value) {
     if (pass->request.format.single) {
         ((float *)entries)[2 * index] = (float)value.re;
         ((float *)entries)[2 * index + 1] = (float)value.im;
@@ -47,14 +48,14 @@ static void set_entry(const wf_long_pass *pass, void *entries, int64_t index, wf
     }
 }
 
-static wf_complex entry_at(const wf_long_pass *pass, const void *entries, int64_t index) {
+static wf_complex entry_at(const wf_four_step_pass *pass, const void *entries, int64_t index) {
     const float *singles = entries;
     return pass->request.format.single ? (wf_complex){singles[2 * index], singles[2 * index + 1]}
                                        : ((const wf_complex *)entries)[index];
 }
 
 /* The conjugate chirp runs from both ends of the padded length, and has zeros between. */
-static wefft_status write_chirp(const wf_long_pass *pass, const wf_chirp_tables *tables) {
+static wefft_status write_chirp(const wf_four_step_pass *pass, const wf_chirp_tables *tables) {
     int64_t order = 2 * pass->points;
     wf_root_sequence roots;
     wefft_status status =
@@ -74,8 +75,8 @@ static wefft_status write_chirp(const wf_long_pass *pass, const wf_chirp_tables 
 
 /* The levels take a small part of the time of a transform in extended precision. The spectrum is
  * even, so the mean of its two halves has less of their error. */
-static wefft_status transform_chirp(const wf_long_pass *pass, char *spectrum) {
-    size_t bytes = (size_t)(wf_long_pass_scratch_bytes(pass) - pass->transposed_offset);
+static wefft_status transform_chirp(const wf_four_step_pass *pass, char *spectrum) {
+    size_t bytes = (size_t)(wf_four_step_pass_scratch_bytes(pass) - pass->transposed_offset);
     void *scratch = NULL;
     WF_TRY(wf_pages_map(-1, bytes, &scratch));
     wf_run_levels(&(wf_line_job){pass, scratch,
@@ -94,7 +95,7 @@ static wefft_status transform_chirp(const wf_long_pass *pass, char *spectrum) {
 }
 
 static wefft_status fill_chirp(const void *recipe, void *table, int64_t *bytes) {
-    const wf_long_pass *pass = recipe;
+    const wf_four_step_pass *pass = recipe;
     chirp_memory *self = table;
     void *memory = NULL;
     self->bytes = (size_t)(pass->line_bytes + 2 * pass->points * pass->scalar_bytes);
@@ -110,7 +111,7 @@ static void clear_chirp(void *table) {
     wf_pages_unmap(self->tables.spectrum, self->bytes);
 }
 
-wefft_status wf_acquire_chirp(wf_long_pass *pass) {
+wefft_status wf_acquire_chirp(wf_four_step_pass *pass) {
     static const wf_table_type type = {sizeof(chirp_memory), fill_chirp, clear_chirp};
     const wf_pass_request *wanted = &pass->request;
     wf_table_request request = {

@@ -1,7 +1,7 @@
-/* The steps around the transform of one long line: see host/long_kernel.h. */
+/* The steps around the transform of one long line: see host/four_step_kernel.h. */
+#include "host/four_step_kernel.h"
 #include "host/kernel/butterflies.h"
 #include "host/kernel/parts.h"
-#include "host/long_kernel.h"
 
 #include <string.h>
 
@@ -52,19 +52,19 @@ static void list_terms(const wf_root_sequence *sequence, wf_work_range range, sc
 
 /* The entries that begin at frequency k, and that end at points - k. */
 typedef struct {
-    entry low, high;
+    complex_vector low, high;
 } opposites;
 
-WF_INLINE entry reverse_entry(entry value) {
-    return (entry){reverse(value.re), reverse(value.im)};
+WF_INLINE complex_vector reverse_entry(complex_vector value) {
+    return (complex_vector){reverse(value.re), reverse(value.im)};
 }
 
-WF_INLINE opposites mix_opposites(const char *from, const scalar *twiddles, int64_t points,
+WF_INLINE opposites r2c_opposites(const char *from, const scalar *twiddles, int64_t points,
                                   int64_t k, vector factor) {
     opposites both = {
         load_shuffled(from + k * COMPLEX_BYTES),
         reverse_entry(load_shuffled(from + (points - k - LANES + 1) * COMPLEX_BYTES))};
-    mix_pair(&both.low, &both.high, load_shuffled((const char *)twiddles), factor);
+    r2c_pair(&both.low, &both.high, load_shuffled((const char *)twiddles), factor);
     return both;
 }
 
@@ -74,18 +74,18 @@ WF_INLINE void store_opposites(char *to, int64_t points, int64_t k, opposites bo
 }
 
 /* The last vector may overlap the one before, and so is read before that is written. */
-static void mix_real_block(char *to, const char *from, int64_t points, const scalar *twiddles,
+static void r2c_step_block(char *to, const char *from, int64_t points, const scalar *twiddles,
                            wefft_direction direction, wf_work_range block) {
     vector factor = splat(direction == WEFFT_FORWARD ? (scalar)0.5 : 1);
     int64_t tail = block.end - LANES;
-    opposites last = mix_opposites(from, twiddles + 2 * (tail - block.begin), points, tail, factor);
+    opposites last = r2c_opposites(from, twiddles + 2 * (tail - block.begin), points, tail, factor);
     for (int64_t k = block.begin; k < tail; k += LANES)
         store_opposites(to, points, k,
-                        mix_opposites(from, twiddles + 2 * (k - block.begin), points, k, factor));
+                        r2c_opposites(from, twiddles + 2 * (k - block.begin), points, k, factor));
     store_opposites(to, points, tail, last);
 }
 
-static void mix_real_ends(scalar *y, const scalar *x, int64_t points, wefft_direction direction) {
+static void r2c_step_ends(scalar *y, const scalar *x, int64_t points, wefft_direction direction) {
     bool is_forward = direction == WEFFT_FORWARD;
     scalar first = x[0], second = x[is_forward ? 1 : 2 * points];
     y[0] = first + second;
@@ -96,27 +96,27 @@ static void mix_real_ends(scalar *y, const scalar *x, int64_t points, wefft_dire
     }
 }
 
-void mix_real_line(void *to, const void *from, int64_t points, const void *twiddles,
+void r2c_step_line(void *to, const void *from, int64_t points, const void *twiddles,
                    wefft_direction direction) {
-    mix_real_ends(to, from, points, direction);
-    mix_real_block(to, from, points, (const scalar *)twiddles + 2, direction,
+    r2c_step_ends(to, from, points, direction);
+    r2c_step_block(to, from, points, (const scalar *)twiddles + 2, direction,
                    (wf_work_range){1, points / 2 + 1});
 }
 
-static void mix_real_range(const wf_long_maps *maps, int64_t points, const void *from, void *to,
-                           wf_work_range range) {
+static void r2c_step_range(const wf_four_step_maps *maps, int64_t points, const void *from,
+                           void *to, wf_work_range range) {
     if (range.begin == 0)
-        mix_real_ends(to, from, points, maps->direction);
+        r2c_step_ends(to, from, points, maps->direction);
     for (wf_work_range block = {wf_max(1, range.begin), 0}; block.begin < range.end;
          block.begin = block.end) {
         scalar twiddles[2 * (BLOCK + LANES)];
         block.end = range.end - block.begin < BLOCK + LANES ? range.end : block.begin + BLOCK;
         list_terms(&maps->real_twiddles, block, twiddles);
-        mix_real_block(to, from, points, twiddles, maps->direction, block);
+        r2c_step_block(to, from, points, twiddles, maps->direction, block);
     }
 }
 
-static void twiddle_block(const wf_long_map *map, wf_work_range block, scalar *entries) {
+static void twiddle_block(const wf_four_step_map *map, wf_work_range block, scalar *entries) {
     if (!map->twiddles.starts)
         return;
     scalar twiddles[2 * BLOCK] = {0};
@@ -146,7 +146,7 @@ static void copy_scalars(const scalar *restrict from, int64_t from_step, scalar 
         to[i * to_step] = factor * from[i * from_step];
 }
 
-static void map_before(const wf_long_map *map, wf_strided_line from, void *entries,
+static void map_before(const wf_four_step_map *map, wf_strided_line from, void *entries,
                        wf_work_range range) {
     for (wf_work_range block = block_from(range.begin, range); block.begin < range.end;
          block = block_from(block.end, range)) {
@@ -180,7 +180,7 @@ static void read_block(wf_entry_matrix from, wf_work_range block, scalar *to) {
     }
 }
 
-static void map_after(const wf_long_map *map, wf_entry_matrix from, wf_strided_line to,
+static void map_after(const wf_four_step_map *map, wf_entry_matrix from, wf_strided_line to,
                       double scale, wf_work_range range) {
     static const scalar zero = 0;
     for (wf_work_range block = block_from(range.begin, range); block.begin < range.end;
@@ -200,5 +200,5 @@ static void map_after(const wf_long_map *map, wf_entry_matrix from, wf_strided_l
     }
 }
 
-const wf_long_kernel long_kernel = {multiply_line, scale_line, mix_real_range, map_before,
-                                    map_after};
+const wf_four_step_kernel four_step_kernel = {multiply_line, scale_line, r2c_step_range, map_before,
+                                              map_after};
