@@ -66,10 +66,10 @@ target_sources(wefft_objects PRIVATE
     ranges.c
     row_tables.c
     slicing.c
-    sweep_form.c
     sweep_launches.c
     sweep_tables.c
     sweep_tile.c
+    sweep_variant.c
     sweeps.c
     tiles.c
     toolkit.c

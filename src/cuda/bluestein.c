@@ -17,7 +17,7 @@ struct wf_bluestein {
 };
 
 bool wf_needs_bluestein(const wf_transform_shape *shape) {
-    return shape->axes == 1 && !wf_has_small_factors(shape->length[0], WF_LARGEST_RADIX);
+    return shape->axes == 1 && !wf_has_small_factors(shape->length[0], WF_LARGEST_CUFFT_RADIX);
 }
 
 static int64_t padded_length(int64_t length) {
@@ -75,7 +75,7 @@ wefft_status wf_bluestein_acquire(wf_device *device, const wf_transform_shape *s
     **method = (wf_bluestein){.length = shape->length[0]};
     wf_counted_add(&device->bluesteins, &(*method)->counted);
     WF_TRY(make_tables(*method, device));
-    wf_kernel kernel = wf_scalar_kernel(&wf_bluestein_source, shape->type);
+    wf_cuda_kernel kernel = wf_scalar_kernel(&wf_bluestein_source, shape->type);
     return wf_module_acquire(device, &kernel, &(*method)->module);
 }
 

@@ -26,11 +26,11 @@ typedef struct {
 } builtin_chunk;
 
 static wefft_status acquire_kernel(const wf_device *device, wf_sweep_launch *launch, int which) {
-    wf_sweep_form form = launch->form;
+    wf_sweep_variant variant = launch->variant;
     if (which == MISALIGNED)
-        form.from.has_pairs = form.to.has_pairs = false;
-    wf_kernel kernel =
-        wf_sweep_kernel(&form, device->most_shared_bytes, &launch->kernels[which].lines);
+        variant.from.has_pairs = variant.to.has_pairs = false;
+    wf_cuda_kernel kernel =
+        wf_sweep_kernel(&variant, device->most_shared_bytes, &launch->kernels[which].lines);
     launch->kernels[which].shared_bytes = kernel.shared_bytes;
     return wf_module_acquire(device, &kernel, &launch->kernels[which].module);
 }
@@ -38,14 +38,14 @@ static wefft_status acquire_kernel(const wf_device *device, wf_sweep_launch *lau
 /* Adds the launches of a sweep that has one pass, and stands for pass `index` of the whole one. */
 static wefft_status add_pass(builtin_chunk *self, int index, const wf_sweep *sweep,
                              const wf_chunk *chunk) {
-    wf_sweep_launch model = {.form = {.pass = sweep->passes[0],
-                                      .direction = sweep->direction,
-                                      .is_single = sweep->is_single,
-                                      .has_pointwise = sweep->pointwise.happens,
-                                      .from_type = sweep->source_type,
-                                      .to_type = sweep->target_type,
-                                      .from.has_rows = self->from_rows.offsets.address != NULL,
-                                      .to.has_rows = self->to_rows.offsets.address != NULL},
+    wf_sweep_launch model = {.variant = {.pass = sweep->passes[0],
+                                         .direction = sweep->direction,
+                                         .is_single = sweep->is_single,
+                                         .has_pointwise = sweep->pointwise.happens,
+                                         .from_type = sweep->source_type,
+                                         .to_type = sweep->target_type,
+                                         .from.has_rows = self->from_rows.offsets.address != NULL,
+                                         .to.has_rows = self->to_rows.offsets.address != NULL},
                              .arguments.scale = {sweep->scale, sweep->pointwise.scale},
                              .reads_scratch = index > 0,
                              .writes_scratch = index + 1 < self->pass_count};
@@ -177,36 +177,37 @@ static void set_factor(const wf_sweep_launch *launch,
                        const wf_pointwise_arguments *pointwise_arguments,
                        wf_sweep_arguments *arguments) {
     set_address(&arguments->factor, pointwise_arguments->factor, launch->factor_offset,
-                pointwise_arguments->type, launch->form.factor);
+                pointwise_arguments->type, launch->variant.factor);
     arguments->has_complex_factor = wf_is_complex(pointwise_arguments->type);
     if (!arguments->has_complex_factor)
         return;
     arguments->factor.step *= 2;
-    for (int loop = 0; loop < launch->form.loops; loop++)
+    for (int loop = 0; loop < launch->variant.loops; loop++)
         arguments->factor.stride[loop] *= 2;
 }
 
 /* Few programs ever pass a misaligned array, so the kernel for those is compiled on first use. */
 static wefft_status run_launch(const builtin_chunk *self, wf_sweep_launch *launch, CUstream stream,
                                void *const *sources, void *const *targets) {
-    const wf_sweep_form *form = &launch->form;
+    const wf_sweep_variant *variant = &launch->variant;
     wf_sweep_arguments arguments = launch->arguments;
-    bool is_aligned =
-        set_address(&arguments.from, sources[0], launch->from_offset, form->from_type, form->from);
+    bool is_aligned = set_address(&arguments.from, sources[0], launch->from_offset,
+                                  variant->from_type, variant->from);
     for (int s = 0; s < launch->segment_count; s++)
         is_aligned &= set_address(&arguments.to[s], targets[launch->segments[s].piece],
-                                  launch->segments[s].offset, form->to_type, form->to);
+                                  launch->segments[s].offset, variant->to_type, variant->to);
+    is_aligned &= set_rows(&arguments.from_rows, &self->from_rows, sources, variant->from_type,
+                           variant->from);
     is_aligned &=
-        set_rows(&arguments.from_rows, &self->from_rows, sources, form->from_type, form->from);
-    is_aligned &= set_rows(&arguments.to_rows, &self->to_rows, targets, form->to_type, form->to);
-    if (form->has_pointwise)
+        set_rows(&arguments.to_rows, &self->to_rows, targets, variant->to_type, variant->to);
+    if (variant->has_pointwise)
         set_factor(launch, self->sweep->pointwise.pointwise_arguments, &arguments);
     int which = is_aligned ? ALIGNED : MISALIGNED;
     if (!launch->kernels[which].module)
         WF_TRY(acquire_kernel(self->device, launch, which));
     int64_t blocks = wf_divide_up(arguments.lines, launch->kernels[which].lines);
     /* Neighbouring axes go opposite ways, so a pass begins with what the last one left in L2. */
-    arguments.first_block = form->pass.axis % 2 ? (unsigned)blocks - 1 : 0;
+    arguments.first_block = variant->pass.axis % 2 ? (unsigned)blocks - 1 : 0;
     if (self->device->open_graph)
         return wf_module_record(launch->kernels[which].module, self->device, blocks, &arguments);
     return wf_module_launch(launch->kernels[which].module, stream, blocks,

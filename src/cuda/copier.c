@@ -69,59 +69,60 @@ static bool has_units_of(const wf_copy_shape *shape, int elements) {
 }
 
 /* Units and tiles are measured on the wider side. */
-static int element_bytes_of(const wf_copy_task *task) {
-    return (int)wf_max(wf_element_bytes(task->from_type), wf_element_bytes(task->to_type));
+static int element_bytes_of(const wf_copy_operation *operation) {
+    return (int)wf_max(wf_element_bytes(operation->from_type),
+                       wf_element_bytes(operation->to_type));
 }
 
-static wf_copy_form choose_form(const wf_copier *copier, const wf_copy_task *task) {
-    wf_copy_form form = {.task = *task,
-                         .unit_elements = WIDEST_ACCESS / element_bytes_of(task),
-                         .loops = LEAST_LOOPS};
+static wf_copy_variant choose_variant(const wf_copier *copier, const wf_copy_operation *operation) {
+    wf_copy_variant variant = {.operation = *operation,
+                               .unit_elements = WIDEST_ACCESS / element_bytes_of(operation),
+                               .loops = LEAST_LOOPS};
     for (int64_t i = 0; i < copier->count; i++) {
         const wf_copy_shape *shape = &copier->moves[i].shape;
-        while (form.unit_elements > 1 && !has_units_of(shape, form.unit_elements))
-            form.unit_elements /= 2;
-        form.loops = (int)wf_max(form.loops, shape->loops);
-        form.transposes |= fastest_source_loop(shape) != 0;
+        while (variant.unit_elements > 1 && !has_units_of(shape, variant.unit_elements))
+            variant.unit_elements /= 2;
+        variant.loops = (int)wf_max(variant.loops, shape->loops);
+        variant.transposes |= fastest_source_loop(shape) != 0;
     }
-    if (form.transposes)
-        form.unit_elements = 1;
-    return form;
+    if (variant.transposes)
+        variant.unit_elements = 1;
+    return variant;
 }
 
-static int unit_bytes_of(const wf_copy_form *form) {
-    return form->unit_elements * element_bytes_of(&form->task);
+static int unit_bytes_of(const wf_copy_variant *variant) {
+    return variant->unit_elements * element_bytes_of(&variant->operation);
 }
 
-static int tile_units_of(const wf_copy_form *form) {
-    return form->shape.width * form->shape.height / form->unit_elements;
+static int tile_units_of(const wf_copy_variant *variant) {
+    return variant->shape.width * variant->shape.height / variant->unit_elements;
 }
 
-wf_kernel wf_copy_kernel(const wf_copy_form *form) {
-    const wf_copy_task *task = &form->task;
-    wf_kernel kernel = {.source = &wf_copy_source, .threads = form->shape.threads};
+wf_cuda_kernel wf_copy_kernel(const wf_copy_variant *variant) {
+    const wf_copy_operation *operation = &variant->operation;
+    wf_cuda_kernel kernel = {.source = &wf_copy_source, .threads = variant->shape.threads};
     snprintf(kernel.definitions, sizeof kernel.definitions,
              "-DFROM=%s -DTO=%s -DFROM_LANES=%d -DTO_LANES=%d -DCOMPLEX_FACTOR=%d -DEFFECT=%d "
              "-DTILE_UNITS=%d -DTHREADS=%d -DLOOPS=%d -DTRANSPOSES=%d -DSCALES=%d",
-             wf_scalar_name(task->from_type), wf_scalar_name(task->to_type),
-             form->unit_elements << wf_is_complex(task->from_type),
-             form->unit_elements << wf_is_complex(task->to_type),
-             task->effect == WF_MULTIPLY && wf_is_complex(task->from_type), (int)task->effect,
-             tile_units_of(form), form->shape.threads, form->loops, form->transposes,
-             task->scale != 1);
+             wf_scalar_name(operation->from_type), wf_scalar_name(operation->to_type),
+             variant->unit_elements << wf_is_complex(operation->from_type),
+             variant->unit_elements << wf_is_complex(operation->to_type),
+             operation->effect == WF_MULTIPLY && wf_is_complex(operation->from_type),
+             (int)operation->effect, tile_units_of(variant), variant->shape.threads, variant->loops,
+             variant->transposes, operation->scale != 1);
     return kernel;
 }
 
-static wf_copy_face face_of(const wf_copy_job *job, const wf_copy_form *form) {
-    return (wf_copy_face){.element_bytes = element_bytes_of(&form->task),
-                          .unit_bytes = unit_bytes_of(form),
-                          .transposes = form->transposes,
+static wf_copy_face face_of(const wf_copy_job *job, const wf_copy_variant *variant) {
+    return (wf_copy_face){.element_bytes = element_bytes_of(&variant->operation),
+                          .unit_bytes = unit_bytes_of(variant),
+                          .transposes = variant->transposes,
                           .count = {job->count[0], job->count[1]}};
 }
 
-static void choose_tile(wf_copy_job *job, const wf_copy_form *form) {
-    wf_copy_face face = face_of(job, form);
-    wf_tile tile = wf_choose_tile(form->shape, &face);
+static void choose_tile(wf_copy_job *job, const wf_copy_variant *variant) {
+    wf_copy_face face = face_of(job, variant);
+    wf_tile tile = wf_choose_tile(variant->shape, &face);
     job->width_log2 = tile.width_log2;
     job->height_log2 = tile.height_log2;
     job->tiles = wf_divide_up(job->count[0], (int64_t)1 << job->width_log2) *
@@ -131,65 +132,65 @@ static void choose_tile(wf_copy_job *job, const wf_copy_form *form) {
 }
 
 /* Loop 0 is the target's fastest, and loop 1 becomes the source's if that is another. */
-static wf_copy_job make_job(const wf_copy_shape *shape, const wf_copy_form *form) {
+static wf_copy_job make_job(const wf_copy_shape *shape, const wf_copy_variant *variant) {
     wf_copy_job job = {0};
     int second = (int)wf_max(1, fastest_source_loop(shape));
     for (int loop = 0; loop < WF_JOB_LOOPS; loop++) {
         int taken = loop;
         if (loop == 1 || loop == second)
             taken = 1 + second - loop;
-        int stride_unit = loop == 0 ? 1 : form->unit_elements;
+        int stride_unit = loop == 0 ? 1 : variant->unit_elements;
         job.count[loop] = shape->count[taken];
         job.from_stride[loop] = shape->from_stride[taken] / stride_unit;
         job.to_stride[loop] = shape->to_stride[taken] / stride_unit;
     }
-    job.count[0] /= form->unit_elements;
+    job.count[0] /= variant->unit_elements;
     return job;
 }
 
-static bool keeps_to_sectors(const long long stride[WF_JOB_LOOPS], const wf_copy_form *form) {
+static bool keeps_to_sectors(const long long stride[WF_JOB_LOOPS], const wf_copy_variant *variant) {
     for (int loop = 0; loop < WF_JOB_LOOPS; loop++)
-        if (stride[loop] > 1 && stride[loop] * unit_bytes_of(form) % WF_SECTOR_BYTES != 0)
+        if (stride[loop] > 1 && stride[loop] * unit_bytes_of(variant) % WF_SECTOR_BYTES != 0)
             return false;
     return true;
 }
 
-static wf_copy_load load_of(const wf_copy_job *job, const wf_copy_form *form) {
-    wf_copy_load load = {.face = face_of(job, form),
-                         .reads_whole_sectors = keeps_to_sectors(job->from_stride, form),
-                         .writes_whole_sectors = keeps_to_sectors(job->to_stride, form),
+static wf_copy_load load_of(const wf_copy_job *job, const wf_copy_variant *variant) {
+    wf_copy_load load = {.face = face_of(job, variant),
+                         .reads_whole_sectors = keeps_to_sectors(job->from_stride, variant),
+                         .writes_whole_sectors = keeps_to_sectors(job->to_stride, variant),
                          .faces = 1};
     for (int loop = 2; loop < WF_JOB_LOOPS; loop++)
         load.faces *= (double)job->count[loop];
     return load;
 }
 
-wefft_status wf_copier_prepare(wf_copier *copier, wf_device *device, wf_copy_task task) {
+wefft_status wf_copier_prepare(wf_copier *copier, wf_device *device, wf_copy_operation operation) {
     if (copier->count == 0)
         return WEFFT_OK;
-    copier->form = choose_form(copier, &task);
-    wf_copy_job first = make_job(&copier->moves[0].shape, &copier->form);
-    wf_copy_face face = face_of(&first, &copier->form);
-    copier->form.shape =
+    copier->variant = choose_variant(copier, &operation);
+    wf_copy_job first = make_job(&copier->moves[0].shape, &copier->variant);
+    wf_copy_face face = face_of(&first, &copier->variant);
+    copier->variant.shape =
         device->launch_shape.threads ? device->launch_shape : wf_default_launch_shape(&face);
     /* The moves of one slice go in one launch. */
     int64_t targets = 1;
     for (int64_t i = 0; i < copier->count; i++)
         targets = wf_max(targets, copier->moves[i].target + 1);
     for (int64_t i = 0; i < copier->count; i++) {
-        wf_copy_job job = make_job(&copier->moves[i].shape, &copier->form);
-        wf_copy_load load = load_of(&job, &copier->form);
+        wf_copy_job job = make_job(&copier->moves[i].shape, &copier->variant);
+        wf_copy_load load = load_of(&job, &copier->variant);
         load.launches = 1.0 / (double)wf_min(targets, WF_LAUNCH_JOBS);
         wf_workload_add(&device->copies, &load);
     }
-    wf_kernel kernel = wf_copy_kernel(&copier->form);
+    wf_cuda_kernel kernel = wf_copy_kernel(&copier->variant);
     return wf_module_acquire(device, &kernel, &copier->module);
 }
 
 static wefft_status launch(const wf_copier *copier, CUstream stream, wf_copy_arguments *arguments) {
-    const wf_copy_form *form = &copier->form;
+    const wf_copy_variant *variant = &copier->variant;
     int shared_bytes =
-        wf_tile_shared_bytes(tile_units_of(form) * unit_bytes_of(form), form->transposes);
+        wf_tile_shared_bytes(tile_units_of(variant) * unit_bytes_of(variant), variant->transposes);
     int64_t tiles = 0;
     for (unsigned i = 0; i < arguments->job_count; i++)
         tiles = wf_max(tiles, arguments->jobs[i].tiles);
@@ -202,19 +203,19 @@ static wefft_status launch(const wf_copier *copier, CUstream stream, wf_copy_arg
 
 wefft_status wf_copier_run(const wf_copier *copier, CUstream stream, int64_t first, int64_t end,
                            const void *source, void *const *targets) {
-    const wf_copy_task *task = &copier->form.task;
+    const wf_copy_operation *operation = &copier->variant.operation;
     for (; first < end; first += WF_LAUNCH_JOBS) {
-        wf_copy_arguments arguments = {.scale = task->scale,
+        wf_copy_arguments arguments = {.scale = operation->scale,
                                        .job_count = (unsigned)wf_min(end - first, WF_LAUNCH_JOBS)};
         for (unsigned i = 0; i < arguments.job_count; i++) {
             const wf_move *move = &copier->moves[first + i];
             wf_copy_job *job = &arguments.jobs[i];
-            *job = make_job(&move->shape, &copier->form);
-            choose_tile(job, &copier->form);
+            *job = make_job(&move->shape, &copier->variant);
+            choose_tile(job, &copier->variant);
             const char *from = copier->collects ? targets[move->target] : source;
             char *to = copier->collects ? (void *)source : targets[move->target];
-            job->from = from + move->from_element * wf_element_bytes(task->from_type);
-            job->to = to + move->to_element * wf_element_bytes(task->to_type);
+            job->from = from + move->from_element * wf_element_bytes(operation->from_type);
+            job->to = to + move->to_element * wf_element_bytes(operation->to_type);
         }
         WF_TRY(launch(copier, stream, &arguments));
     }

@@ -10,9 +10,9 @@ static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *s
     WF_TRY(wf_copier_add_pieces(copier, &sweep->source, sweep, chunk));
     return wf_copier_prepare(
         copier, device,
-        (wf_copy_task){copier->collects ? sweep->target_type : sweep->source_type,
-                       copier->collects ? sweep->source_type : sweep->target_type, sweep->scale,
-                       sweep->flow == WF_ADDS ? WF_ADD : WF_STORE});
+        (wf_copy_operation){copier->collects ? sweep->target_type : sweep->source_type,
+                            copier->collects ? sweep->source_type : sweep->target_type,
+                            sweep->scale, sweep->flow == WF_ADDS ? WF_ADD : WF_STORE});
 }
 
 static void discard(void *compiled) {

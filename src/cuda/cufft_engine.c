@@ -79,8 +79,8 @@ static wefft_status build_route(route *way, wf_device *device) {
         WF_TRY(add_slice(way, device, i));
     wefft_type source = sweep->source_type;
     wefft_type target = sweep->target_type;
-    wf_copy_task gather = {source, wf_working_type(sweep, source), 1, WF_STORE};
-    wf_copy_task pack = {wf_working_type(sweep, target), target, sweep->scale, WF_STORE};
+    wf_copy_operation gather = {source, wf_working_type(sweep, source), 1, WF_STORE};
+    wf_copy_operation pack = {wf_working_type(sweep, target), target, sweep->scale, WF_STORE};
     WF_TRY(wf_copier_prepare(&way->gathers, device, gather));
     return wf_copier_prepare(&way->packs, device, pack);
 }
@@ -214,7 +214,7 @@ static wefft_status run(void *compiled, CUstream stream, void *const *sources, v
 }
 
 bool wf_shares_cufft_plan(const wf_pass *pass) {
-    return wf_pass_is_plain(pass) && wf_has_small_factors(pass->length, WF_LARGEST_RADIX);
+    return wf_pass_is_plain(pass) && wf_has_small_factors(pass->length, WF_LARGEST_CUFFT_RADIX);
 }
 
 /* A sweep is one cuFFT plan. With a limit on planes, however large, the planner ends a sweep while

@@ -6,7 +6,7 @@
 
 static wefft_status acquire_kernel(const wf_device *device, const wf_sweep *sweep,
                                    wf_module **module) {
-    wf_kernel kernel = wf_scalar_kernel(&wf_four_step_source, sweep->source_type);
+    wf_cuda_kernel kernel = wf_scalar_kernel(&wf_four_step_source, sweep->source_type);
     return wf_module_acquire(device, &kernel, module);
 }
 
@@ -42,7 +42,7 @@ wefft_status wf_pointwise_twiddle_run(const wf_pointwise_twiddle *twiddle, CUstr
     const wf_sweep *sweep = twiddle->sweep;
     wf_view box = wf_view_narrow(&sweep->source, &sweep->chunks[chunk].source);
     int64_t offset = wf_view_offset(&sweep->source, &box.region);
-    wf_four_step_arguments arguments = {.task = WF_TWIDDLE,
+    wf_four_step_arguments arguments = {.operation = WF_TWIDDLE,
                                         .matrix = (char *)source +
                                                   offset * wf_element_bytes(sweep->source_type),
                                         .twiddles = twiddle->tables.addresses.four_step};
@@ -74,8 +74,8 @@ static wefft_status run(void *compiled, CUstream stream, void *const *sources, v
     const wf_sweep *sweep = self->sweep;
     bool is_forward = sweep->direction == WEFFT_FORWARD;
     const wf_view *line = is_forward ? &sweep->pieces->view : &sweep->source;
-    wf_four_step_arguments arguments = {.task = is_forward ? WF_TO_HALF_SPECTRUM
-                                                           : WF_FROM_HALF_SPECTRUM,
+    wf_four_step_arguments arguments = {.operation = is_forward ? WF_TO_HALF_SPECTRUM
+                                                                : WF_FROM_HALF_SPECTRUM,
                                         .matrix = is_forward ? sources[0] : targets[0],
                                         .line = is_forward ? targets[0] : sources[0],
                                         .line_start = line->region.start[0],

@@ -52,27 +52,28 @@ static wf_transform_shape slice_shape(const line_chunk *self, int64_t index) {
                                 .to = side};
 }
 
-static wf_lines buffer_lines(const line_chunk *self, int64_t index, void *scratch) {
+static wf_strided_lines buffer_lines(const line_chunk *self, int64_t index, void *scratch) {
     wf_transform_side side = slice_shape(self, index).from;
     wf_region region = slice_lines(self, index);
     wf_axis_order order;
     for (int i = 0; i < WF_AXES; i++)
         order.axis[i] = self->slicing.axis[i];
-    wf_lines lines = {scratch, wf_view_dense(&region, &order), 2 * side.stride[0], 0, self->points};
+    wf_strided_lines lines = {scratch, wf_view_dense(&region, &order), 2 * side.stride[0], 0,
+                              self->points};
     for (int d = 0; d < WF_AXES; d++)
         lines.view.stride[d] *= 2 * side.distance;
     return lines;
 }
 
-static wf_lines array_lines(const line_chunk *self, const wf_view *view, wefft_type type,
-                            const void *array) {
+static wf_strided_lines array_lines(const line_chunk *self, const wf_view *view, wefft_type type,
+                                    const void *array) {
     int axis = axis_of(self);
     int64_t width = wf_is_complex(type) ? 2 : 1;
-    wf_lines lines = {.first = (char *)array,
-                      .view.region = with_parts(self, view->region),
-                      .step = width * view->stride[axis],
-                      .start = view->region.start[axis],
-                      .count = view->region.count[axis]};
+    wf_strided_lines lines = {.first = (char *)array,
+                              .view.region = with_parts(self, view->region),
+                              .step = width * view->stride[axis],
+                              .start = view->region.start[axis],
+                              .count = view->region.count[axis]};
     for (int d = 0; d < WF_AXES; d++)
         lines.view.stride[d] = d == axis ? 1 : width * view->stride[d];
     return lines;
@@ -162,11 +163,11 @@ static wefft_status run(void *compiled, CUstream stream, void *const *sources, v
     const line_chunk *self = compiled;
     const wf_sweep *sweep = self->slicing.sweep;
     const wf_chunk *chunk = self->slicing.chunk;
-    wf_lines from = array_lines(self, &sweep->source, sweep->source_type, sources[0]);
+    wf_strided_lines from = array_lines(self, &sweep->source, sweep->source_type, sources[0]);
     wf_map_queue gather = {.mapper = &self->before, .stream = stream};
     wf_map_queue pack = {.mapper = &self->after, .stream = stream};
     for (int64_t slice = 0; slice < self->slicing.count; slice++) {
-        wf_lines buffer = buffer_lines(self, slice, scratch);
+        wf_strided_lines buffer = buffer_lines(self, slice, scratch);
         WF_TRY(wf_map_queue_add(&gather, &from, &buffer));
         WF_TRY(wf_map_queue_flush(&gather));
         if (self->transforms)
@@ -174,7 +175,7 @@ static wefft_status run(void *compiled, CUstream stream, void *const *sources, v
                                     scratch, (char *)scratch + self->buffer_bytes));
         for (int64_t i = 0; i < chunk->piece_count; i++) {
             const wf_view *piece = &sweep->pieces[chunk->first_piece + i].view;
-            wf_lines to = array_lines(self, piece, sweep->target_type, targets[i]);
+            wf_strided_lines to = array_lines(self, piece, sweep->target_type, targets[i]);
             WF_TRY(wf_map_queue_add(&pack, &buffer, &to));
         }
         WF_TRY(wf_map_queue_flush(&pack));

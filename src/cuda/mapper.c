@@ -81,11 +81,11 @@ static void release_tables(wf_device *device, wf_map_tables *tables) {
     free(tables);
 }
 
-wf_kernel wf_map_kernel(const wf_map_form *form) {
-    wf_kernel kernel = {.source = &wf_map_source, .threads = WF_BLOCK_THREADS};
+wf_cuda_kernel wf_map_kernel(const wf_map_variant *variant) {
+    wf_cuda_kernel kernel = {.source = &wf_map_source, .threads = WF_BLOCK_THREADS};
     snprintf(kernel.definitions, sizeof kernel.definitions,
-             "-DFROM=%s -DTO=%s -DTO_WIDTH=%d -DTERMS=%d", wf_scalar_name(form->from_type),
-             wf_scalar_name(form->to_type), 1 + wf_is_complex(form->to_type), form->terms);
+             "-DFROM=%s -DTO=%s -DTO_WIDTH=%d -DTERMS=%d", wf_scalar_name(variant->from_type),
+             wf_scalar_name(variant->to_type), 1 + wf_is_complex(variant->to_type), variant->terms);
     return kernel;
 }
 
@@ -98,9 +98,9 @@ wefft_status wf_mapper_prepare(wf_mapper *mapper, wf_device *device, const wf_sw
     array = wf_type_of(wf_is_single(array), wf_is_complex(array) && wf_pass_parts(pass) == 1);
     wefft_type buffer = wf_working_type(sweep, WEFFT_C128);
     int terms = mapper->tables->ends[end].terms;
-    mapper->form = end == WF_BEFORE ? (wf_map_form){array, buffer, terms}
-                                    : (wf_map_form){buffer, array, terms};
-    wf_kernel kernel = wf_map_kernel(&mapper->form);
+    mapper->variant = end == WF_BEFORE ? (wf_map_variant){array, buffer, terms}
+                                       : (wf_map_variant){buffer, array, terms};
+    wf_cuda_kernel kernel = wf_map_kernel(&mapper->variant);
     return wf_module_acquire(device, &kernel, &mapper->module);
 }
 
@@ -136,17 +136,18 @@ static void choose_tile(wf_map_job *job) {
     job->tiles = job->line_tiles * (unsigned)wf_divide_up(job->lines, tile_lines);
 }
 
-wefft_status wf_map_queue_add(wf_map_queue *queue, const wf_lines *from, const wf_lines *to) {
+wefft_status wf_map_queue_add(wf_map_queue *queue, const wf_strided_lines *from,
+                              const wf_strided_lines *to) {
     wf_region common = wf_region_intersect(&from->view.region, &to->view.region);
     if (wf_region_volume(&common) == 0)
         return WEFFT_OK;
-    const wf_map_form *form = &queue->mapper->form;
+    const wf_map_variant *variant = &queue->mapper->variant;
     wf_copy_shape shape = wf_copy_shape_of(common.count, from->view.stride, to->view.stride);
     wf_map_job *job = &queue->arguments.jobs[queue->arguments.job_count++];
     *job = (wf_map_job){
-        .from =
-            from->first + wf_view_offset(&from->view, &common) * wf_scalar_bytes(form->from_type),
-        .to = to->first + wf_view_offset(&to->view, &common) * wf_scalar_bytes(form->to_type),
+        .from = from->first +
+                wf_view_offset(&from->view, &common) * wf_scalar_bytes(variant->from_type),
+        .to = to->first + wf_view_offset(&to->view, &common) * wf_scalar_bytes(variant->to_type),
         .from_step = from->step,
         .to_step = to->step,
         .lines = wf_region_volume(&common),
@@ -174,7 +175,7 @@ wefft_status wf_map_queue_flush(wf_map_queue *queue) {
     arguments->column = mapper->tables->ends[mapper->end].column.address;
     arguments->factor = mapper->tables->ends[mapper->end].factor.address;
     arguments->scale = mapper->scale;
-    arguments->from_width_log2 = wf_is_complex(mapper->form.from_type);
+    arguments->from_width_log2 = wf_is_complex(mapper->variant.from_type);
     wefft_status status =
         wf_module_launch(mapper->module, queue->stream, tiles * arguments->job_count, 0, arguments);
     arguments->job_count = 0;

@@ -13,12 +13,12 @@ typedef enum { WF_BEFORE, WF_AFTER } wf_map_end;
 typedef struct {
     wefft_type from_type, to_type;
     int terms;
-} wf_map_form;
+} wf_map_variant;
 
 typedef struct {
     wf_map_tables *tables; /* shared by the plan's equal passes */
     wf_map_end end;
-    wf_map_form form;
+    wf_map_variant variant;
     double scale;
     wf_module *module;
 } wf_mapper;
@@ -29,7 +29,7 @@ typedef struct {
     wf_view view;
     int64_t step;         /* between the elements of a line */
     int64_t start, count; /* of the elements that are there */
-} wf_lines;
+} wf_strided_lines;
 
 /* Jobs that wait for their launch. */
 typedef struct {
@@ -48,9 +48,10 @@ void wf_mapper_free(wf_mapper *mapper, wf_device *device);
 
 /* Maps the lines that both sides have, if any. Those of `from` are whole. Addresses need be aligned
  * only to the scalar. The work is on the stream after wf_map_queue_flush at the latest. */
-wefft_status wf_map_queue_add(wf_map_queue *queue, const wf_lines *from, const wf_lines *to);
+wefft_status wf_map_queue_add(wf_map_queue *queue, const wf_strided_lines *from,
+                              const wf_strided_lines *to);
 wefft_status wf_map_queue_flush(wf_map_queue *queue);
 
-wf_kernel wf_map_kernel(const wf_map_form *form);
+wf_cuda_kernel wf_map_kernel(const wf_map_variant *variant);
 
 #endif

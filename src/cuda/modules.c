@@ -12,7 +12,7 @@
 struct wf_module {
     wf_counted counted;
     CUcontext context;
-    wf_kernel kernel;
+    wf_cuda_kernel kernel;
     CUmodule handle;
     CUfunction function;
 };
@@ -28,7 +28,7 @@ static void spell_target(wf_target target, char option[TARGET_OPTION_SIZE]) {
 }
 
 /* Quotes the line of the log's first error, or else its first line. */
-static wefft_status explain_failure(nvrtcProgram program, const wf_kernel *kernel,
+static wefft_status explain_failure(nvrtcProgram program, const wf_cuda_kernel *kernel,
                                     const char *target_option) {
     size_t bytes = 0;
     WF_TRY(WF_NVRTC(nvrtcGetProgramLogSize, program, &bytes));
@@ -55,13 +55,13 @@ static wefft_status take_binary(nvrtcProgram program, bool is_ptx, wf_binary *bi
                   : WF_NVRTC(nvrtcGetCUBIN, program, binary->bytes);
 }
 
-static wefft_status build(nvrtcProgram program, const wf_kernel *kernel, wf_target target,
+static wefft_status build(nvrtcProgram program, const wf_cuda_kernel *kernel, wf_target target,
                           wf_binary *binary) {
     char target_option[TARGET_OPTION_SIZE];
     spell_target(target, target_option);
     const char *options[WF_DEFINITIONS_SIZE] = {target_option, "-std=c++17"};
     int count = 2;
-    wf_kernel words = *kernel;
+    wf_cuda_kernel words = *kernel;
     char *rest = NULL;
     for (char *word = strtok_r(words.definitions, " ", &rest); word;
          word = strtok_r(NULL, " ", &rest))
@@ -74,7 +74,7 @@ static wefft_status build(nvrtcProgram program, const wf_kernel *kernel, wf_targ
     return take_binary(program, target.is_ptx, binary);
 }
 
-wefft_status wf_kernel_compile(const wf_kernel *kernel, wf_target target, wf_binary *binary) {
+wefft_status wf_kernel_compile(const wf_cuda_kernel *kernel, wf_target target, wf_binary *binary) {
     *binary = (wf_binary){0};
     const char *texts[WF_KERNEL_HEADERS];
     const char *names[WF_KERNEL_HEADERS];
@@ -91,7 +91,7 @@ wefft_status wf_kernel_compile(const wf_kernel *kernel, wf_target target, wf_bin
 }
 
 typedef struct {
-    const wf_kernel *kernel;
+    const wf_cuda_kernel *kernel;
     wf_target target;
 } request;
 
@@ -114,7 +114,7 @@ static bool print_key(const request *wanted, FILE *file) {
     return fclose(file) == 0 && is_whole;
 }
 
-wefft_status wf_kernel_fetch(const wf_kernel *kernel, wf_target target, wf_binary *binary) {
+wefft_status wf_kernel_fetch(const wf_cuda_kernel *kernel, wf_target target, wf_binary *binary) {
     *binary = (wf_binary){0};
     request wanted = {kernel, target};
     char *key = NULL;
@@ -133,7 +133,7 @@ static void destroy(wf_module *module) {
     free(module);
 }
 
-static wefft_status add_to_cache(const wf_device *device, const wf_kernel *kernel,
+static wefft_status add_to_cache(const wf_device *device, const wf_cuda_kernel *kernel,
                                  wf_module **added) {
     wf_module *module = malloc(sizeof *module);
     if (!module)
@@ -164,7 +164,7 @@ static bool is_like(const void *thing, const void *wanted) {
            strcmp(module->kernel.definitions, model->kernel.definitions) == 0;
 }
 
-wefft_status wf_module_acquire(const wf_device *device, const wf_kernel *kernel,
+wefft_status wf_module_acquire(const wf_device *device, const wf_cuda_kernel *kernel,
                                wf_module **module) {
     wf_module model = {.context = device->context, .kernel = *kernel};
     pthread_mutex_lock(&cache_lock);
@@ -217,8 +217,8 @@ const char *wf_scalar_name(wefft_type type) {
     return wf_is_single(type) ? "float" : "double";
 }
 
-wf_kernel wf_scalar_kernel(const wf_kernel_source *source, wefft_type type) {
-    wf_kernel kernel = {.source = source, .threads = WF_BLOCK_THREADS};
+wf_cuda_kernel wf_scalar_kernel(const wf_kernel_source *source, wefft_type type) {
+    wf_cuda_kernel kernel = {.source = source, .threads = WF_BLOCK_THREADS};
     snprintf(kernel.definitions, sizeof kernel.definitions, "-DSCALAR=%s", wf_scalar_name(type));
     return kernel;
 }

@@ -24,18 +24,18 @@ typedef struct {
     char definitions[WF_DEFINITIONS_SIZE];
     int threads;      /* in a block; they follow from the definitions */
     int shared_bytes; /* likewise; 0 if each launch says how many, up to 48 KiB */
-} wf_kernel;
+} wf_cuda_kernel;
 
 typedef struct wf_module wf_module;
 
 /* Needs NVRTC to be loaded, but no GPU. The caller frees binary->bytes, whatever the status. */
-wefft_status wf_kernel_compile(const wf_kernel *kernel, wf_target target, wf_binary *binary);
+wefft_status wf_kernel_compile(const wf_cuda_kernel *kernel, wf_target target, wf_binary *binary);
 
 /* The same through the cache on disk, by one thread at a time. */
-wefft_status wf_kernel_fetch(const wf_kernel *kernel, wf_target target, wf_binary *binary);
+wefft_status wf_kernel_fetch(const wf_cuda_kernel *kernel, wf_target target, wf_binary *binary);
 
 /* Plans on one CUDA context share a module. Thread-safe. */
-wefft_status wf_module_acquire(const wf_device *device, const wf_kernel *kernel,
+wefft_status wf_module_acquire(const wf_device *device, const wf_cuda_kernel *kernel,
                                wf_module **module);
 
 /* Takes NULL. The caller's launches are complete. */
@@ -56,6 +56,6 @@ wefft_status wf_module_record(const wf_module *module, wf_device *device, int64_
 const char *wf_scalar_name(wefft_type type);
 
 /* The kernel of a source whose only definition is SCALAR. */
-wf_kernel wf_scalar_kernel(const wf_kernel_source *source, wefft_type type);
+wf_cuda_kernel wf_scalar_kernel(const wf_kernel_source *source, wefft_type type);
 
 #endif

@@ -6,7 +6,7 @@
 #include "cuda/faults.h"
 #include "cuda/graphs.h"
 #include "cuda/ranges.h"
-#include "cuda/sweep_form.h"
+#include "cuda/sweep_variant.h"
 #include "cuda/sweeps.h"
 #include "cuda/transform.h"
 #include "platform/line_maps.h"
@@ -51,7 +51,7 @@ static void describe(FILE *file) {
 /* The builtin engine sums larger primes term by term, and longer lines leave its tiles too narrow.
  * Primes beyond cuFFT's radices go the same way under both engines. */
 static bool is_faster_in_cufft(const wf_pass *pass) {
-    return wf_has_small_factors(pass->length, WF_LARGEST_RADIX) &&
+    return wf_has_small_factors(pass->length, WF_LARGEST_CUFFT_RADIX) &&
            (!wf_has_small_factors(pass->length, WF_LARGEST_UNROLLED_RADIX) ||
             wf_pass_points(pass) > MOST_BUILTIN_POINTS);
 }

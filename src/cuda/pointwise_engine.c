@@ -19,8 +19,8 @@ static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *s
         wf_copier *copier = &self->by_factor[is_complex];
         wefft_type factor_type = wf_type_of(sweep->is_single, is_complex);
         WF_TRY(wf_copier_add_pieces(copier, &sweep->pointwise.factor, sweep, chunk));
-        WF_TRY(wf_copier_prepare(copier, device,
-                                 (wf_copy_task){factor_type, sweep->target_type, 1, WF_MULTIPLY}));
+        WF_TRY(wf_copier_prepare(
+            copier, device, (wf_copy_operation){factor_type, sweep->target_type, 1, WF_MULTIPLY}));
     }
     return WEFFT_OK;
 }

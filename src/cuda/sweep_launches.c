@@ -60,7 +60,7 @@ static int across_axis(const cutter *self, const wf_region *lines, const wf_view
 /* Outside the earlier loops, and as part of the last one where every array allows. */
 static void add_loop(wf_sweep_launch *launch, const array_list *arrays, int axis, int64_t count) {
     long long *counts = launch->arguments.count;
-    int last = launch->form.loops - 1;
+    int last = launch->variant.loops - 1;
     bool merges = last >= 0;
     for (int i = 0; merges && i < arrays->count; i++)
         merges = arrays->stride[i][axis] == arrays->array[i]->stride[last] * counts[last];
@@ -69,7 +69,7 @@ static void add_loop(wf_sweep_launch *launch, const array_list *arrays, int axis
         counts[last] *= count;
         return;
     }
-    counts[launch->form.loops++] = count;
+    counts[launch->variant.loops++] = count;
     for (int i = 0; i < arrays->count; i++)
         arrays->array[i]->stride[last + 1] = arrays->stride[i][axis];
 }
@@ -83,9 +83,9 @@ static void nest_loops(const cutter *self, wf_region lines, const wf_view *targe
         self->axis, across_axis(self, &lines, target), across_axis(self, &lines, &sweep->source),
         sweep->pointwise.happens ? across_axis(self, &lines, &sweep->pointwise.factor) : -1};
     enum { WISHES = sizeof wishes / sizeof *wishes };
-    launch->form.to.is_across = wishes[1] >= 0;
-    launch->form.from.is_across = wishes[2] >= 0;
-    launch->form.factor.is_across = wishes[3] >= 0;
+    launch->variant.to.is_across = wishes[1] >= 0;
+    launch->variant.from.is_across = wishes[2] >= 0;
+    launch->variant.factor.is_across = wishes[3] >= 0;
     lines.count[self->axis] = wf_pass_parts(&sweep->passes[0]);
     wf_axis_order order = wf_view_order(&sweep->source);
     launch->arguments.lines = 1;
@@ -96,8 +96,8 @@ static void nest_loops(const cutter *self, wf_region lines, const wf_view *targe
         add_loop(launch, arrays, axis, lines.count[axis]);
         lines.count[axis] = 1;
     }
-    while (launch->form.loops < LEAST_LOOPS)
-        launch->arguments.count[launch->form.loops++] = 1;
+    while (launch->variant.loops < LEAST_LOOPS)
+        launch->arguments.count[launch->variant.loops++] = 1;
 }
 
 /* A factor's step is in elements, which may turn out to be complex. */
@@ -109,15 +109,15 @@ static bool is_wide(const wf_sweep_launch *launch, const array_list *arrays) {
 }
 
 /* Given an aligned address, for the elements from `start` to `end`. */
-static bool has_pairs(const wf_sweep_form *form, wefft_type type, const wf_sweep_array *array,
+static bool has_pairs(const wf_sweep_variant *variant, wefft_type type, const wf_sweep_array *array,
                       int64_t start, int64_t end) {
-    wf_line_form line_form = wf_line_form_of(&form->pass);
+    wf_line_variant line_variant = wf_line_variant_of(&variant->pass);
     if (wf_is_complex(type))
-        return !form->pass.r2r_kind;
+        return !variant->pass.r2r_kind;
     bool is_even = start % 2 == 0 && end % 2 == 0;
-    for (int loop = 0; loop < form->loops; loop++)
+    for (int loop = 0; loop < variant->loops; loop++)
         is_even &= array->stride[loop] % 2 == 0;
-    return line_form == WF_EVEN_REAL_FORM && array->step == 1 && is_even;
+    return line_variant == WF_EVEN_REAL_VARIANT && array->step == 1 && is_even;
 }
 
 /* Two rows of reals may lie anywhere. */
@@ -126,15 +126,16 @@ static bool may_have_pairs(wf_line_access access, wefft_type type) {
 }
 
 static void find_pairs(wf_sweep_launch *launch) {
-    wf_sweep_form *form = &launch->form;
+    wf_sweep_variant *variant = &launch->variant;
     const wf_sweep_arguments *arguments = &launch->arguments;
-    form->from.has_pairs = may_have_pairs(form->from, form->from_type) &&
-                           has_pairs(form, form->from_type, &arguments->from, 0,
-                                     wf_pass_count(&form->pass, wf_side_before(form->direction)));
-    form->to.has_pairs = may_have_pairs(form->to, form->to_type);
+    variant->from.has_pairs =
+        may_have_pairs(variant->from, variant->from_type) &&
+        has_pairs(variant, variant->from_type, &arguments->from, 0,
+                  wf_pass_count(&variant->pass, wf_side_before(variant->direction)));
+    variant->to.has_pairs = may_have_pairs(variant->to, variant->to_type);
     for (int s = 0; s < launch->segment_count; s++)
-        form->to.has_pairs &=
-            has_pairs(form, form->to_type, &arguments->to[s], arguments->start[s], arguments->end);
+        variant->to.has_pairs &= has_pairs(variant, variant->to_type, &arguments->to[s],
+                                           arguments->start[s], arguments->end);
 }
 
 static bool meets(const wf_piece *piece, const wf_region *region) {
@@ -171,7 +172,7 @@ static void describe_launch(const cutter *self, const wf_region *lines, int64_t 
         arguments->first_twiddled =
             add_array(self, lines, &indices, 1, &arguments->factor, &arrays);
     }
-    launch->form.segments = *element > 0 ? 2 : 1; /* a lone segment is a whole line */
+    launch->variant.segments = *element > 0 ? 2 : 1; /* a lone segment is a whole line */
     const wf_view *longest = NULL;
     do {
         int s = launch->segment_count++;
@@ -187,10 +188,10 @@ static void describe_launch(const cutter *self, const wf_region *lines, int64_t 
     arguments->end = (unsigned)*element;
     for (int s = launch->segment_count; s < WF_LAUNCH_SEGMENTS; s++)
         arguments->start[s] = arguments->end;
-    while (launch->form.segments < launch->segment_count)
-        launch->form.segments *= 2;
+    while (launch->variant.segments < launch->segment_count)
+        launch->variant.segments *= 2;
     nest_loops(self, *lines, longest, launch, &arrays);
-    launch->form.is_wide = is_wide(launch, &arrays);
+    launch->variant.is_wide = is_wide(launch, &arrays);
     find_pairs(launch);
 }
 

@@ -2,11 +2,11 @@
 #ifndef WF_CUDA_SWEEP_LAUNCHES_H
 #define WF_CUDA_SWEEP_LAUNCHES_H
 
-#include "cuda/sweep_form.h"
+#include "cuda/sweep_variant.h"
 
 /* Lines that all go to the same pieces. */
 typedef struct {
-    wf_sweep_form form;
+    wf_sweep_variant variant;
     /* Without the arrays' addresses, and with the factor's strides in elements. */
     wf_sweep_arguments arguments;
     int64_t from_offset, factor_offset; /* in elements, like the segments' */

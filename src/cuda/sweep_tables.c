@@ -1,4 +1,4 @@
-/* Computes twiddles and twists in the sweep kernel's layout, and shares equal ones. */
+/* Computes the Fourier and the r2r twiddles in the sweep kernel's layout, and shares equal ones. */
 #include "cuda/sweep_tables.h"
 
 #include "core/roots.h"
@@ -50,7 +50,7 @@ static wefft_status share(const maker *self, const void *contents, int64_t bytes
 /* Stage by stage, as stages.cuh reads them. Returns their number, which is below 3 * points. */
 static int64_t write_twiddles(const wf_pass *pass, const wf_roots *roots, bool is_single,
                               void *table) {
-    wf_radices radices = wf_radices_of(pass);
+    wf_cuda_radices radices = wf_cuda_radices_of(pass);
     int64_t count = 0;
     int64_t done = 1;
     for (int i = 0; i < radices.count; done *= radices.radix[i++]) {
@@ -86,7 +86,7 @@ static wefft_status share_twiddles(const maker *self, const wf_pass *pass,
     if (status == WEFFT_OK && points > 1)
         status = share(self, table, bytes * write_twiddles(pass, &roots, self->is_single, table),
                        addresses->twiddles);
-    if (status == WEFFT_OK && wf_line_form_of(pass) == WF_EVEN_REAL_FORM)
+    if (status == WEFFT_OK && wf_line_variant_of(pass) == WF_EVEN_REAL_VARIANT)
         status = share(self, table, bytes * write_real_twiddles(&roots, self->is_single, table),
                        addresses->real_twiddles);
     addresses->twiddles[1] = addresses->twiddles[0];
@@ -97,8 +97,8 @@ static wefft_status share_twiddles(const maker *self, const wf_pass *pass,
 }
 
 /* Entry k is the root to the power first + step * k, of eight times the length. */
-static wefft_status share_twist(const maker *self, const wf_pass *pass, int64_t first, int64_t step,
-                                const void **address) {
+static wefft_status share_r2r_twiddle(const maker *self, const wf_pass *pass, int64_t first,
+                                      int64_t step, const void **address) {
     int64_t count = wf_pass_points(pass) + 1;
     void *table = wf_table_allocate(count, self->is_single);
     if (!table)
@@ -122,10 +122,10 @@ wefft_status wf_sweep_tables_make(wf_sweep_tables *tables, wf_device *device, co
     int family = wf_pass_family(pass);
     WF_TRY(share_twiddles(&self, pass, addresses));
     if (family == 4)
-        WF_TRY(share_twist(&self, pass, 1, 4, &addresses->twists[1]));
+        WF_TRY(share_r2r_twiddle(&self, pass, 1, 4, &addresses->r2r_twiddles[1]));
     if (family >= 2)
-        WF_TRY(share_twist(&self, pass, 0, family == 4 && pass->length % 2 == 0 ? 4 : 2,
-                           &addresses->twists[0]));
+        WF_TRY(share_r2r_twiddle(&self, pass, 0, family == 4 && pass->length % 2 == 0 ? 4 : 2,
+                                 &addresses->r2r_twiddles[0]));
     return WEFFT_OK;
 }
 

@@ -2,7 +2,7 @@
 #ifndef WF_CUDA_SWEEP_TABLES_H
 #define WF_CUDA_SWEEP_TABLES_H
 
-#include "cuda/sweep_form.h"
+#include "cuda/sweep_variant.h"
 
 typedef struct wf_shared_table wf_shared_table;
 

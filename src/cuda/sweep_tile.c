@@ -24,8 +24,8 @@ enum {
 };
 
 typedef struct {
-    const wf_sweep_form *form;
-    wf_radices radices;
+    const wf_sweep_variant *variant;
+    wf_cuda_radices radices;
     int points, point_bytes, most_shared_bytes;
 } fitter;
 
@@ -59,13 +59,13 @@ static int held_registers(const fitter *self, const wf_sweep_tile *tile) {
 /* With fewer, a thread would spill, which costs more than any tile gains. Beside its points it has
  * a butterfly's values and twiddles, and whatever the ends add. */
 static int needed_registers(const fitter *self, const wf_sweep_tile *tile) {
-    const wf_sweep_form *form = self->form;
+    const wf_sweep_variant *variant = self->variant;
     int held = held_registers(self, tile);
-    int ends = form->segments > 1 || form->from.has_rows || form->to.has_rows ? 8 : 0;
-    if (form->pass.r2r_kind || wf_pass_is_r2c(&form->pass) || form->pass.twiddle.order)
+    int ends = variant->segments > 1 || variant->from.has_rows || variant->to.has_rows ? 8 : 0;
+    if (variant->pass.r2r_kind || wf_pass_is_r2c(&variant->pass) || variant->pass.twiddle.order)
         ends = 32;
-    if (form->has_pointwise)
-        ends = (int)wf_max(ends, form->is_single ? 56 : 24);
+    if (variant->has_pointwise)
+        ends = (int)wf_max(ends, variant->is_single ? 56 : 24);
     return held + (int)wf_max(2 * (int64_t)self->point_bytes, held / 3) + ends;
 }
 
@@ -94,7 +94,7 @@ static int choose_blocks(const fitter *self, const wf_sweep_tile *tile) {
 static wf_sweep_tile with_lines(const fitter *self, wf_sweep_tile tile, int lines) {
     int first_radix = self->radices.radix[0];
     int banks = BANK_BYTES / self->point_bytes;
-    bool is_across = self->form->from.is_across && self->form->to.is_across;
+    bool is_across = self->variant->from.is_across && self->variant->to.is_across;
     tile.lines = lines;
     if (first_radix % 2 || (is_across && lines >= banks))
         tile.padding = 0;
@@ -115,15 +115,15 @@ static int64_t row_bytes(const fitter *self, const wf_sweep_tile *tile, wf_line_
                          wefft_type type) {
     if (!access.is_across)
         return (int64_t)tile->line_threads * self->point_bytes;
-    return tile->lines * (self->form->pass.r2r_kind ? wf_scalar_bytes : wf_element_bytes)(type);
+    return tile->lines * (self->variant->pass.r2r_kind ? wf_scalar_bytes : wf_element_bytes)(type);
 }
 
 static double speed_of_rows(const fitter *self, const wf_sweep_tile *tile) {
-    const wf_sweep_form *form = self->form;
-    int64_t bytes = wf_min(row_bytes(self, tile, form->from, form->from_type),
-                           row_bytes(self, tile, form->to, form->to_type));
-    if (form->factor.is_across)
-        bytes = wf_min(bytes, row_bytes(self, tile, form->factor, form->from_type));
+    const wf_sweep_variant *variant = self->variant;
+    int64_t bytes = wf_min(row_bytes(self, tile, variant->from, variant->from_type),
+                           row_bytes(self, tile, variant->to, variant->to_type));
+    if (variant->factor.is_across)
+        bytes = wf_min(bytes, row_bytes(self, tile, variant->factor, variant->from_type));
     if (bytes < 64)
         return 0.83 * sqrt((double)bytes / 64);
     return bytes < 128 ? 0.83 : bytes < 256 ? 0.97 : 1;
@@ -163,10 +163,10 @@ static int least_held(const fitter *self) {
 }
 
 /* Of equals, it takes the one with the most threads to a line, and then the fewest lines. */
-wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_form *form, int most_shared_bytes) {
-    fitter self = {form, wf_radices_of(&form->pass), (int)wf_pass_points(&form->pass),
-                   (int)wf_element_bytes(wf_type_of(form->is_single, true)), most_shared_bytes};
-    int least_lines = form->has_pointwise ? wf_pass_parts(&form->pass) : 1;
+wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_variant *variant, int most_shared_bytes) {
+    fitter self = {variant, wf_cuda_radices_of(&variant->pass), (int)wf_pass_points(&variant->pass),
+                   (int)wf_element_bytes(wf_type_of(variant->is_single, true)), most_shared_bytes};
+    int least_lines = variant->has_pointwise ? wf_pass_parts(&variant->pass) : 1;
     wf_sweep_tile best = with_lines(&self, share_line(&self, least_held(&self)), least_lines);
     best.blocks = (int)wf_max(1, best.blocks);
     for (int held = least_held(&self); held * self.point_bytes <= MOST_HELD_BYTES; held++) {

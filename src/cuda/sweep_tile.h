@@ -2,7 +2,7 @@
 #ifndef WF_CUDA_SWEEP_TILE_H
 #define WF_CUDA_SWEEP_TILE_H
 
-#include "cuda/sweep_form.h"
+#include "cuda/sweep_variant.h"
 
 /* The first five are the kernel's definitions of those names. */
 typedef struct {
@@ -12,6 +12,6 @@ typedef struct {
 } wf_sweep_tile;
 
 /* For a pass that the kernel serves. `most_shared_bytes` is a block's limit. */
-wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_form *form, int most_shared_bytes);
+wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_variant *variant, int most_shared_bytes);
 
 #endif

@@ -65,7 +65,7 @@ static wefft_status prepare(wf_transform *transform, wf_device *device) {
     WF_TRY(make_plan(transform, shape));
     if (shape->kind != WF_COMPLEX_TO_REAL)
         return WEFFT_OK;
-    wf_kernel kernel = wf_scalar_kernel(&wf_hermitian_source, shape->type);
+    wf_cuda_kernel kernel = wf_scalar_kernel(&wf_hermitian_source, shape->type);
     return wf_module_acquire(device, &kernel, &transform->hermitian);
 }
 

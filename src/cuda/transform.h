@@ -10,7 +10,7 @@ enum { WF_TRANSFORM_AXES = 3 };
 
 /* For a length with a larger prime factor cuFFT turns to Bluestein's method, with errors that pass
  * 1e-15 in three axes. Such a length is a shape's only axis, and is left to bluestein.h. */
-enum { WF_LARGEST_RADIX = 127 };
+enum { WF_LARGEST_CUFFT_RADIX = 127 };
 
 /* In the side's own elements. Each stride is a multiple of the next. */
 typedef struct {

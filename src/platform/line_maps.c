@@ -183,7 +183,7 @@ static line_scalar far_scalar(const author *self, int64_t k) {
 }
 
 /* The even points rising, and then the odd ones falling. */
-static int64_t folded(int64_t n, int64_t j) {
+static int64_t permuted(int64_t n, int64_t j) {
     return j % 2 ? n - 1 - j / 2 : j / 2;
 }
 
@@ -191,7 +191,7 @@ static void write_second_kind(const author *self) {
     int64_t n = self->pass->length;
     long double first_weight = self->pass->is_orthogonal ? sqrtl(2) : self->is_transposed ? 1 : 2;
     for (int64_t j = 0; j < n; j++) {
-        fill_sequence(self, j, folded(n, j), near_sign(self, j));
+        fill_sequence(self, j, permuted(n, j), near_sign(self, j));
         read_spectrum(self, far_scalar(self, j), j, (j ? 2 : first_weight) * root(self, j, 4 * n));
     }
 }
@@ -201,11 +201,11 @@ static void write_fourth_kind(const author *self) {
     int64_t n = self->pass->length;
     for (int64_t j = 0; j < n; j++) {
         bool is_partner = n % 2 == 0 && j % 2 == 1;
-        int64_t entry = is_partner ? (n - 1 - j) / 2 : folded(n, j);
-        factor_value twist = near_sign(self, j) * root(self, 4 * entry + 1, 8 * n);
-        twist *= is_partner ? I : j % 2 ? -1 : 1;
-        tie(self, (line_scalar){NEAR, j, 0, 1}, entry, 0, creall(twist));
-        tie(self, (line_scalar){NEAR, j, 0, 1}, entry, 1, cimagl(twist));
+        int64_t entry = is_partner ? (n - 1 - j) / 2 : permuted(n, j);
+        factor_value r2r_twiddle = near_sign(self, j) * root(self, 4 * entry + 1, 8 * n);
+        r2r_twiddle *= is_partner ? I : j % 2 ? -1 : 1;
+        tie(self, (line_scalar){NEAR, j, 0, 1}, entry, 0, creall(r2r_twiddle));
+        tie(self, (line_scalar){NEAR, j, 0, 1}, entry, 1, cimagl(r2r_twiddle));
         if (n % 2)
             read_entry(self, far_scalar(self, j), j, 2 * root(self, j, 4 * n), false);
         else

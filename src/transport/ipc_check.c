@@ -58,7 +58,7 @@ static wefft_status prepare(trial *self, wf_device *device) {
     WF_TRY(wf_pattern_open(team, device, &self->pattern));
     for (int i = 0; i < team->node_size; i++)
         self->pattern.peers[team->node_ranks[i]].is_heard_from = true;
-    wf_kernel kernel = {.source = &wf_store_source, .threads = THREADS};
+    wf_cuda_kernel kernel = {.source = &wf_store_source, .threads = THREADS};
     WF_TRY(wf_module_acquire(device, &kernel, &self->store));
     return wf_pattern_fill(&self->pattern, PATTERN_BYTES, self->memory->memory.address);
 }

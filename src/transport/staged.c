@@ -69,7 +69,7 @@ static wefft_status prepare_step(staged_state *self, const wf_step *step) {
             WF_TRY(wf_copier_add(unpack, &receive->packed, &receive->view, 0));
     }
     wefft_type type = step->sweep.target_type;
-    return wf_copier_prepare(unpack, self->device, (wf_copy_task){type, type, 1, WF_STORE});
+    return wf_copier_prepare(unpack, self->device, (wf_copy_operation){type, type, 1, WF_STORE});
 }
 
 static wefft_status open_lane(lane *way) {

@@ -252,7 +252,7 @@ static void check_that_waiters_form_no_queue(void) {
 }
 
 static size_t entries_after(const char *text, const char *definition, wf_target target) {
-    wf_kernel kernel = {.source = &(wf_kernel_source){"tiny.cu", text}};
+    wf_cuda_kernel kernel = {.source = &(wf_kernel_source){"tiny.cu", text}};
     snprintf(kernel.definitions, sizeof kernel.definitions, "%s", definition);
     wf_binary cubin;
     CHECK_OK(wf_kernel_fetch(&kernel, target, &cubin));

@@ -1,10 +1,10 @@
-/* Compiles every form of every kernel with NVRTC. Needs no GPU. */
+/* Compiles every variant of every kernel with NVRTC. Needs no GPU. */
 #include "check.h"
 
 #include "core/sizes.h"
 #include "cuda/copier.h"
 #include "cuda/mapper.h"
-#include "cuda/sweep_form.h"
+#include "cuda/sweep_variant.h"
 #include "cuda/tiles.h"
 #include "platform/line_maps.h"
 
@@ -12,7 +12,7 @@
 
 enum { AMPERE = 80, HOPPER = 90 };
 
-static void compile(wf_kernel kernel, int architecture) {
+static void compile(wf_cuda_kernel kernel, int architecture) {
     wf_binary cubin;
     CHECK_OK(wf_kernel_compile(&kernel, (wf_target){architecture, false}, &cubin));
     CHECK(memcmp(cubin.bytes, "\177ELF", 4) == 0);
@@ -20,7 +20,7 @@ static void compile(wf_kernel kernel, int architecture) {
     printf("%s %s for sm_%d\n", kernel.source->name, kernel.definitions, architecture);
 }
 
-/* The forms take the depths of the loops and the launch shapes in turn. */
+/* The variants take the depths of the loops and the launch shapes in turn. */
 static void compile_copies(wefft_type from, wefft_type to, double scale, wf_effect effect) {
     static const wf_launch_shape shapes[] = {
         {32, 32, 256}, {8, 8, 64}, {32, 16, 256}, {64, 32, 1024}, {32, 64, 32}};
@@ -28,12 +28,12 @@ static void compile_copies(wefft_type from, wefft_type to, double scale, wf_effe
     int64_t bytes = wf_max(wf_element_bytes(from), wf_element_bytes(to));
     for (int elements = 1; elements * bytes <= 16; elements *= 2) {
         for (int transposes = 0; transposes <= (elements == 1); transposes++, number++) {
-            wf_copy_form form = {{from, to, scale, effect},
-                                 elements,
-                                 3 + number % 7,
-                                 transposes,
-                                 shapes[number % 5]};
-            compile(wf_copy_kernel(&form), number % 5 == 0 ? AMPERE : HOPPER);
+            wf_copy_variant variant = {{from, to, scale, effect},
+                                       elements,
+                                       3 + number % 7,
+                                       transposes,
+                                       shapes[number % 5]};
+            compile(wf_copy_kernel(&variant), number % 5 == 0 ? AMPERE : HOPPER);
         }
     }
 }
@@ -52,32 +52,33 @@ static void compile_copies_of(wefft_type type) {
 /* Both precisions, and both casts. */
 static void compile_maps_to(wefft_type type) {
     for (int terms = 1; terms <= 4; terms *= 2) {
-        compile(wf_map_kernel(&(wf_map_form){WEFFT_C128, type, terms}), HOPPER);
-        compile(wf_map_kernel(&(wf_map_form){WEFFT_C64, type, terms}),
+        compile(wf_map_kernel(&(wf_map_variant){WEFFT_C128, type, terms}), HOPPER);
+        compile(wf_map_kernel(&(wf_map_variant){WEFFT_C64, type, terms}),
                 terms == 2 ? AMPERE : HOPPER);
     }
 }
 
-/* Each pass goes both ways and through a pointwise step. The rest of the forms vary in turn. */
+/* Each pass goes both ways and through a pointwise step. The rest of the variants vary in turn. */
 static void compile_sweeps_of(wf_pass pass) {
     static int number;
     for (int way = 0; way < 3; way++, number++) {
-        wf_sweep_form form = {.pass = pass,
-                              .direction = (way + number / 3) % 2 ? WEFFT_BACKWARD : WEFFT_FORWARD,
-                              .is_single = number % 4 == 1,
-                              .has_pointwise = way == 2,
-                              .from_type = number % 4 == 1 ? WEFFT_C64 : WEFFT_C128,
-                              .to_type = number % 4 < 2 ? WEFFT_C64 : WEFFT_C128,
-                              .from = {.is_across = number % 2 == 0, .has_pairs = number % 5 < 3},
-                              .to = {.is_across = number % 7 < 4, .has_pairs = number % 5 > 1},
-                              .loops = 2 + number % 8,
-                              .segments = 1 << number % 6,
-                              .is_wide = number % 7 == 0};
-        form.from.has_rows = number % 4 >= 2;
-        form.to.has_rows = number % 5 == 1;
-        form.segments = form.to.has_rows ? 1 : form.segments;
+        wf_sweep_variant variant = {
+            .pass = pass,
+            .direction = (way + number / 3) % 2 ? WEFFT_BACKWARD : WEFFT_FORWARD,
+            .is_single = number % 4 == 1,
+            .has_pointwise = way == 2,
+            .from_type = number % 4 == 1 ? WEFFT_C64 : WEFFT_C128,
+            .to_type = number % 4 < 2 ? WEFFT_C64 : WEFFT_C128,
+            .from = {.is_across = number % 2 == 0, .has_pairs = number % 5 < 3},
+            .to = {.is_across = number % 7 < 4, .has_pairs = number % 5 > 1},
+            .loops = 2 + number % 8,
+            .segments = 1 << number % 6,
+            .is_wide = number % 7 == 0};
+        variant.from.has_rows = number % 4 >= 2;
+        variant.to.has_rows = number % 5 == 1;
+        variant.segments = variant.to.has_rows ? 1 : variant.segments;
         int lines = 0;
-        compile(wf_sweep_kernel(&form, WF_LEAST_SHARED_BYTES, &lines),
+        compile(wf_sweep_kernel(&variant, WF_LEAST_SHARED_BYTES, &lines),
                 number % 5 ? HOPPER : AMPERE);
     }
 }
@@ -98,24 +99,24 @@ static void compile_sweeps(void) {
 static void check_that_tiles_fit(bool is_single, bool is_across, bool has_pointwise,
                                  int shared_bytes) {
     wefft_type type = wf_type_of(is_single, true);
-    wf_sweep_form form = {.pass.r2r_kind = has_pointwise ? WEFFT_DCT4 : WEFFT_UNSET,
-                          .is_single = is_single,
-                          .has_pointwise = has_pointwise,
-                          .from_type = type,
-                          .to_type = type,
-                          .from.is_across = is_across,
-                          .to.is_across = is_across};
-    for (form.pass.length = 1; form.pass.length < 20000; form.pass.length++) {
-        if (has_pointwise ? !wf_sweep_kernel_fuses_pointwise(&form.pass, is_single)
-                          : !wf_sweep_kernel_serves(&form.pass, is_single, shared_bytes))
+    wf_sweep_variant variant = {.pass.r2r_kind = has_pointwise ? WEFFT_DCT4 : WEFFT_UNSET,
+                                .is_single = is_single,
+                                .has_pointwise = has_pointwise,
+                                .from_type = type,
+                                .to_type = type,
+                                .from.is_across = is_across,
+                                .to.is_across = is_across};
+    for (variant.pass.length = 1; variant.pass.length < 20000; variant.pass.length++) {
+        if (has_pointwise ? !wf_sweep_kernel_fuses_pointwise(&variant.pass, is_single)
+                          : !wf_sweep_kernel_serves(&variant.pass, is_single, shared_bytes))
             continue;
-        int64_t points = wf_pass_points(&form.pass);
+        int64_t points = wf_pass_points(&variant.pass);
         int lines = 0;
-        wf_kernel kernel = wf_sweep_kernel(&form, shared_bytes, &lines);
+        wf_cuda_kernel kernel = wf_sweep_kernel(&variant, shared_bytes, &lines);
         CHECK(kernel.threads <= WF_MOST_THREADS && kernel.shared_bytes <= shared_bytes);
         CHECK(kernel.shared_bytes >= lines * (points + 1) * wf_element_bytes(type));
         CHECK(!has_pointwise || lines % 2 == 0);
-        wf_radices radices = wf_radices_of(&form.pass);
+        wf_cuda_radices radices = wf_cuda_radices_of(&variant.pass);
         int64_t product = 1;
         for (int i = 0; i < radices.count; i++)
             product *= radices.radix[i];
@@ -124,7 +125,7 @@ static void check_that_tiles_fit(bool is_single, bool is_across, bool has_pointw
 }
 
 static void check_ptx(void) {
-    wf_kernel kernel = wf_scalar_kernel(&wf_hermitian_source, WEFFT_C128);
+    wf_cuda_kernel kernel = wf_scalar_kernel(&wf_hermitian_source, WEFFT_C128);
     wf_binary ptx;
     CHECK_OK(wf_kernel_compile(&kernel, (wf_target){AMPERE, true}, &ptx));
     CHECK(ptx.bytes[ptx.size - 1] == '\0' && strstr(ptx.bytes, ".target sm_80"));
@@ -132,7 +133,7 @@ static void check_ptx(void) {
 }
 
 static void check_that_a_failure_carries_the_log(void) {
-    wf_kernel kernel = {&wf_hermitian_source, "-DSCALAR=no_such_type", 0, 0};
+    wf_cuda_kernel kernel = {&wf_hermitian_source, "-DSCALAR=no_such_type", 0, 0};
     wf_binary cubin;
     CHECK(wf_kernel_compile(&kernel, (wf_target){HOPPER, false}, &cubin) == WEFFT_FAILED);
     CHECK(strstr(wefft_error_message(), "\"no_such_type\" is undefined") != NULL);
@@ -156,7 +157,7 @@ int main(void) {
         compile(wf_scalar_kernel(&wf_four_step_source, type), HOPPER);
         compile(wf_scalar_kernel(&wf_hermitian_source, type), HOPPER);
     }
-    compile((wf_kernel){.source = &wf_store_source, .threads = WF_BLOCK_THREADS}, HOPPER);
+    compile((wf_cuda_kernel){.source = &wf_store_source, .threads = WF_BLOCK_THREADS}, HOPPER);
     compile_sweeps();
     check_ptx();
     check_that_a_failure_carries_the_log();

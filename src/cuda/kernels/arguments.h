@@ -79,7 +79,7 @@ typedef enum { WF_TWIDDLE, WF_TO_HALF_SPECTRUM, WF_FROM_HALF_SPECTRUM } wf_four_
 /* A box of a split line's matrix, along its two axes and the batch's. Strides count complex
  * elements. The run of the half spectrum, and the lengths, serve the Hermitian step. */
 typedef struct {
-    wf_four_step_task task;
+    wf_four_step_task operation;
     int fast_axis;
     void *matrix, *line;
     long long start[3], count[3], stride[3];
@@ -107,7 +107,7 @@ enum {
 };
 
 /* Of a Fourier transform; a cosine or sine kind has that of the one inside it. */
-typedef enum { WF_COMPLEX_FORM, WF_EVEN_REAL_FORM, WF_ODD_REAL_FORM } wf_line_form;
+typedef enum { WF_COMPLEX_VARIANT, WF_EVEN_REAL_VARIANT, WF_ODD_REAL_VARIANT } wf_line_variant;
 
 /* The lines of a nest of loops in one array. The step, along a line, and the strides count scalars.
  */
@@ -128,7 +128,8 @@ typedef struct {
     /* By direction, and equal. A compiler that knew so would hold them all through a pointwise
      * step. */
     const void *twiddles[2], *real_twiddles[2];
-    const void *twists[2]; /* of a cosine or sine kind: after and before its Fourier transform */
+    const void
+        *r2r_twiddles[2]; /* of a cosine or sine kind: after and before its Fourier transform */
     wf_twiddle_tables four_step;
 } wf_sweep_constants;
 

@@ -22,7 +22,7 @@ enum Side { SIGNAL, SPECTRUM };
 /* Where an entry is held, as its first element; or -1. */
 template <Side side> INLINE int held(unsigned entry) {
     if (side == SIGNAL) {
-        unsigned element = FORM == WF_EVEN_REAL_FORM ? 2 * entry : entry;
+        unsigned element = VARIANT == WF_EVEN_REAL_VARIANT ? 2 * entry : entry;
         return HELD_IN == LENGTH || element < HELD_IN ? int(element) : -1;
     }
     if (INTERLEAVES)
@@ -38,7 +38,7 @@ template <Side side> INLINE bool is_held(unsigned entry) {
 
 /* Whether the real after an entry's first is held too. */
 INLINE bool has_second(int element) {
-    return FORM == WF_EVEN_REAL_FORM && (HELD_IN % 2 == 0 || element + 1 < HELD_IN);
+    return VARIANT == WF_EVEN_REAL_VARIANT && (HELD_IN % 2 == 0 || element + 1 < HELD_IN);
 }
 
 template <class Scalar>

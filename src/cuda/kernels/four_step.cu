@@ -11,7 +11,7 @@ INLINE void copy_hermitian(const wf_four_step_arguments &step, const long long *
     SCALAR *entry = (SCALAR *)step.line + 2 * ((frequency - step.line_start) * step.line_stride +
                                                index[2] * step.field_stride);
     SCALAR sign = is_odd ? -1 : 1;
-    if (step.task == WF_TO_HALF_SPECTRUM) {
+    if (step.operation == WF_TO_HALF_SPECTRUM) {
         if (is_odd && (k == 0 ? !is_real : 2 * k == step.first_length))
             return;
         entry[0] = element[0];
@@ -39,7 +39,7 @@ extern "C" __global__ void __launch_bounds__(WF_BLOCK_THREADS)
         element += 2 * index[d] * step.stride[d];
         index[d] += step.start[d];
     }
-    if (step.task != WF_TWIDDLE) {
+    if (step.operation != WF_TWIDDLE) {
         copy_hermitian(step, index, element);
         return;
     }

@@ -1,5 +1,5 @@
-/* A Fourier transform of complex or real lines, in either direction, between two ends. FORM is a
- * wf_line_form.
+/* A Fourier transform of complex or real lines, in either direction, between two ends. VARIANT is a
+ * wf_line_variant.
  *
  * An entry is two scalars of a whole line, dropped modes and zeros included: a complex element, two
  * neighbouring reals of an even length, or one real and a zero. */
@@ -8,8 +8,8 @@
 
 #include "stages.cuh"
 
-[[maybe_unused]] constexpr bool IS_REAL = FORM != WF_COMPLEX_FORM;
-[[maybe_unused]] constexpr unsigned LENGTH = FORM == WF_EVEN_REAL_FORM ? 2 * POINTS : POINTS;
+[[maybe_unused]] constexpr bool IS_REAL = VARIANT != WF_COMPLEX_VARIANT;
+[[maybe_unused]] constexpr unsigned LENGTH = VARIANT == WF_EVEN_REAL_VARIANT ? 2 * POINTS : POINTS;
 
 /* Whether an end in the tile may keep an entry elsewhere than in its slot. */
 [[maybe_unused]] constexpr bool MOVES_ENTRIES = FAMILY != 0;
@@ -54,25 +54,25 @@ INLINE void couple(Complex &low, Complex &high, Complex twiddle) {
 
 template <class To> INLINE void put_half_spectrum(const Arguments &sweep) {
     Place place = find_place<To::across>(sweep);
-    Complex low[ROUNDS<COUPLES>], high[ROUNDS<COUPLES>];
+    Complex low[ITERATIONS<COUPLES>], high[ITERATIONS<COUPLES>];
 #pragma unroll
-    for (int round = 0; round < ROUNDS<COUPLES>; round++)
-        if (has_pointwise<COUPLES>(place, round)) {
-            unsigned k = place.thread + round * LINE_THREADS;
-            low[round] = slot(place, k);
-            high[round] = slot(place, k ? POINTS - k : 0);
+    for (int iteration = 0; iteration < ITERATIONS<COUPLES>; iteration++)
+        if (has_pointwise<COUPLES>(place, iteration)) {
+            unsigned k = place.thread + iteration * LINE_THREADS;
+            low[iteration] = slot(place, k);
+            high[iteration] = slot(place, k ? POINTS - k : 0);
         }
     if (To::is_in_tile && MOVES_ENTRIES)
         __syncthreads();
 #pragma unroll
-    for (int round = 0; round < ROUNDS<COUPLES>; round++)
-        if (has_pointwise<COUPLES>(place, round)) {
-            unsigned k = place.thread + round * LINE_THREADS;
-            couple(low[round], high[round],
+    for (int iteration = 0; iteration < ITERATIONS<COUPLES>; iteration++)
+        if (has_pointwise<COUPLES>(place, iteration)) {
+            unsigned k = place.thread + iteration * LINE_THREADS;
+            couple(low[iteration], high[iteration],
                    __ldg((const Complex *)sweep.tables.real_twiddles[0] + k));
-            To::put(sweep, place, k, 0, low[round] * SCALAR(0.5));
+            To::put(sweep, place, k, 0, low[iteration] * SCALAR(0.5));
             if (2 * k != POINTS)
-                To::put(sweep, place, POINTS - k, 0, high[round] * SCALAR(0.5));
+                To::put(sweep, place, POINTS - k, 0, high[iteration] * SCALAR(0.5));
         }
     if (To::is_in_tile)
         __syncthreads();
@@ -80,36 +80,36 @@ template <class To> INLINE void put_half_spectrum(const Arguments &sweep) {
 
 template <class From> INLINE void get_half_spectrum(const Arguments &sweep) {
     Place place = find_place<From::across>(sweep);
-    Complex low[ROUNDS<COUPLES>], high[ROUNDS<COUPLES>];
+    Complex low[ITERATIONS<COUPLES>], high[ITERATIONS<COUPLES>];
 #pragma unroll
-    for (int round = 0; round < ROUNDS<COUPLES>; round++)
-        if (has_pointwise<COUPLES>(place, round)) {
-            unsigned k = place.thread + round * LINE_THREADS;
-            low[round] = From::get(sweep, place, k, 0);
-            high[round] = From::get(sweep, place, POINTS - k, 0);
+    for (int iteration = 0; iteration < ITERATIONS<COUPLES>; iteration++)
+        if (has_pointwise<COUPLES>(place, iteration)) {
+            unsigned k = place.thread + iteration * LINE_THREADS;
+            low[iteration] = From::get(sweep, place, k, 0);
+            high[iteration] = From::get(sweep, place, POINTS - k, 0);
         }
     if (From::is_in_tile && MOVES_ENTRIES)
         __syncthreads();
 #pragma unroll
-    for (int round = 0; round < ROUNDS<COUPLES>; round++)
-        if (has_pointwise<COUPLES>(place, round)) {
-            unsigned k = place.thread + round * LINE_THREADS;
+    for (int iteration = 0; iteration < ITERATIONS<COUPLES>; iteration++)
+        if (has_pointwise<COUPLES>(place, iteration)) {
+            unsigned k = place.thread + iteration * LINE_THREADS;
             if (k == 0)
-                low[round].y = high[round].y = 0;
-            couple(low[round], high[round],
+                low[iteration].y = high[iteration].y = 0;
+            couple(low[iteration], high[iteration],
                    conjugate(__ldg((const Complex *)sweep.tables.real_twiddles[1] + k)));
-            slot(place, POINTS - k) = high[round];
-            slot(place, k) = low[round];
+            slot(place, POINTS - k) = high[iteration];
+            slot(place, k) = low[iteration];
         }
     __syncthreads();
 }
 
 template <bool backward, class From, class To> INLINE void fourier_pass(const Arguments &sweep) {
     const Complex *twiddles = (const Complex *)sweep.tables.twiddles[backward];
-    if constexpr (FORM == WF_EVEN_REAL_FORM && backward) {
+    if constexpr (VARIANT == WF_EVEN_REAL_VARIANT && backward) {
         get_half_spectrum<From>(sweep);
         transform<Exchanged<Tile>, Exchanged<To>>(sweep, twiddles);
-    } else if constexpr (FORM == WF_EVEN_REAL_FORM) {
+    } else if constexpr (VARIANT == WF_EVEN_REAL_VARIANT) {
         transform<From, Tile>(sweep, twiddles);
         put_half_spectrum<To>(sweep);
     } else if constexpr (backward) {

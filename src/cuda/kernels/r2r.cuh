@@ -4,10 +4,10 @@
  *     REALS        the length of a line
  *     IS_SINE, IS_THIRD, IS_ORTHOGONAL
  *
- * Kind I is the real transform of the line's even or odd extension. Kind II is that of the folded
- * line, with a twist of the spectrum, and kind III is its transpose. Kind IV is a complex transform
- * between two twists. But for kind I, a sine kind is its cosine kind with every other sign of the
- * samples changed, and the coefficients reversed. */
+ * Kind I is the real transform of the line's even or odd extension. Kind II is that of the line's
+ * even-odd permutation (Makhoul's method), with a twiddle of the spectrum, and kind III is its
+ * transpose. Kind IV is a complex transform between two twiddles. But for kind I, a sine kind is
+ * its cosine kind with every other sign of the samples changed, and the coefficients reversed. */
 #ifndef WF_CUDA_KERNELS_R2R_CUH
 #define WF_CUDA_KERNELS_R2R_CUH
 
@@ -85,12 +85,12 @@ template <Side side> struct ProductReals {
     }
 };
 
-INLINE Complex twist(const Arguments &sweep, int table, unsigned index) {
-    return __ldg((const Complex *)sweep.tables.twists[table] + index);
+INLINE Complex r2r_twiddle(const Arguments &sweep, int table, unsigned index) {
+    return __ldg((const Complex *)sweep.tables.r2r_twiddles[table] + index);
 }
 
-/* A folded line has the even samples rising, and then the odd ones falling. */
-INLINE unsigned unfolded(unsigned member) {
+/* The even-odd permutation has the even samples rising, and then the odd ones falling. */
+INLINE unsigned unpermuted(unsigned member) {
     return 2 * member < REALS ? 2 * member : 2 * (REALS - 1 - member) + 1;
 }
 
@@ -106,7 +106,7 @@ INLINE unsigned coefficient(unsigned k) {
 template <class Reals> struct Sequence : Reals {
     static INLINE SCALAR member(const Arguments &sweep, const Place &place, unsigned m) {
         if (FAMILY == 2)
-            return with_sign(IS_SINE && 2 * m >= REALS, Reals::load(sweep, place, unfolded(m)));
+            return with_sign(IS_SINE && 2 * m >= REALS, Reals::load(sweep, place, unpermuted(m)));
         unsigned mirrored = m <= POINTS ? m : LENGTH - m;
         bool is_endpoint = mirrored == 0 || mirrored == POINTS;
         if (IS_SINE)
@@ -118,17 +118,17 @@ template <class Reals> struct Sequence : Reals {
     static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
                               unsigned offset) {
         unsigned entry = base + offset;
-        if (FORM == WF_ODD_REAL_FORM)
+        if (VARIANT == WF_ODD_REAL_VARIANT)
             return {member(sweep, place, entry), 0};
         return {member(sweep, place, 2 * entry), member(sweep, place, 2 * entry + 1)};
     }
     static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
                            unsigned offset, Complex value) {
-        constexpr unsigned members = FORM == WF_ODD_REAL_FORM ? 1 : 2;
+        constexpr unsigned members = VARIANT == WF_ODD_REAL_VARIANT ? 1 : 2;
 #pragma unroll
         for (unsigned i = 0; i < members; i++) {
             unsigned m = members * (base + offset) + i;
-            Reals::store(sweep, place, unfolded(m),
+            Reals::store(sweep, place, unpermuted(m),
                          with_sign(IS_SINE && 2 * m >= REALS, i ? value.y : value.x));
         }
     }
@@ -148,20 +148,21 @@ template <class Reals> struct PlainSpectrum : Reals {
     }
 };
 
-/* Those of kinds II and III. Twist 0 is exp(-2 pi i k / (4 REALS)). */
-template <class Reals> struct TwistedSpectrum : Reals {
+/* Those of kinds II and III. Twiddle 0 is exp(-2 pi i k / (4 REALS)). */
+template <class Reals> struct TwiddledSpectrum : Reals {
     static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
                               unsigned offset) {
         unsigned k = base + offset;
         SCALAR low = Reals::load(sweep, place, coefficient(k));
         SCALAR high = Reals::load(sweep, place, coefficient(k ? REALS - k : 0));
         Complex both = {IS_ORTHOGONAL && k == 0 ? low * ROOT_OF_TWO : low, k ? high : SCALAR(0)};
-        return conjugate(both * twist(sweep, 0, k));
+        return conjugate(both * r2r_twiddle(sweep, 0, k));
     }
     static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
                            unsigned offset, Complex value) {
         unsigned k = base + offset;
-        value = value * twist(sweep, 0, k) * (IS_ORTHOGONAL && k == 0 ? ROOT_OF_TWO : SCALAR(2));
+        value =
+            value * r2r_twiddle(sweep, 0, k) * (IS_ORTHOGONAL && k == 0 ? ROOT_OF_TWO : SCALAR(2));
         Reals::store(sweep, place, coefficient(k), value.x);
         if (k > 0 && 2 * k < REALS)
             Reals::store(sweep, place, coefficient(REALS - k), -value.y);
@@ -169,21 +170,22 @@ template <class Reals> struct TwistedSpectrum : Reals {
 };
 
 /* Both ends of kind IV. An even length pairs each even element with the odd one opposite. */
-template <class Reals> struct Twisted : Reals {
+template <class Reals> struct Twiddled : Reals {
     static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
                               unsigned offset) {
         unsigned entry = base + offset;
         if (REALS % 2)
-            return twist(sweep, 1, entry) * with_sign(!IS_SINE && 2 * entry >= REALS,
-                                                      Reals::load(sweep, place, unfolded(entry)));
-        return twist(sweep, 1, entry) *
+            return r2r_twiddle(sweep, 1, entry) *
+                   with_sign(!IS_SINE && 2 * entry >= REALS,
+                             Reals::load(sweep, place, unpermuted(entry)));
+        return r2r_twiddle(sweep, 1, entry) *
                Complex{Reals::load(sweep, place, 2 * entry),
                        with_sign(IS_SINE, Reals::load(sweep, place, REALS - 1 - 2 * entry))};
     }
     static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
                            unsigned offset, Complex value) {
         unsigned entry = base + offset;
-        value = value * twist(sweep, 0, entry) * SCALAR(2);
+        value = value * r2r_twiddle(sweep, 0, entry) * SCALAR(2);
         Reals::store(sweep, place, coefficient(REALS % 2 ? entry : 2 * entry), value.x);
         if (REALS % 2 == 0)
             Reals::store(sweep, place, coefficient(REALS - 1 - 2 * entry), -value.y);
@@ -191,54 +193,57 @@ template <class Reals> struct Twisted : Reals {
 };
 
 /* Lines of an even length move between an array and the tile in order, so that a warp's accesses
- * fill their sectors. In the tile they are as they were, or folded. */
-template <bool folds, class From> INLINE void load_tile(const Arguments &sweep) {
+ * fill their sectors. In the tile they are as they were, or permuted. */
+template <bool permutes, class From> INLINE void load_tile(const Arguments &sweep) {
     Place place = find_place<false>(sweep);
-    Complex x[ROUNDS<POINTS>];
+    Complex x[ITERATIONS<POINTS>];
 #pragma unroll
-    for (int round = 0; round < ROUNDS<POINTS>; round++)
-        if (has_pointwise<POINTS>(place, round))
-            x[round] = From::load_two(sweep, place, 2 * (place.thread + round * LINE_THREADS));
+    for (int iteration = 0; iteration < ITERATIONS<POINTS>; iteration++)
+        if (has_pointwise<POINTS>(place, iteration))
+            x[iteration] =
+                From::load_two(sweep, place, 2 * (place.thread + iteration * LINE_THREADS));
 #pragma unroll
-    for (int round = 0; round < ROUNDS<POINTS>; round++)
-        if (has_pointwise<POINTS>(place, round)) {
-            unsigned m = place.thread + round * LINE_THREADS;
-            if (folds) {
-                scalar_in_tile(place, m) = x[round].x;
-                scalar_in_tile(place, REALS - 1 - m) = with_sign(IS_SINE, x[round].y);
+    for (int iteration = 0; iteration < ITERATIONS<POINTS>; iteration++)
+        if (has_pointwise<POINTS>(place, iteration)) {
+            unsigned m = place.thread + iteration * LINE_THREADS;
+            if (permutes) {
+                scalar_in_tile(place, m) = x[iteration].x;
+                scalar_in_tile(place, REALS - 1 - m) = with_sign(IS_SINE, x[iteration].y);
             } else {
-                slot(place, m) = x[round];
+                slot(place, m) = x[iteration];
             }
         }
     __syncthreads();
 }
 
-template <bool folds, class To> INLINE void store_tile(const Arguments &sweep) {
+template <bool permutes, class To> INLINE void store_tile(const Arguments &sweep) {
     Place place = find_place<false>(sweep);
 #pragma unroll
-    for (int round = 0; round < ROUNDS<POINTS>; round++)
-        if (has_pointwise<POINTS>(place, round)) {
-            unsigned m = place.thread + round * LINE_THREADS;
+    for (int iteration = 0; iteration < ITERATIONS<POINTS>; iteration++)
+        if (has_pointwise<POINTS>(place, iteration)) {
+            unsigned m = place.thread + iteration * LINE_THREADS;
             To::store_two(sweep, place, 2 * m,
-                          folds ? Complex{scalar_in_tile(place, m),
-                                          with_sign(IS_SINE, scalar_in_tile(place, REALS - 1 - m))}
-                                : slot(place, m));
+                          permutes
+                              ? Complex{scalar_in_tile(place, m),
+                                        with_sign(IS_SINE, scalar_in_tile(place, REALS - 1 - m))}
+                              : slot(place, m));
         }
 }
 
 template <class Reals>
-constexpr bool GOES_BY_TILE = FORM == WF_EVEN_REAL_FORM && !Reals::is_in_tile && !Reals::across;
+constexpr bool GOES_BY_TILE =
+    VARIANT == WF_EVEN_REAL_VARIANT && !Reals::is_in_tile && !Reals::across;
 
-template <bool third, class From, class To> INLINE void folded_pass(const Arguments &sweep) {
+template <bool third, class From, class To> INLINE void even_odd_pass(const Arguments &sweep) {
     constexpr bool loads = GOES_BY_TILE<From>, stores = GOES_BY_TILE<To>;
     if constexpr (loads)
         load_tile<!third, From>(sweep);
     if constexpr (third)
-        fourier_pass<true, TwistedSpectrum<Either<loads, TileReals, From>>,
+        fourier_pass<true, TwiddledSpectrum<Either<loads, TileReals, From>>,
                      Either<stores, Tile, Sequence<To>>>(sweep);
     else
         fourier_pass<false, Either<loads, Tile, Sequence<From>>,
-                     TwistedSpectrum<Either<stores, TileReals, To>>>(sweep);
+                     TwiddledSpectrum<Either<stores, TileReals, To>>>(sweep);
     if constexpr (stores)
         store_tile<third, To>(sweep);
 }
@@ -247,9 +252,9 @@ template <bool backward, class From, class To> INLINE void r2r_pass(const Argume
     if constexpr (FAMILY == 1)
         fourier_pass<false, Sequence<From>, PlainSpectrum<To>>(sweep);
     else if constexpr (FAMILY == 2)
-        folded_pass<backward != IS_THIRD, From, To>(sweep);
+        even_odd_pass<backward != IS_THIRD, From, To>(sweep);
     else
-        fourier_pass<false, Twisted<From>, Twisted<To>>(sweep);
+        fourier_pass<false, Twiddled<From>, Twiddled<To>>(sweep);
 }
 
 #endif

@@ -84,39 +84,40 @@ template <class Yes, class No> struct Choice<true, Yes, No> { using Type = Yes; 
 template <bool condition, class Yes, class No>
 using Either = typename Choice<condition, Yes, No>::Type;
 
-/* How many of `count` things fall to a thread, and whether its turn `round` has one. */
-template <int count> constexpr int ROUNDS = (count + LINE_THREADS - 1) / LINE_THREADS;
+/* How many of `count` things fall to a thread, and whether its `iteration` has one. */
+template <int count> constexpr int ITERATIONS = (count + LINE_THREADS - 1) / LINE_THREADS;
 
-template <int count> INLINE bool has_pointwise(const Place &place, int round) {
-    return (round + 1) * LINE_THREADS <= count || place.thread + round * LINE_THREADS < count;
+template <int count> INLINE bool has_pointwise(const Place &place, int iteration) {
+    return (iteration + 1) * LINE_THREADS <= count ||
+           place.thread + iteration * LINE_THREADS < count;
 }
 
 /* `done` is the product of the earlier radices. The twiddles are radix - 1 rows of `done`. */
 template <int radix, int done, class From, class To>
 INLINE void unrolled_stage(const Arguments &sweep, const Place &place, const Complex *twiddles) {
     constexpr int count = POINTS / radix;
-    Complex x[ROUNDS<count>][radix];
+    Complex x[ITERATIONS<count>][radix];
 #pragma unroll
-    for (int round = 0; round < ROUNDS<count>; round++)
-        if (has_pointwise<count>(place, round)) {
+    for (int iteration = 0; iteration < ITERATIONS<count>; iteration++)
+        if (has_pointwise<count>(place, iteration)) {
 #pragma unroll
             for (int r = 0; r < radix; r++)
-                x[round][r] =
-                    From::get(sweep, place, place.thread, round * LINE_THREADS + r * count);
+                x[iteration][r] =
+                    From::get(sweep, place, place.thread, iteration * LINE_THREADS + r * count);
         }
     if (From::is_in_tile && To::is_in_tile)
         __syncthreads();
 #pragma unroll
-    for (int round = 0; round < ROUNDS<count>; round++)
-        if (has_pointwise<count>(place, round)) {
-            unsigned j = place.thread + round * LINE_THREADS, k = done == count ? j : j % done;
+    for (int iteration = 0; iteration < ITERATIONS<count>; iteration++)
+        if (has_pointwise<count>(place, iteration)) {
+            unsigned j = place.thread + iteration * LINE_THREADS, k = done == count ? j : j % done;
 #pragma unroll
             for (int r = 1; r < (done > 1 ? radix : 0); r++)
-                x[round][r] = x[round][r] * __ldg(twiddles + k + (r - 1) * done);
-            butterfly(x[round]);
+                x[iteration][r] = x[iteration][r] * __ldg(twiddles + k + (r - 1) * done);
+            butterfly(x[iteration]);
 #pragma unroll
             for (int r = 0; r < radix; r++)
-                To::put(sweep, place, (j - k) * radix + k, r * done, x[round][r]);
+                To::put(sweep, place, (j - k) * radix + k, r * done, x[iteration][r]);
         }
 }
 
@@ -141,18 +142,18 @@ INLINE Complex sum_of_points(const Place &place, const Complex *roots, unsigned 
 
 template <int radix, int done, class To>
 INLINE void looped_stage(const Arguments &sweep, const Place &place, const Complex *roots) {
-    Complex x[ROUNDS<POINTS>];
+    Complex x[ITERATIONS<POINTS>];
 #pragma unroll
-    for (int round = 0; round < ROUNDS<POINTS>; round++)
-        if (has_pointwise<POINTS>(place, round))
-            x[round] =
-                sum_of_points<radix, done>(place, roots, place.thread + round * LINE_THREADS);
+    for (int iteration = 0; iteration < ITERATIONS<POINTS>; iteration++)
+        if (has_pointwise<POINTS>(place, iteration))
+            x[iteration] =
+                sum_of_points<radix, done>(place, roots, place.thread + iteration * LINE_THREADS);
     if (To::is_in_tile)
         __syncthreads();
 #pragma unroll
-    for (int round = 0; round < ROUNDS<POINTS>; round++)
-        if (has_pointwise<POINTS>(place, round))
-            To::put(sweep, place, place.thread, round * LINE_THREADS, x[round]);
+    for (int iteration = 0; iteration < ITERATIONS<POINTS>; iteration++)
+        if (has_pointwise<POINTS>(place, iteration))
+            To::put(sweep, place, place.thread, iteration * LINE_THREADS, x[iteration]);
 }
 
 /* The first radix is never a looped one. What is put in the tile can be read on return. */

@@ -6,7 +6,7 @@
  *     BLOCKS            that should fit a multiprocessor */
 #include "r2r.cuh"
 
-/* A template, so that only the form at hand is compiled. */
+/* A template, so that only the variant at hand is compiled. */
 template <bool backward> INLINE void run(const Arguments &sweep) {
     constexpr Side near = backward ? SPECTRUM : SIGNAL, far = backward ? SIGNAL : SPECTRUM;
     if constexpr (FAMILY && HAS_POINTWISE) {

@@ -1,5 +1,5 @@
 /* Factors a pass's length, and words the kernel's definitions. */
-#include "cuda/sweep_form.h"
+#include "cuda/sweep_variant.h"
 
 #include "core/sizes.h"
 #include "core/text.h"
@@ -31,13 +31,13 @@ bool wf_sweep_kernel_fuses_pointwise(const wf_pass *pass, bool is_single) {
     return lines_fit(pass, is_single, wf_pass_parts(pass), WF_LEAST_SHARED_BYTES);
 }
 
-wf_line_form wf_line_form_of(const wf_pass *pass) {
+wf_line_variant wf_line_variant_of(const wf_pass *pass) {
     int family = wf_pass_family(pass);
     if (family == 1)
-        return WF_EVEN_REAL_FORM;
+        return WF_EVEN_REAL_VARIANT;
     if (family != 2 && !wf_pass_is_r2c(pass))
-        return WF_COMPLEX_FORM;
-    return pass->length % 2 ? WF_ODD_REAL_FORM : WF_EVEN_REAL_FORM;
+        return WF_COMPLEX_VARIANT;
+    return pass->length % 2 ? WF_ODD_REAL_VARIANT : WF_EVEN_REAL_VARIANT;
 }
 
 /* Into `count` falling factors of at most `largest`, each as small as it can be. */
@@ -55,13 +55,13 @@ static int twos_in(int radix) {
 }
 
 /* The fewest stages. The radix with the most twos goes first, which suits the tile's padding. */
-wf_radices wf_radices_of(const wf_pass *pass) {
+wf_cuda_radices wf_cuda_radices_of(const wf_pass *pass) {
     int points = (int)wf_pass_points(pass);
     int rough = points;
     for (int factor = 2; factor <= WF_LARGEST_UNROLLED_RADIX; factor++)
         while (rough % factor == 0)
             rough /= factor;
-    wf_radices radices = {.count = 1};
+    wf_cuda_radices radices = {.count = 1};
     while (!split(points / rough, radices.count, WF_LARGEST_UNROLLED_RADIX, radices.radix))
         radices.count++;
     for (int i = 1; i < radices.count; i++) {
@@ -77,18 +77,18 @@ wf_radices wf_radices_of(const wf_pass *pass) {
     return radices;
 }
 
-static void define_pass(const wf_sweep_form *form, char *text) {
-    const wf_pass *pass = &form->pass;
-    wf_radices radices = wf_radices_of(pass);
+static void define_pass(const wf_sweep_variant *variant, char *text) {
+    const wf_pass *pass = &variant->pass;
+    wf_cuda_radices radices = wf_cuda_radices_of(pass);
     uint64_t packed = 0;
     for (int i = radices.count - 1; i >= 0; i--)
         packed = packed << 8 | (uint64_t)radices.radix[i];
     wf_append(text, WF_DEFINITIONS_SIZE,
-              "--fmad=false -DSCALAR=%s -DFORM=%d -DPOINTS=%d -DRADICES=0x%" PRIx64
+              "--fmad=false -DSCALAR=%s -DVARIANT=%d -DPOINTS=%d -DRADICES=0x%" PRIx64
               " -DBACKWARD=%d -DHAS_POINTWISE=%d -DHELD_IN=%d -DHELD_OUT=%d -DMODES=%d",
-              wf_scalar_name(wf_type_of(form->is_single, false)), (int)wf_line_form_of(pass),
-              (int)wf_pass_points(pass), packed, form->direction == WEFFT_BACKWARD,
-              form->has_pointwise, (int)wf_pass_count(pass, WEFFT_IN),
+              wf_scalar_name(wf_type_of(variant->is_single, false)), (int)wf_line_variant_of(pass),
+              (int)wf_pass_points(pass), packed, variant->direction == WEFFT_BACKWARD,
+              variant->has_pointwise, (int)wf_pass_count(pass, WEFFT_IN),
               (int)wf_pass_count(pass, WEFFT_OUT), (int)pass->modes);
     wf_append(text, WF_DEFINITIONS_SIZE, " -DINTERLEAVES=%d -DTWIDDLES=%d", pass->interleaves,
               pass->twiddle.order > 0);
@@ -99,22 +99,24 @@ static void define_pass(const wf_sweep_form *form, char *text) {
               kind == WEFFT_DCT3 || kind == WEFFT_DST3, pass->is_orthogonal);
 }
 
-wf_kernel wf_sweep_kernel(const wf_sweep_form *form, int most_shared_bytes, int *block_lines) {
-    wf_sweep_tile tile = wf_choose_sweep_tile(form, most_shared_bytes);
-    wf_kernel kernel = {.source = &wf_sweep_source,
-                        .threads = tile.lines * tile.line_threads,
-                        .shared_bytes = tile.bytes};
-    define_pass(form, kernel.definitions);
+wf_cuda_kernel wf_sweep_kernel(const wf_sweep_variant *variant, int most_shared_bytes,
+                               int *block_lines) {
+    wf_sweep_tile tile = wf_choose_sweep_tile(variant, most_shared_bytes);
+    wf_cuda_kernel kernel = {.source = &wf_sweep_source,
+                             .threads = tile.lines * tile.line_threads,
+                             .shared_bytes = tile.bytes};
+    define_pass(variant, kernel.definitions);
     wf_append(kernel.definitions, sizeof kernel.definitions,
               " -DFROM=%s -DTO=%s -DFROM_ACROSS=%d -DTO_ACROSS=%d -DFACTOR_ACROSS=%d "
               "-DFROM_PAIRS=%d -DTO_PAIRS=%d -DLOOPS=%d -DINDEX=%s -DSEGMENTS=%d -DLINES=%d "
               "-DLINE_THREADS=%d -DPITCH=%d -DPADDING=%d -DBLOCKS=%d",
-              wf_scalar_name(form->from_type), wf_scalar_name(form->to_type), form->from.is_across,
-              form->to.is_across, form->factor.is_across, form->from.has_pairs, form->to.has_pairs,
-              form->loops, form->is_wide ? "Wide" : "unsigned", form->segments, tile.lines,
+              wf_scalar_name(variant->from_type), wf_scalar_name(variant->to_type),
+              variant->from.is_across, variant->to.is_across, variant->factor.is_across,
+              variant->from.has_pairs, variant->to.has_pairs, variant->loops,
+              variant->is_wide ? "Wide" : "unsigned", variant->segments, tile.lines,
               tile.line_threads, tile.pitch, tile.padding, tile.blocks);
     wf_append(kernel.definitions, sizeof kernel.definitions, " -DFROM_ROWS=%d -DTO_ROWS=%d",
-              form->from.has_rows, form->to.has_rows);
+              variant->from.has_rows, variant->to.has_rows);
     *block_lines = tile.lines;
     return kernel;
 }

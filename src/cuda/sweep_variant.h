@@ -1,16 +1,19 @@
 /* What the sweep kernel is specialised by: a pass's stages, and the layout of its lines. */
-#ifndef WF_CUDA_SWEEP_FORM_H
-#define WF_CUDA_SWEEP_FORM_H
+#ifndef WF_CUDA_SWEEP_VARIANT_H
+#define WF_CUDA_SWEEP_VARIANT_H
 
 #include "cuda/kernels/arguments.h"
 #include "cuda/modules.h"
 
-enum { WF_MOST_RADICES = 8, WF_LEAST_SHARED_BYTES = 48 << 10 /* that any GPU gives a block */ };
+enum {
+    WF_MOST_CUDA_RADICES = 8,
+    WF_LEAST_SHARED_BYTES = 48 << 10 /* that any GPU gives a block */
+};
 
 /* They follow from the number of points alone, as the same bits need. */
 typedef struct {
-    int count, radix[WF_MOST_RADICES];
-} wf_radices;
+    int count, radix[WF_MOST_CUDA_RADICES];
+} wf_cuda_radices;
 
 /* How a launch's lines lie in one array. */
 typedef struct {
@@ -27,7 +30,7 @@ typedef struct {
     wf_line_access from, to, factor;
     int loops, segments;
     bool is_wide; /* 32 bits cannot count the lines, or the bytes of a step along one */
-} wf_sweep_form;
+} wf_sweep_variant;
 
 /* Whether the kernel can do the pass, whatever the layout, if a block may have so many bytes of
  * shared memory. */
@@ -36,12 +39,13 @@ bool wf_sweep_kernel_serves(const wf_pass *pass, bool is_single, int most_shared
 /* The same for the pass, a product and the pass's inverse, on any GPU. */
 bool wf_sweep_kernel_fuses_pointwise(const wf_pass *pass, bool is_single);
 
-wf_line_form wf_line_form_of(const wf_pass *pass);
+wf_line_variant wf_line_variant_of(const wf_pass *pass);
 
 /* These two take a pass that the kernel serves. */
-wf_radices wf_radices_of(const wf_pass *pass);
+wf_cuda_radices wf_cuda_radices_of(const wf_pass *pass);
 
 /* `most_shared_bytes` is a block's limit. Sets the number of lines that a block takes. */
-wf_kernel wf_sweep_kernel(const wf_sweep_form *form, int most_shared_bytes, int *block_lines);
+wf_cuda_kernel wf_sweep_kernel(const wf_sweep_variant *variant, int most_shared_bytes,
+                               int *block_lines);
 
 #endif
