@@ -118,12 +118,12 @@ wefft_add_objects(wefft_objects
     transport/unpacker.c
     transport/view_type.c
     transport/workspace_reference.c
-    tuner/account.c
-    tuner/contest.c
+    tuner/log.c
+    tuner/ranking.c
     tuner/search.c
     tuner/space.c
-    tuner/standings.c
     tuner/timing.c
+    tuner/trials.c
     tuner/tuner.c
     tuner/wisdom_key.c)
 target_link_libraries(wefft_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m

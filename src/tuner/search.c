@@ -1,11 +1,11 @@
-/* The product of all options is too large to time. So each stage varies one option of the best few
- * candidates so far, and the options that matter most come first. */
+/* The product of all options is too large to time. So each variation varies one option of the best
+ * few candidates so far, and the options that matter most come first. */
 #include "tuner/search.h"
 
 #include "comm/agree.h"
 #include "comm/collectives.h"
+#include "tuner/ranking.h"
 #include "tuner/space.h"
-#include "tuner/standings.h"
 
 #include <math.h>
 
@@ -15,7 +15,7 @@ static const double share_before_final = 0.75;
 enum { MOST_SEEDS = 3 };
 
 typedef struct {
-    wf_contest *contest;
+    wf_trials *trials;
     const wf_options *given;
     wefft_platform platform;
     wf_space space;
@@ -27,7 +27,7 @@ typedef struct {
     bool seeds_default; /* the first candidate is a seed too, however slow */
     int seeds;          /* at most; the best to which it applies is one, however slow */
     double seed_ratio;  /* over the leader's time, for the others */
-} stage;
+} variation;
 
 static bool always(const search *state, const wf_candidate *seed) {
     (void)state;
@@ -41,7 +41,7 @@ static wefft_status vary_cut(const search *state, const wf_candidate *seed) {
          cut++) {
         options.grid = cut->grid;
         options.slab = cut->slab;
-        WF_TRY(wf_enter_candidate(state->contest, &options, cut->keeps_boxes));
+        WF_TRY(wf_enter_candidate(state->trials, &options, cut->keeps_boxes));
     }
     return WEFFT_OK;
 }
@@ -53,9 +53,9 @@ static bool may_exchange(const search *state, const wf_candidate *seed) {
 }
 
 /* A transport that has failed once is tried neither with other cuts nor in a pair. */
-static bool is_ruled_out(const wf_contest *contest, wf_transport_set set) {
-    for (int i = 1; i < contest->count; i++) {
-        const wf_candidate *tried = &contest->candidates[i];
+static bool is_ruled_out(const wf_trials *trials, wf_transport_set set) {
+    for (int i = 1; i < trials->count; i++) {
+        const wf_candidate *tried = &trials->candidates[i];
         int named = tried->options.transport.named;
         if (tried->cannot_work && named && (named & ~set.named) == 0)
             return true;
@@ -67,13 +67,13 @@ static wefft_status vary_transport(const search *state, const wf_candidate *seed
     wf_options options = seed->options;
     for (int i = 0; i < state->space.transport_count; i++) {
         options.transport = state->space.transports[i];
-        if (!is_ruled_out(state->contest, options.transport))
-            WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+        if (!is_ruled_out(state->trials, options.transport))
+            WF_TRY(wf_enter_candidate(state->trials, &options, seed->keeps_boxes));
     }
     return WEFFT_OK;
 }
 
-static bool has_datatype_forms(const search *state, const wf_candidate *seed) {
+static bool has_datatype_variants(const search *state, const wf_candidate *seed) {
     bool sends_from_source = false;
     for (int id = 0; id < WF_TRANSPORT_COUNT; id++) {
         const wf_transport *table = wf_find_transport(state->platform, id);
@@ -84,15 +84,15 @@ static bool has_datatype_forms(const search *state, const wf_candidate *seed) {
            (seed->has_bare_exchange[WEFFT_FORWARD] || seed->has_bare_exchange[WEFFT_BACKWARD]);
 }
 
-static wefft_status vary_datatype_forms(const search *state, const wf_candidate *seed) {
+static wefft_status vary_datatype_variants(const search *state, const wf_candidate *seed) {
     wf_options options = seed->options;
-    for (int forms = 0; forms < 4; forms++) {
+    for (int variants = 0; variants < 4; variants++) {
         for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++)
             if (seed->has_bare_exchange[direction] &&
                 state->given->reordering[direction] == WF_REORDER_AUTO)
                 options.reordering[direction] =
-                    forms >> direction & 1 ? WF_REORDER_IN_RECEIVE : WF_REORDER_IN_SEND;
-        WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+                    variants >> direction & 1 ? WF_REORDER_IN_RECEIVE : WF_REORDER_IN_SEND;
+        WF_TRY(wf_enter_candidate(state->trials, &options, seed->keeps_boxes));
     }
     return WEFFT_OK;
 }
@@ -105,20 +105,20 @@ static bool has_free_chunks(const search *state, const wf_candidate *seed) {
 static wefft_status vary_chunks(const search *state, const wf_candidate *seed) {
     wf_options options = seed->options;
     for (options.chunks = 1; options.chunks <= 32; options.chunks *= 2)
-        WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+        WF_TRY(wf_enter_candidate(state->trials, &options, seed->keeps_boxes));
     return WEFFT_OK;
 }
 
 static bool has_free_engine(const search *state, const wf_candidate *seed) {
     return seed->is_in && state->given->engine == WF_ENGINE_AUTO &&
-           state->contest->request->problem.transformed;
+           state->trials->request->problem.transformed;
 }
 
 static wefft_status vary_engine(const search *state, const wf_candidate *seed) {
     wf_options options = seed->options;
     for (options.engine = 0; options.engine < WF_ENGINE_COUNT; options.engine++)
         if (wf_engine_row(options.engine)->needs[state->platform])
-            WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+            WF_TRY(wf_enter_candidate(state->trials, &options, seed->keeps_boxes));
     return WEFFT_OK;
 }
 
@@ -135,11 +135,11 @@ typedef struct {
 /* Ranks differ in their kernels. The list is that of the first rank among those with the most. */
 static wefft_status list_launch_shapes(const search *state, const wf_candidate *seed,
                                        shape_list *list) {
-    const wf_team *team = &state->contest->request->team;
+    const wf_team *team = &state->trials->request->team;
     wf_options options = seed->options;
     options.has_given_workspace = true;
     wf_instance instance = {0};
-    if (wf_instance_open(state->contest->request, &options, &instance) == WEFFT_OK) {
+    if (wf_instance_open(state->trials->request, &options, &instance) == WEFFT_OK) {
         instance.platform->enter(instance.context);
         list->count = instance.platform->rank_launch_shapes(instance.context, list->shapes,
                                                             options.tuning.kernel_candidates);
@@ -149,36 +149,36 @@ static wefft_status list_launch_shapes(const search *state, const wf_candidate *
     int longest[2] = {list->count, team->rank};
     WF_TRY(wf_allreduce(team->comm, longest, 1, MPI_2INT, MPI_MAXLOC));
     WF_TRY(wf_broadcast(team->comm, list, sizeof *list, longest[1]));
-    return wf_read_clock(&state->contest->clock);
+    return wf_read_clock(&state->trials->clock);
 }
 
 static wefft_status vary_launch_shape(const search *state, const wf_candidate *seed) {
     shape_list list = {0};
-    if (wf_has_time(state->contest))
+    if (wf_has_time(state->trials))
         WF_TRY(list_launch_shapes(state, seed, &list));
     wf_options options = seed->options;
     for (int i = 0; i < list.count; i++) {
         options.launch_shape = list.shapes[i];
-        WF_TRY(wf_enter_candidate(state->contest, &options, seed->keeps_boxes));
+        WF_TRY(wf_enter_candidate(state->trials, &options, seed->keeps_boxes));
     }
     return WEFFT_OK;
 }
 
 /* The best that keeps the boxes is a seed too, where it has a prize of its own. */
-static wefft_status run_stage(const search *state, const stage *step) {
-    const wf_contest *contest = state->contest;
+static wefft_status run_variation(const search *state, const variation *step) {
+    const wf_trials *trials = state->trials;
     const wf_candidate *ranked[WF_MOST_CANDIDATES];
-    wf_rank_candidates(contest, ranked);
-    int count = contest->count;
-    const wf_candidate *leader = wf_leader(contest, false);
+    wf_rank_candidates(trials, ranked);
+    int count = trials->count;
+    const wf_candidate *leader = wf_leader(trials, false);
     double limit = leader ? step->seed_ratio * leader->seconds : 0;
     int seeds = 0;
-    bool needs_kept_boxes = contest->has_two_prizes;
+    bool needs_kept_boxes = trials->has_two_prizes;
     for (int place = 0; place < count; place++) {
         const wf_candidate *seed = ranked[place];
         bool is_close = seeds < step->seeds && seed->is_in && seed->seconds <= limit;
         bool is_owed = (needs_kept_boxes && seed->keeps_boxes) ||
-                       (step->seeds_default && seed == contest->candidates);
+                       (step->seeds_default && seed == trials->candidates);
         if (!step->applies(state, seed) || !(seeds == 0 || is_close || is_owed))
             continue;
         seeds++;
@@ -188,25 +188,26 @@ static wefft_status run_stage(const search *state, const stage *step) {
     return WEFFT_OK;
 }
 
-wefft_status wf_search(wf_contest *contest, const wf_depth *depth, bool moves_boxes) {
-    static const stage cuts = {always, vary_cut, false, 1, 0};
-    static const stage launch_shapes = {was_timed, vary_launch_shape, false, 1, 0};
-    static const stage patient[] = {{may_exchange, vary_transport, true, MOST_SEEDS, 1.3},
-                                    {has_datatype_forms, vary_datatype_forms, false, 2, 1.3},
-                                    {has_free_chunks, vary_chunks, false, MOST_SEEDS, 1.3},
-                                    {has_free_engine, vary_engine, false, 1, 0},
-                                    {was_timed, vary_cut, false, MOST_SEEDS, 1.15}};
-    search state = {contest, contest->given, contest->request->problem.platform, {0}};
-    WF_TRY(wf_survey_space(contest->request, contest->given, moves_boxes, &state.space));
-    contest->deadline = share_before_final * depth->time_limit;
-    WF_TRY(wf_read_clock(&contest->clock));
-    WF_TRY(wf_enter_candidate(contest, contest->given, true));
+wefft_status wf_search(wf_trials *trials, const wf_depth *depth, bool moves_boxes) {
+    static const variation cuts = {always, vary_cut, false, 1, 0};
+    static const variation launch_shapes = {was_timed, vary_launch_shape, false, 1, 0};
+    static const variation patient[] = {
+        {may_exchange, vary_transport, true, MOST_SEEDS, 1.3},
+        {has_datatype_variants, vary_datatype_variants, false, 2, 1.3},
+        {has_free_chunks, vary_chunks, false, MOST_SEEDS, 1.3},
+        {has_free_engine, vary_engine, false, 1, 0},
+        {was_timed, vary_cut, false, MOST_SEEDS, 1.15}};
+    search state = {trials, trials->given, trials->request->problem.platform, {0}};
+    WF_TRY(wf_survey_space(trials->request, trials->given, moves_boxes, &state.space));
+    trials->deadline = share_before_final * depth->time_limit;
+    WF_TRY(wf_read_clock(&trials->clock));
+    WF_TRY(wf_enter_candidate(trials, trials->given, true));
     if (depth->effort >= WF_MEASURE)
-        WF_TRY(run_stage(&state, &cuts));
+        WF_TRY(run_variation(&state, &cuts));
     for (size_t i = 0; i < sizeof patient / sizeof *patient && depth->effort >= WF_PATIENT; i++)
-        WF_TRY(run_stage(&state, &patient[i]));
+        WF_TRY(run_variation(&state, &patient[i]));
     if (depth->times_kernels)
-        WF_TRY(run_stage(&state, &launch_shapes));
-    contest->deadline = depth->time_limit;
-    return wf_hold_final(contest);
+        WF_TRY(run_variation(&state, &launch_shapes));
+    trials->deadline = depth->time_limit;
+    return wf_hold_final(trials);
 }

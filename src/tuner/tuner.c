@@ -4,10 +4,10 @@
 #include "comm/agree.h"
 #include "comm/collectives.h"
 #include "core/clock.h"
-#include "tuner/account.h"
+#include "tuner/log.h"
+#include "tuner/ranking.h"
 #include "tuner/search.h"
 #include "tuner/space.h"
-#include "tuner/standings.h"
 #include "tuner/wisdom_file.h"
 #include "tuner/wisdom_key.h"
 
@@ -85,11 +85,10 @@ static bool follow_wisdom(const job *self, const char *choice, wf_instance *inst
     if (status == WEFFT_OK)
         status = open_chosen(self, options, instance);
     if (status == WEFFT_OK) {
-        wf_print_progress(self->progress, "chosen from wisdom: %s", choice);
+        wf_log(self->progress, "chosen from wisdom: %s", choice);
         return true;
     }
-    wf_print_progress(self->progress, "wisdom's %s is passed over: %s", choice,
-                      wefft_error_message());
+    wf_log(self->progress, "wisdom's %s is passed over: %s", choice, wefft_error_message());
     wf_instance_close(instance);
     return false;
 }
@@ -100,8 +99,7 @@ static wefft_status consult_wisdom(job *self, wf_instance *instance, bool *is_fo
     answer next = {.standing = INT64_MAX};
     WF_TRY(recall_next(self, &next));
     if (self->path && next.standing == 0)
-        wf_print_progress(self->progress, "the wisdom file \"%s\" has no entry for this plan",
-                          self->path);
+        wf_log(self->progress, "the wisdom file \"%s\" has no entry for this plan", self->path);
     while (next.standing > 0 && !self->audience) {
         *is_followed = follow_wisdom(self, next.choice, instance);
         if (*is_followed)
@@ -112,11 +110,11 @@ static wefft_status consult_wisdom(job *self, wf_instance *instance, bool *is_fo
 }
 
 /* A search that could move the boxes also has an answer for plans that may not. */
-static wefft_status remember(const job *self, const wf_contest *contest) {
+static wefft_status remember(const job *self, const wf_trials *trials) {
     wf_wisdom_entry entries[2];
     int count = 0;
     for (int moves_boxes = self->moves_boxes; moves_boxes >= 0; moves_boxes--) {
-        const wf_candidate *best = wf_leader(contest, !moves_boxes);
+        const wf_candidate *best = wf_leader(trials, !moves_boxes);
         if (!best)
             continue;
         wf_wisdom_entry *entry = &entries[count++];
@@ -124,7 +122,7 @@ static wefft_status remember(const job *self, const wf_contest *contest) {
             (wf_wisdom_entry){.key = self->key, .depth = self->depth, .seconds = best->seconds};
         entry->key.moves_boxes = moves_boxes;
         memcpy(entry->choice, best->name, sizeof entry->choice);
-        if (!contest->is_cut_short)
+        if (!trials->is_cut_short)
             entry->depth.time_limit = INFINITY;
     }
     if (count == 0)
@@ -132,41 +130,40 @@ static wefft_status remember(const job *self, const wf_contest *contest) {
     wefft_status status = wf_wisdom_add(self->path, entries, count);
     if (status != WEFFT_OK)
         return wf_fail(status, "%s; tuning chose %s", wefft_error_message(), entries[0].choice);
-    wf_print_progress(self->progress, "added to the wisdom file \"%s\"", self->path);
+    wf_log(self->progress, "added to the wisdom file \"%s\"", self->path);
     return WEFFT_OK;
 }
 
-static wefft_status hold_contest(const job *self, wf_contest *contest, wf_options *chosen) {
+static wefft_status run_trials(const job *self, wf_trials *trials, wf_options *chosen) {
     const wf_team *team = &self->request->team;
-    contest->request = self->request;
-    contest->given = self->given;
-    contest->has_two_prizes = self->has_wisdom && self->moves_boxes;
-    contest->progress = self->progress;
-    contest->clock = self->clock;
-    WF_TRY(wf_search(contest, &self->depth, self->moves_boxes));
-    const wf_candidate *winner = wf_leader(contest, false);
+    trials->request = self->request;
+    trials->given = self->given;
+    trials->has_two_prizes = self->has_wisdom && self->moves_boxes;
+    trials->progress = self->progress;
+    trials->clock = self->clock;
+    WF_TRY(wf_search(trials, &self->depth, self->moves_boxes));
+    const wf_candidate *winner = wf_leader(trials, false);
     if (winner) {
         *chosen = winner->options;
-        wf_print_progress(self->progress, "%6.2f s, chosen: %s", contest->clock.elapsed,
-                          winner->name);
+        wf_log(self->progress, "%6.2f s, chosen: %s", trials->clock.elapsed, winner->name);
     } else {
-        wf_print_progress(self->progress, "no candidate was timed, so the default stands");
+        wf_log(self->progress, "no candidate was timed, so the default stands");
     }
     if (self->audience && team->rank == 0)
-        wf_print_ranking(contest, self->audience->ranking);
-    return wf_agree(team->comm, self->path ? remember(self, contest) : WEFFT_OK);
+        wf_print_ranking(trials, self->audience->ranking);
+    return wf_agree(team->comm, self->path ? remember(self, trials) : WEFFT_OK);
 }
 
 static wefft_status search(const job *self, wf_instance *instance) {
-    wf_contest *contest = calloc(1, sizeof *contest);
-    wefft_status status = contest ? WEFFT_OK : wf_out_of_memory("the tuner's candidates");
+    wf_trials *trials = calloc(1, sizeof *trials);
+    wefft_status status = trials ? WEFFT_OK : wf_out_of_memory("the tuner's candidates");
     if (status == WEFFT_OK && self->path)
         status = wf_wisdom_check_writable(self->path);
     status = wf_agree(self->request->team.comm, status);
     wf_options chosen = *self->given;
     if (status == WEFFT_OK)
-        status = hold_contest(self, contest, &chosen);
-    free(contest);
+        status = run_trials(self, trials, &chosen);
+    free(trials);
     return status == WEFFT_OK ? open_chosen(self, chosen, instance) : status;
 }
 

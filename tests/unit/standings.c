@@ -1,63 +1,63 @@
 /* The tuner's final, on imagined timings. */
-#include "tuner/standings.h"
+#include "tuner/ranking.h"
 
 #include "unit.h"
 
-enum { ROUNDS = 7, ENTRANTS = 2, FINALS = 2000 };
+enum { ITERATIONS = 7, ENTRANTS = 2, FINALS = 2000 };
 
 typedef struct {
     bool keeps_default;
-    int rounds;
+    int iterations;
 } verdict;
 
-static wf_contest contest;
+static wf_trials trials;
 
 /* All had the same time before the final. */
 static void enter_equals(int count) {
-    contest.count = count;
+    trials.count = count;
     for (int i = 0; i < count; i++)
-        contest.candidates[i] = (wf_candidate){.keeps_boxes = true, .is_in = true, .seconds = 1};
+        trials.candidates[i] = (wf_candidate){.keeps_boxes = true, .is_in = true, .seconds = 1};
 }
 
-/* The default's turns come first. */
-static verdict judge(const double turns[ENTRANTS][ROUNDS]) {
+/* The default's trials come first. */
+static verdict judge(const double times[ENTRANTS][ITERATIONS]) {
     enter_equals(ENTRANTS);
-    wf_choose_finalists(&contest);
-    int round = 0;
-    for (; round < ROUNDS && wf_thin_out(&contest); round++)
-        wf_record_round(&contest, (double[]){turns[0][round], turns[1][round]});
-    return (verdict){wf_leader(&contest, false) == contest.candidates, round};
+    wf_choose_finalists(&trials);
+    int iteration = 0;
+    for (; iteration < ITERATIONS && wf_thin_out(&trials); iteration++)
+        wf_record_iteration(&trials, (double[]){times[0][iteration], times[1][iteration]});
+    return (verdict){wf_leader(&trials, false) == trials.candidates, iteration};
 }
 
-static void two_slow_turns_do_not_end_the_default(void **state) {
+static void two_slow_trials_do_not_end_the_default(void **state) {
     (void)state;
-    static const double turns[][ROUNDS] = {{1.6, 1.6, 1, 1, 1, 1, 1},
-                                           {1.26, 1.26, 1.26, 1.26, 1.26, 1.26, 1.26}};
-    assert_true(judge(turns).keeps_default);
+    static const double times[][ITERATIONS] = {{1.6, 1.6, 1, 1, 1, 1, 1},
+                                               {1.26, 1.26, 1.26, 1.26, 1.26, 1.26, 1.26}};
+    assert_true(judge(times).keeps_default);
 }
 
-/* The machine turns slow in the middle of the fourth round, and so only one median is fast. */
+/* The machine turns slow in the middle of the fourth iteration, and so only one median is fast. */
 static void a_change_of_pace_decides_nothing(void **state) {
     (void)state;
-    static const double turns[][ROUNDS] = {{1, 1, 1, 1.6, 1.6, 1.6, 1.6},
-                                           {1.03, 1.03, 1.03, 1.03, 1.65, 1.65, 1.65}};
-    assert_true(judge(turns).keeps_default);
+    static const double times[][ITERATIONS] = {{1, 1, 1, 1.6, 1.6, 1.6, 1.6},
+                                               {1.03, 1.03, 1.03, 1.03, 1.65, 1.65, 1.65}};
+    assert_true(judge(times).keeps_default);
 }
 
-/* Two others lead by far for three rounds, and keep the final going by their tie. */
+/* Two others lead by far for three iterations, and keep the final going by their tie. */
 static void a_lead_that_does_not_last_wins_nothing(void **state) {
     (void)state;
     enter_equals(3);
-    for (int round = 0; round < ROUNDS && wf_thin_out(&contest); round++) {
-        double other = round < 3 ? 0.7 : 1.2;
-        wf_record_round(&contest, (double[]){1, other, other});
+    for (int iteration = 0; iteration < ITERATIONS && wf_thin_out(&trials); iteration++) {
+        double other = iteration < 3 ? 0.7 : 1.2;
+        wf_record_iteration(&trials, (double[]){1, other, other});
     }
-    assert_ptr_equal(wf_leader(&contest, false), contest.candidates);
+    assert_ptr_equal(wf_leader(&trials, false), trials.candidates);
 }
 
 static verdict judge_steady(double ratio) {
-    return judge((const double[][ROUNDS]){{1, 1, 1, 1, 1, 1, 1},
-                                          {ratio, ratio, ratio, ratio, ratio, ratio, ratio}});
+    return judge((const double[][ITERATIONS]){{1, 1, 1, 1, 1, 1, 1},
+                                              {ratio, ratio, ratio, ratio, ratio, ratio, ratio}});
 }
 
 static void steady_gains_win_and_large_ones_soon(void **state) {
@@ -65,21 +65,21 @@ static void steady_gains_win_and_large_ones_soon(void **state) {
     assert_true(judge_steady(0.995).keeps_default);
     assert_false(judge_steady(0.98).keeps_default);
     assert_false(judge_steady(0.7).keeps_default);
-    assert_int_equal(judge_steady(0.7).rounds, 3);
+    assert_int_equal(judge_steady(0.7).iterations, 3);
     assert_true(judge_steady(1.2).keeps_default);
-    assert_int_equal(judge_steady(1.2).rounds, 2);
+    assert_int_equal(judge_steady(1.2).iterations, 2);
 }
 
-/* Of finals in which every fourth turn takes 1.6 times as long, those that keep the default. */
+/* Of finals in which every fourth trial takes 1.6 times as long, those that keep the default. */
 static int count_kept(double ratio) {
     uint64_t seed = 1;
     int kept = 0;
     for (int i = 0; i < FINALS; i++) {
-        double turns[ENTRANTS][ROUNDS];
-        for (int round = 0; round < ROUNDS; round++)
+        double times[ENTRANTS][ITERATIONS];
+        for (int iteration = 0; iteration < ITERATIONS; iteration++)
             for (int entrant = 0; entrant < ENTRANTS; entrant++)
-                turns[entrant][round] = (entrant ? ratio : 1) * (draw(&seed, 4) ? 1 : 1.6);
-        kept += judge((const double(*)[ROUNDS])turns).keeps_default;
+                times[entrant][iteration] = (entrant ? ratio : 1) * (draw(&seed, 4) ? 1 : 1.6);
+        kept += judge((const double(*)[ITERATIONS])times).keeps_default;
     }
     return kept;
 }
@@ -91,7 +91,7 @@ static void noise_seldom_misleads(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(two_slow_turns_do_not_end_the_default),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(two_slow_trials_do_not_end_the_default),
                                        cmocka_unit_test(a_change_of_pace_decides_nothing),
                                        cmocka_unit_test(a_lead_that_does_not_last_wins_nothing),
                                        cmocka_unit_test(steady_gains_win_and_large_ones_soon),

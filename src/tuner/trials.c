@@ -1,27 +1,27 @@
-/* Giving candidates their turns. */
-#include "tuner/contest.h"
+/* Giving candidates their trials. */
+#include "tuner/trials.h"
 
 #include "comm/agree.h"
 #include "comm/collectives.h"
 #include "core/sizes.h"
 #include "core/text.h"
 #include "runner/runners.h"
-#include "tuner/account.h"
-#include "tuner/standings.h"
+#include "tuner/log.h"
+#include "tuner/ranking.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { USUAL_ROUNDS = 7, ROUNDS_PER_REPEAT = 3 };
+enum { USUAL_ITERATIONS = 7, ITERATIONS_PER_REPEAT = 3 };
 
-/* Short turns are the noisiest, so a final that has taken less than this may go on for longer. */
+/* Short trials are the noisiest, so a final that has taken less than this may go on for longer. */
 static const double cheap_final_seconds = 2;
 
-bool wf_has_time(wf_contest *contest) {
-    const wf_candidate *leader = wf_leader(contest, false);
-    double needed = 2 * contest->setup_seconds + (leader ? 3 * leader->seconds : 0);
-    bool has_time = contest->clock.elapsed + needed < contest->deadline;
-    contest->is_cut_short |= !has_time;
+bool wf_has_time(wf_trials *trials) {
+    const wf_candidate *leader = wf_leader(trials, false);
+    double needed = 2 * trials->setup_seconds + (leader ? 3 * leader->seconds : 0);
+    bool has_time = trials->clock.elapsed + needed < trials->deadline;
+    trials->is_cut_short |= !has_time;
     return has_time;
 }
 
@@ -44,126 +44,126 @@ static wefft_status take_notes(const wf_instance *instance, wf_candidate *candid
 }
 
 /* A program that brings memory may use it with its other plans too, so its kind must not change. */
-static wefft_status check_memory_kind(wf_contest *contest, const wf_instance *instance,
+static wefft_status check_memory_kind(wf_trials *trials, const wf_instance *instance,
                                       const wf_candidate *candidate) {
-    const wf_options *given = contest->given;
+    const wf_options *given = trials->given;
     const wf_transport *owner = wf_memory_owner(instance->runner.transports);
-    if (owner && candidate == &contest->candidates[0])
-        contest->allocator = owner->allocator;
-    if (owner && owner->allocator != contest->allocator &&
+    if (owner && candidate == &trials->candidates[0])
+        trials->allocator = owner->allocator;
+    if (owner && owner->allocator != trials->allocator &&
         (given->has_library_buffers || given->has_given_workspace))
         return wf_fail(WEFFT_UNSUPPORTED, "it would ask the program for another kind of memory");
     return WEFFT_OK;
 }
 
-static wefft_status check_leanness(const wf_contest *contest, const wf_candidate *candidate) {
-    const wf_candidate *own = &contest->candidates[0];
-    if (contest->given->saves_memory && !*own->why_skipped &&
+static wefft_status check_leanness(const wf_trials *trials, const wf_candidate *candidate) {
+    const wf_candidate *own = &trials->candidates[0];
+    if (trials->given->saves_memory && !*own->why_skipped &&
         candidate->workspace_bytes > own->workspace_bytes)
         return wf_fail(WEFFT_NO_MEMORY, "it takes more workspace than memory=low does by rule");
     return WEFFT_OK;
 }
 
-static wefft_status time_in_range(wf_contest *contest, wf_instance *instance, const char *name,
+static wefft_status time_in_range(wf_trials *trials, wf_instance *instance, const char *name,
                                   double rival_seconds, wf_timing *timing) {
     const wf_platform *platform = instance->platform;
-    const wf_tuning *tuning = &contest->given->tuning;
+    const wf_tuning *tuning = &trials->given->tuning;
     wf_timing_rules rules = {tuning->warmup, tuning->repeats, rival_seconds,
-                             contest->deadline - contest->setup_seconds};
+                             trials->deadline - trials->setup_seconds};
     char title[WF_OPTIONS_TEXT_SIZE + 16] = "";
     wf_append(title, sizeof title, "trial %s", name);
     uint64_t range = platform->begin_range ? platform->begin_range(title) : 0;
-    wefft_status status = wf_time_instance(instance, &rules, &contest->clock, timing);
+    wefft_status status = wf_time_instance(instance, &rules, &trials->clock, timing);
     if (platform->end_range)
         platform->end_range(range);
     return status;
 }
 
 /* Fails only if a run does: then the platform may be past use. Any other fault sets why_skipped. */
-static wefft_status take_turn(wf_contest *contest, wf_candidate *candidate, double rival_seconds,
+static wefft_status run_trial(wf_trials *trials, wf_candidate *candidate, double rival_seconds,
                               wf_timing *timing) {
-    double start = contest->clock.elapsed;
+    double start = trials->clock.elapsed;
     wf_options options = candidate->options;
     options.has_given_workspace = false;
     options.log = false;
     wf_instance instance = {0};
     *timing = (wf_timing){0};
-    wefft_status status = wf_instance_open(contest->request, &options, &instance);
+    wefft_status status = wf_instance_open(trials->request, &options, &instance);
     if (status == WEFFT_OK)
-        status = check_memory_kind(contest, &instance, candidate);
+        status = check_memory_kind(trials, &instance, candidate);
     if (status == WEFFT_OK)
         status = take_notes(&instance, candidate);
     if (status == WEFFT_OK)
-        status = check_leanness(contest, candidate);
+        status = check_leanness(trials, candidate);
     bool has_run = status == WEFFT_OK;
     if (has_run)
-        status = time_in_range(contest, &instance, candidate->name, rival_seconds, timing);
+        status = time_in_range(trials, &instance, candidate->name, rival_seconds, timing);
     if (status != WEFFT_OK)
         wf_append(candidate->why_skipped, WF_REMARK_SIZE, "%s", wefft_error_message());
     candidate->cannot_work = status != WEFFT_OK && status != WEFFT_NO_MEMORY;
     wf_instance_close(&instance);
     if (has_run && status == WEFFT_FAILED)
         return wf_fail(status, "while timing %s: %s", candidate->name, candidate->why_skipped);
-    WF_TRY(wf_read_clock(&contest->clock));
-    contest->setup_seconds =
-        fmax(contest->setup_seconds, contest->clock.elapsed - start - timing->busy_seconds);
-    contest->is_cut_short |= timing->is_late;
+    WF_TRY(wf_read_clock(&trials->clock));
+    trials->setup_seconds =
+        fmax(trials->setup_seconds, trials->clock.elapsed - start - timing->busy_seconds);
+    trials->is_cut_short |= timing->is_late;
     return WEFFT_OK;
 }
 
-wefft_status wf_enter_candidate(wf_contest *contest, const wf_options *options, bool keeps_boxes) {
+wefft_status wf_enter_candidate(wf_trials *trials, const wf_options *options, bool keeps_boxes) {
     char name[WF_OPTIONS_TEXT_SIZE];
     wf_options_format_changes(options, WF_TUNED, name);
-    for (int i = 0; i < contest->count; i++)
-        if (strcmp(contest->candidates[i].name, name) == 0)
+    for (int i = 0; i < trials->count; i++)
+        if (strcmp(trials->candidates[i].name, name) == 0)
             return WEFFT_OK;
-    if (contest->count == WF_MOST_CANDIDATES || !wf_has_time(contest))
+    if (trials->count == WF_MOST_CANDIDATES || !wf_has_time(trials))
         return WEFFT_OK;
-    const wf_candidate *rival = wf_rival_of(contest, keeps_boxes);
-    wf_candidate *added = &contest->candidates[contest->count++];
+    const wf_candidate *rival = wf_rival_of(trials, keeps_boxes);
+    wf_candidate *added = &trials->candidates[trials->count++];
     *added = (wf_candidate){.options = *options, .keeps_boxes = keeps_boxes};
     memcpy(added->name, name, sizeof name);
-    WF_TRY(take_turn(contest, added, rival ? rival->seconds : INFINITY, &added->first));
+    WF_TRY(run_trial(trials, added, rival ? rival->seconds : INFINITY, &added->first));
     added->is_in = !*added->why_skipped;
     added->seconds = added->first.seconds;
-    wf_print_turn(contest, added, &added->first, 0);
+    wf_log_trial(trials, added, &added->first, 0);
     return WEFFT_OK;
 }
 
-/* A round counts only if all had their whole turn. Every other one runs backward, so that a drift
- * in the machine's speed favours none. */
-static wefft_status hold_round(wf_contest *contest, int round, bool *is_complete) {
+/* An iteration counts only if all had their whole trial. Every other one runs backward, so that a
+ * drift in the machine's speed favours none. */
+static wefft_status hold_iteration(wf_trials *trials, int iteration, bool *is_complete) {
     double seconds[WF_MOST_CANDIDATES] = {0};
     *is_complete = false;
-    for (int i = 0; i < contest->count; i++) {
-        int index = round % 2 ? contest->count - 1 - i : i;
-        wf_candidate *each = &contest->candidates[index];
+    for (int i = 0; i < trials->count; i++) {
+        int index = iteration % 2 ? trials->count - 1 - i : i;
+        wf_candidate *each = &trials->candidates[index];
         if (!each->is_in)
             continue;
-        if (!wf_has_time(contest))
+        if (!wf_has_time(trials))
             return WEFFT_OK;
         wf_timing timing;
-        WF_TRY(take_turn(contest, each, INFINITY, &timing));
+        WF_TRY(run_trial(trials, each, INFINITY, &timing));
         each->is_in = !*each->why_skipped;
-        wf_print_turn(contest, each, &timing, round);
+        wf_log_trial(trials, each, &timing, iteration);
         if (timing.is_late)
             return WEFFT_OK;
         seconds[index] = timing.seconds;
     }
-    wf_record_round(contest, seconds);
+    wf_record_iteration(trials, seconds);
     *is_complete = true;
     return WEFFT_OK;
 }
 
-wefft_status wf_hold_final(wf_contest *contest) {
-    wf_choose_finalists(contest);
-    int most =
-        (int)wf_min(WF_MOST_ROUNDS, (int64_t)ROUNDS_PER_REPEAT * contest->given->tuning.repeats);
-    double cheap_until = contest->clock.elapsed + cheap_final_seconds;
+wefft_status wf_hold_final(wf_trials *trials) {
+    wf_choose_finalists(trials);
+    int most = (int)wf_min(WF_MOST_ITERATIONS,
+                           (int64_t)ITERATIONS_PER_REPEAT * trials->given->tuning.repeats);
+    double cheap_until = trials->clock.elapsed + cheap_final_seconds;
     bool goes_on = true;
-    for (int round = 1; round <= most && goes_on && wf_thin_out(contest); round++) {
-        WF_TRY(hold_round(contest, round, &goes_on));
-        goes_on &= round < USUAL_ROUNDS || contest->clock.elapsed < cheap_until;
+    for (int iteration = 1; iteration <= most && goes_on && wf_thin_out(trials); iteration++) {
+        WF_TRY(hold_iteration(trials, iteration, &goes_on));
+        goes_on &= iteration < USUAL_ITERATIONS || trials->clock.elapsed < cheap_until;
     }
     return WEFFT_OK;
 }
