@@ -101,22 +101,22 @@ wefft_add_objects(wefft_objects
     runner/runner.c
     runner/runners.c
     runner/stopwatch.c
-    transport/addresses.c
     transport/allocation.c
-    transport/alltoall.c
-    transport/alltoall_call.c
-    transport/collective.c
-    transport/datatype.c
-    transport/node_flags.c
-    transport/p2p.c
-    transport/rma.c
-    transport/segments.c
-    transport/shared.c
-    transport/stream_sync.c
-    transport/subcomm.c
-    transport/throttle.c
-    transport/unpacker.c
-    transport/view_type.c
+    transport/common/addresses.c
+    transport/common/throttle.c
+    transport/common/unpacker.c
+    transport/mpi/alltoall.c
+    transport/mpi/alltoall_call.c
+    transport/mpi/collective.c
+    transport/mpi/datatype.c
+    transport/mpi/p2p.c
+    transport/mpi/rma.c
+    transport/mpi/stream_sync.c
+    transport/mpi/subcomm.c
+    transport/mpi/view_type.c
+    transport/node/node_flags.c
+    transport/node/segments.c
+    transport/node/shared.c
     transport/workspace_reference.c
     tuner/log.c
     tuner/ranking.c

@@ -44,46 +44,46 @@ endforeach()
 configure_file(kernel_sources.c.in kernel_sources.c @ONLY)
 
 target_sources(wefft_objects PRIVATE
-    bluestein.c
-    builtin_engine.c
-    copier.c
-    copy_engine.c
-    cufft_engine.c
-    device.c
-    disk_cache.c
-    faults.c
+    builtin/builtin_engine.c
+    builtin/sweep_launches.c
+    builtin/sweep_tables.c
+    builtin/sweep_tile.c
+    builtin/sweep_variant.c
+    copy/copier.c
+    copy/copy_engine.c
+    copy/launch_model.c
+    copy/pointwise_engine.c
+    copy/tiles.c
+    cufft/bluestein.c
+    cufft/cufft_engine.c
+    cufft/line_engine.c
+    cufft/mapper.c
+    cufft/slicing.c
+    cufft/transform.c
+    driver/device.c
+    driver/faults.c
+    driver/gpu_choice.c
+    driver/graphs.c
+    driver/libraries.c
+    driver/links.c
+    driver/ranges.c
+    driver/toolkit.c
     four_step.c
-    gpu_choice.c
-    graphs.c
-    launch_model.c
-    libraries.c
-    line_engine.c
-    links.c
-    mapper.c
-    modules.c
+    jit/disk_cache.c
+    jit/modules.c
     platform.c
-    pointwise_engine.c
-    ranges.c
     row_tables.c
-    slicing.c
-    sweep_launches.c
-    sweep_tables.c
-    sweep_tile.c
-    sweep_variant.c
     sweeps.c
-    tiles.c
-    toolkit.c
-    transform.c
-    ../transport/check.c
-    ../transport/device_mpi.c
-    ../transport/ipc.c
-    ../transport/ipc_check.c
-    ../transport/ipc_memory.c
-    ../transport/mpi_awareness.c
-    ../transport/pattern.c
-    ../transport/signals.c
-    ../transport/staged.c
-    ../transport/watch.c
+    ../transport/gpu/check.c
+    ../transport/gpu/device_mpi.c
+    ../transport/gpu/ipc.c
+    ../transport/gpu/ipc_check.c
+    ../transport/gpu/ipc_memory.c
+    ../transport/gpu/mpi_awareness.c
+    ../transport/gpu/pattern.c
+    ../transport/gpu/signals.c
+    ../transport/gpu/staged.c
+    ../transport/gpu/watch.c
     ${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.c)
 target_include_directories(wefft_objects SYSTEM PRIVATE ${WEFFT_CUDA_INCLUDE_DIR})
 if(WEFFT_NVTX_INCLUDE_DIR)

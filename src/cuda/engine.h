@@ -2,7 +2,7 @@
 #ifndef WF_CUDA_ENGINE_H
 #define WF_CUDA_ENGINE_H
 
-#include "cuda/device.h"
+#include "cuda/driver/device.h"
 
 struct wf_cuda_engine {
     /* The size of a compiled chunk. The platform allocates it, zeroed. */

@@ -3,7 +3,7 @@
 #ifndef WF_CUDA_FOUR_STEP_H
 #define WF_CUDA_FOUR_STEP_H
 
-#include "cuda/sweep_tables.h"
+#include "cuda/builtin/sweep_tables.h"
 
 /* Starts zeroed. */
 typedef struct {

@@ -1,14 +1,14 @@
 /* The CUDA platform's table: what it tells the planner, and the calls on a plan's GPU. */
 #include "core/sizes.h"
 #include "core/text.h"
-#include "cuda/disk_cache.h"
+#include "cuda/builtin/sweep_variant.h"
+#include "cuda/cufft/transform.h"
+#include "cuda/driver/faults.h"
+#include "cuda/driver/graphs.h"
+#include "cuda/driver/ranges.h"
 #include "cuda/engine.h"
-#include "cuda/faults.h"
-#include "cuda/graphs.h"
-#include "cuda/ranges.h"
-#include "cuda/sweep_variant.h"
+#include "cuda/jit/disk_cache.h"
 #include "cuda/sweeps.h"
-#include "cuda/transform.h"
 #include "platform/line_maps.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "cuda/row_tables.h"
 
 #include "core/sizes.h"
-#include "cuda/sweep_variant.h"
+#include "cuda/builtin/sweep_variant.h"
 
 #include <stdlib.h>
 

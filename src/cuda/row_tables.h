@@ -3,7 +3,7 @@
 #ifndef WF_CUDA_ROW_TABLES_H
 #define WF_CUDA_ROW_TABLES_H
 
-#include "cuda/device.h"
+#include "cuda/driver/device.h"
 #include "cuda/kernels/arguments.h"
 
 /* Starts zeroed. */

@@ -2,9 +2,9 @@
 #include "cuda/sweeps.h"
 
 #include "core/sizes.h"
+#include "cuda/cufft/slicing.h"
 #include "cuda/engine.h"
 #include "cuda/four_step.h"
-#include "cuda/slicing.h"
 
 #include <stdlib.h>
 

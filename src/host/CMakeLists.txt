@@ -1,9 +1,10 @@
 # The host platform, and one build of its kernel for each vector set and precision.
 wefft_add_objects(wefft_host_objects
-    copy.c elementwise.c factors.c four_step_maps.c four_step_pass.c four_step_plan.c
-    four_step_tables.c four_step_transform.c hermitian.c intraline.c pass.c pass_plan.c plan_1d.c
-    planes.c platform.c processor.c staging.c submatrices.c sweep.c sweep_plan.c sweep_views.c
-    threads.c)
+    four_step/four_step_maps.c four_step/four_step_pass.c four_step/four_step_plan.c
+    four_step/four_step_tables.c four_step/four_step_transform.c pass/pass.c pass/pass_plan.c
+    pass/staging.c plan_1d/factors.c plan_1d/intraline.c plan_1d/plan_1d.c plan_1d/submatrices.c
+    platform.c processor.c sweep/copy.c sweep/elementwise.c sweep/hermitian.c sweep/planes.c
+    sweep/sweep.c sweep/sweep_plan.c sweep/sweep_views.c threads.c)
 target_compile_definitions(wefft_host_objects PRIVATE WEFFT_WITHOUT_MPI)
 target_link_libraries(wefft_host_objects PUBLIC OpenMP::OpenMP_C Threads::Threads)
 set(host_objects wefft_host_objects)
@@ -37,7 +38,7 @@ if(WEFFT_WITH_FFTW)
 endif()
 if(WEFFT_WITH_FFTW AND WEFFT_FFTW_INCLUDE_DIR AND WEFFT_FFTW_LIBRARY AND WEFFT_FFTWF_LIBRARY)
     message(STATUS "Wefft: FFTW engine with ${WEFFT_FFTW_LIBRARY}")
-    target_sources(wefft_host_objects PRIVATE fftw_engine.c)
+    target_sources(wefft_host_objects PRIVATE plan_1d/fftw_engine.c)
     target_compile_definitions(wefft_host_objects PRIVATE WF_HAVE_FFTW=1)
     target_include_directories(wefft_host_objects SYSTEM PRIVATE ${WEFFT_FFTW_INCLUDE_DIR})
     target_link_libraries(wefft_host_objects PUBLIC ${WEFFT_FFTW_LIBRARY} ${WEFFT_FFTWF_LIBRARY})

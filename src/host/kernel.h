@@ -3,7 +3,7 @@
 #ifndef WF_HOST_KERNEL_H
 #define WF_HOST_KERNEL_H
 
-#include "host/intraline.h"
+#include "host/plan_1d/intraline.h"
 #include "host/traffic.h"
 #include "platform/twiddles.h"
 
@@ -60,7 +60,8 @@ typedef struct {
     void *tiles;
     wf_panel_twiddle twiddle;
     int64_t first_line; /* its index along the lanes' axis */
-    bool is_row_batch;  /* see host/row_batch.h; it then has no twiddle, and ignores `head_lines` */
+    bool is_row_batch;  /* see host/plan_1d/row_batch.h; it then has no twiddle, and ignores
+                           `head_lines` */
 } wf_panel;
 
 typedef enum {
@@ -93,7 +94,7 @@ typedef struct {
     /* Makes non-temporal stores visible to other cores before any later store. */
     void (*fence)(void);
 
-    const struct wf_four_step_kernel *four_step; /* see host/four_step_kernel.h */
+    const struct wf_four_step_kernel *four_step; /* see host/four_step/four_step_kernel.h */
 
     void (*combine)(const wf_run_pair *runs, const void *from, void *to);
 } wf_host_kernel;

@@ -5,11 +5,11 @@
 #include "core/error.h"
 #include "core/pages.h"
 #include "core/text.h"
-#include "host/four_step_pass.h"
+#include "host/four_step/four_step_pass.h"
 #include "host/kernel.h"
-#include "host/plan_1d.h"
+#include "host/plan_1d/plan_1d.h"
 #include "host/processor.h"
-#include "host/sweep.h"
+#include "host/sweep/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>

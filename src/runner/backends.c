@@ -7,7 +7,7 @@
 extern const wf_platform wf_host_platform, wf_cuda_platform;
 
 #ifdef WF_HAVE_CUDA
-#include "cuda/faults.h"
+#include "cuda/driver/faults.h"
 #endif
 
 enum { PLATFORMS = 2 };

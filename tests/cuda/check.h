@@ -2,7 +2,7 @@
 #ifndef WEFFT_TESTS_CUDA_CHECK_H
 #define WEFFT_TESTS_CUDA_CHECK_H
 
-#include "cuda/libraries.h"
+#include "cuda/driver/libraries.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The cache of compiled kernels, in a temporary folder. Needs no GPU. */
 #include "check.h"
 
-#include "cuda/modules.h"
+#include "cuda/jit/modules.h"
 
 #include <fcntl.h>
 #include <ftw.h>

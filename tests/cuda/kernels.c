@@ -2,10 +2,10 @@
 #include "check.h"
 
 #include "core/sizes.h"
-#include "cuda/copier.h"
-#include "cuda/mapper.h"
-#include "cuda/sweep_variant.h"
-#include "cuda/tiles.h"
+#include "cuda/builtin/sweep_variant.h"
+#include "cuda/copy/copier.h"
+#include "cuda/copy/tiles.h"
+#include "cuda/cufft/mapper.h"
 #include "platform/line_maps.h"
 
 #include <string.h>

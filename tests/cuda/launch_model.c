@@ -1,7 +1,7 @@
 /* The rules for launch shapes, and the model that ranks them. Needs no GPU. */
 #include "check.h"
 
-#include "cuda/launch_model.h"
+#include "cuda/copy/launch_model.h"
 
 enum { MOST = 256 };
 

@@ -1,7 +1,7 @@
 /* Plans share their kernels, and the cache drops a kernel with the last plan that uses it. */
 #include "check.h"
 
-#include "cuda/modules.h"
+#include "cuda/jit/modules.h"
 
 static wefft_plan *create(wefft_type type) {
     wefft_problem problem = {.ndim = 2, .shape = {8, 6}, .type = type, .platform = WEFFT_CUDA};

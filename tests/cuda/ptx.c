@@ -2,7 +2,7 @@
 #include "known_arrays.h"
 
 #include "api/plan.h"
-#include "cuda/device.h"
+#include "cuda/driver/device.h"
 
 /* The oldest that both NVRTC 12 and 13 know. */
 enum { TURING = 75 };

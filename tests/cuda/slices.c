@@ -3,7 +3,7 @@
 
 #include "../mpi/chance.h"
 #include "core/sizes.h"
-#include "cuda/slicing.h"
+#include "cuda/cufft/slicing.h"
 
 enum { SWEEPS = 20000, AXES = 4, LONGEST = 6 };
 

@@ -6,7 +6,7 @@
 #include "stand_in_plans.h"
 #include "stand_ins.h"
 
-#include "cuda/libraries.h"
+#include "cuda/driver/libraries.h"
 
 #include <stdlib.h>
 #include <string.h>

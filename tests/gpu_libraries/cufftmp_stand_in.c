@@ -4,9 +4,9 @@
  * exports both forms, as later versions do, and refuses the older one. It fetches from the other
  * PEs with no barrier of its own, so the caller's barriers are tested too. */
 #define CUFFT_NO_INLINE
-#include "transport/cufftmp_api.h"
+#include "transport/nvshmem/cufftmp_api.h"
 
-#include "transport/nvshmem_api.h"
+#include "transport/nvshmem/nvshmem_api.h"
 
 enum { AXES = 3, WORK_BYTES = OLDER_FORM ? 1000 : 0 };
 

@@ -1,7 +1,7 @@
 /* Collapses random regions for cuFFTMp, and compares with a walk over their elements. */
 #include "../cuda/check.h"
 #include "../mpi/chance.h"
-#include "transport/cufftmp_boxes.h"
+#include "transport/nvshmem/cufftmp_boxes.h"
 
 /* The element that is `number` in the region's memory has this place in the whole array's. */
 static int64_t place_of(const wf_collapse *collapse, const wf_region *region, int64_t number) {

@@ -1,5 +1,5 @@
 /* The host's strided copies, against a plain loop. */
-#include "host/copy.h"
+#include "host/sweep/copy.h"
 
 #include "unit.h"
 

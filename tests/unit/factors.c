@@ -1,5 +1,5 @@
 /* How lengths are cut into radices, and the roots of unity. */
-#include "host/factors.h"
+#include "host/plan_1d/factors.h"
 #include "core/roots.h"
 
 #include "unit.h"

@@ -1,6 +1,6 @@
 /* Tables are built once, counted once for each plan, and freed after their last user. */
 #include "core/tables.h"
-#include "host/plan_1d.h"
+#include "host/plan_1d/plan_1d.h"
 
 #include "unit.h"
 

@@ -1,5 +1,5 @@
-/* The steps around the transform of one long line: see host/four_step_kernel.h. */
-#include "host/four_step_kernel.h"
+/* The steps around the transform of one long line: see host/four_step/four_step_kernel.h. */
+#include "host/four_step/four_step_kernel.h"
 #include "host/kernel/butterflies.h"
 #include "host/kernel/parts.h"
 

@@ -1,4 +1,5 @@
-/* Transforming contiguous lines, two at a time, in the intraline tiles of host/intraline.h. */
+/* Transforming contiguous lines, two at a time, in the intraline tiles of host/plan_1d/intraline.h.
+ */
 #include "host/kernel/butterflies.h"
 #include "host/kernel/prefetch.h"
 

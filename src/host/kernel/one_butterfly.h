@@ -3,8 +3,8 @@
 #ifndef WF_HOST_KERNEL_ONE_BUTTERFLY_H
 #define WF_HOST_KERNEL_ONE_BUTTERFLY_H
 
-#include "host/factors.h"
 #include "host/kernel/butterflies.h"
+#include "host/plan_1d/factors.h"
 
 /* For a table of functions radix_2 to radix_16. */
 // clang-format off

@@ -174,8 +174,8 @@ void combine_runs(const wf_run_pair *runs, const void *from, void *to);
 
 void scale_line(void *line, int64_t scalars, double factor);
 
-/* The r2c_step of host/four_step_kernel.h, on a whole line of at least twice as many points as
- * lanes. */
+/* The r2c_step of host/four_step/four_step_kernel.h, on a whole line of at least twice as many
+ * points as lanes. */
 void r2c_step_line(void *to, const void *from, int64_t points, const void *twiddles,
                    wefft_direction direction);
 

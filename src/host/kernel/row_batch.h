@@ -1,9 +1,9 @@
-/* What the files of a row batch offer each other. See host/row_batch.h. */
+/* What the files of a row batch offer each other. See host/plan_1d/row_batch.h. */
 #ifndef WF_HOST_KERNEL_ROW_BATCH_H
 #define WF_HOST_KERNEL_ROW_BATCH_H
 
 #include "host/kernel/parts.h"
-#include "host/row_batch.h"
+#include "host/plan_1d/row_batch.h"
 
 #define run_row_batch_butterflies WF_OWN(run_row_batch_butterflies)
 #define submatrix_into_row_batch WF_OWN(submatrix_into_row_batch)

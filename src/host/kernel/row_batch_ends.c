@@ -1,5 +1,5 @@
-/* The two ends of a row batch of real rows: the submatrices of host/submatrices.h, each along whole
- * rows. */
+/* The two ends of a row batch of real rows: the submatrices of host/plan_1d/submatrices.h, each
+ * along whole rows. */
 #include "host/kernel/row_batch.h"
 
 enum { VECTOR_BYTES = sizeof(vector) };

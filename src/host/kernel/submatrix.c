@@ -1,4 +1,4 @@
-/* Applying the submatrices of host/submatrices.h to a tile. */
+/* Applying the submatrices of host/plan_1d/submatrices.h to a tile. */
 #include "host/kernel/parts.h"
 
 /* Rows are prefetched so many submatrices ahead. */

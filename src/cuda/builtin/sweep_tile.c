@@ -1,0 +1,179 @@
+/* Tries the tiles that fit a block's registers and shared memory, and takes the one that a model
+ * finds fastest. The model's figures are fitted to an H200, at lengths from 256 to 2048. */
+#include "cuda/builtin/sweep_tile.h"
+
+#include "core/sizes.h"
+#include "cuda/copy/tiles.h"
+#include "platform/line_maps.h"
+
+#include <math.h>
+
+enum {
+    BANK_BYTES = 128,   /* that shared memory serves at once */
+    REGISTER_FILES = 4, /* of a multiprocessor; a warp lies in one */
+    FILE_REGISTERS = 16 << 10,
+    REGISTER_BYTES = 4,
+    RESERVED_BYTES = 1024 /* of shared memory, by the driver for each block */
+};
+
+enum {
+    LEAST_HELD_BYTES = 128, /* by a thread, unless the line is shorter */
+    MOST_HELD_BYTES = 384,
+    LEAST_THREADS = 64, /* in a block */
+    MOST_BLOCKS = 16    /* worth asking the compiler to make room for */
+};
+
+typedef struct {
+    const wf_sweep_variant *variant;
+    wf_cuda_radices radices;
+    int points, point_bytes, most_shared_bytes;
+} fitter;
+
+/* A looped stage deals its points out one by one. */
+static int points_together(int radix) {
+    return radix > WF_LARGEST_UNROLLED_RADIX ? 1 : radix;
+}
+
+/* The fewest threads that hold a line in every stage, with at most so many points each. */
+static wf_sweep_tile share_line(const fitter *self, int most_held) {
+    int64_t threads = 1, held = 1;
+    for (int i = 0; i < self->radices.count; i++) {
+        int together = points_together(self->radices.radix[i]);
+        threads = wf_max(threads, wf_divide_up(self->points / together, most_held / together));
+    }
+    for (int i = 0; i < self->radices.count; i++) {
+        int together = points_together(self->radices.radix[i]);
+        held = wf_max(held, together * wf_divide_up(self->points / together, threads));
+    }
+    return (wf_sweep_tile){.line_threads = (int)threads, .held = (int)held};
+}
+
+static int threads_of(const wf_sweep_tile *tile) {
+    return tile->lines * tile->line_threads;
+}
+
+static int held_registers(const fitter *self, const wf_sweep_tile *tile) {
+    return tile->held * self->point_bytes / REGISTER_BYTES;
+}
+
+/* With fewer, a thread would spill, which costs more than any tile gains. Beside its points it has
+ * a butterfly's values and twiddles, and whatever the ends add. */
+static int needed_registers(const fitter *self, const wf_sweep_tile *tile) {
+    const wf_sweep_variant *variant = self->variant;
+    int held = held_registers(self, tile);
+    int ends = variant->segments > 1 || variant->from.has_rows || variant->to.has_rows ? 8 : 0;
+    if (variant->pass.r2r_kind || wf_pass_is_r2c(&variant->pass) || variant->pass.twiddle.order)
+        ends = 32;
+    if (variant->has_pointwise)
+        ends = (int)wf_max(ends, variant->is_single ? 56 : 24);
+    return held + (int)wf_max(2 * (int64_t)self->point_bytes, held / 3) + ends;
+}
+
+static int blocks_that_fit(const fitter *self, const wf_sweep_tile *tile, int64_t registers) {
+    if (threads_of(tile) > WF_MOST_THREADS)
+        return 0;
+    int64_t warps = REGISTER_FILES * (FILE_REGISTERS / (WF_WARP * wf_round_up(registers, 8)));
+    return (int)wf_min(wf_min(warps / wf_divide_up(threads_of(tile), WF_WARP), MOST_BLOCKS),
+                       (self->most_shared_bytes + RESERVED_BYTES) / (tile->bytes + RESERVED_BYTES));
+}
+
+static int ample_registers(const fitter *self, const wf_sweep_tile *tile) {
+    return (int)wf_max(needed_registers(self, tile),
+                       held_registers(self, tile) + 4 * self->point_bytes);
+}
+
+/* A multiprocessor needs a second block, to load while the first one computes. Further ones gain
+ * less than spare registers do, in which a thread's loads overlap. */
+static int choose_blocks(const fitter *self, const wf_sweep_tile *tile) {
+    return (int)wf_min(blocks_that_fit(self, tile, needed_registers(self, tile)),
+                       wf_max(2, blocks_that_fit(self, tile, ample_registers(self, tile))));
+}
+
+/* The threads that shared memory serves at once are to meet different banks. The pitch sees to that
+ * across lines, and the padding along them, where the first stage writes a radix apart. */
+static wf_sweep_tile with_lines(const fitter *self, wf_sweep_tile tile, int lines) {
+    int first_radix = self->radices.radix[0];
+    int banks = BANK_BYTES / self->point_bytes;
+    bool is_across = self->variant->from.is_across && self->variant->to.is_across;
+    tile.lines = lines;
+    if (first_radix % 2 || (is_across && lines >= banks))
+        tile.padding = 0;
+    else if (is_across && 2 * lines == banks && first_radix >= banks / 2)
+        tile.padding = first_radix;
+    else
+        tile.padding = (int)wf_max(banks, first_radix & -first_radix);
+    int slots = self->points + 1 + (tile.padding ? self->points / tile.padding : 0);
+    int apart = (int)wf_max(1, banks / lines);
+    tile.pitch = (int)(wf_divide_up(slots, apart) | 1) * apart;
+    tile.bytes = lines * tile.pitch * self->point_bytes;
+    tile.blocks = choose_blocks(self, &tile);
+    return tile;
+}
+
+/* What neighbouring threads touch of an array in one piece. */
+static int64_t row_bytes(const fitter *self, const wf_sweep_tile *tile, wf_line_access access,
+                         wefft_type type) {
+    if (!access.is_across)
+        return (int64_t)tile->line_threads * self->point_bytes;
+    return tile->lines * (self->variant->pass.r2r_kind ? wf_scalar_bytes : wf_element_bytes)(type);
+}
+
+static double speed_of_rows(const fitter *self, const wf_sweep_tile *tile) {
+    const wf_sweep_variant *variant = self->variant;
+    int64_t bytes = wf_min(row_bytes(self, tile, variant->from, variant->from_type),
+                           row_bytes(self, tile, variant->to, variant->to_type));
+    if (variant->factor.is_across)
+        bytes = wf_min(bytes, row_bytes(self, tile, variant->factor, variant->from_type));
+    if (bytes < 64)
+        return 0.83 * sqrt((double)bytes / 64);
+    return bytes < 128 ? 0.83 : bytes < 256 ? 0.97 : 1;
+}
+
+/* A lone block keeps the memory busy only as far as it is large. */
+static double speed_of_blocks(const fitter *self, const wf_sweep_tile *tile) {
+    double bytes = (double)tile->lines * self->points * self->point_bytes;
+    if (tile->blocks < 2)
+        return tile->blocks * 0.88 * sqrt(fmin(1, bytes / (128 << 10)));
+    return tile->blocks < 4 ? 0.98 : 1;
+}
+
+/* Threads that hold many points leave few warps to switch between, and spill unless they have
+ * registers to spare. */
+static double speed_of_threads(const fitter *self, const wf_sweep_tile *tile) {
+    if (tile->held <= WF_LARGEST_UNROLLED_RADIX)
+        return 1;
+    bool is_tight = tile->blocks > blocks_that_fit(self, tile, ample_registers(self, tile));
+    return pow((double)WF_LARGEST_UNROLLED_RADIX / tile->held, 0.12) * (is_tight ? 0.95 : 1);
+}
+
+/* As a share of the best tile's. Registers and threads that hold no point slow a tile down. */
+static double speed_of(const fitter *self, const wf_sweep_tile *tile) {
+    int64_t threads = wf_max(LEAST_THREADS, wf_round_up(threads_of(tile), WF_WARP));
+    double filled = (double)tile->lines * self->points / (double)(threads * tile->held);
+    return speed_of_rows(self, tile) * speed_of_blocks(self, tile) * speed_of_threads(self, tile) *
+           sqrt(filled);
+}
+
+static int least_held(const fitter *self) {
+    int64_t held = wf_max(LEAST_HELD_BYTES / self->point_bytes,
+                          wf_divide_up(self->points, WF_MOST_THREADS / 2));
+    for (int i = 0; i < self->radices.count; i++)
+        held = wf_max(held, points_together(self->radices.radix[i]));
+    return (int)held;
+}
+
+/* Of equals, it takes the one with the most threads to a line, and then the fewest lines. */
+wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_variant *variant, int most_shared_bytes) {
+    fitter self = {variant, wf_cuda_radices_of(&variant->pass), (int)wf_pass_points(&variant->pass),
+                   (int)wf_element_bytes(wf_type_of(variant->is_single, true)), most_shared_bytes};
+    int least_lines = variant->has_pointwise ? wf_pass_parts(&variant->pass) : 1;
+    wf_sweep_tile best = with_lines(&self, share_line(&self, least_held(&self)), least_lines);
+    best.blocks = (int)wf_max(1, best.blocks);
+    for (int held = least_held(&self); held * self.point_bytes <= MOST_HELD_BYTES; held++) {
+        wf_sweep_tile tile = with_lines(&self, share_line(&self, held), least_lines);
+        for (; tile.blocks > 0; tile = with_lines(&self, tile, 2 * tile.lines))
+            if (speed_of(&self, &tile) > speed_of(&self, &best))
+                best = tile;
+    }
+    return best;
+}

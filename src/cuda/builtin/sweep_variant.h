@@ -1,0 +1,51 @@
+/* What the sweep kernel is specialised by: a pass's stages, and the layout of its lines. */
+#ifndef WF_CUDA_BUILTIN_SWEEP_VARIANT_H
+#define WF_CUDA_BUILTIN_SWEEP_VARIANT_H
+
+#include "cuda/jit/modules.h"
+#include "cuda/kernels/arguments.h"
+
+enum {
+    WF_MOST_CUDA_RADICES = 8,
+    WF_LEAST_SHARED_BYTES = 48 << 10 /* that any GPU gives a block */
+};
+
+/* They follow from the number of points alone, as the same bits need. */
+typedef struct {
+    int count, radix[WF_MOST_CUDA_RADICES];
+} wf_cuda_radices;
+
+/* How a launch's lines lie in one array. */
+typedef struct {
+    bool is_across; /* side by side, rather than each in a run of its own */
+    bool has_pairs; /* the two scalars of an entry are one aligned access */
+    bool has_rows;  /* a table tells where the elements are; see row_tables.h */
+} wf_line_access;
+
+typedef struct {
+    wf_pass pass;
+    wefft_direction direction;
+    bool is_single, has_pointwise;
+    wefft_type from_type, to_type;
+    wf_line_access from, to, factor;
+    int loops, segments;
+    bool is_wide; /* 32 bits cannot count the lines, or the bytes of a step along one */
+} wf_sweep_variant;
+
+/* Whether the kernel can do the pass, whatever the layout, if a block may have so many bytes of
+ * shared memory. */
+bool wf_sweep_kernel_serves(const wf_pass *pass, bool is_single, int most_shared_bytes);
+
+/* The same for the pass, a product and the pass's inverse, on any GPU. */
+bool wf_sweep_kernel_fuses_pointwise(const wf_pass *pass, bool is_single);
+
+wf_line_variant wf_line_variant_of(const wf_pass *pass);
+
+/* These two take a pass that the kernel serves. */
+wf_cuda_radices wf_cuda_radices_of(const wf_pass *pass);
+
+/* `most_shared_bytes` is a block's limit. Sets the number of lines that a block takes. */
+wf_cuda_kernel wf_sweep_kernel(const wf_sweep_variant *variant, int most_shared_bytes,
+                               int *block_lines);
+
+#endif

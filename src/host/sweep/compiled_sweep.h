@@ -1,0 +1,51 @@
+/* What sweep_plan.c prepares and sweep.c runs. */
+#ifndef WF_HOST_SWEEP_COMPILED_SWEEP_H
+#define WF_HOST_SWEEP_COMPILED_SWEEP_H
+
+#include "host/four_step/four_step_pass.h"
+#include "host/sweep/sweep.h"
+#include "host/sweep/sweep_views.h"
+
+/* Two passes each way around a pointwise step, and a cast at both ends. */
+enum { WF_MOST_MOVES = 6 };
+
+/* Takes the data from one array to the next: from the source, through planes, to the pieces. */
+typedef struct {
+    const wf_pass *along; /* NULL: a copy, or a cast */
+    wefft_direction direction;
+    double scale;
+    wefft_type from_type, to_type;
+    wf_host_pass pass;
+    wf_four_step_pass *four_step_pass; /* in place of `pass` */
+    int64_t scratch_offset;
+
+    /* What it fills, unless it is the last. The region has a plane's counts: whole along the
+     * sweep's axes, and possibly thick along others. */
+    wf_view plane;
+    int64_t plane_offset;
+    int64_t work; /* for one plane, as wf_pass_work counts it */
+} wf_move;
+
+typedef struct {
+    const wf_sweep *sweep;
+    wf_sweep_views views;
+    const wf_host_kernel *kernel;
+    int threads;          /* that each take panels or planes of their own */
+    int threads_per_line; /* if that is 1: those that share each long line */
+    int64_t table_bytes;  /* that this sweep was the plan's first to need */
+    bool outgrows_caches; /* so a thread gains nothing by meeting the same part in each run */
+    bool is_nontemporal;
+    bool prefetches_planes; /* each during the one before; otherwise its first pass looks ahead */
+    int64_t plane_work;     /* of all moves; like theirs, 0 unless planes are prefetched */
+    int pointwise_move;     /* whose plane the pointwise step works on, or -1 */
+    int64_t worker_bytes;   /* of scratch: the planes, then each move's */
+    int move_count;
+    wf_move moves[];
+} wf_compiled_sweep;
+
+static inline bool wf_has_narrow_vectors(const wf_compiled_sweep *compiled) {
+    return wf_is_narrow(
+        &(wf_line_format){.single = compiled->sweep->is_single, .lanes = compiled->kernel->lanes});
+}
+
+#endif

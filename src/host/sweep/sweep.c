@@ -1,0 +1,200 @@
+/* Running a chunk of a sweep on the host, on one thread or several. */
+#include "host/sweep/planes.h"
+
+#include "geometry/boxes.h"
+#include "host/sweep/elementwise.h"
+#include "host/sweep/hermitian.h"
+#include "host/threads.h"
+
+static wf_region share_of_piece(const wf_view *piece, const wf_region *region,
+                                const wf_sharer *sharer) {
+    wf_region common = wf_region_intersect(&piece->region, region);
+    if (sharer->threads == 1)
+        return common;
+    wf_axis_order order = wf_view_order(piece);
+    int outer = 0;
+    while (outer < WF_AXES - 1 && common.count[order.axis[outer]] < sharer->threads)
+        outer++;
+    return wf_region_part(&common, order.axis[outer], sharer->threads, sharer->thread);
+}
+
+/* Copies `region` of one array of the source. */
+static void copy_pieces(const wf_compiled_sweep *compiled, const wf_move *move,
+                        const wf_pass_job *job, const wf_array *array, const wf_region *region,
+                        const wf_sharer *sharer) {
+    wf_flow flow = compiled->sweep->flow;
+    bool is_nontemporal =
+        compiled->is_nontemporal && move == &compiled->moves[compiled->move_count - 1];
+    wf_typed_array source = {*array, move->from_type};
+    for (int64_t i = 0; i < job->piece_count; i++) {
+        wf_typed_array piece = {{job->piece_addresses[i], &job->piece_views[i]}, move->to_type};
+        const wf_typed_array *from = flow == WF_SCATTERS ? &source : &piece;
+        const wf_typed_array *to = flow == WF_SCATTERS ? &piece : &source;
+        wf_region mine = share_of_piece(piece.array.view, region, sharer);
+        if (!piece.array.first)
+            continue;
+        if (flow == WF_ADDS || from->type != to->type)
+            wf_combine_region(compiled->kernel, flow == WF_ADDS ? WF_ADD : WF_CAST, from, to,
+                              &mine);
+        else
+            wf_copy_region(&from->array, &to->array, &mine, wf_element_bytes(to->type),
+                           is_nontemporal ? compiled->kernel : NULL);
+    }
+}
+
+static void copy_source(const wf_compiled_sweep *compiled, const wf_move *move,
+                        const wf_pass_job *job, const wf_sharer *sharer) {
+    if (job->source_count == 0)
+        copy_pieces(compiled, move, job, &job->source, &job->region, sharer);
+    for (int64_t i = 0; i < job->source_count; i++) {
+        wf_array piece = {job->source_addresses[i], &job->source_views[i]};
+        wf_region common = wf_region_intersect(&piece.view->region, &job->region);
+        copy_pieces(compiled, move, job, &piece, &common, sharer);
+    }
+}
+
+static void run_move(const wf_compiled_sweep *compiled, const wf_move *move, wf_pass_job *job,
+                     wf_sharer *sharer, wf_worker *worker) {
+    if (compiled->sweep->hermitian.first) {
+        wf_run_hermitian_step(compiled->sweep, &job->source,
+                              &(wf_array){job->piece_addresses[0], job->piece_views}, sharer);
+        return;
+    }
+    if (!move->along) {
+        copy_source(compiled, move, job, sharer);
+        return;
+    }
+    int64_t count = move->four_step_pass ? wf_bundle_count(move->four_step_pass, &job->region)
+                                         : wf_panel_count(&move->pass, &job->region);
+    job->scratch += move->scratch_offset;
+    for (wf_work_range taken; wf_take_work(sharer, count, &taken);) {
+        job->first_panel = taken.begin;
+        job->end_panel = taken.end;
+        if (move->four_step_pass)
+            wf_four_step_pass_run(move->four_step_pass, job);
+        else
+            wf_host_pass_run(&move->pass, job, worker);
+    }
+}
+
+static void run_pointwise(const wf_compiled_sweep *compiled, const wf_typed_array *plane,
+                          int thread) {
+    const wf_pointwise *pointwise = &compiled->sweep->pointwise;
+    const wf_pointwise_arguments *pointwise_arguments = pointwise->pointwise_arguments;
+    const wf_view *view = plane->array.view;
+    if (pointwise_arguments->callback) {
+        wefft_tile tile = {wf_box_of_view(view, pointwise_arguments->ndim),
+                           pointwise_arguments->first_field + view->region.start[WF_BATCH_AXIS],
+                           view->region.count[WF_BATCH_AXIS], plane->array.first, thread};
+        pointwise_arguments->callback(&tile, pointwise_arguments->context);
+        return;
+    }
+    wf_typed_array factor = {{(char *)pointwise_arguments->factor, &pointwise->factor},
+                             pointwise_arguments->type};
+    wf_combine_region(compiled->kernel, WF_MULTIPLY, &factor, plane, &view->region);
+}
+
+static wf_rows first_rows(const wf_move *move, const wf_array *source, const wf_region *region) {
+    return move->along && !move->four_step_pass ? wf_first_rows(&move->pass, source, region)
+                                                : (wf_rows){0};
+}
+
+/* Takes the job's region through all moves. `next` is the source's part for the plane after it. */
+static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whole,
+                      const wf_region *next, int thread, wf_worker *worker) {
+    wf_axis_set swept = wf_sweep_axes(compiled->sweep);
+    wf_view planes[WF_MOST_MOVES];
+    wf_pass_job job = *whole;
+    int last = compiled->move_count - 1;
+    for (int i = 0; i < last; i++) {
+        const wf_move *move = &compiled->moves[i];
+        void *address = whole->scratch + move->plane_offset;
+        wf_typed_array plane = {{address, &planes[i]}, move->to_type};
+        planes[i] = wf_view_narrow(&move->plane, &whole->region);
+        for (int d = 0; d < WF_AXES; d++)
+            if (wf_has_axis(swept, d))
+                planes[i].region.count[d] = move->plane.region.count[d];
+        wf_pass_job fill = {job.source,
+                            job.region,
+                            1,
+                            &planes[i],
+                            &address,
+                            .scratch = whole->scratch,
+                            .afterwards = first_rows(move + 1, &plane.array, &planes[i].region),
+                            .source_count = job.source_count,
+                            .source_views = job.source_views,
+                            .source_addresses = job.source_addresses};
+        run_move(compiled, move, &fill, &(wf_sharer){.threads = 1}, worker);
+        if (i == compiled->pointwise_move)
+            run_pointwise(compiled, &plane, thread);
+        job.source = plane.array;
+        job.source_count = 0;
+        job.region = planes[i].region;
+    }
+    job.afterwards = first_rows(compiled->moves, &whole->source, next);
+    job.work_before_next = compiled->plane_work - compiled->moves[last].work;
+    run_move(compiled, &compiled->moves[last], &job, &(wf_sharer){.threads = 1}, worker);
+}
+
+/* Nothing is claimed ahead for the prefetching's sake: another thread may have no plane at all. */
+static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *chunk,
+                       wf_sharer *sharer, wf_worker *worker) {
+    wf_axis_order order = wf_view_order(chunk->source.view);
+    int64_t count = wf_plane_count(compiled, &chunk->region);
+    wf_pass_job job = *chunk;
+    for (wf_work_range taken; wf_take_work(sharer, count, &taken);)
+        for (int64_t index = taken.begin; index < taken.end; index++) {
+            job.region = wf_plane_region(compiled, &chunk->region, &order, index);
+            wf_region next =
+                wf_plane_region(compiled, &chunk->region, &order, wf_min(index + 1, taken.end - 1));
+            if (compiled->prefetches_planes && index == taken.begin)
+                compiled->kernel->prefetch(wf_plane_rows(compiled, &job.source, &job.region));
+            if (compiled->prefetches_planes && index + 1 < taken.end)
+                worker->traffic.source = wf_prefetch_during(
+                    wf_plane_rows(compiled, &job.source, &next), compiled->plane_work);
+            run_plane(compiled, &job, &next, sharer->thread, worker);
+        }
+}
+
+typedef struct {
+    const wf_compiled_sweep *compiled;
+    const wf_pass_job *job;
+} threaded_job;
+
+static void run_share(const void *context, wf_sharer sharer) {
+    const wf_compiled_sweep *compiled = ((const threaded_job *)context)->compiled;
+    wf_pass_job job = *((const threaded_job *)context)->job;
+    wf_worker worker = {0};
+    if (compiled->worker_bytes > 0)
+        job.scratch += sharer.thread * compiled->worker_bytes;
+    if (compiled->move_count > 1)
+        run_planes(compiled, &job, &sharer, &worker);
+    else
+        run_move(compiled, compiled->moves, &job, &sharer, &worker);
+    wf_worker_finish(compiled->kernel, &worker);
+}
+
+/* A callback may keep a sum for each thread, whose rounding must not change from run to run. */
+static bool threads_claim_work(const wf_compiled_sweep *compiled) {
+    const wf_pointwise *pointwise = &compiled->sweep->pointwise;
+    return compiled->outgrows_caches &&
+           !(pointwise->happens && pointwise->pointwise_arguments->callback);
+}
+
+wefft_status wf_host_run(void *sweep, int chunk, void *const *sources, void *const *targets,
+                         void *scratch) {
+    const wf_compiled_sweep *compiled = sweep;
+    const wf_chunk *part = &compiled->sweep->chunks[chunk];
+    wf_pass_job job = {.source = {sources[0], &compiled->views.source},
+                       .region = compiled->views.chunks[chunk],
+                       .piece_count = part->piece_count,
+                       .piece_views = compiled->views.pieces + part->first_piece,
+                       .piece_addresses = targets,
+                       .scratch = scratch,
+                       .source_count = part->source_count,
+                       .source_views = compiled->views.sources + part->first_source,
+                       .source_addresses = sources};
+    wf_run_on_threads(compiled->threads, threads_claim_work(compiled), run_share,
+                      &(threaded_job){compiled, &job});
+    return WEFFT_OK;
+}
