@@ -1,5 +1,5 @@
-/* Buffer assignment: from fused steps to one rank's steps: choosing the memory that holds the data
- * between sweeps. */
+/* Buffer assignment: choosing the memory that holds the data between sweeps. That makes the fused
+ * steps into one rank's steps. */
 #include "planner/buffer_assignment.h"
 
 #include "core/error.h"

@@ -15,7 +15,7 @@ wefft_status wf_assign_buffers(const wf_planner_input *input, wf_job job, wf_sch
 wefft_status wf_assign_buffers_from(const wf_planner_input *input, wf_job job, wf_ending ending,
                                     wf_location *data, wf_schedule *schedule);
 
-/* The pointwise step of a job, between the two directions that the fused step has. */
+/* The job's pointwise step, for the fused step that holds it. */
 wf_pointwise wf_pointwise_of(const wf_planner_input *input, wf_job job, const wf_fused_step *fused);
 
 #endif

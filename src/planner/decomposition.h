@@ -16,8 +16,7 @@ typedef struct {
 typedef struct {
     wf_layout layout;
     wf_axis_list axes;   /* may be empty in the first and the last distribution */
-    bool stays_in_nodes; /* the exchange with the next distribution goes through shared memory alone
-                          */
+    bool stays_in_nodes; /* the exchange after it goes through shared memory alone */
 } wf_distribution;
 
 typedef struct {
@@ -26,7 +25,7 @@ typedef struct {
     double cost; /* of the slowest rank, in trips of one element through memory */
 } wf_decomposition;
 
-/* The transformed axes from last to first, except that the r2c one comes before all other
+/* The transformed axes from last to first, except that the r2c axis comes before all other
  * Fourier axes. Fourier axes of length 1 need no work and are left out. Results have the same bits
  * wherever this order is kept. */
 wf_axis_list wf_canonical_order(const wf_problem *problem);

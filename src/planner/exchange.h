@@ -4,7 +4,7 @@
 
 #include "planner/destination.h"
 
-/* Of a sweep that sends this array type, where a rank's region has room for so many. */
+/* The chunks of a sweep that sends an array of this type, if a rank's region has room for them. */
 int wf_wanted_chunks(const wf_options *options, const wf_traits *traits, const wf_layout *from,
                      const wf_layout *to, const wf_array_type *array_type);
 

@@ -4,7 +4,7 @@
 
 #include "planner/input.h"
 
-/* Like wf_assign_buffers, for a split global plan. */
+/* Like wf_assign_buffers, for such a job. */
 wefft_status wf_plan_four_step(const wf_planner_input *input, wf_job job, wf_schedule *schedule);
 
 #endif

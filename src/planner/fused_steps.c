@@ -1,4 +1,4 @@
-/* Cutting a decomposition's distributions into sweeps. */
+/* Cutting a decomposition's distributions into fused steps. */
 #include "planner/fused_steps.h"
 
 #include "core/sizes.h"

@@ -1,4 +1,4 @@
-/* Global plans. */
+/* Making a global plan from a problem, its options and its boxes. */
 #include "planner/global_plan.h"
 
 #include "core/error.h"

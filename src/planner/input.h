@@ -26,8 +26,7 @@ typedef struct {
     bool in_rounds;      /* if the job allows; see planner/low_memory.h */
     int rounds;          /* that are wanted then; 0: by rule */
     wf_reach reach;
-    bool unpacks_into_target; /* a message for the target goes to the receive buffer, even if it
-                                 fits */
+    bool unpacks_into_target; /* by way of the receive buffer, even if a message fits */
 
     /* This rank's own. */
     int rank;

@@ -10,8 +10,7 @@ bool wf_stays_in_nodes(const wf_layout *from, const wf_layout *to, int node_size
 
 /* A node-aware all-to-all, in three hops. A node's ranks hand their subarrays to its aggregators,
  * each of which serves some of the other nodes; so one message goes from a node to another; and
- * there it is shared out.
- */
+ * there it is shared out. */
 typedef struct {
     wf_layout sending, receiving; /* what the aggregators hold */
     int nodes;                    /* that exchange with each other */

@@ -6,8 +6,7 @@
 
 #include "planner/fused_steps.h"
 
-/* The same on all ranks. Whether plans of this global plan overlap at all, if they send messages.
- */
+/* The same on all ranks. Whether the plan overlaps at all, if it sends messages. */
 bool wf_may_overlap(const wf_global_plan *global, const wf_traits *traits);
 
 /* The same on all ranks. For a job's last exchange, whose reader stores into the user's target. */

@@ -6,8 +6,8 @@
 
 typedef struct {
     int count;
-    wf_fused_step
-        fused_steps[WF_MOST_FUSED_STEPS]; /* each with one pass at most; the last is no exchange */
+    /* Each has one pass at most, and the last is no exchange. */
+    wf_fused_step fused_steps[WF_MOST_FUSED_STEPS];
     bool gathers;    /* they begin at the user's array, rather than end there */
     wefft_side side; /* of that array */
 } wf_round_fused_steps;

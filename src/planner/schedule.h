@@ -2,7 +2,7 @@
  *
  * It is a list of steps. A step's sweep reads one local array, transforms it along some axes, and
  * stores the result in pieces. Each piece goes into the array that some rank's next sweep reads,
- * that rank's destination array. A step whose pieces change rank is an exchange. */
+ * that rank's destination. A step whose pieces change rank is an exchange. */
 #ifndef WF_PLANNER_SCHEDULE_H
 #define WF_PLANNER_SCHEDULE_H
 
@@ -87,8 +87,7 @@ typedef struct {
     double scale;      /* like the sweep's, for the passes after it */
     wf_axis_set whole; /* axes beside those of the passes that a callback needs whole */
     wf_view factor;    /* with a stride of zero on the batch's axis */
-    const wf_pointwise_arguments
-        *pointwise_arguments; /* set by the runner, and filled in before each run */
+    const wf_pointwise_arguments *pointwise_arguments; /* the runner's, filled in for each run */
 } wf_pointwise;
 
 /* Which way a sweep without passes moves its data. In the last two, the pieces are read, and the
@@ -106,8 +105,7 @@ typedef struct {
     int pass_count;
     wf_pass passes[WF_AXES];
     wefft_direction direction; /* of the passes, up to any pointwise step */
-    double scale; /* multiplies the result of the first pass; 1 without a pass before any pointwise
-                     step */
+    double scale; /* on the first pass's result; 1 if no pass precedes a pointwise step */
     wf_pointwise pointwise;
     wf_flow flow;
     wf_split hermitian; /* if set, this is the step of planner/hermitian.h, with one piece */
@@ -119,8 +117,7 @@ typedef struct {
     int64_t source_count;
     wf_piece *sources;
     bool source_is_spare, in_place;
-    /* Hints, where the sweep's size misleads since its chunks or its runs take turns with others.
-     */
+    /* Hints, where the sweep's size misleads since its chunks or runs alternate with others. */
     bool source_is_cold; /* no cache holds it */
     bool target_is_cold; /* no cache holds it, nor is it read soon */
     bool target_is_hot;  /* it is met again at once, or has just been */
@@ -182,7 +179,8 @@ typedef struct {
 } wf_task;
 
 /* The tasks serve one group of a batch's fields, and are repeated for the others. The last group
- * ends with the batch, and so may overlap the one before. */
+ * ends with the batch, and so may overlap the one before. A product must meet each field once, so
+ * its last group is shorter instead, and has the last task to itself. */
 typedef struct {
     int step_count;
     wf_step *steps;
@@ -223,8 +221,7 @@ typedef struct {
     /* Whether a sweep of these passes may have source pieces, and be in place with many pieces. All
      * are the rank's own, and lie in at most two buffers. NULL: none may. */
     bool (*sweeps_pieces)(const wf_pass *passes, int count, bool is_single, bool are_stacked);
-    bool splits_products;   /* a job with a pointwise step has one axis to a sweep, so the pointwise
-                               step can fuse */
+    bool splits_products;   /* a product has one axis to a sweep, so its pointwise step can fuse */
     int workers;            /* that share a sweep, each with a plane of its own */
     bool pads_destinations; /* keep strides away from large powers of two */
     int64_t least_chunk_bytes; /* chunks=auto makes no message smaller than this */

@@ -8,8 +8,8 @@
 
 #include "planner/fused_steps.h"
 
-/* For an exchange of this array type, in at most so many chunks. The sweeps on its two sides keep
- * the axes `whole`. The same on all ranks. */
+/* For the exchange of an array of this type, in at most so many chunks. The sweeps on its two sides
+ * keep the axes `whole`. The same on all ranks. */
 wf_sections wf_choose_sections(const wf_global_plan *global, const wf_layout *from,
                                const wf_layout *to, const wf_array_type *array_type,
                                wf_axis_set whole, int chunks);

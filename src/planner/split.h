@@ -16,12 +16,10 @@ wf_split wf_split_of(const wf_problem *problem);
 /* Near-even aligned runs on the first `parts` ranks. */
 wf_layout wf_aligned_runs(wf_split split, wefft_side side, int parts, int ranks);
 
-/* The ranks that share a split global plan's line: all, unless the first has the whole of both
- * sides.
- */
+/* The ranks that share a split line: all, unless the first has the whole of both sides. */
 int wf_split_parts(const wf_global_plan *line);
 
-/* The 2-D problem of a split global plan, with the same decomposition. Its boxes are the aligned
+/* The global plan of a split line's matrix, with the same decomposition. Its boxes are the aligned
  * runs. */
 wf_global_plan wf_matrix_global_plan(const wf_global_plan *line);
 
