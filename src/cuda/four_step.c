@@ -1,4 +1,4 @@
-/* Launching the kernel of a split line's pointwise steps. */
+/* Launching the kernel of a split line's twiddle and Hermitian step. */
 #include "cuda/four_step.h"
 
 #include "core/sizes.h"

@@ -1,4 +1,4 @@
-/* The pointwise steps of a split line: the twiddle of a pass that the sweep kernel does not run,
+/* The elementwise work on a split line: the twiddle of a pass that the sweep kernel does not run,
  * and the Hermitian step. */
 #ifndef WF_CUDA_FOUR_STEP_H
 #define WF_CUDA_FOUR_STEP_H

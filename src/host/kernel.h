@@ -60,8 +60,8 @@ typedef struct {
     void *tiles;
     wf_panel_twiddle twiddle;
     int64_t first_line; /* its index along the lanes' axis */
-    bool is_row_batch;  /* see host/plan_1d/row_batch.h; it then has no twiddle, and ignores
-                           `head_lines` */
+    /* See host/plan_1d/row_batch.h. A row batch has no twiddle, and ignores `head_lines`. */
+    bool is_row_batch;
 } wf_panel;
 
 typedef enum {
@@ -84,8 +84,8 @@ typedef struct {
 
     /* Reads each tile wholly before it writes it. */
     void (*transform)(const wf_panel *panel, wf_traffic *traffic);
-    /* About the entries that transform works on for one tile, if it is intraline, or loads and
-     * stores rows. */
+    /* Roughly how many entries `transform` works on for one tile. That depends on whether the tile
+     * is intraline, and whether it loads and stores rows. */
     int64_t (*tile_work)(const wf_plan_1d *lines, bool is_intraline, bool loads_rows,
                          bool stores_rows);
     /* Stores all that is left of the outflows. */

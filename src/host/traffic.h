@@ -1,8 +1,8 @@
 /* Memory traffic that runs beside the arithmetic: prefetches, and non-temporal stores.
  *
  * A core can have only a few cache lines in flight, so a burst of loads or stores stalls it. While
- * one panel or plane is computed, the kernel instead prefetches the next one, and stores the
- * previous one non-temporally if that was staged, a line at a time between a butterfly's legs.
+ * one panel or plane is computed, the kernel instead prefetches the next one, and drains the
+ * previous one if that was staged. It moves a cache line at a time, between a butterfly's legs.
  * Narrow vectors prefetch so, and store between loops of butterflies. */
 #ifndef WF_HOST_TRAFFIC_H
 #define WF_HOST_TRAFFIC_H
@@ -57,7 +57,7 @@ typedef struct {
 
 typedef struct {
     wf_pace pace;
-    wf_outflow *outflow, *outflows_end; /* used up as they are stored non-temporally */
+    wf_outflow *outflow, *outflows_end; /* used up as they are stored */
     const char *from;
     char *to;
     int64_t lines_left; /* in the row at hand */

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     bool is_across; /* side by side, rather than each in a run of its own */
     bool has_pairs; /* the two scalars of an entry are one aligned access */
-    bool has_rows;  /* a table tells where the elements are; see row_tables.h */
+    bool has_rows;  /* a table tells where the elements are; see cuda/row_tables.h */
 } wf_line_access;
 
 typedef struct {

@@ -142,8 +142,8 @@ typedef struct {
     int has_complex_factor;
     double scale[2]; /* before and after a pointwise step */
     wf_sweep_constants tables;
-    /* With a twiddle there is no turn, and the factor's strides lead from the first line's index
-     * along the twiddle's axis to any other's. */
+    /* With a twiddle there is no pointwise step, and the factor's strides lead from the first
+     * line's index along the twiddle's axis to any other's. */
     long long first_twiddled;
     wf_sweep_rows from_rows, to_rows;
     wf_sweep_array from, factor;

@@ -1,4 +1,4 @@
-/* The pointwise steps of a split line, with a thread for each element of a box of its matrix: the
+/* The elementwise work on a split line, with a thread for each element of a box of its matrix: the
  * twiddle in place, or the step of planner/hermitian.h. SCALAR is float or double. */
 #include "twiddles.cuh"
 

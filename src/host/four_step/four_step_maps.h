@@ -38,8 +38,7 @@ typedef struct {
 } wf_four_step_maps;
 
 /* Adds what it allocates to *bytes. Whatever the status, the maps are passed to
- * wf_four_step_maps_free.
- */
+ * wf_four_step_maps_free. */
 wefft_status wf_four_step_maps_make(const wf_pass *pass, wefft_direction direction,
                                     wf_four_step_maps *maps, int64_t *bytes);
 void wf_four_step_maps_free(wf_four_step_maps *maps);

@@ -156,7 +156,7 @@ WF_INLINE void butterfly(complex_vector *x, int radix, const scalar *roots) {
         prime_power_butterfly(x, radix, roots, 1);
 }
 
-/* The r2c step: combines frequencies k and points - k of a real line: see wf_make_real_twiddles. */
+/* The r2c step, on frequencies k and points - k of a real line; see wf_make_real_twiddles. */
 WF_INLINE void r2c_pair(complex_vector *low, complex_vector *high, complex_vector twiddle,
                         vector factor) {
     complex_vector even = {low->re + high->re, low->im - high->im};

@@ -1,6 +1,6 @@
-/* A butterfly's share of the traffic of host/traffic.h. It is spread between the loads and the
- * stores of the legs: in one burst, the same lines stall the arithmetic for as long as they take.
- */
+/* The prefetch quota: a butterfly's share of the traffic of host/traffic.h. It is spread between
+ * the loads and the stores of the legs: in one burst, the same lines stall the arithmetic for as
+ * long as they take. */
 #ifndef WF_HOST_KERNEL_PREFETCH_H
 #define WF_HOST_KERNEL_PREFETCH_H
 

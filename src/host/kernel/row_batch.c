@@ -1,4 +1,4 @@
-/* Transforming a panel as a row batch: its stages, and the two ends of one of complex rows. */
+/* Transforming a panel as a row batch: its stages, and its two ends if the rows are complex. */
 #include "host/kernel/row_batch.h"
 
 #include <string.h>

@@ -11,8 +11,8 @@
 
 typedef struct {
     const wf_panel *panel;
-    int64_t pitch;     /* bytes between the row batch's rows */
-    int64_t row_bytes; /* of the rows outside it */
+    int64_t pitch;     /* bytes between its rows */
+    int64_t row_bytes; /* of the rows in the arrays */
     wf_traffic *traffic;
 } row_batch;
 
@@ -42,7 +42,7 @@ typedef struct {
     scalar scale; /* OUT_OF_ROW_BATCH */
 } butterfly_row;
 
-/* OUT_OF_ROW_BATCH may store each leg in its own row of the row batch. */
+/* OUT_OF_ROW_BATCH may store each leg back into its own row. */
 void run_row_batch_butterflies(const butterfly_row *row, int radix, row_batch_variant variant);
 
 /* ---- row_batch_ends.c: the two ends of a row batch of real rows ---- */

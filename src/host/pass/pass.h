@@ -1,8 +1,9 @@
 /* A pass: all lines along one axis of a region, from one array to a list of pieces.
  *
  * Its unit of work is a panel, a run of neighbouring lines. Results go from the registers straight
- * to the pieces where they can. Where they cannot, as when non-temporal rows differ in their
- * alignment, they go to a staging buffer, and on to the pieces while the next panel is computed. */
+ * to the pieces where they can. Where they cannot, as when rows for non-temporal stores differ in
+ * their alignment, they go to a staging buffer, and on to the pieces while the next panel is
+ * computed. */
 #ifndef WF_HOST_PASS_PASS_H
 #define WF_HOST_PASS_PASS_H
 
@@ -90,7 +91,7 @@ void wf_host_pass_free(wf_host_pass *pass);
 
 int64_t wf_panel_count(const wf_host_pass *pass, const wf_region *region);
 
-/* About the entries that the kernel works on, which pace the traffic. */
+/* Roughly how many entries the kernel works on. They pace the traffic. */
 int64_t wf_pass_work(const wf_host_pass *pass, const wf_region *region);
 
 /* The memory that a job's first panel would prefetch. */

@@ -1,4 +1,4 @@
-/* Making the recipe for a tile of lines. */
+/* Making the 1-D plan for a tile of lines. */
 #include "host/plan_1d/plan_1d.h"
 
 #include "core/error.h"

@@ -2,10 +2,9 @@
  *
  * A row batch is a panel whose tiles are interleaved: its row k has entry k of each. A butterfly
  * then runs along whole rows, so its addresses are found once and memory is met in long runs.
- * Finished rows are stored non-temporally at once, one after another, whatever their alignment. The
- * last tile ends with the rows, and may overlap the one before. Every number sees the operations of
- * a plain tile.
- */
+ * Non-temporal stores take the finished rows at once, one after another, whatever their alignment.
+ * The last tile ends with the rows, and may overlap the one before. Every number sees the
+ * operations of a plain tile. */
 #ifndef WF_HOST_PLAN_1D_ROW_BATCH_H
 #define WF_HOST_PLAN_1D_ROW_BATCH_H
 
