@@ -36,7 +36,7 @@ static caller caller_of(int64_t extreme) {
     return (caller){topic / WF_TAG_COUNT, topic % WF_TAG_COUNT, (int)(extreme & INT32_MAX)};
 }
 
-/* There are as many of these tags as there can be plans, and so runs in flight. */
+/* There are as many of these tags as there can be plans, and so pending runs. */
 static int next_tag(wf_sequence *sequence) {
     int slot = 1 + (int)(sequence->call_count++ % (WF_TAG_SLOTS - 1));
     return slot * WF_TAGS_PER_PLAN + WF_TAG_HANDSHAKE;

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     wf_graph_key key;
     int runs;
-    void *graph; /* NULL before it is made, and if that failed */
+    void *graph; /* NULL before it is recorded, and if that failed */
 } wf_cached_graph;
 
 /* Begins zeroed. */

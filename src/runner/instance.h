@@ -64,7 +64,7 @@ size_t wf_instance_bytes(const wf_instance *instance, wefft_side side);
 wefft_status wf_instance_allocate(const wf_instance *instance, size_t bytes,
                                   wf_allocation **allocation);
 
-/* Collective: one whole run, which advances the runs in flight while it waits. `status` says
+/* Collective: one whole run, which advances the pending runs while it waits. `status` says
  * whether this rank's arrays are fit for it. It enters and leaves the platform itself. */
 wefft_status wf_instance_run(wf_instance *instance, wefft_direction direction, const void *from,
                              void *to, wefft_status status);

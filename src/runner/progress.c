@@ -1,4 +1,4 @@
-/* The runs in flight. The lock guards the list and the claims, and is never held during work. */
+/* The pending runs. The lock guards the list and the claims, and is never held during work. */
 #include "runner/progress.h"
 
 #include "comm/agree.h"

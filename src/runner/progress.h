@@ -1,5 +1,5 @@
-/* The progress engine, for the runs in flight in this process. Ranks may wait for them in different
- * orders, so whoever waits for one advances them all. */
+/* Progress of this process's pending runs: those that were started and not yet waited for. Ranks
+ * may wait for them in different orders, so whoever waits for one advances them all. */
 #ifndef WF_RUNNER_PROGRESS_H
 #define WF_RUNNER_PROGRESS_H
 
@@ -19,7 +19,7 @@ typedef struct {
 } wf_accesses;
 
 typedef struct wf_pending_run {
-    wf_runner *runner; /* NULL: no run is in flight */
+    wf_runner *runner; /* NULL: no run is pending */
     wf_accesses arrays;
     _Atomic bool is_over;
     bool is_claimed; /* a thread is advancing it */
@@ -28,8 +28,7 @@ typedef struct wf_pending_run {
 
 /* Lists a run that has begun, and advances the listed runs. A local team's call may come from a
  * thread that must not call MPI, so here and below it advances no other run. One rank's run never
- * waits.
- */
+ * waits. */
 void wf_progress_begin(wf_pending_run *pending, wf_runner *runner, wf_accesses arrays);
 
 /* Whether a run on these arrays and a listed one would race. Arrays with gaps may interleave, so

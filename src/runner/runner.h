@@ -106,9 +106,7 @@ const wf_transport *wf_memory_owner(wf_transport_pair transports);
 wefft_status wf_runner_bind_workspace(wf_runner *runner, char *workspace,
                                       const wf_allocation *allocation);
 
-/* Local. Exchanges the runner's workspace binding with one of its own that was set aside, or a
- * zeroed one.
- */
+/* Local. Swaps the runner's binding for one of its own that was set aside, or a zeroed one. */
 void wf_runner_swap(wf_runner *runner, wf_workspace_binding *aside);
 
 /* Both are collective while MPI lives, and valid on a zeroed runner. */

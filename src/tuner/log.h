@@ -7,7 +7,7 @@
 /* One line, which begins "wefft: ". */
 void wf_log(FILE *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* To the tuner's log. `iteration` is 0 for a first trial. */
+/* `iteration` is 0 for a first trial. */
 void wf_log_trial(const wf_trials *trials, const wf_candidate *candidate, const wf_timing *timing,
                   int iteration);
 

@@ -16,7 +16,7 @@ const wf_candidate *wf_rival_of(const wf_trials *trials, bool keeps_boxes);
 /* Leaves the best few in, and always the default: noise in its first trial would cost the most. */
 void wf_choose_finalists(wf_trials *trials);
 
-/* `seconds` has the trial of each candidate that is in, and zero for the others. */
+/* `seconds` has this iteration's time for each candidate that is in, and zero for the others. */
 void wf_record_iteration(wf_trials *trials, const double *seconds);
 
 /* Puts out the finalists that are clearly behind. Returns whether any prize is still contested. */

@@ -1,4 +1,4 @@
-/* The product of all options is too large to time. So each variation varies one option of the best
+/* The product of all options is too large to time. So each variation changes one option of the best
  * few candidates so far, and the options that matter most come first. */
 #include "tuner/search.h"
 

@@ -42,7 +42,7 @@ typedef struct {
  * or time is up. A candidate that cannot work or fit is no failure. */
 wefft_status wf_enter_candidate(wf_trials *trials, const wf_options *options, bool keeps_boxes);
 
-/* Collective, with an agreed status. Times the best again, in turns, until one stands out. */
+/* Collective, with an agreed status. Times the best again, in turn, until one stands out. */
 wefft_status wf_hold_final(wf_trials *trials);
 
 /* Whether there is time for a trial, and then for opening the winner. If not, notes that. */

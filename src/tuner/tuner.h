@@ -1,4 +1,4 @@
-/* The tuner's door: from the user's options to an instance, by rule, from wisdom or by timing. */
+/* The tuner's entry: from the user's options to an instance, by rule, from wisdom or by timing. */
 #ifndef WF_TUNER_TUNER_H
 #define WF_TUNER_TUNER_H
 

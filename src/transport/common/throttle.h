@@ -1,5 +1,5 @@
-/* A throttle on an exchange's sends, or on its receives. It bounds the requests that a
- * rank has posted, since a network card can match only so many.
+/* A throttle on an exchange's sends, or on its receives. It bounds the requests that a rank has
+ * posted, since a network card can match only so many.
  *
  * Both ends queue their messages by chunk, and then by the distance from sender to receiver. That
  * is one order for the whole job. Its first unfinished message is therefore let through by the

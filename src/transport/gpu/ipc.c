@@ -2,7 +2,7 @@
  *
  * A rank's stream signals the number of each exchange twice: when its destination array may be
  * written, and when its pieces are stored. Its peers' streams wait for that number. The hosts tell
- * each other by the node's flags when they have issued a signal, so no wait is ever issued before
+ * each other by the node flags when they have issued a signal, so no wait is ever issued before
  * it. No host waits for a GPU. */
 #include "comm/agree.h"
 #include "transport/gpu/ipc_check.h"

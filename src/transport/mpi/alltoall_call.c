@@ -1,4 +1,4 @@
-/* Calls, in the terms of MPI's three all-to-alls. */
+/* Making and starting an all-to-all call, in each of MPI's three variants. */
 #include "transport/mpi/alltoall_call.h"
 
 #include "comm/agree.h"

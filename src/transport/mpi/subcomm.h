@@ -9,7 +9,7 @@
 typedef struct {
     int size; /* 0: not open */
     MPI_Comm comm;
-    int *index_of; /* each rank of the team's place in the subcommunicator, or -1 */
+    int *index_of; /* by the team's rank: its rank here, or -1 */
 } wf_subcomm;
 
 /* Collective over the team, with an agreed status. The subcommunicator serves the step's reverse

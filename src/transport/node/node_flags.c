@@ -1,4 +1,4 @@
-/* The node's flags. All ranks go through the same exchanges, so each one's number serves as its
+/* Node flags. All ranks go through the same exchanges, so each one's number serves as its
  * ticket. */
 #include "transport/node/node_flags.h"
 

@@ -1,4 +1,4 @@
-/* What the two forms of the transport "shared" have in common. */
+/* The allocator of the transport "shared". */
 #ifndef WF_TRANSPORT_NODE_SHARED_H
 #define WF_TRANSPORT_NODE_SHARED_H
 

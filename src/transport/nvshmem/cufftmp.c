@@ -1,6 +1,7 @@
 /* The cufftmp transport: each transfer is one of cuFFTMp's reshapes, from the chunks in the send
- * buffers to the destination arrays. A reshape takes one box from each rank, so a rank's own block
- * goes through it too. It works on NVSHMEM's heap, and joins the set of PEs that is already up. */
+ * buffers to the destination arrays. A reshape takes one box from each rank, so a rank's own
+ * subarray goes through it too. It works on NVSHMEM's heap, and joins the set of PEs that is
+ * already up. */
 #include "transport/nvshmem/cufftmp_api.h"
 
 #include "comm/agree.h"
