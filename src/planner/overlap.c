@@ -99,7 +99,8 @@ static bool overwrites(const wf_piece *piece, const wf_sweep *sweep, const wf_ch
 /* A chunk waits for those that bring its source, and for those that read what it overwrites. */
 static void find_dependencies(const wf_step *writer, bool reads_target, wf_sweep *reader) {
     const wf_sweep *sweep = &writer->sweep;
-    for (wf_chunk *chunk = reader->chunks; chunk < reader->chunks + reader->chunk_count; chunk++) {
+    for (int index = 0; index < reader->chunk_count; index++) {
+        wf_chunk *chunk = &reader->chunks[index];
         const wf_piece *piece = &reader->pieces[chunk->first_piece];
         for (int c = 0; c < sweep->chunk_count; c++)
             if (meet(&sweep->chunks[c].target, &chunk->source) ||

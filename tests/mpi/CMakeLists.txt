@@ -91,6 +91,7 @@ add_sample(tuning 14 ${suite} tuning.guards_in_place tuning.short_axis_is_shared
            tuning.separate_groups tuning.time_limit tuning.across_nodes tuning.faults_are_reported)
 add_sample(split_lines 4 ${suite} split_lines.random_lines split_lines.longest_chain --count 3)
 add_sample(overlap 4 ${suite} overlap.random_problems --seed 100 --count 3)
+add_sample(low_memory 4 ${suite} low_memory.results low_memory.results_on_shared_arrays --count 24)
 add_sample(solvers 4 ${suite} queries products batches.in_place solver_tuning)
 add_sample(exchanges 8 ${suite} nodes options.chunks_and_message_limit mpi_calls report --every 5)
 set(lines lengths.every_short_length lengths.long_lines_in_arrays lengths.wide_lines_of_every_kind
