@@ -17,6 +17,9 @@ enum { MOST_LONE_FIELDS = 256 };
 /* What the rounds' buffers leave of the bound on the workspace. */
 enum { ARRAY_OVER_SCRATCH = 64, LEAST_SCRATCH_BYTES = 512 << 10 };
 
+/* The largest round that a worker's cache holds, over the size that suits it best. */
+enum { CACHE_OVER_ROUND = 4 };
+
 typedef struct {
     wf_round_fused_steps before, after;
     wf_fused_step outer;
@@ -213,6 +216,28 @@ static wefft_status add_all(const wf_planner_input *input, const division *parts
     return status;
 }
 
+/* A round is at least a plane. Where the ranks share their arrays, separate passes spare a copy. */
+static bool outgrows_cache(const wf_planner_input *input, const division *parts,
+                           const wf_rounds *rounds) {
+    int64_t cache_bytes = input->global->options.cache_size;
+    int64_t bytes = wf_max(wf_field_bytes(&parts->before), wf_field_bytes(&parts->after));
+    return input->traits.round_bytes > 0 && input->traits.workers == 1 &&
+           !wf_shares_arrays(input) &&
+           rounds->fields * bytes / rounds->per_group >
+               (cache_bytes ? cache_bytes : CACHE_OVER_ROUND * input->traits.round_bytes);
+}
+
+/* Each sweep of such a round is a trip through memory, so its passes share sweeps as usual. */
+static void fuse_passes(const wf_planner_input *input, division *parts) {
+    wf_planner_input usual = *input;
+    usual.in_rounds = false;
+    division fused;
+    if (find_division(&usual, parts->outer.direction, &fused) && fused.axis == parts->axis &&
+        fused.outer.pass_count == parts->outer.pass_count)
+        *parts = fused;
+    parts->before.outgrows_cache = parts->after.outgrows_cache = true;
+}
+
 wefft_status wf_plan_in_rounds(const wf_planner_input *input, wefft_direction direction,
                                wf_schedule *schedule, bool *suits) {
     division parts;
@@ -223,6 +248,8 @@ wefft_status wf_plan_in_rounds(const wf_planner_input *input, wefft_direction di
     wf_rounds rounds;
     wefft_status status = wf_find_ranges(user->layout, user->source.shape, parts.axis, &rounds);
     *suits = status == WEFFT_OK && suits_rounds(input, &parts, &rounds);
+    if (*suits && outgrows_cache(input, &parts, &rounds))
+        fuse_passes(input, &parts);
     if (*suits)
         status = add_all(input, &parts, &rounds, schedule);
     free(rounds.starts);

@@ -208,7 +208,8 @@ static wf_step *begin_step(const round_planner *self, const wf_fused_step *fused
     step->sweep.source_is_cold = is_first;
     /* A copy in place writes where its round has just read. */
     step->sweep.target_is_hot =
-        !is_last || (fused->pass_count == 0 && self->input->global->problem.in_place);
+        !self->whole->outgrows_cache &&
+        (!is_last || (fused->pass_count == 0 && self->input->global->problem.in_place));
     step->sweep.target_is_cold = !step->sweep.target_is_hot;
     return step;
 }

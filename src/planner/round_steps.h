@@ -6,10 +6,11 @@
 
 typedef struct {
     int count;
-    /* Each has one pass at most, and the last is no exchange. */
+    /* The last is no exchange. */
     wf_fused_step fused_steps[WF_MOST_FUSED_STEPS];
-    bool gathers;    /* they begin at the user's array, rather than end there */
-    wefft_side side; /* of that array */
+    bool gathers;        /* they begin at the user's array, rather than end there */
+    wefft_side side;     /* of that array */
+    bool outgrows_cache; /* a round does, so no step finds the data of the one before there */
 } wf_round_fused_steps;
 
 /* The most that any rank holds of one field, at either end of any fused step. */
