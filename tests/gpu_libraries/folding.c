@@ -68,7 +68,7 @@ int main(void) {
     int collapsed = 0;
     for (uint64_t seed = 0; seed < CASES; seed++)
         collapsed += check_case(seed);
-    printf("%d of %d cases could be folded\n", collapsed, CASES);
+    printf("%d of %d cases could be collapsed\n", collapsed, CASES);
     CHECK(collapsed < CASES);
     return 0;
 }

@@ -269,7 +269,7 @@ static text draw_options(chance *source) {
 /* Returns whether the plan had rounds, or else whether it read its peers' arrays. */
 static bool check_random_problem(MPI_Comm comm, uint64_t seed, bool shares_arrays) {
     chance source = chance_for(seed, 'L');
-    trial wanted = {.seed = seed, .unaligned = one_in(&source, 2), .may_not_fold = true};
+    trial wanted = {.seed = seed, .unaligned = one_in(&source, 2), .may_not_collapse = true};
     wefft_problem *problem = &wanted.problem;
     text options = draw_options(&source);
     if (shares_arrays)

@@ -174,8 +174,10 @@ static void draw_process_grid(chance *source, trial *drawn, text *options) {
 static trial draw_trial(problem_drawer *draw, uint64_t seed, int ranks, unsigned engines,
                         text *options, wefft_halo *halo) {
     chance source = chance_for(seed, 'T');
-    trial drawn = {
-        .ranks = ranks, .seed = seed, .problem.options = options->characters, .may_not_fold = true};
+    trial drawn = {.ranks = ranks,
+                   .seed = seed,
+                   .problem.options = options->characters,
+                   .may_not_collapse = true};
     draw(&source, &drawn.problem);
     *halo = draw_halo(&source, &drawn.problem);
     drawn.halo = one_in(&source, 7) ? halo : NULL;

@@ -64,8 +64,8 @@ void begin_trial(MPI_Comm comm, const trial *wanted, const char *stage) {
 
 static bool succeeded(wefft_status status, const trial *wanted, const char *action) {
     bool is_allowed = (status == WEFFT_NO_MEMORY && wanted->may_lack_memory) ||
-                      (status == WEFFT_UNSUPPORTED && wanted->may_not_fold &&
-                       strstr(wefft_error_message(), "cannot be folded"));
+                      (status == WEFFT_UNSUPPORTED && wanted->may_not_collapse &&
+                       strstr(wefft_error_message(), "cannot be collapsed"));
     if (!is_allowed)
         return expect_ok(status, action);
     note("  %s: %s", problem_as_text(&wanted->problem).characters, wefft_error_message());

@@ -29,7 +29,7 @@ typedef struct {
     bool products;                 /* it also convolves, modulates and, on the host, calls back */
     bool unaligned;                /* pointers are aligned to their scalar type and no more */
     bool may_lack_memory;          /* WEFFT_NO_MEMORY is a right answer too */
-    bool may_not_fold;             /* and so is the refusal of boxes that cuFFTMp cannot take */
+    bool may_not_collapse;         /* and so is the refusal of boxes that cuFFTMp cannot take */
     bool keeps_its_options;        /* they win over the command line's */
 } trial;
 

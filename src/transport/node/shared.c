@@ -1,8 +1,7 @@
 /* Transport "shared": sweeps store straight into the memory of their node's ranks. */
-#include "transport/node/shared.h"
-
 #include "comm/agree.h"
 #include "core/error.h"
+#include "transport/allocation.h"
 #include "transport/node/node_flags.h"
 #include "transport/node/segments.h"
 
@@ -69,10 +68,10 @@ static int arrived(void *state, const wf_step *step) {
     return wf_node_flags_arrived(state, step);
 }
 
-const wf_allocator wf_shared_allocator = {allocate, release};
+static const wf_allocator allocator = {allocate, release};
 
 const wf_transport wf_shared_transport = {
-    .allocator = &wf_shared_allocator,
+    .allocator = &allocator,
     .needs_allocator = true,
     .reaches_arrays = true,
     .open = open_shared,

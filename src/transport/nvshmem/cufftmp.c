@@ -115,7 +115,7 @@ static wefft_status find_collapse(const wf_team *team, const wf_step *step, wf_c
     WF_TRY(reduce(team, &ranges, 1, MPI_UINT64_T, MPI_BAND));
     if (!wf_choose_collapse(collapse, ranges))
         return wf_fail(WEFFT_UNSUPPORTED, "cuFFTMp moves boxes of three axes, and these ranks' "
-                                          "boxes cannot be folded into three");
+                                          "boxes cannot be collapsed into three");
     return WEFFT_OK;
 }
 
