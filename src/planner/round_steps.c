@@ -43,21 +43,21 @@ int64_t wf_count_round_steps(const wf_rounds *rounds, const wf_round_fused_steps
 }
 
 /* The layout in a round's own indices. `regions` has room for every rank's. */
-static wf_layout layout_in_round(const wf_rounds *rounds, const wf_fused_step *fused, int64_t round,
-                                 wf_region *regions) {
-    wf_layout layout = *fused->layout;
+static wefft_status layout_in_round(const wf_rounds *rounds, const wf_fused_step *fused,
+                                    int64_t round, wf_region *regions, wf_layout *layout) {
+    *layout = *fused->layout;
+    for (int rank = 0; rank < layout->ranks; rank++)
+        regions[rank] = wf_layout_region(fused->layout, fused->source.shape, rank);
+    WF_TRY(wf_all_in_round(rounds, round, layout->ranks, regions));
     wf_region largest = wf_layout_largest(fused->layout, fused->source.shape);
     largest.count[rounds->axis] = 0;
-    for (int rank = 0; rank < layout.ranks; rank++) {
-        wf_region region = wf_layout_region(fused->layout, fused->source.shape, rank);
-        regions[rank] = wf_in_round(rounds, &region, round);
+    for (int rank = 0; rank < layout->ranks; rank++)
         largest.count[rounds->axis] =
             wf_max(largest.count[rounds->axis], regions[rank].count[rounds->axis]);
-    }
     for (int d = 0; d < WF_AXES; d++)
-        layout.widest[d] = largest.count[d];
-    layout.regions = regions;
-    return layout;
+        layout->widest[d] = largest.count[d];
+    layout->regions = regions;
+    return WEFFT_OK;
 }
 
 /* The layouts between the two `ends` are grids, which cut the round's planes as they do any. */
@@ -260,12 +260,16 @@ static wefft_status add_size(const round_planner *self, int64_t round) {
     wf_region *regions = malloc(2 * (size_t)ranks * sizeof *regions);
     if (!regions)
         return wf_out_of_memory("the schedule");
-    wf_layout ends[2] = {layout_in_round(self->rounds, &whole->fused_steps[0], round, regions),
-                         layout_in_round(self->rounds, &whole->fused_steps[whole->count - 1], round,
-                                         regions + ranks)};
-    wf_fused_step fused_steps[WF_MOST_FUSED_STEPS];
-    shrink_fused_steps(self, round, ends, fused_steps);
-    wefft_status status = add_steps(self, fused_steps, round);
+    wf_layout ends[2];
+    wefft_status status = layout_in_round(self->rounds, whole->fused_steps, round, regions, ends);
+    if (status == WEFFT_OK)
+        status = layout_in_round(self->rounds, &whole->fused_steps[whole->count - 1], round,
+                                 regions + ranks, &ends[1]);
+    if (status == WEFFT_OK) {
+        wf_fused_step fused_steps[WF_MOST_FUSED_STEPS];
+        shrink_fused_steps(self, round, ends, fused_steps);
+        status = add_steps(self, fused_steps, round);
+    }
     free(regions);
     return status;
 }

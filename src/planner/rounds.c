@@ -117,16 +117,46 @@ wf_region wf_taken_by(const wf_rounds *rounds, const wf_region *region, int64_t 
     return wf_region_part(&group, rounds->axis, rounds->per_group, round % rounds->per_group);
 }
 
-wf_region wf_in_round(const wf_rounds *rounds, const wf_region *region, int64_t round) {
-    wf_region part = *region;
+/* The round's planes in the ranges that begin before this index. */
+static int64_t planes_before(const wf_rounds *rounds, int64_t index, int64_t round) {
+    int64_t planes = 0;
+    for (int64_t range = 0; rounds->starts[range] < index; range++)
+        planes += planes_taken(rounds, range, round);
+    return planes;
+}
+
+/* `sums` is NULL, or has planes_before for the start of each range and for the axis's end. */
+static wf_region in_round(const wf_rounds *rounds, const wf_region *region, int64_t round,
+                          const int64_t *sums) {
     int axis = rounds->axis;
-    part.start[axis] = part.count[axis] = part.start[WF_BATCH_AXIS] = 0;
+    int64_t bounds[2] = {0, 0};
+    for (int i = 0; i < 2 && wf_region_volume(region) > 0; i++) {
+        int64_t index = region->start[axis] + i * region->count[axis];
+        bounds[i] = sums ? sums[wf_range_at(rounds, index)] : planes_before(rounds, index, round);
+    }
+    wf_region part = *region;
+    part.start[axis] = bounds[0];
+    part.count[axis] = bounds[1] - bounds[0];
+    part.start[WF_BATCH_AXIS] = 0;
     part.count[WF_BATCH_AXIS] = fields_in(rounds, round / rounds->per_group);
-    int64_t end = wf_region_volume(region) > 0 ? region->start[axis] + region->count[axis] : 0;
-    for (int64_t range = 0; rounds->starts[range] < end; range++)
-        *(rounds->starts[range] < region->start[axis] ? &part.start[axis] : &part.count[axis]) +=
-            planes_taken(rounds, range, round);
     return part;
+}
+
+wf_region wf_in_round(const wf_rounds *rounds, const wf_region *region, int64_t round) {
+    return in_round(rounds, region, round, NULL);
+}
+
+wefft_status wf_all_in_round(const wf_rounds *rounds, int64_t round, int64_t count,
+                             wf_region *regions) {
+    int64_t *sums = calloc((size_t)rounds->range_count + 1, sizeof *sums);
+    if (!sums)
+        return wf_out_of_memory("the schedule");
+    for (int64_t range = 0; range < rounds->range_count; range++)
+        sums[range + 1] = sums[range] + planes_taken(rounds, range, round);
+    for (int64_t i = 0; i < count; i++)
+        regions[i] = in_round(rounds, &regions[i], round, sums);
+    free(sums);
+    return WEFFT_OK;
 }
 
 wf_view wf_block_view(const wf_rounds *rounds, const wf_gathered_array *array, int64_t round) {

@@ -68,7 +68,11 @@ wf_region wf_taken_by(const wf_rounds *rounds, const wf_region *region, int64_t 
 /* What a round has of a region that is made of ranges, in the round's own indices. */
 wf_region wf_in_round(const wf_rounds *rounds, const wf_region *region, int64_t round);
 
-/* Likewise in those. */
+/* Replaces each region by that, in one walk over the ranges, of which each rank may have one. */
+wefft_status wf_all_in_round(const wf_rounds *rounds, int64_t round, int64_t count,
+                             wf_region *regions);
+
+/* In the round's own indices too. */
 wf_view wf_block_view(const wf_rounds *rounds, const wf_gathered_array *array, int64_t round);
 
 /* Adds a round's block, which lies at `where`, to a list as pieces in the array's own indices.

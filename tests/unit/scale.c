@@ -3,6 +3,7 @@
 #include "planner/balance.h"
 #include "planner/cost_model.h"
 #include "planner/planner.h"
+#include "planner/rounds.h"
 
 #include "unit.h"
 
@@ -286,9 +287,40 @@ static void the_bounded_search_finds_the_best_grid(void **state) {
     }
 }
 
+/* Slabs of 7 and 8 planes in three rounds. The first takes 3 planes of each, and the last 2. */
+static void a_round_numbers_the_planes_of_all_slabs(void **state) {
+    (void)state;
+    enum { RANKS = 1 << 16, THICKER = 1000 };
+    const int64_t shape[WF_AXES] = {7 * RANKS + THICKER, 1, 1, 1, 1, 1, 1, 1, 1};
+    wf_grid grid = wf_grid_in_c_order((int[WF_AXES]){RANKS, 1, 1, 1, 1, 1, 1, 1, 1});
+    wf_layout layout = wf_layout_of_grid(&grid, RANKS);
+    wf_rounds rounds;
+    assert_int_equal(wf_find_ranges(&layout, shape, 0, &rounds), WEFFT_OK);
+    rounds.batch = 1;
+    wf_size_rounds(&rounds, 1, 3);
+    wf_region *regions = calloc(RANKS, sizeof *regions);
+    assert_non_null(regions);
+    for (int round = 0; round < 3; round++) {
+        for (int rank = 0; rank < RANKS; rank++)
+            regions[rank] = wf_layout_region(&layout, shape, rank);
+        wf_region last = wf_in_round(&rounds, &regions[RANKS - 1], round);
+        assert_int_equal(wf_all_in_round(&rounds, round, RANKS, regions), WEFFT_OK);
+        assert_memory_equal(&last, &regions[RANKS - 1], sizeof last);
+        for (int rank = 0, start = 0; rank < RANKS; rank++) {
+            int planes = round == 0 || (round == 1 && rank < THICKER) ? 3 : 2;
+            assert_int_equal(regions[rank].start[0], start);
+            assert_int_equal(regions[rank].count[0], planes);
+            start += planes;
+        }
+    }
+    free(regions);
+    free(rounds.starts);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_bounded_search_finds_the_best_grid),
+        cmocka_unit_test(a_round_numbers_the_planes_of_all_slabs),
         cmocka_unit_test(every_element_is_sent_once),
         cmocka_unit_test(small_blocks_make_one_message_for_each_pair_of_nodes),
         cmocka_unit_test(large_blocks_go_straight),
