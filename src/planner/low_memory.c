@@ -216,13 +216,17 @@ static wefft_status add_all(const wf_planner_input *input, const division *parts
     return status;
 }
 
-/* A round is at least a plane. Where the ranks share their arrays, separate passes spare a copy. */
-static bool outgrows_cache(const wf_planner_input *input, const division *parts,
-                           const wf_rounds *rounds) {
+/*
+ * A round is at least a plane, so it may outgrow the cache. Fused passes then take a round of
+ * scratch, which must keep the bound. Where the ranks share their arrays, separate passes spare a
+ * copy.
+ */
+static bool gains_by_fusing(const wf_planner_input *input, const division *parts,
+                            const wf_rounds *rounds) {
     int64_t cache_bytes = input->global->options.cache_size;
     int64_t bytes = wf_max(wf_field_bytes(&parts->before), wf_field_bytes(&parts->after));
     return input->traits.round_bytes > 0 && input->traits.workers == 1 &&
-           !wf_shares_arrays(input) &&
+           !wf_shares_arrays(input) && rounds->per_group >= ARRAY_OVER_SCRATCH &&
            rounds->fields * bytes / rounds->per_group >
                (cache_bytes ? cache_bytes : CACHE_OVER_ROUND * input->traits.round_bytes);
 }
@@ -248,7 +252,7 @@ wefft_status wf_plan_in_rounds(const wf_planner_input *input, wefft_direction di
     wf_rounds rounds;
     wefft_status status = wf_find_ranges(user->layout, user->source.shape, parts.axis, &rounds);
     *suits = status == WEFFT_OK && suits_rounds(input, &parts, &rounds);
-    if (*suits && outgrows_cache(input, &parts, &rounds))
+    if (*suits && gains_by_fusing(input, &parts, &rounds))
         fuse_passes(input, &parts);
     if (*suits)
         status = add_all(input, &parts, &rounds, schedule);

@@ -346,6 +346,17 @@ static void size_on_shared_arrays(void) {
     }
 }
 
+/* Fused passes would take a further plane of scratch, for which the bound has no room here. */
+static void size_of_few_large_planes(void) {
+    enum { RANKS = 2, PLANES = 21 };
+    wefft_problem problem = {3, {(int64_t)RANKS * PLANES, 600, 600}, WEFFT_C64, .in_place = true};
+    MPI_Comm comm;
+    if (lacks_shared_arrays() || !join_first_ranks(RANKS, &comm))
+        return;
+    double planes = PLANES * workspace_with(comm, problem, "memory=low");
+    expect(planes < 1.5, "the workspace is %.2f planes", planes);
+}
+
 /* These leave the caches, and their lines along axis 0 make bands or are long. */
 static void large_results(void) {
     static const struct {
@@ -357,6 +368,10 @@ static void large_results(void) {
         {{3, {101, 96, 120}, WEFFT_C64, .in_place = true, .options = "memory=low threads=2"},
          SWAPPED_OUTPUT},
         {{3, {96, 101, 120}, .in_place = true, .options = "memory=low"}, SLABS_AT_BOTH_ENDS},
+        {{3, {141, 60, 50}, .in_place = true, .options = "memory=low chunks=70 cache_size=16384"},
+         PADDED_ROWS},
+        {{3, {141, 60, 50}, WEFFT_C128, .options = "memory=low chunks=70 cache_size=16384"},
+         DEFAULT_BOXES},
         {{2, {9000, 150}, WEFFT_C128, .in_place = true, .options = "memory=low"}, DEFAULT_BOXES}};
     MPI_Comm comm;
     for (int i = 0; i < LENGTH(cases) && join_first_ranks(2, &comm); i++) {
@@ -378,5 +393,6 @@ const test low_memory_tests[] = {{"size", size},
                                  {"results", results},
                                  {"results_on_shared_arrays", results_on_shared_arrays},
                                  {"size_on_shared_arrays", size_on_shared_arrays},
+                                 {"size_of_few_large_planes", size_of_few_large_planes},
                                  {"large_results", large_results},
                                  {0}};
