@@ -52,10 +52,6 @@ const char *wf_effort_name(wf_effort effort) {
     return effort_names[effort];
 }
 
-const char *wf_engine_name(wf_engine_id engine) {
-    return engine_names[engine];
-}
-
 const char *wf_transport_name(wf_transport_id transport) {
     return transport_names[transport];
 }

@@ -84,7 +84,6 @@ void wf_options_format_changes(const wf_options *options, int roles,
                                char text[WF_OPTIONS_TEXT_SIZE]);
 
 const char *wf_effort_name(wf_effort effort);
-const char *wf_engine_name(wf_engine_id engine);
 const char *wf_transport_name(wf_transport_id transport);
 
 typedef struct {

@@ -191,11 +191,9 @@ int wf_layout_owner(const wf_layout *layout, const int64_t shape[WF_AXES],
         cell.start[d] = index[d];
         cell.count[d] = 1;
     }
-    for (int rank = 0; layout->regions && rank < layout->ranks; rank++) {
-        wf_region common = wf_region_intersect(&layout->regions[rank], &cell);
-        if (wf_region_volume(&common) > 0)
+    for (int rank = 0; layout->regions && rank < layout->ranks; rank++)
+        if (wf_region_meets(&layout->regions[rank], &cell))
             return rank;
-    }
     wf_region part = parts_meeting(layout, shape, &cell);
     return rank_of_part(&layout->grid, &part, 0);
 }
@@ -214,8 +212,7 @@ wefft_status wf_layout_owners(const wf_layout *layout, const int64_t shape[WF_AX
     for (int i = 0; i < candidates; i++) {
         int rank = layout->regions ? i : rank_of_part(&layout->grid, &parts, i);
         wf_region theirs = wf_layout_region(layout, shape, rank);
-        wf_region common = wf_region_intersect(&theirs, region);
-        if (wf_region_volume(&common) > 0)
+        if (wf_region_meets(&theirs, region))
             (*ranks)[(*count)++] = rank;
     }
     return WEFFT_OK;

@@ -37,6 +37,11 @@ wf_region wf_region_widened(const wf_region *region, const int64_t width[WF_AXES
     return wider;
 }
 
+bool wf_region_meets(const wf_region *a, const wf_region *b) {
+    wf_region common = wf_region_intersect(a, b);
+    return wf_region_volume(&common) > 0;
+}
+
 bool wf_region_equal(const wf_region *a, const wf_region *b) {
     for (int d = 0; d < WF_AXES; d++)
         if (a->start[d] != b->start[d] || a->count[d] != b->count[d])

@@ -38,6 +38,9 @@ wf_region wf_region_intersect(const wf_region *a, const wf_region *b);
 /* With so many more indices at both ends of each axis. An empty region stays as it is. */
 wf_region wf_region_widened(const wf_region *region, const int64_t width[WF_AXES]);
 
+/* Whether they have an element in common. */
+bool wf_region_meets(const wf_region *a, const wf_region *b);
+
 /* All empty regions are equal. */
 bool wf_region_equal(const wf_region *a, const wf_region *b);
 

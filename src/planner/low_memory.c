@@ -109,10 +109,13 @@ static bool find_division(const wf_planner_input *input, wefft_direction directi
     return false;
 }
 
+static int64_t field_bytes(const division *parts) {
+    return wf_max(wf_field_bytes(&parts->before), wf_field_bytes(&parts->after));
+}
+
 static int64_t wanted_rounds(const wf_planner_input *input, const division *parts) {
     const wf_global_plan *global = input->global;
-    int64_t bytes = wf_max(wf_field_bytes(&parts->before), wf_field_bytes(&parts->after));
-    int64_t rounds = wf_wanted_rounds(input, input->fields * bytes);
+    int64_t rounds = wf_wanted_rounds(input, input->fields * field_bytes(parts));
     bool is_swapped = wf_outermost_axis(global, WEFFT_IN) != wf_outermost_axis(global, WEFFT_OUT);
     return is_swapped && !global->options.chunks ? wf_min(rounds, MOST_SWAPPED_ROUNDS) : rounds;
 }
@@ -224,10 +227,9 @@ static wefft_status add_all(const wf_planner_input *input, const division *parts
 static bool gains_by_fusing(const wf_planner_input *input, const division *parts,
                             const wf_rounds *rounds) {
     int64_t cache_bytes = input->global->options.cache_size;
-    int64_t bytes = wf_max(wf_field_bytes(&parts->before), wf_field_bytes(&parts->after));
     return input->traits.round_bytes > 0 && input->traits.workers == 1 &&
            !wf_shares_arrays(input) && rounds->per_group >= ARRAY_OVER_SCRATCH &&
-           rounds->fields * bytes / rounds->per_group >
+           rounds->fields * field_bytes(parts) / rounds->per_group >
                (cache_bytes ? cache_bytes : CACHE_OVER_ROUND * input->traits.round_bytes);
 }
 

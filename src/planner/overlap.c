@@ -82,11 +82,6 @@ static wefft_status cut_step(const wf_planner_input *input, wf_sections sections
     return WEFFT_OK;
 }
 
-static bool meet(const wf_region *a, const wf_region *b) {
-    wf_region common = wf_region_intersect(a, b);
-    return wf_region_volume(&common) > 0;
-}
-
 /* Whether a piece in the user's target could overwrite the source of a chunk in the same array. */
 static bool overwrites(const wf_piece *piece, const wf_sweep *sweep, const wf_chunk *chunk) {
     int64_t element_bytes = wf_element_bytes(sweep->source_type);
@@ -103,12 +98,12 @@ static void find_dependencies(const wf_step *writer, bool reads_target, wf_sweep
         wf_chunk *chunk = &reader->chunks[index];
         const wf_piece *piece = &reader->pieces[chunk->first_piece];
         for (int c = 0; c < sweep->chunk_count; c++)
-            if (meet(&sweep->chunks[c].target, &chunk->source) ||
+            if (wf_region_meets(&sweep->chunks[c].target, &chunk->source) ||
                 (reads_target && overwrites(piece, sweep, &sweep->chunks[c])))
                 chunk->awaits = c + 1;
         for (int64_t i = writer->receive_count - 1;
              i >= 0 && writer->receives[i].chunk >= chunk->awaits; i--)
-            if (meet(&writer->receives[i].view.region, &chunk->source))
+            if (wf_region_meets(&writer->receives[i].view.region, &chunk->source))
                 chunk->awaits = writer->receives[i].chunk + 1;
     }
 }
