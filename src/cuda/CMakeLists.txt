@@ -34,8 +34,9 @@ endif()
 message(STATUS "Wefft: CUDA platform with the headers in ${WEFFT_CUDA_INCLUDE_DIR}")
 
 # Each kernel file becomes a C array named after it, and an edit to one configures again.
-foreach(name arguments.h arrays.cuh bluestein.cu butterflies.cuh copy.cu four_step.cu fourier.cuh
-             hermitian.cu map.cu stages.cuh store.cu sweep.cu twiddles.cuh r2r.cuh)
+file(GLOB kernel_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/kernels
+     kernels/*.cu kernels/*.cuh kernels/*.h)
+foreach(name ${kernel_files})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${name})
     file(READ kernels/${name} digits HEX)
     string(MAKE_C_IDENTIFIER ${name} identifier)
@@ -45,6 +46,7 @@ configure_file(kernel_sources.c.in kernel_sources.c @ONLY)
 
 target_sources(wefft_objects PRIVATE
     builtin/builtin_engine.c
+    builtin/sweep_kernel.c
     builtin/sweep_launches.c
     builtin/sweep_tables.c
     builtin/sweep_tile.c

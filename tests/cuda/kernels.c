@@ -2,7 +2,7 @@
 #include "check.h"
 
 #include "core/sizes.h"
-#include "cuda/builtin/sweep_variant.h"
+#include "cuda/builtin/sweep_kernel.h"
 #include "cuda/copy/copier.h"
 #include "cuda/copy/tiles.h"
 #include "cuda/cufft/mapper.h"

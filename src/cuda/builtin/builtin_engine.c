@@ -1,5 +1,6 @@
 /* The builtin engine: a pass, with any pointwise step, is one kernel. A sweep has several passes
  * only where that spares a buffer, and then goes slice by slice through the scratch area. */
+#include "cuda/builtin/sweep_kernel.h"
 #include "cuda/builtin/sweep_launches.h"
 #include "cuda/builtin/sweep_tables.h"
 #include "cuda/cufft/slicing.h"

@@ -138,17 +138,12 @@ static void find_pairs(wf_sweep_launch *launch) {
                                            arguments->start[s], arguments->end);
 }
 
-static bool meets(const wf_piece *piece, const wf_region *region) {
-    wf_region common = wf_region_intersect(&piece->view.region, region);
-    return wf_region_volume(&common) > 0;
-}
-
 /* The pieces tile the chunk, so one of them has the element. */
 static int64_t piece_with(const cutter *self, wf_region lines, int64_t element) {
     lines.start[self->axis] = element;
     lines.count[self->axis] = 1;
     int64_t piece = 0;
-    while (!meets(&self->pieces[piece], &lines))
+    while (!wf_region_meets(&self->pieces[piece].view.region, &lines))
         piece++;
     return piece;
 }

@@ -1,9 +1,8 @@
-/* Factors a pass's length, and words the kernel's definitions. */
+/* Factors a pass's length, and words the definitions of its transform. */
 #include "cuda/builtin/sweep_variant.h"
 
 #include "core/sizes.h"
 #include "core/text.h"
-#include "cuda/builtin/sweep_tile.h"
 #include "platform/line_maps.h"
 
 #include <inttypes.h>
@@ -77,7 +76,7 @@ wf_cuda_radices wf_cuda_radices_of(const wf_pass *pass) {
     return radices;
 }
 
-static void define_pass(const wf_sweep_variant *variant, char *text) {
+void wf_define_pass(const wf_sweep_variant *variant, char *text) {
     const wf_pass *pass = &variant->pass;
     wf_cuda_radices radices = wf_cuda_radices_of(pass);
     uint64_t packed = 0;
@@ -97,26 +96,4 @@ static void define_pass(const wf_sweep_variant *variant, char *text) {
               " -DFAMILY=%d -DREALS=%d -DPARTS=%d -DIS_SINE=%d -DIS_THIRD=%d -DIS_ORTHOGONAL=%d",
               wf_pass_family(pass), (int)pass->length, wf_pass_parts(pass), kind >= WEFFT_DST1,
               kind == WEFFT_DCT3 || kind == WEFFT_DST3, pass->is_orthogonal);
-}
-
-wf_cuda_kernel wf_sweep_kernel(const wf_sweep_variant *variant, int most_shared_bytes,
-                               int *block_lines) {
-    wf_sweep_tile tile = wf_choose_sweep_tile(variant, most_shared_bytes);
-    wf_cuda_kernel kernel = {.source = &wf_sweep_source,
-                             .threads = tile.lines * tile.line_threads,
-                             .shared_bytes = tile.bytes};
-    define_pass(variant, kernel.definitions);
-    wf_append(kernel.definitions, sizeof kernel.definitions,
-              " -DFROM=%s -DTO=%s -DFROM_ACROSS=%d -DTO_ACROSS=%d -DFACTOR_ACROSS=%d "
-              "-DFROM_PAIRS=%d -DTO_PAIRS=%d -DLOOPS=%d -DINDEX=%s -DSEGMENTS=%d -DLINES=%d "
-              "-DLINE_THREADS=%d -DPITCH=%d -DPADDING=%d -DBLOCKS=%d",
-              wf_scalar_name(variant->from_type), wf_scalar_name(variant->to_type),
-              variant->from.is_across, variant->to.is_across, variant->factor.is_across,
-              variant->from.has_pairs, variant->to.has_pairs, variant->loops,
-              variant->is_wide ? "Wide" : "unsigned", variant->segments, tile.lines,
-              tile.line_threads, tile.pitch, tile.padding, tile.blocks);
-    wf_append(kernel.definitions, sizeof kernel.definitions, " -DFROM_ROWS=%d -DTO_ROWS=%d",
-              variant->from.has_rows, variant->to.has_rows);
-    *block_lines = tile.lines;
-    return kernel;
 }

@@ -44,8 +44,7 @@ wf_line_variant wf_line_variant_of(const wf_pass *pass);
 /* These two take a pass that the kernel serves. */
 wf_cuda_radices wf_cuda_radices_of(const wf_pass *pass);
 
-/* `most_shared_bytes` is a block's limit. Sets the number of lines that a block takes. */
-wf_cuda_kernel wf_sweep_kernel(const wf_sweep_variant *variant, int most_shared_bytes,
-                               int *block_lines);
+/* Appends the definitions that bear on the arithmetic to a text of WF_DEFINITIONS_SIZE. */
+void wf_define_pass(const wf_sweep_variant *variant, char *text);
 
 #endif

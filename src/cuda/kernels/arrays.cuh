@@ -11,11 +11,7 @@
  *     SEGMENTS            into which a line is cut at most, a power of two
  *
  * The last four rows depend on the layout, and change no arithmetic. */
-#ifndef WF_CUDA_KERNELS_ARRAYS_CUH
-#define WF_CUDA_KERNELS_ARRAYS_CUH
-
 #include "fourier.cuh"
-#include "twiddles.cuh"
 
 enum Side { SIGNAL, SPECTRUM };
 
@@ -61,6 +57,10 @@ INLINE Scalar *address_by_table(const wf_sweep_array &array, const wf_sweep_rows
 INLINE const FROM *source_of(const Arguments &sweep, const Place &place, unsigned element) {
     return FROM_ROWS ? address_by_table<const FROM>(sweep.from, sweep.from_rows, place, element)
                      : address<const FROM>(sweep.from, place, element);
+}
+
+template <class Value> INLINE Value read(const Value *source) {
+    return *source;
 }
 
 /* Where an element of the result goes; NULL if that is left to another launch. */
@@ -171,5 +171,3 @@ template <Side side> struct Product {
         slot(place, base, offset) = is_kept ? value : Complex{0, 0};
     }
 };
-
-#endif

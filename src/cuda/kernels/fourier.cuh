@@ -3,9 +3,6 @@
  *
  * An entry is two scalars of a whole line, dropped modes and zeros included: a complex element, two
  * neighbouring reals of an even length, or one real and a zero. */
-#ifndef WF_CUDA_KERNELS_FOURIER_CUH
-#define WF_CUDA_KERNELS_FOURIER_CUH
-
 #include "stages.cuh"
 
 [[maybe_unused]] constexpr bool IS_REAL = VARIANT != WF_COMPLEX_VARIANT;
@@ -119,5 +116,3 @@ template <bool backward, class From, class To> INLINE void fourier_pass(const Ar
         transform<From, Either<IS_REAL, Mirrored<To>, To>>(sweep, twiddles);
     }
 }
-
-#endif

@@ -8,9 +8,6 @@
  * even-odd permutation (Makhoul's method), with a twiddle of the spectrum, and kind III is its
  * transpose. Kind IV is a complex transform between two twiddles. But for kind I, a sine kind is
  * its cosine kind with every other sign of the samples changed, and the coefficients reversed. */
-#ifndef WF_CUDA_KERNELS_R2R_CUH
-#define WF_CUDA_KERNELS_R2R_CUH
-
 #include "arrays.cuh"
 
 [[maybe_unused]] constexpr SCALAR ROOT_OF_TWO = SCALAR(1.4142135623730951);
@@ -30,12 +27,12 @@ INLINE SCALAR &scalar_in_tile(const Place &place, unsigned index) {
 template <Side side> struct SourceReals {
     static constexpr bool is_in_tile = false, has_way = true, across = FROM_ACROSS;
     static INLINE SCALAR load(const Arguments &sweep, const Place &place, unsigned index) {
-        return is_kept<side>(index) ? SCALAR(*source_of(sweep, place, index)) : SCALAR(0);
+        return is_kept<side>(index) ? SCALAR(read(source_of(sweep, place, index))) : SCALAR(0);
     }
     static INLINE Complex load_two(const Arguments &sweep, const Place &place, unsigned even) {
         if (!FROM_PAIRS || !is_kept<side>(even))
             return {load(sweep, place, even), load(sweep, place, even + 1)};
-        Pair<FROM> pair = *(const Pair<FROM> *)source_of(sweep, place, even);
+        Pair<FROM> pair = read((const Pair<FROM> *)source_of(sweep, place, even));
         return {SCALAR(pair.x), SCALAR(pair.y)};
     }
 };
@@ -256,5 +253,3 @@ template <bool backward, class From, class To> INLINE void r2r_pass(const Argume
     else
         fourier_pass<false, Twiddled<From>, Twiddled<To>>(sweep);
 }
-
-#endif

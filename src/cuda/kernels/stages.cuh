@@ -4,55 +4,9 @@
  *
  *     POINTS        of the transform
  *     RADICES       a byte for each stage, from the lowest up
- *     LINES         in a tile, a power of two
- *     LINE_THREADS  that share a line
- *     PARTS         2 if a line and its neighbour are the parts of complex elements; else 1
  *     PITCH         slots from one line of the tile to the next
- *     PADDING       a slot is left out after so many points; 0: none
- *     LOOPS, INDEX  the depth of the nest of lines, and a type that holds their number and the
- *                   bytes of any step along one */
-#ifndef WF_CUDA_KERNELS_STAGES_CUH
-#define WF_CUDA_KERNELS_STAGES_CUH
-
-#include "arguments.h"
-#include "butterflies.cuh"
-
-using Arguments = wf_sweep_arguments;
-using Wide = unsigned long long;
-
-extern __shared__ Complex tile[];
-
-/* A thread's line, and its number among that line's threads. */
-struct Place {
-    unsigned line, thread;
-    bool exists; /* lines past the last one stand for it, so that they can be read */
-    INDEX index[LOOPS];
-};
-
-/* Neighbouring threads go across the lines, or along one. Each stage may choose anew, which is how
- * a tile is transposed. */
-template <bool across> INLINE Place find_place(const Arguments &sweep) {
-    constexpr unsigned abreast = across || LINES < PARTS ? LINES : PARTS;
-    Place place;
-    place.line = threadIdx.x % abreast;
-    place.thread = threadIdx.x / abreast;
-    if (abreast < LINES) {
-        place.line += place.thread / LINE_THREADS * abreast;
-        place.thread %= LINE_THREADS;
-    }
-    __builtin_assume(place.thread < LINE_THREADS);
-    unsigned block = sweep.first_block ? sweep.first_block - blockIdx.x : blockIdx.x;
-    INDEX rest = INDEX(block) * LINES + place.line;
-    place.exists = rest < INDEX(sweep.lines);
-    rest = place.exists ? rest : INDEX(sweep.lines - 1);
-#pragma unroll
-    for (int loop = 0; loop < LOOPS; loop++) {
-        INDEX outer = loop == LOOPS - 1 ? 0 : rest / INDEX(sweep.count[loop]);
-        place.index[loop] = rest - outer * INDEX(sweep.count[loop]);
-        rest = outer;
-    }
-    return place;
-}
+ *     PADDING       a slot is left out after so many points; 0: none */
+#include "place.cuh"
 
 INLINE unsigned padded(unsigned entry) {
     return PADDING ? entry + entry / (PADDING ? PADDING : 1) : entry;
@@ -173,5 +127,3 @@ INLINE void transform(const Arguments &sweep, const Complex *twiddles) {
         transform<Tile, To, (radices >> 8), done * radix>(
             sweep, twiddles + (is_looped ? radix : radix - 1) * done);
 }
-
-#endif
