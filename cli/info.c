@@ -11,6 +11,7 @@ enum { NAME_SIZE = 32 };
 typedef struct {
     char name[NAME_SIZE]; /* empty at the end of the list */
     char platform[NAME_SIZE];
+    bool is_available;
 } transport;
 
 /* The environment's options win over a program's, so the words go behind the user's own there. */
@@ -49,45 +50,47 @@ static wefft_plan *check_default(const transport *first, const char *users_words
     return plan;
 }
 
-/* Two transports reach only the ranks of a machine, so each machine checks them by itself. */
-static void check_transport(const transport *wanted, const char *users_words, MPI_Comm machine) {
-    bool is_direct = strcmp(wanted->name, "shared") == 0 || strcmp(wanted->name, "ipc") == 0;
+static void check_transport(const transport *wanted, const char *users_words, MPI_Comm comm) {
     char words[2 * NAME_SIZE], subject[2 * NAME_SIZE];
     snprintf(words, sizeof words, "node_size=%d transport=%s", world_size(), wanted->name);
     snprintf(subject, sizeof subject, "transport %s", wanted->name);
     wefft_plan *plan = NULL;
-    wefft_status status =
-        plan_transpose(is_direct ? machine : MPI_COMM_WORLD, wanted, users_words, words, &plan);
+    wefft_status status = plan_transpose(comm, wanted, users_words, words, &plan);
     wefft_plan_destroy(plan);
     print_finding(subject, wanted, status, "works");
 }
 
-/* Collective. The next that rank 0's report calls available; *rest moves past its line. */
+/* Collective. The next in rank 0's report; *rest moves past its line. */
 static transport next_transport(char **rest) {
     transport found = {0};
     for (char *line; !*found.name && (line = strsep(rest, "\n"));) {
         int length = 0;
         sscanf(line, "transport %31s (%31[^)]): available%n", found.name, found.platform, &length);
-        if (length == 0)
-            *found.name = '\0';
+        found.is_available = length > 0;
     }
     MPI_Bcast(&found, sizeof found, MPI_BYTE, 0, MPI_COMM_WORLD);
     return found;
 }
 
+/* A platform's first transport is its direct one. That reaches only the ranks of a machine, so each
+ * machine checks it by itself. */
 static void check_transports(char *report, const char *users_words) {
     MPI_Comm machine = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     if (world_rank() == 0)
         printf("\nChecks on %d ranks:\n", world_size());
     wefft_plan *usual = NULL;
-    transport last = {0};
+    transport last = {0}, last_checked = {0};
     for (transport each; each = next_transport(&report), *each.name; last = each) {
-        if (strcmp(each.platform, last.platform) != 0) {
+        if (!each.is_available)
+            continue;
+        if (strcmp(each.platform, last_checked.platform) != 0) {
             wefft_plan_destroy(usual);
             usual = check_default(&each, users_words);
         }
-        check_transport(&each, users_words, machine);
+        bool is_direct = strcmp(each.platform, last.platform) != 0;
+        check_transport(&each, users_words, is_direct ? machine : MPI_COMM_WORLD);
+        last_checked = each;
     }
     wefft_plan_destroy(usual);
     MPI_Comm_free(&machine);

@@ -59,6 +59,7 @@ wefft_add_objects(wefft_serial_objects
     planner/shared_arrays.c
     planner/split.c
     planner/steps.c
+    platform/engines.c
     platform/line_maps.c
     platform/twiddles.c
     tuner/wisdom_file.c

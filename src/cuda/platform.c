@@ -9,6 +9,7 @@
 #include "cuda/engine.h"
 #include "cuda/jit/disk_cache.h"
 #include "cuda/sweeps.h"
+#include "platform/engines.h"
 #include "platform/line_maps.h"
 
 #include <stdlib.h>
@@ -19,31 +20,21 @@ enum { MOST_BUILTIN_POINTS = 4096 }; /* under engine=auto */
 #define DECLARE(table, needs) extern const wf_cuda_engine table;
 WF_ENGINES(DECLARE_ROW, WF_SKIP, DECLARE) /* NOLINT(readability-redundant-declaration) */
 
-#define ROW(id, text, entry) [WF_ENGINE_##id] = {.name = (text), entry},
-#define ENTRY(table, needs) WF_WITH_##needs(table)
-static const struct {
-    const char *name;
-    const wf_cuda_engine *table; /* NULL if it is left out of the build */
-    const char *library;         /* NULL if it does not run here */
-} engines[WF_ENGINE_COUNT] = {WF_ENGINES(ROW, WF_SKIP, ENTRY)};
+static const wf_engine_entry engines[WF_ENGINE_COUNT] = {
+    WF_ENGINES(WF_ENGINE_ENTRY_ROW, WF_SKIP, WF_ENGINE_ENTRY)};
 
-static const char absence[] = "was not found or not wanted when Wefft was built";
+static void describe_engine(const void *engine, FILE *file) {
+    const wf_cuda_engine *table = engine;
+    if (table->describe)
+        table->describe(file);
+    else
+        fputs("available\n", file);
+}
 
 static void describe(FILE *file) {
     bool has_gpu = wf_describe_toolkit(file);
-    for (int id = 0; id < WF_ENGINE_COUNT; id++) {
-        if (!engines[id].library)
-            continue;
-        wf_print_engine_label(WEFFT_CUDA, id, file);
-        if (!has_gpu)
-            fprintf(file, "missing, since no GPU can be used\n");
-        else if (!engines[id].table)
-            fprintf(file, "missing: %s %s\n", engines[id].library, absence);
-        else if (engines[id].table->describe)
-            engines[id].table->describe(file);
-        else
-            fprintf(file, "available\n");
-    }
+    wf_describe_engines(WEFFT_CUDA, engines, describe_engine, has_gpu ? NULL : "no GPU can be used",
+                        file);
     if (has_gpu)
         wf_disk_cache_describe(file);
 }
@@ -76,7 +67,8 @@ static wf_engine_id choose_engine(const wf_problem *problem) {
 /* A dry run may name an engine that runs elsewhere. */
 static wf_traits traits(wf_engine_id id, int threads) {
     (void)threads;
-    return *engines[engines[id].table ? id : WF_ENGINE_BUILTIN].table->traits;
+    const wf_cuda_engine *engine = engines[engines[id].table ? id : WF_ENGINE_BUILTIN].table;
+    return *engine->traits;
 }
 
 static void identify(void *context, char *text, size_t size) {
@@ -93,13 +85,8 @@ static void close_platform(void *context) {
 
 static wefft_status open_platform(const wf_platform_request *request, void **context,
                                   wf_engine_id *engine) {
-    wf_engine_id chosen = request->engine == WF_ENGINE_AUTO ? WF_ENGINE_BUILTIN : request->engine;
-    if (!engines[chosen].library)
-        return wf_fail(WEFFT_UNSUPPORTED, "engine=%s does not run on CUDA; use %s or auto",
-                       engines[chosen].name, wf_list_engines(WEFFT_CUDA, ", ").text);
-    if (!engines[chosen].table)
-        return wf_fail(WEFFT_UNSUPPORTED, "engine %s is missing: %s %s", engines[chosen].name,
-                       engines[chosen].library, absence);
+    wf_engine_id chosen = request->engine;
+    WF_TRY(wf_settle_engine(WEFFT_CUDA, engines, &chosen));
     WF_TRY(wf_load_toolkit());
     wf_device *device = malloc(sizeof *device);
     if (!device)

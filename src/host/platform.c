@@ -10,6 +10,7 @@
 #include "host/plan_1d/plan_1d.h"
 #include "host/processor.h"
 #include "host/sweep/sweep.h"
+#include "platform/engines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,25 +19,15 @@
 #define DECLARE(table, needs) extern const wf_foreign_engine table;
 WF_ENGINES(DECLARE_ROW, DECLARE, WF_SKIP)
 
-#define ROW(id, text, entry) [WF_ENGINE_##id] = {.name = (text), entry},
-#define ENTRY(table, needs) WF_WITH_##needs(table)
-static const struct {
-    const char *name;
-    const wf_foreign_engine *table; /* NULL if it is left out of the build */
-    const char *library;            /* NULL if it does not run here */
-} engines[WF_ENGINE_COUNT] = {WF_ENGINES(ROW, ENTRY, WF_SKIP)};
+static const wf_engine_entry engines[WF_ENGINE_COUNT] = {
+    WF_ENGINES(WF_ENGINE_ENTRY_ROW, WF_ENGINE_ENTRY, WF_SKIP)};
 
 /* It needs no calls. */
 const wf_foreign_engine wf_host_builtin_engine = {0};
 
-static const char absence[] = "was not found or not wanted when Wefft was built";
-
-static void describe_engine(int id, FILE *file) {
-    const wf_foreign_engine *table = engines[id].table;
-    wf_print_engine_label(WEFFT_HOST, id, file);
-    if (!table)
-        (void)fprintf(file, "missing: %s %s\n", engines[id].library, absence);
-    else if (table->version)
+static void describe_engine(const void *engine, FILE *file) {
+    const wf_foreign_engine *table = engine;
+    if (table->version)
         (void)fprintf(file, "available (%s)\n", table->version());
     else
         (void)fputs("available\n", file);
@@ -48,9 +39,7 @@ static void describe(FILE *file) {
     (void)fprintf(file, "vector set: %s\n", has_kernel ? kernel->name : wefft_error_message());
     (void)fprintf(file, "cache per core: %s\n",
                   wf_format_bytes((double)wf_private_cache_bytes()).text);
-    for (int id = 0; id < WF_ENGINE_COUNT; id++)
-        if (engines[id].library)
-            describe_engine(id, file);
+    wf_describe_engines(WEFFT_HOST, engines, describe_engine, NULL, file);
 }
 
 static bool fits_tile(const wf_pass *pass) {
@@ -102,14 +91,9 @@ static void identify(void *context, char *text, size_t size) {
 
 static wefft_status open_host(const wf_platform_request *request, void **context,
                               wf_engine_id *engine) {
-    wf_engine_id id = request->engine == WF_ENGINE_AUTO ? WF_ENGINE_BUILTIN : request->engine;
-    if (!engines[id].library)
-        return wf_fail(WEFFT_UNSUPPORTED,
-                       "engine %s needs the platform WEFFT_CUDA; on the host the engines are %s",
-                       engines[id].name, wf_list_engines(WEFFT_HOST, " and ").text);
-    if (!engines[id].table)
-        return wf_fail(WEFFT_UNSUPPORTED, "engine %s is missing: %s %s", engines[id].name,
-                       engines[id].library, absence);
+    wf_engine_id id = request->engine;
+    WF_TRY(wf_settle_engine(WEFFT_HOST, engines, &id));
+    const wf_foreign_engine *table = engines[id].table;
     if (request->stream)
         return wf_fail(WEFFT_INVALID, "a stream needs the platform WEFFT_CUDA");
     wf_host_context *host = malloc(sizeof *host);
@@ -118,7 +102,7 @@ static wefft_status open_host(const wf_platform_request *request, void **context
     *engine = id;
     *host = (wf_host_context){
         request->threads, request->cache_bytes ? request->cache_bytes : wf_private_cache_bytes(),
-        .engine = engines[id].table->plan ? engines[id].table : NULL};
+        .engine = table->plan ? table : NULL};
     *context = host;
     return WEFFT_OK;
 }

@@ -110,13 +110,6 @@ typedef struct {
     void (*drop_graph)(void *graph);
 } wf_platform;
 
-/* Begins an engine's line of wefft_print_info. A name that the host has too is set apart. */
-static inline void wf_print_engine_label(wefft_platform platform, int id, FILE *file) {
-    const wf_backend_row *row = wf_engine_row(id);
-    (void)fprintf(file, "engine %s%s: ", row->name,
-                  platform == WEFFT_CUDA && row->needs[WEFFT_HOST] ? " (CUDA)" : "");
-}
-
 static inline wf_engine_id wf_wanted_engine(const wf_platform *platform,
                                             const wf_global_plan *global) {
     wf_engine_id engine = global->options.engine;

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "platform/engines.h"
 
 extern const wf_platform wf_host_platform, wf_cuda_platform;
 
@@ -93,11 +94,7 @@ wefft_status wf_list_transports(wefft_platform platform, wf_transport_set option
 
 static void describe_absent_gpus(FILE *file) {
     (void)fputs("GPUs: none\n", file);
-    for (int id = 0; id < WF_ENGINE_COUNT; id++)
-        if (wf_engine_row(id)->needs[WEFFT_CUDA]) {
-            wf_print_engine_label(WEFFT_CUDA, id, file);
-            (void)fprintf(file, "missing: %s\n", cuda_absence);
-        }
+    wf_describe_engines(WEFFT_CUDA, NULL, NULL, cuda_absence, file);
 }
 
 void wf_describe_backends(FILE *file) {
