@@ -111,7 +111,7 @@ def test_bad_halo(comm):
         ({"options": "speed=high"}, "speed"),
         ({"options": "log=off\0x"}, "options is"),
         ({"stream": "main"}, "stream is 'main'"),
-        ({"dtype": "float32"}, "'dtype'.* type, "),
+        ({"precision": "float32"}, "'precision'.* type, "),
         ({"Norm": "ortho"}, "no keyword 'Norm'"),
     ],
 )

@@ -47,6 +47,40 @@ def test_halved_axis_no_scaling_and_transpose(comm):
     check(wefft.Plan(SHAPE, kinds="none", comm=comm), whole, whole)
 
 
+@pytest.mark.parametrize("axes", [(2, 0), (0, -1), 1, [1, 2, 0]])
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_numpys_keywords(comm, dtype, axes):
+    whole = field(dtype=dtype)
+    plan = wefft.Plan(SHAPE, dtype=whole.dtype, axes=axes, threads=2, comm=comm)
+    transform = scipy.fft.fftn if "complex" in dtype else scipy.fft.rfftn
+    check(plan, whole, transform(whole, axes=axes))
+    assert "threads=2" in plan.options.split()
+
+
+def test_kinds_follow_the_axes(comm):
+    whole = field()
+    plan = wefft.Plan(SHAPE, axes=(2, 0), kinds=("fft", "dct2"), comm=comm)
+    check(plan, whole, scipy.fft.rfft(scipy.fft.dct(whole, axis=0)))
+    check(wefft.Plan(SHAPE, axes=(), comm=comm), whole, whole)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"type": "f4", "dtype": "f4"}, "type and dtype are two names"),
+        ({"axes": (0, -3)}, "names an axis twice"),
+        ({"axes": 3}, "there is no axis 3"),
+        ({"axes": (0.5,)}, r"axes\[0\] is 0.5"),
+        ({"axes": (0, 1), "kinds": ["fft"] * 3}, "kinds has 3 entries"),
+        ({"threads": 0}, "threads"),
+        ({"threads": "2 log=on"}, "threads"),
+    ],
+)
+def test_faults_in_numpys_keywords(comm, keywords, cause):
+    with pytest.raises(wefft.InvalidError, match=cause):
+        wefft.Plan(SHAPE, comm=comm, **keywords)
+
+
 def test_without_a_communicator_each_process_is_alone():
     plan = wefft.Plan(SHAPE)
     assert plan.in_box.count == SHAPE

@@ -36,7 +36,7 @@ class Halo(Runner):
     def __init__(
         self,
         shape: Shape,
-        type: DTypeLike = "float64",
+        type: DTypeLike | None = None,
         *,
         width: Shape,
         periodic: bool | Iterable[bool] = False,

@@ -26,6 +26,7 @@ from ._problem import (
     Problem,
     Shape,
     Side,
+    axis_number,
     choice,
     integer,
     integers,
@@ -53,15 +54,17 @@ class Tile:
 class Plan(Runner):
     """Collective. A transform or transpose of a global array, whose values are scipy.fft's.
 
-    shape, type       of the input; float64, float32, complex128 or complex64
+    shape, dtype      of the input; float64 (the default), float32, complex128 or complex64
     comm              an mpi4py communicator; None is this process alone, without MPI
-    kinds             "fft", "rfft", "none", "dct1" to "dst4": one, or one for each axis
+    axes              to transform, by default all; real input halves the last Fourier one
+    kinds             "fft", "rfft", "none", "dct1" to "dst4": one, or one for each of those axes
     points, modes     the input holds only so many points, and the output so many modes
     batch             so many fields, along a leading axis of the arrays
     in_box, out_box   this rank's Box; by default the library chooses
     norm              "backward", "forward", "ortho" or "none"
     platform, stream  "host" or "cuda", and a CUDA stream
     in_place          the result takes the input's memory
+    threads           of each rank on the host, or "auto"
     options           key=value words, or a dict
     retune            time the candidates even where wisdom has an answer, and keep their ranking
     """
@@ -79,7 +82,7 @@ class Plan(Runner):
     def __init__(
         self,
         shape: Shape,
-        type: DTypeLike = "float64",
+        type: DTypeLike | None = None,
         *,
         comm: Comm | None = None,
         retune: bool = False,
@@ -161,12 +164,6 @@ class Plan(Runner):
         """Collective. forward(factor * backward(array)); `out` may be the array."""
         return self._multiply(True, array, factor, out)
 
-    def _axis(self, axis: object) -> int:
-        ndim, number = self._problem.ndim, integer("axis", axis)
-        if not -ndim <= number < ndim:
-            raise InvalidError(f"there is no axis {number}; the plan has {ndim}")
-        return number % ndim
-
     def _visitor(
         self, callback: Callable[[Tile], object], raised: list[BaseException]
     ) -> Callable[[tuple[Axes, Axes, Axes, int], int, int, int, int], None]:
@@ -219,7 +216,7 @@ class Plan(Runner):
                 self._require_idle()
                 if not callable(callback):
                     raise InvalidError(f"the callback is {callback!r}, which cannot be called")
-                whole = -1 if axis is None else self._axis(axis)
+                whole = -1 if axis is None else axis_number("axis", axis, self._problem.ndim)
                 call = Call(array, self._is_cuda, self._stream)
                 source, target = call.read(array, layout), self._target(call, out, layout)
             except Exception as error:

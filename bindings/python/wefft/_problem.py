@@ -42,8 +42,11 @@ class Box:
 
 
 class Keywords(TypedDict, total=False):
-    """The fields of wefft_problem, other than the shape and the type."""
+    """The fields of wefft_problem after the shape and the type, and NumPy's words for some."""
 
+    dtype: DTypeLike | None
+    axes: Shape | None
+    threads: int | Literal["auto"] | None
     kinds: str | Sequence[str] | None
     kind: str | Sequence[str] | None
     points: Shape | None
@@ -101,7 +104,7 @@ def shape_of(shape: Any) -> Axes:
 
 
 def _type_of(given: Any) -> int:
-    """PyTorch's types print as torch.float32."""
+    """PyTorch's types print as torch.float32. To NumPy, None is float64."""
     try:
         name = str(given).removeprefix("torch.")
         dtype = np.dtype(name if name != str(given) else given)
@@ -109,6 +112,33 @@ def _type_of(given: Any) -> int:
     except (TypeError, ValueError):
         names = ", ".join(dtype.name for dtype in TYPES)
         raise InvalidError(f"type is {given!r}; it must be one of {names}") from None
+
+
+def _either(names: tuple[str, str], first: Any, second: Any) -> Any:
+    if first is not None and second is not None:
+        raise InvalidError(f"{' and '.join(names)} are two names of one keyword; give only one")
+    return second if first is None else first
+
+
+def axis_number(name: str, axis: object, ndim: int) -> int:
+    """A negative axis counts from the end."""
+    number = integer(name, axis)
+    if not -ndim <= number < ndim:
+        raise InvalidError(f"there is no axis {number}; the plan has {ndim}")
+    return number % ndim
+
+
+def _kinds_along(axes: Any, kinds: Any, ndim: int, is_real: bool) -> list[str]:
+    """Every axis's kind, from those of `axes`. As in rfftn, the last Fourier one is halved."""
+    entries = axes if np.iterable(axes) else [axes]
+    numbers = [axis_number(f"axes[{i}]", axis, ndim) for i, axis in enumerate(entries)]
+    if len(set(numbers)) < len(numbers):
+        raise InvalidError(f"axes is {axes!r}, which names an axis twice")
+    given = per_axis("kinds", "fft" if kinds is None else kinds, len(numbers))
+    names = [KINDS[choice(f"kinds[{i}]", name, KINDS)] for i, name in enumerate(given)]
+    if is_real and "fft" in names and "rfft" not in names:
+        names[-1 - names[::-1].index("fft")] = "rfft"
+    return [names[numbers.index(axis)] if axis in numbers else "none" for axis in range(ndim)]
 
 
 def _checked_box(name: str, box: object, ndim: int) -> Box | None:
@@ -157,17 +187,17 @@ def _options_text(options: object) -> bytes:
 class Problem:
     """A wefft_problem and a wefft_halo, whose attributes _native.Order reads."""
 
-    def __init__(self, shape: Shape, type: DTypeLike, keywords: Keywords) -> None:
+    def __init__(self, shape: Shape, type: DTypeLike | None, keywords: Keywords) -> None:
         for key in keywords:
             if key not in Keywords.__annotations__:
                 fields = ", ".join(["shape", "type", *Keywords.__annotations__])
                 raise InvalidError(f"there is no keyword {key!r}; a problem has {fields}")
         self.shape = shape_of(shape)
         self.ndim = ndim = len(self.shape)
-        self.type = _type_of(type)
-        if "kind" in keywords and "kinds" in keywords:
-            raise InvalidError("kind and kinds are two names of one keyword; give only one")
-        kinds = keywords.get("kinds", keywords.get("kind"))
+        self.type = _type_of(_either(("type", "dtype"), type, keywords.get("dtype")))
+        kinds = _either(("kind", "kinds"), keywords.get("kind"), keywords.get("kinds"))
+        if (axes := keywords.get("axes")) is not None:
+            kinds = _kinds_along(axes, kinds, ndim, TYPES[self.type].kind == "f")
         names = [] if kinds is None else per_axis("kinds", kinds, ndim)
         self.kind = [1 + choice(f"kinds[{d}]", name, KINDS) for d, name in enumerate(names)]
         self.points = _lengths("points", keywords.get("points"), ndim)
@@ -183,6 +213,8 @@ class Problem:
         self.stream = 0 if stream is None else stream_address(stream)
         self.in_place = bool(keywords.get("in_place"))
         self.options = _options_text(keywords.get("options"))
+        if (threads := keywords.get("threads")) is not None:
+            self.options += b" " + _options_text({"threads": threads})
         self.width: Axes = ()
         self.periodic: Axes = ()
         self.side = 0

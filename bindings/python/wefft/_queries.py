@@ -45,7 +45,7 @@ def next_fast_size(least: int, kind: str = "fft") -> int:
 
 
 def output(
-    shape: Shape, type: DTypeLike = "float64", **keywords: Unpack[Keywords]
+    shape: Shape, type: DTypeLike | None = None, **keywords: Unpack[Keywords]
 ) -> tuple[Axes, np.dtype[Any]]:
     """The global shape of one field of a problem's output, and its type."""
     status, number, lengths = _native.output(_native.Order(Problem(shape, type, keywords)))
@@ -54,7 +54,7 @@ def output(
 
 
 def schedule(
-    shape: Shape, type: DTypeLike = "float64", *, ranks: int, **keywords: Unpack[Keywords]
+    shape: Shape, type: DTypeLike | None = None, *, ranks: int, **keywords: Unpack[Keywords]
 ) -> str:
     """The steps, messages and memory that a problem would have on so many ranks."""
     order = _native.Order(Problem(shape, type, keywords))
