@@ -7,6 +7,7 @@
 #include "platform/line_maps.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     BANK_BYTES = 128,   /* that shared memory serves at once */
@@ -49,7 +50,7 @@ static wf_sweep_tile share_line(const fitter *self, int most_held) {
 }
 
 static int threads_of(const wf_sweep_tile *tile) {
-    return tile->lines * tile->line_threads;
+    return (int)wf_max(tile->threads, (int64_t)tile->lines * tile->line_threads);
 }
 
 static int held_registers(const fitter *self, const wf_sweep_tile *tile) {
@@ -105,7 +106,8 @@ static wf_sweep_tile with_lines(const fitter *self, wf_sweep_tile tile, int line
     int slots = self->points + 1 + (tile.padding ? self->points / tile.padding : 0);
     int apart = (int)wf_max(1, banks / lines);
     tile.pitch = (int)(wf_divide_up(slots, apart) | 1) * apart;
-    tile.bytes = lines * tile.pitch * self->point_bytes;
+    tile.bytes =
+        (int)wf_divide_up(threads_of(&tile), tile.line_threads) * tile.pitch * self->point_bytes;
     tile.blocks = choose_blocks(self, &tile);
     return tile;
 }
@@ -162,10 +164,15 @@ static int least_held(const fitter *self) {
     return (int)held;
 }
 
+static fitter fitter_for(const wf_sweep_variant *variant, int most_shared_bytes) {
+    return (fitter){variant, wf_cuda_radices_of(&variant->pass),
+                    (int)wf_pass_points(&variant->pass),
+                    (int)wf_element_bytes(wf_type_of(variant->is_single, true)), most_shared_bytes};
+}
+
 /* Of equals, it takes the one with the most threads to a line, and then the fewest lines. */
 wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_variant *variant, int most_shared_bytes) {
-    fitter self = {variant, wf_cuda_radices_of(&variant->pass), (int)wf_pass_points(&variant->pass),
-                   (int)wf_element_bytes(wf_type_of(variant->is_single, true)), most_shared_bytes};
+    fitter self = fitter_for(variant, most_shared_bytes);
     int least_lines = variant->has_pointwise ? wf_pass_parts(&variant->pass) : 1;
     wf_sweep_tile best = with_lines(&self, share_line(&self, least_held(&self)), least_lines);
     best.blocks = (int)wf_max(1, best.blocks);
@@ -174,6 +181,67 @@ wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_variant *variant, int most_sha
         for (; tile.blocks > 0; tile = with_lines(&self, tile, 2 * tile.lines))
             if (speed_of(&self, &tile) > speed_of(&self, &best))
                 best = tile;
+    }
+    best.threads = threads_of(&best);
+    return best;
+}
+
+/* Lines that lie side by side fill whole sectors, and the two parts of a line stay together. */
+static int lines_within(const fitter *self, int most) {
+    bool is_across = self->variant->from.is_across || self->variant->to.is_across;
+    int unit = is_across ? BANK_BYTES / self->point_bytes : wf_pass_parts(&self->variant->pass);
+    while (unit > most && unit > 1)
+        unit /= 2;
+    return most / unit * unit;
+}
+
+/* The best tile for a block of so many threads: of so many lines, or if that is 0 of any number. It
+ * has no blocks if none fits. */
+static wf_sweep_tile fill_block(const fitter *self, int threads, int lines) {
+    wf_sweep_tile best = {0};
+    double best_speed = 0;
+    int tried = 0;
+    for (int held = least_held(self); held * self->point_bytes <= MOST_HELD_BYTES; held++) {
+        wf_sweep_tile tile = share_line(self, held);
+        int most = threads / tile.line_threads;
+        if (tile.line_threads == tried || most < wf_max(1, lines))
+            continue;
+        tried = tile.line_threads;
+        tile.threads = threads;
+        tile = with_lines(self, tile, lines ? lines : lines_within(self, most));
+        double speed = speed_of(self, &tile);
+        if (speed > best_speed) {
+            best = tile;
+            best_speed = speed;
+        }
+    }
+    return best;
+}
+
+/* Gives both tiles the block that they share, and returns their mean speed. */
+static double share_block(const fitter fitters[2], int least_bytes, wf_sweep_tile tiles[2]) {
+    if (tiles[0].blocks == 0 || tiles[1].blocks == 0)
+        return 0;
+    tiles[0].bytes = tiles[1].bytes =
+        (int)wf_max(least_bytes, wf_max(tiles[0].bytes, tiles[1].bytes));
+    tiles[0].blocks = tiles[1].blocks =
+        (int)wf_min(choose_blocks(&fitters[0], &tiles[0]), choose_blocks(&fitters[1], &tiles[1]));
+    return sqrt(speed_of(&fitters[0], &tiles[0]) * speed_of(&fitters[1], &tiles[1]));
+}
+
+double wf_choose_sweep_tiles(const wf_sweep_variant variants[2], const wf_block_needs *needs,
+                             wf_sweep_tile tiles[2]) {
+    fitter fitters[2] = {fitter_for(&variants[0], needs->most_bytes),
+                         fitter_for(&variants[1], needs->most_bytes)};
+    double best = 0;
+    for (int threads = needs->least_threads; threads <= WF_MOST_THREADS; threads += WF_WARP) {
+        wf_sweep_tile tried[2] = {fill_block(&fitters[0], threads, needs->lines[0]),
+                                  fill_block(&fitters[1], threads, needs->lines[1])};
+        double speed = share_block(fitters, needs->least_bytes, tried);
+        if (speed > best) {
+            best = speed;
+            memcpy(tiles, tried, sizeof tried);
+        }
     }
     return best;
 }

@@ -7,11 +7,24 @@
 /* The first five are the kernel's definitions of those names. */
 typedef struct {
     int lines, line_threads, pitch, padding, blocks;
-    int bytes; /* of shared memory */
-    int held;  /* the most points that a thread has in a stage */
+    int threads; /* of the block; any beyond the lines' own work on dummy lines */
+    int bytes;   /* of shared memory */
+    int held;    /* the most points that a thread has in a stage */
 } wf_sweep_tile;
 
 /* For a pass that the kernel serves. `most_shared_bytes` is a block's limit. */
 wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_variant *variant, int most_shared_bytes);
+
+/* What a block of two passes must have. */
+typedef struct {
+    int lines[2];                /* of each pass; 0: any number */
+    int least_threads;           /* whole warps */
+    int least_bytes, most_bytes; /* of shared memory */
+} wf_block_needs;
+
+/* Tiles with the same threads, bytes and blocks. Returns their speed as a share of the best tiles',
+ * or 0 if none fit. */
+double wf_choose_sweep_tiles(const wf_sweep_variant variants[2], const wf_block_needs *needs,
+                             wf_sweep_tile tiles[2]);
 
 #endif
