@@ -5,11 +5,11 @@
 #include "core/error.h"
 #include "core/pages.h"
 #include "core/text.h"
-#include "host/four_step/four_step_pass.h"
 #include "host/kernel.h"
 #include "host/plan_1d/plan_1d.h"
 #include "host/processor.h"
 #include "host/sweep/sweep.h"
+#include "host/traits.h"
 #include "platform/engines.h"
 
 #include <stdlib.h>
@@ -40,45 +40,6 @@ static void describe(FILE *file) {
     (void)fprintf(file, "cache per core: %s\n",
                   wf_format_bytes((double)wf_private_cache_bytes()).text);
     wf_describe_engines(WEFFT_HOST, engines, describe_engine, NULL, file);
-}
-
-static bool fits_tile(const wf_pass *pass) {
-    return pass->length <= WF_LONGEST_TILE;
-}
-
-static bool fuses_any_pointwise(const wf_pass *passes, int count, bool is_single) {
-    (void)passes;
-    (void)count;
-    (void)is_single;
-    return true;
-}
-
-static bool sweeps_any_pieces(const wf_pass *passes, int count, bool is_single, bool are_stacked) {
-    (void)passes;
-    (void)count;
-    (void)is_single;
-    (void)are_stacked;
-    return true;
-}
-
-static wf_traits traits(wf_engine_id engine, int threads) {
-    (void)engine;
-    return (wf_traits){.most_passes = 2,
-                       .most_plane_bytes = 5 << 20,
-                       .resident_bytes = 1 << 20,
-                       .holds_any_plane = true,
-                       .wants_whole_rows = true,
-                       .shares_sweep = fits_tile,
-                       .workers = threads,
-                       .pads_destinations = true,
-                       .round_bytes = 512 << 10,
-                       .overlaps_receives = true,
-                       .reads_peers = true,
-                       .sweeps_pieces = sweeps_any_pieces,
-                       .fuses_pointwise = fuses_any_pointwise,
-                       .group_bytes = 1 << 20,
-                       .least_chunk_bytes = 64 << 10,
-                       .least_swept_bytes = 1 << 20};
 }
 
 static void identify(void *context, char *text, size_t size) {
@@ -160,7 +121,7 @@ static void release(wf_memory *memory) {
 
 const wf_platform wf_host_platform = {.uses_host_memory = true,
                                       .describe = describe,
-                                      .traits = traits,
+                                      .traits = wf_host_traits,
                                       .identify = identify,
                                       .open = open_host,
                                       .close = free,

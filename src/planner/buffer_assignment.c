@@ -123,9 +123,9 @@ static const wf_axis_order *base_order(const assignment *self, int index) {
         return &orders[side_of_matrix(self, index)];
     const wf_fused_step *fused = &self->fused_steps[index];
     int fastest = orders[self->from_side].axis[WF_AXES - 1];
-    bool reorders = self->input->traits.pads_destinations && fused->is_exchange &&
-                    fused->pass_count == 1 && fused->passes[0].axis == fastest &&
-                    index + 2 == self->fused_count && fused[1].pass_count > 1;
+    bool reorders = fused->is_exchange && fused->pass_count == 1 &&
+                    fused->passes[0].axis == fastest && index + 2 == self->fused_count &&
+                    fused[1].pass_count > 1 && wf_storage_for(self->input, &fused[1]).is_padded;
     return &orders[reorders ? self->to_side : self->from_side];
 }
 

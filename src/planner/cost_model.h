@@ -6,6 +6,7 @@
 
 #include "planner/global_plan.h"
 #include "planner/schedule.h"
+#include "planner/traits.h"
 
 /* In seconds, for one direction. The parts overlap, so they add up to more than the total. */
 typedef struct {

@@ -79,20 +79,20 @@ static bool stores_single_rows(const wf_axis_order *base, const wf_axis_order *o
             fastest[1] != base->axis[WF_AXES - 1]);
 }
 
-static bool wants_contiguous_lines(const wf_traits *traits, const wf_fused_step *reader,
-                                   int64_t element_bytes) {
-    return traits->longest_strided_line_bytes > 0 && reader->pass_count == 1 &&
-           reader->passes[0].length * element_bytes > traits->longest_strided_line_bytes;
+wf_storage wf_storage_for(const wf_planner_input *input, const wf_fused_step *reader) {
+    return input->traits.choose_storage(reader->passes, reader->pass_count,
+                                        wf_element_bytes(reader->source.type));
 }
 
 wf_destination_rule wf_destination_rule_for(const wf_planner_input *input,
                                             const wf_axis_order *base, const wf_fused_step *writer,
                                             const wf_fused_step *reader) {
+    wf_storage storage = wf_storage_for(input, reader);
     wf_destination_rule rule = {*base, wf_element_bytes(writer->target.type),
-                                .is_padded = input->traits.pads_destinations};
+                                .is_padded = storage.is_padded};
     if (!writer->is_exchange && !rule.is_padded)
         return rule; /* without messages, only the padding gains by another order */
-    if (wants_contiguous_lines(&input->traits, reader, rule.element_bytes)) {
+    if (storage.has_contiguous_lines) {
         rule.order = wf_order_with_axis_at(base, reader->passes[0].axis, WF_AXES - 1);
         return rule;
     }

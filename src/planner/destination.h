@@ -12,6 +12,9 @@ typedef struct {
     wf_sections sections;
 } wf_destination_rule;
 
+/* What the platform wants of the array that `reader` reads. */
+wf_storage wf_storage_for(const wf_planner_input *input, const wf_fused_step *reader);
+
 /* For the array that `writer` fills and `reader` reads. `base` is the order of the user's source or
  * target, which it keeps as far as it can. */
 wf_destination_rule wf_destination_rule_for(const wf_planner_input *input,

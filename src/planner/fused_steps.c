@@ -5,15 +5,6 @@
 
 #include <string.h>
 
-/* Planes without the fastest axis are held so many at once, to fill vectors and cache lines. */
-enum { PLANES_PER_VECTOR = 8 };
-
-/* Up to this size a plane is worth its memory, even when a rank has only a few. */
-enum { SMALL_PLANE_BYTES = 1200 * 1024 };
-
-/* A larger one has to be a small part of a worker's share. */
-enum { LEAST_LARGE_PLANES = 12 };
-
 bool wf_array_type_equal(const wf_array_type *a, const wf_array_type *b) {
     return a->type == b->type && memcmp(a->shape, b->shape, sizeof a->shape) == 0;
 }
@@ -41,13 +32,6 @@ void wf_array_type_transform(const wf_problem *problem, int axis, wf_array_type 
         array_type->type = problem->type[WEFFT_OUT];
 }
 
-/* Whether the platform transforms the array as a whole, and so holds no planes. */
-static bool is_one_sweep(const wf_planner_input *input, const wf_layout *layout) {
-    return input->traits.fuses_whole_array && layout->ranks == 1 &&
-           input->global->problem.r2c_axis < 0 &&
-           wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
-}
-
 /* Whether some rank has more of the spectrum in one layout than in the other. */
 static bool outgrows(const wf_problem *problem, const wf_layout *layout, const wf_layout *other) {
     /* A grid's parts shrink from its first rank to its last. */
@@ -69,8 +53,7 @@ static bool two_sweeps_need_buffer(const wf_planner_input *input, const wf_layou
     const wf_problem *problem = &input->global->problem;
     const wf_decomposition *decomposition = &input->global->decomposition;
     const wf_distribution *distributions = decomposition->distributions;
-    if (decomposition->distribution_count != 2 || layout != &distributions[0].layout ||
-        distributions[0].axes.count > input->traits.most_passes)
+    if (decomposition->distribution_count != 2 || layout != &distributions[0].layout)
         return false;
     if (problem->in_place)
         return problem->r2c_axis >= 0;
@@ -103,46 +86,37 @@ static bool splits_cheaply(const wf_planner_input *input, wf_job job, const wf_f
             !outgrows(problem, fused->layout, is_first ? &last->layout : &first->layout));
 }
 
-static bool is_resident(const wf_planner_input *input, int64_t bytes) {
-    int64_t cache_bytes = input->global->options.cache_size;
-    return bytes / input->traits.workers <
-           wf_min(input->traits.resident_bytes, cache_bytes ? cache_bytes / 2 : INT64_MAX);
-}
-
-/* Whether a worker can hold a plane of the fused step's axes, and there are planes enough for all.
- */
-static bool plane_fits(const wf_planner_input *input, wf_job job, const wf_fused_step *fused) {
-    const wf_traits *traits = &input->traits;
-    const wf_layout *layout = fused->layout;
+/* Asks the platform. */
+static bool shares_sweep(const wf_planner_input *input, wf_job job, const wf_fused_step *fused) {
+    const wf_global_plan *global = input->global;
     wf_array_type held = fused->target;
     wf_axis_set axes = 0;
     for (const wf_pass *pass = fused->passes; pass < fused->passes + fused->pass_count; pass++) {
-        if (traits->shares_sweep && !traits->shares_sweep(pass))
-            return false;
         axes |= 1U << pass->axis;
         if (pass > fused->passes && !wf_pass_is_r2c(pass))
             held.shape[pass->axis] = fused->source.shape[pass->axis];
     }
-    if (traits->most_plane_bytes == 0 || is_one_sweep(input, layout))
-        return true;
-    wf_region largest = wf_layout_largest(layout, held.shape);
-    if (is_resident(input, wf_region_volume(&largest) * wf_element_bytes(held.type)))
-        return false;
-    int64_t elements = 1;
+    wf_region largest = wf_layout_largest(fused->layout, held.shape);
+    int fastest = global->order[WEFFT_IN].axis[WF_AXES - 1];
+    wf_sweep_candidate candidate = {
+        .passes = fused->passes,
+        .pass_count = fused->pass_count,
+        .is_single = wf_is_single(held.type),
+        .bytes = wf_region_volume(&largest) * wf_element_bytes(held.type),
+        .plane_bytes = wf_element_bytes(held.type),
+        .row_planes = wf_has_axis(axes, fastest) ? 0 : largest.count[fastest],
+        .sparing_passes = two_sweeps_need_buffer(input, fused->layout)
+                              ? global->decomposition.distributions[0].axes.count
+                              : 0,
+        .splits_cheaply = splits_cheaply(input, job, fused),
+        .is_whole_array = fused->layout->ranks == 1 && global->problem.r2c_axis < 0 &&
+                          wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]),
+        .has_pointwise = job.has_pointwise,
+        .workers = input->traits.workers,
+        .cache_bytes = global->options.cache_size};
     for (int d = 0; d < WF_AXES; d++)
-        elements *= wf_has_axis(axes, d) ? largest.count[d] : 1;
-    int fastest = input->global->order[WEFFT_IN].axis[WF_AXES - 1];
-    bool has_fastest_axis = wf_has_axis(axes, fastest);
-    if (!has_fastest_axis)
-        elements *= wf_min(PLANES_PER_VECTOR, largest.count[fastest]);
-    int64_t bytes = elements * wf_element_bytes(held.type);
-    int64_t planes_each = wf_region_volume(&largest) / elements / traits->workers;
-    if (traits->holds_any_plane && planes_each >= 4 && two_sweeps_need_buffer(input, layout))
-        return true;
-    if (traits->wants_whole_rows && !has_fastest_axis && splits_cheaply(input, job, fused))
-        return false;
-    return bytes <= traits->most_plane_bytes &&
-           planes_each >= (bytes <= SMALL_PLANE_BYTES ? 1 : LEAST_LARGE_PLANES);
+        candidate.plane_bytes *= wf_has_axis(axes, d) ? largest.count[d] : 1;
+    return input->traits.shares_sweep(&candidate);
 }
 
 static wf_fused_step with_pass(const wf_problem *problem, const wf_fused_step *shorter, int axis) {
@@ -167,9 +141,7 @@ static int list_forward_steps(const wf_planner_input *input, wf_job job,
                               wf_fused_step *fused_steps) {
     const wf_problem *problem = &input->global->problem;
     const wf_decomposition *decomposition = &input->global->decomposition;
-    bool splits = !input->global->options.slab || input->in_rounds ||
-                  (job.has_pointwise && input->traits.splits_products);
-    int most_passes = splits ? 1 : input->traits.most_passes;
+    bool fuses = input->global->options.slab && !input->in_rounds;
     wf_array_type array_type = wf_array_type_of_side(input, WEFFT_IN);
     int count = 0;
     for (int i = 0; i < decomposition->distribution_count; i++) {
@@ -178,7 +150,7 @@ static int list_forward_steps(const wf_planner_input *input, wf_job job,
         *fused = wf_bare_fused_step(&distribution->layout, WEFFT_FORWARD, &array_type);
         for (int j = 0; j < distribution->axes.count; j++) {
             wf_fused_step longer = with_pass(problem, fused, distribution->axes.axis[j]);
-            if (j > 0 && (fused->pass_count == most_passes || !plane_fits(input, job, &longer))) {
+            if (j > 0 && !(fuses && shares_sweep(input, job, &longer))) {
                 fused = &fused_steps[count++];
                 *fused = wf_bare_fused_step(&distribution->layout, WEFFT_FORWARD, &array_type);
                 longer = with_pass(problem, fused, distribution->axes.axis[j]);

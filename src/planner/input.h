@@ -4,6 +4,7 @@
 
 #include "planner/global_plan.h"
 #include "planner/schedule.h"
+#include "planner/traits.h"
 
 /* What a run does: one direction, or that and then, after a pointwise step, the other. */
 typedef struct {

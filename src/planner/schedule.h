@@ -206,38 +206,6 @@ typedef struct {
     bool receives_anywhere; /* each receive, in any buffer and with any strides */
 } wf_capabilities;
 
-/* What the planner has to know of a platform. The same on all ranks. */
-typedef struct {
-    int most_passes;          /* in one sweep */
-    int64_t most_plane_bytes; /* that a sweep holds between its passes; 0: no limit */
-    int64_t resident_bytes; /* a worker's share that stays in cache, and gains nothing by planes */
-    bool holds_any_plane;   /* beyond that limit, where it spares a buffer */
-    bool wants_whole_rows;  /* a plane without the fastest axis serves only to spare one */
-    /* Whether a pass may share a sweep with others. NULL: any may. */
-    bool (*shares_sweep)(const wf_pass *pass);
-    /* Whether these passes, a pointwise step and their inverses may be one sweep. If not, or if it
-     * is NULL, the pointwise step is a sweep of its own, in place and without passes. */
-    bool (*fuses_pointwise)(const wf_pass *passes, int count, bool is_single);
-    /* Whether a sweep of these passes may have source pieces, and be in place with many pieces. All
-     * are the rank's own, and lie in at most two buffers. NULL: none may. */
-    bool (*sweeps_pieces)(const wf_pass *passes, int count, bool is_single, bool are_stacked);
-    bool splits_products;   /* a product has one axis to a sweep, so its pointwise step can fuse */
-    int workers;            /* that share a sweep, each with a plane of its own */
-    bool pads_destinations; /* keep strides away from large powers of two */
-    int64_t least_chunk_bytes; /* chunks=auto makes no message smaller than this */
-    int64_t least_swept_bytes; /* nor a whole chunk, since each restarts the prefetching */
-    /* A sweep along one axis of longer lines wants them contiguous; 0: no limit. */
-    int64_t longest_strided_line_bytes;
-    bool fuses_whole_array; /* of one rank, if it is complex and keeps its layout */
-    int64_t group_bytes;    /* small fields go together until a rank's part has this size */
-    int64_t round_bytes;    /* that stay in a worker's cache from step to step; 0: no such size */
-    bool overlaps_receives; /* see planner/overlap.h */
-    bool reads_peers; /* any sweep with passes may have source pieces, in direct peers' memory */
-    bool twiddles_sources;  /* a split line's twiddle precedes the later of its two passes */
-    bool keeps_lines_whole; /* on one rank; the engine then promises no same bits */
-    bool borrows_scratch;   /* from the user's target, while that is idle */
-} wf_traits;
-
 static inline bool wf_is_message(wf_route route) {
     return route == WF_ROUTE_MESSAGE || route == WF_ROUTE_SOURCE;
 }

@@ -5,6 +5,7 @@
 
 #include "planner/global_plan.h"
 #include "planner/schedule.h"
+#include "planner/traits.h"
 
 typedef struct {
     wf_engine_id engine; /* may be WF_ENGINE_AUTO */

@@ -3,6 +3,7 @@
 #include "core/sizes.h"
 #include "runner/backends.h"
 
+#include "imagined_platform.h"
 #include "unit.h"
 
 #include <stdlib.h>
@@ -74,10 +75,7 @@ static void plan_rank(const wf_global_plan *global, int rank, int node_size,
     for (int i = 0; i < node_size; i++)
         node[i] = rank / node_size * node_size + i;
     wf_planner_input input = {.global = global,
-                              .traits = {.most_passes = 2,
-                                         .workers = 1,
-                                         .pads_destinations = true,
-                                         .least_chunk_bytes = 256},
+                              .traits = {IMAGINED_PLATFORM, .least_chunk_bytes = 256},
                               .rank = rank,
                               .view = {wf_global_plan_view(global, WEFFT_IN, rank),
                                        wf_global_plan_view(global, WEFFT_OUT, rank)},

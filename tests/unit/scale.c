@@ -5,6 +5,7 @@
 #include "planner/planner.h"
 #include "planner/rounds.h"
 
+#include "imagined_platform.h"
 #include "unit.h"
 
 #include <math.h>
@@ -13,10 +14,7 @@
 
 enum { LARGEST_NODE = 128 };
 
-static const wf_traits traits = {.most_passes = 2,
-                                 .workers = 1,
-                                 .pads_destinations = true,
-                                 .least_chunk_bytes = 64 << 10,
+static const wf_traits traits = {IMAGINED_PLATFORM, .least_chunk_bytes = 64 << 10,
                                  .least_swept_bytes = 1 << 20};
 
 typedef struct {

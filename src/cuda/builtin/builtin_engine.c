@@ -234,24 +234,32 @@ static bool serves(const wf_device *device, const wf_sweep *sweep) {
     return is_served;
 }
 
-static bool shares_slices(const wf_pass *pass) {
-    return wf_shares_cufft_plan(pass) && wf_sweep_kernel_serves(pass, false, INT_MAX);
+/* A sweep is one kernel along one axis, so passes share one only where that spares a buffer. A
+ * product's do not, so that its pointwise step can fuse. */
+static bool shares_sweep(const wf_sweep_candidate *candidate) {
+    bool shares = candidate->pass_count <= WF_TRANSFORM_AXES && !candidate->has_pointwise &&
+                  wf_spares_buffer(candidate);
+    for (const wf_pass *pass = candidate->passes; pass < candidate->passes + candidate->pass_count;
+         pass++)
+        shares =
+            shares && wf_shares_cufft_plan(pass) && wf_sweep_kernel_serves(pass, false, INT_MAX);
+    return shares;
+}
+
+/* A tile holds only a few long lines side by side. */
+static wf_storage choose_storage(const wf_pass *passes, int count, int64_t element_bytes) {
+    return (wf_storage){.has_contiguous_lines =
+                            count == 1 && passes->length * element_bytes > 16 << 10};
 }
 
 static bool kernel_fuses_pointwise(const wf_pass *passes, int count, bool is_single) {
     return count == 1 && wf_sweep_kernel_fuses_pointwise(passes, is_single);
 }
 
-/* A sweep is one kernel along one axis, whose tile holds a few long lines side by side. No plane is
- * small enough to hold, unless that spares a buffer. */
-static const wf_traits traits = {.most_passes = WF_TRANSFORM_AXES,
-                                 .most_plane_bytes = 1,
-                                 .holds_any_plane = true,
-                                 .shares_sweep = shares_slices,
-                                 .splits_products = true,
+static const wf_traits traits = {.shares_sweep = shares_sweep,
+                                 .choose_storage = choose_storage,
                                  .workers = 1,
                                  .least_chunk_bytes = 4 << 20,
-                                 .longest_strided_line_bytes = 16 << 10,
                                  .fuses_pointwise = kernel_fuses_pointwise,
                                  .sweeps_pieces = wf_row_tables_serve,
                                  .twiddles_sources = true,

@@ -217,16 +217,25 @@ bool wf_shares_cufft_plan(const wf_pass *pass) {
     return wf_pass_is_plain(pass) && wf_has_small_factors(pass->length, WF_LARGEST_CUFFT_RADIX);
 }
 
-/* A sweep is one cuFFT plan. With a limit on planes, however large, the planner ends a sweep while
- * it still has many of them, which is what small slices need. */
-static const wf_traits traits = {.most_passes = WF_TRANSFORM_AXES,
-                                 .most_plane_bytes = INT64_MAX,
+/* A sweep is one cuFFT plan. It ends while it still has many planes, which is what small slices
+ * need. */
+static bool shares_sweep(const wf_sweep_candidate *candidate) {
+    for (int i = 0; i < candidate->pass_count; i++)
+        if (!wf_shares_cufft_plan(&candidate->passes[i]))
+            return false;
+    return candidate->pass_count <= WF_TRANSFORM_AXES &&
+           (candidate->is_whole_array || wf_has_planes_enough(candidate));
+}
+
+static wf_storage choose_storage(const wf_pass *passes, int count, int64_t element_bytes) {
+    return (wf_storage){.has_contiguous_lines =
+                            count == 1 && passes->length * element_bytes > 8 << 10};
+}
+
+static const wf_traits traits = {.shares_sweep = shares_sweep,
+                                 .choose_storage = choose_storage,
                                  .workers = 1,
-                                 .pads_destinations = false,
                                  .least_chunk_bytes = 4 << 20,
-                                 .longest_strided_line_bytes = 8 << 10,
-                                 .shares_sweep = wf_shares_cufft_plan,
-                                 .fuses_whole_array = true,
                                  .twiddles_sources = true,
                                  .keeps_lines_whole = true,
                                  .group_bytes = 16 << 20,
