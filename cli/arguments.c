@@ -16,7 +16,7 @@ static const struct {
 } flag_table[] = {
     {FLAG_TYPE, "type", "TYPE", "of the untransformed array: f64, f32, c128 or c64"},
     {FLAG_KINDS, "kinds", "K,K,...",
-     "one per axis: fft (default), rfft (halved), dct1..dct4, dst1..dst4 or none"},
+     "one per axis: fft (default), rfft (halved), dct1..dct4, dst1..dst4, dht or none"},
     {FLAG_MODES, "modes", "SHAPE", "the spectrum is that of only so many points"},
     {FLAG_POINTS, "points", "SHAPE", "the untransformed array holds only the first so many points"},
     {FLAG_BATCH, "batch", "N", "transform N fields at once"},

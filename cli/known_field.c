@@ -28,7 +28,7 @@ typedef struct {
  * 0 and period / 2. */
 typedef struct {
     int number;
-    bool real, transformed, has_walls, is_sine, is_orthogonal, drops_modes;
+    bool real, transformed, has_walls, is_hartley, is_sine, is_orthogonal, drops_modes;
     int64_t period, held[2], shift[2]; /* by wefft_side */
     wave waves[2][WAVES];              /* by wefft_side */
 
@@ -97,19 +97,20 @@ static value sum_of_turns(const axis_rules *axis, int64_t part, int64_t count) {
 }
 
 static axis_rules rules_of(const wefft_problem *problem, int axis) {
-    static const int64_t shifts[][2] = {
+    static const int64_t shifts[WEFFT_DHT + 1][2] = {
         [WEFFT_DCT1] = {0, 0}, [WEFFT_DCT2] = {1, 0}, [WEFFT_DCT3] = {0, 1}, [WEFFT_DCT4] = {1, 1},
         [WEFFT_DST1] = {2, 2}, [WEFFT_DST2] = {1, 2}, [WEFFT_DST3] = {2, 1}, [WEFFT_DST4] = {1, 1}};
     wefft_kind kind = problem->kind[axis];
     int64_t length = problem->shape[axis];
     int64_t modes = problem->modes[axis] ? problem->modes[axis] : length;
-    bool has_walls = kind >= WEFFT_DCT1;
+    bool has_walls = kind >= WEFFT_DCT1 && kind <= WEFFT_DST4;
     return (axis_rules){
         .number = axis,
         .real = problem->type == WEFFT_F64 || problem->type == WEFFT_F32,
         .transformed = kind != WEFFT_NONE,
         .has_walls = has_walls,
-        .is_sine = kind >= WEFFT_DST1,
+        .is_hartley = kind == WEFFT_DHT,
+        .is_sine = has_walls && kind >= WEFFT_DST1,
         .is_orthogonal = problem->norm == WEFFT_NORM_ORTHO,
         .drops_modes = modes < length,
         .period = has_walls ? 2 * (length + (kind == WEFFT_DST1) - (kind == WEFFT_DCT1)) : length,
@@ -128,6 +129,10 @@ static wave make_wave(const axis_rules *axis, wefft_side side, int number) {
         phase = 1;
     return (wave){.frequency = (int64_t)(scramble(bits) % (uint64_t)band) | 1,
                   .amplitude = phase / (number + 1)};
+}
+
+static bool stays_real(const axis_rules *axis) {
+    return !axis->transformed || axis->has_walls || axis->is_hartley;
 }
 
 static value wave_at(const axis_rules *axis, wave w, int64_t index) {
@@ -167,6 +172,9 @@ static value term_at(const axis_rules *axis, wave w, known_stage when, int64_t a
         return wave_at(axis, w, at);
     if (axis->has_walls)
         return wall_sum(axis, w, when == KNOWN_SPECTRUM ? WEFFT_IN : WEFFT_OUT, at);
+    if (axis->is_hartley)
+        return (1 + I) / 2 * series(axis, w, -2 * at, axis->held[WEFFT_IN]) +
+               (1 - I) / 2 * series(axis, w, 2 * at, axis->held[WEFFT_IN]);
     if (when == KNOWN_SPECTRUM)
         return series(axis, w, -2 * at, axis->held[WEFFT_IN]);
     int64_t paired = (axis->held[WEFFT_OUT] - 1) / 2;
@@ -182,7 +190,7 @@ static value sum_of_waves(const axis_rules *axis, known_stage when, int64_t at) 
     for (int number = 0; number < WAVES; number++) {
         wave w = axis->waves[side][number], mirror = {-w.frequency, conjl(w.amplitude)};
         value term = term_at(axis, w, when, at);
-        if (axis->real && (when == KNOWN_INPUT || axis->has_walls))
+        if (axis->real && (when == KNOWN_INPUT || stays_real(axis)))
             term += conjl(term);
         else if (axis->real && when == KNOWN_SPECTRUM)
             term += term_at(axis, mirror, when, at);
@@ -281,7 +289,7 @@ bool known_field_values(const wefft_problem *problem, known_stage when, const we
     for (int axis = 0; axis < problem->ndim; axis++) {
         axis_rules rules = rules_of(problem, axis);
         bool is_spectrum = when == KNOWN_SPECTRUM || when == KNOWN_BACKWARD_INPUT;
-        values->is_complex |= !rules.real || (is_spectrum && rules.transformed && !rules.has_walls);
+        values->is_complex |= !rules.real || (is_spectrum && !stays_real(&rules));
         if (!compute_factors(&rules, when, box->start[axis], box->count[axis],
                              values->factors + values->first[axis]))
             return false;

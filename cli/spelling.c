@@ -13,7 +13,7 @@
 
 const char *const type_names[] = {"f64", "f32", "c128", "c64", NULL};
 const char *const kind_names[] = {"",     "fft",  "none", "rfft", "dct1", "dct2", "dct3",
-                                  "dct4", "dst1", "dst2", "dst3", "dst4", NULL};
+                                  "dct4", "dst1", "dst2", "dst3", "dst4", "dht",  NULL};
 const char *const norm_names[] = {"backward", "none", "forward", "ortho", NULL};
 const char *const platform_names[] = {"host", "cuda", NULL};
 

@@ -32,8 +32,9 @@ extern "C" {
 typedef enum { WEFFT_F64, WEFFT_F32, WEFFT_C128, WEFFT_C64 } wefft_type;
 
 /* What to do along one axis. Real input halves the WEFFT_RFFT axis, or else the last WEFFT_FFT
- * axis, to n/2 + 1 entries. The cosine and sine kinds are those of scipy.fft.dctn and dstn, and
- * treat the two parts of complex data separately. */
+ * axis, to n/2 + 1 entries. The cosine and sine kinds are those of scipy.fft.dctn and dstn. The
+ * Hartley kind is the real minus the imaginary part of the Fourier transform, and takes no `modes`.
+ * These kinds treat the two parts of complex data separately. */
 typedef enum {
     WEFFT_UNSET,
     WEFFT_FFT,
@@ -46,7 +47,8 @@ typedef enum {
     WEFFT_DST1,
     WEFFT_DST2,
     WEFFT_DST3,
-    WEFFT_DST4
+    WEFFT_DST4,
+    WEFFT_DHT
 } wefft_kind;
 
 /* The direction that is divided by the number of transformed points. WEFFT_NORM_ORTHO divides
@@ -180,13 +182,14 @@ wefft_box wefft_plan_box_of(const wefft_plan *plan, wefft_side side, int rank);
 int wefft_plan_owner(const wefft_plan *plan, wefft_side side, const int64_t *index);
 
 /* Gives each index of this rank's output box along `axis` its wavenumber, for a period of `length`
- * or, under a cosine or sine kind, that distance between the walls. Along a Fourier axis that is
- * not halved they have the signs of fftfreq, and along an untransformed one they are zero. */
+ * or, under a cosine or sine kind, that distance between the walls. Along a Fourier or Hartley
+ * axis that is not halved they have the signs of fftfreq, and along an untransformed one they are
+ * zero. */
 wefft_status wefft_plan_wavenumbers(const wefft_plan *plan, int axis, double length,
                                     double *wavenumbers);
 
-/* The same for odd derivatives: zero at the Nyquist mode of a Fourier axis with an even number of
- * modes, which has no partner of the opposite sign. */
+/* The same for odd derivatives: zero at the Nyquist mode of a Fourier or Hartley axis with an even
+ * number of modes, which has no partner of the opposite sign. */
 wefft_status wefft_plan_odd_wavenumbers(const wefft_plan *plan, int axis, double length,
                                         double *wavenumbers);
 

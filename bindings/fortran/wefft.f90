@@ -18,7 +18,7 @@ module wefft
     integer, parameter, public :: WEFFT_F64 = 0, WEFFT_F32 = 1, WEFFT_C128 = 2, WEFFT_C64 = 3
     integer, parameter, public :: WEFFT_FFT = 1, WEFFT_NONE = 2, WEFFT_RFFT = 3, &
         WEFFT_DCT1 = 4, WEFFT_DCT2 = 5, WEFFT_DCT3 = 6, WEFFT_DCT4 = 7, &
-        WEFFT_DST1 = 8, WEFFT_DST2 = 9, WEFFT_DST3 = 10, WEFFT_DST4 = 11
+        WEFFT_DST1 = 8, WEFFT_DST2 = 9, WEFFT_DST3 = 10, WEFFT_DST4 = 11, WEFFT_DHT = 12
     integer, parameter, public :: WEFFT_NORM_BACKWARD = 0, WEFFT_NORM_NONE = 1, &
         WEFFT_NORM_FORWARD = 2, WEFFT_NORM_ORTHO = 3
     integer, parameter, public :: WEFFT_HOST = 0, WEFFT_CUDA = 1

@@ -23,6 +23,7 @@ static wefft_status check_axis(const wefft_plan *plan, int axis, const double *v
 static double half_waves(const wf_problem *problem, int axis, int64_t index) {
     switch (problem->kind[axis]) {
     case WEFFT_FFT:
+    case WEFFT_DHT:
         if (2 * index >= problem->shape[WEFFT_OUT][axis])
             index -= problem->shape[WEFFT_OUT][axis];
         return 2 * (double)index;
@@ -61,8 +62,9 @@ wefft_status wefft_plan_odd_wavenumbers(const wefft_plan *plan, int axis, double
     const wf_region *mine = &plan->instance.view[WEFFT_OUT].region;
     int64_t modes = problem->modes[axis] ? problem->modes[axis] : problem->length[axis];
     int64_t nyquist = modes / 2 - mine->start[axis];
-    bool is_fourier = problem->kind[axis] == WEFFT_FFT || problem->kind[axis] == WEFFT_RFFT;
-    if (is_fourier && modes % 2 == 0 && nyquist >= 0 && nyquist < mine->count[axis])
+    wefft_kind kind = problem->kind[axis];
+    bool is_periodic = kind == WEFFT_FFT || kind == WEFFT_RFFT || kind == WEFFT_DHT;
+    if (is_periodic && modes % 2 == 0 && nyquist >= 0 && nyquist < mine->count[axis])
         wavenumbers[nyquist] = 0;
     return WEFFT_OK;
 }
@@ -95,7 +97,7 @@ static int64_t least_smooth(int64_t least) {
 /* The complex transform behind the kind should have no prime factor above 7. It has half the length
  * of an even real line, and one point fewer or more than a line of kind I. */
 int64_t wefft_next_fast_size(int64_t least, wefft_kind kind) {
-    if (least > WF_MAX_ELEMENTS / 2 || (int)kind < 0 || kind > WEFFT_DST4)
+    if (least > WF_MAX_ELEMENTS / 2 || (int)kind < 0 || kind > WEFFT_DHT)
         return 0;
     least = wf_max(1, least);
     if (kind == WEFFT_DCT1)

@@ -60,7 +60,7 @@ static wefft_status check_shape(const wefft_problem *given, wf_problem *problem)
 static wefft_status check_kind(const wefft_problem *given, int d, wf_problem *problem) {
     wefft_kind kind = given->kind[d];
     int axis = wf_axis_number(d, given->ndim), first_axis = wf_axis_number(0, given->ndim);
-    if ((int)kind < 0 || kind > WEFFT_DST4)
+    if ((int)kind < 0 || kind > WEFFT_DHT)
         return wf_fail(
             WEFFT_INVALID, "%s is %d, which is no wefft_kind (axis %d)",
             wf_format_element(wf_writes_fortran() ? "kinds" : "kind", d, given->ndim).text,
@@ -74,6 +74,9 @@ static wefft_status check_kind(const wefft_problem *given, int d, wf_problem *pr
     if (kind == WEFFT_DCT1 && given->shape[d] == 1)
         return wf_fail(WEFFT_INVALID,
                        "axis %d has kind WEFFT_DCT1 and length 1; DCT-I needs 2 points or more",
+                       axis);
+    if (kind == WEFFT_DHT && given->modes[d] > 0 && given->modes[d] < given->shape[d])
+        return wf_fail(WEFFT_INVALID, "axis %d has kind WEFFT_DHT, which keeps all its modes",
                        axis);
     if (kind == WEFFT_RFFT && wf_is_complex(given->type))
         return wf_fail(WEFFT_INVALID, "axis %d has kind WEFFT_RFFT, which needs a real type", axis);
@@ -212,7 +215,7 @@ wf_pass wf_problem_pass(const wf_problem *problem, int axis, bool is_real) {
 
 /* What a forward and a backward pass multiply a line by. */
 static int64_t round_trip_gain(wefft_kind kind, int64_t length) {
-    if (!wf_is_r2r_kind(kind))
+    if (!wf_is_r2r_kind(kind) || kind == WEFFT_DHT)
         return kind == WEFFT_NONE ? 1 : length;
     return 2 * (length + (kind == WEFFT_DST1) - (kind == WEFFT_DCT1));
 }

@@ -8,8 +8,8 @@
 #include <string.h>
 
 const char *wf_kind_name(wefft_kind kind) {
-    static const char *const names[] = {"",     "fft",  "none", "rfft", "dct1", "dct2",
-                                        "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"};
+    static const char *const names[] = {"",     "fft",  "none", "rfft", "dct1", "dct2", "dct3",
+                                        "dct4", "dst1", "dst2", "dst3", "dst4", "dht"};
     return names[kind];
 }
 

@@ -1,6 +1,7 @@
 /* Making line maps. Each family is written once, from its "near" end through the complex transform
- * to its "far" end: the forward Fourier transform, and the cosine and sine kinds I, II and IV. The
- * backward Fourier transform and kind III are the transposes, in which the maps change places. */
+ * to its "far" end: the forward Fourier transform, the cosine and sine kinds I, II and IV, and
+ * the Hartley kind. The backward Fourier transform and kind III are the transposes, in which the
+ * maps change places. */
 #include "platform/line_maps.h"
 
 #include "core/error.h"
@@ -18,18 +19,20 @@ typedef struct {
     const wf_pass *pass;
     wefft_direction direction;
     bool is_transposed, is_sine;
-    int family; /* 0 for Fourier, or the kind's number, with III as 2 */
+    int family; /* as wf_pass_family gives it */
     wf_roots roots;
     wf_line_maps *maps;
 } author;
 
 int wf_pass_family(const wf_pass *pass) {
+    if (pass->r2r_kind == WEFFT_DHT)
+        return WF_HARTLEY;
     int number = pass->r2r_kind ? (int)(pass->r2r_kind - WEFFT_DCT1) % 4 + 1 : 0;
     return number == 3 ? 2 : number;
 }
 
 bool wf_pass_is_sine(const wf_pass *pass) {
-    return pass->r2r_kind >= WEFFT_DST1;
+    return pass->r2r_kind >= WEFFT_DST1 && pass->r2r_kind <= WEFFT_DST4;
 }
 
 bool wf_pass_is_transposed(const wf_pass *pass, wefft_direction direction) {
@@ -214,6 +217,14 @@ static void write_fourth_kind(const author *self) {
     }
 }
 
+/* Re z - Im z is the real part of (1 + i) z. */
+static void write_hartley(const author *self) {
+    for (int64_t j = 0; j < self->pass->length; j++) {
+        fill_sequence(self, j, j, 1);
+        read_spectrum(self, far_scalar(self, j), j, 1 + I);
+    }
+}
+
 static wefft_status begin_map(wf_line_map *map, int64_t rows, int terms) {
     size_t count = (size_t)(rows * terms);
     WF_TRY(wf_check_room(12.0 * (double)count, "the tables of a line"));
@@ -257,7 +268,8 @@ wefft_status wf_line_maps_make(const wf_pass *pass, wefft_direction direction, w
     else if (status == WEFFT_OK)
         (family == 1   ? write_first_kind
          : family == 2 ? write_second_kind
-                       : write_fourth_kind)(&self);
+         : family == 4 ? write_fourth_kind
+                       : write_hartley)(&self);
     wf_roots_free(&self.roots);
     return status;
 }

@@ -1,5 +1,5 @@
 /* Pre- and post-processing: any pass, as a forward complex transform between two sparse real
- * matrices. Cosine and sine kinds, zero fill, truncation and the real-to-complex step all lie in
+ * matrices. The r2r kinds, zero fill, truncation and the real-to-complex step all lie in
  * the matrices, so an engine that has a complex transform has them all. */
 #ifndef WF_PLATFORM_LINE_MAPS_H
 #define WF_PLATFORM_LINE_MAPS_H
@@ -22,13 +22,14 @@ typedef struct {
  * has more columns than rows; after it, none has more rows than columns. */
 typedef struct {
     int64_t points; /* of the complex transform */
-    /* 2 for a cosine or sine kind on complex lines. The real and the imaginary parts then go
+    /* 2 for an r2r kind on complex lines. The real and the imaginary parts then go
      * through all three steps apart, and scalar s of part p is the line's scalar 2 s + p. */
     int parts;
     wf_line_map before, after;
 } wf_line_maps;
 
-/* 0 for a Fourier pass, or the number of its cosine or sine kind, with III as 2. */
+/* 0 for a Fourier pass, the number of its cosine or sine kind, with III as 2, or WF_HARTLEY. */
+enum { WF_HARTLEY = 5 };
 int wf_pass_family(const wf_pass *pass);
 bool wf_pass_is_sine(const wf_pass *pass);
 

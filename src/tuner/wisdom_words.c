@@ -92,7 +92,7 @@ const wf_wisdom_word wf_wisdom_words[WF_WISDOM_WORDS] = {
     [WF_FACT_SHAPE] = {"shape", WF_PROBLEM_LINE, true, are_counts, "xX"},
     [WF_FACT_TYPE] = {"type", WF_PROBLEM_LINE, true, is_name, "f64|f32|c128|c64"},
     [WF_FACT_KINDS] = {"kinds", WF_PROBLEM_LINE, true, are_names,
-                       "fft|rfft|none|dct1|dct2|dct3|dct4|dst1|dst2|dst3|dst4"},
+                       "fft|rfft|none|dct1|dct2|dct3|dct4|dst1|dst2|dst3|dst4|dht"},
     [WF_FACT_POINTS] = {"points", WF_PROBLEM_LINE, false, are_counts, "xX"},
     [WF_FACT_MODES] = {"modes", WF_PROBLEM_LINE, false, are_counts, "xX"},
     [WF_FACT_BATCH] = {"batch", WF_PROBLEM_LINE, false, are_counts, ""},

@@ -83,6 +83,12 @@ class Commands(CommandTest):
                 trip = report["round_trip_seconds"]
                 self.assertTrue(0 < trip["fastest"] <= trip["median"] <= trip["slowest"], trip)
 
+    def test_bench_verifies_the_hartley_kind(self):
+        for words in (["--kinds=dht,dht", "--points=7,20"], ["--kinds=dht,fft", "--type=c128"]):
+            with self.subTest(words=words):
+                text = self.succeed("bench", "12x21", *words, "--json", "--runs=1", ranks=2)
+                self.assertLess(json.loads(text)["forward_error"], 1e-15)
+
     def test_bench_verifies_every_kind_with_modes_points_and_batches(self):
         draw = random.Random(1)
         for case, kind in enumerate(2 * ["fft", *WALL_KINDS]):

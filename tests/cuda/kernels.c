@@ -93,6 +93,7 @@ static void compile_sweeps(void) {
     compile_sweeps_of((wf_pass){.length = 15, .r2r_kind = WEFFT_DST3, .is_orthogonal = true});
     compile_sweeps_of((wf_pass){.length = 33, .r2r_kind = WEFFT_DCT1, .modes = 20});
     compile_sweeps_of((wf_pass){.length = 24, .kind = WF_REAL_LINES, .r2r_kind = WEFFT_DST4});
+    compile_sweeps_of((wf_pass){.length = 20, .kind = WF_REAL_LINES, .r2r_kind = WEFFT_DHT});
 }
 
 /* For every length that the kernel serves, on the least GPU and on a large one. */

@@ -74,7 +74,7 @@ static void prime_factors_in_any_layout(void) {
 
 /* A method that sums its way along the line would lose digits on the long ones. */
 static void wall_kinds(void) {
-    for (wefft_kind kind = WEFFT_DCT1; kind <= WEFFT_DST4; kind++) {
+    for (wefft_kind kind = WEFFT_DCT1; kind <= WEFFT_DHT; kind++) {
         wefft_type type = kind % 2 ? WEFFT_F32 : WEFFT_F64;
         check_error((wefft_problem){.ndim = 3, .shape = {64, 61, 63}, .kind = {kind, kind, kind}});
         check_error((wefft_problem){.ndim = 1, .shape = {16384}, .type = type, .kind = {kind}});

@@ -106,15 +106,16 @@ static void lines_in_many_pieces(void) {
 }
 
 /* Kinds that are not plain Fourier transforms: WEFFT_FFT stands for a pruned one. */
-static const wefft_kind solver_kinds[] = {WEFFT_FFT,  WEFFT_DCT1, WEFFT_DCT2,
-                                          WEFFT_DCT3, WEFFT_DCT4, WEFFT_DST1,
-                                          WEFFT_DST2, WEFFT_DST3, WEFFT_DST4};
+static const wefft_kind solver_kinds[] = {WEFFT_FFT,  WEFFT_DCT1, WEFFT_DCT2, WEFFT_DCT3,
+                                          WEFFT_DCT4, WEFFT_DST1, WEFFT_DST2, WEFFT_DST3,
+                                          WEFFT_DST4, WEFFT_DHT};
 
 /* Lines of one kind, with all else drawn from the seed. */
 static trial solver_lines(int64_t length, int64_t lines, wefft_kind kind, uint64_t seed) {
     chance source = chance_for(seed, 'L');
     int axis = draw_between(&source, 0, 1), cuts = draw_between(&source, kind == WEFFT_FFT, 3);
     trial drawn = lines_of(length, lines, axis, (wefft_type)draw_between(&source, 0, 3));
+    cuts &= kind == WEFFT_DHT ? 2 : 3;
     drawn.seed = seed;
     drawn.problem.kind[axis] = kind;
     drawn.problem.norm = (wefft_norm)draw_between(&source, 0, 3);

@@ -246,7 +246,7 @@ static bool is_fast(int64_t length, wefft_kind kind) {
 }
 
 static void fast_sizes(void) {
-    for (wefft_kind kind = WEFFT_UNSET; kind <= WEFFT_DST4; kind++) {
+    for (wefft_kind kind = WEFFT_UNSET; kind <= WEFFT_DHT; kind++) {
         for (int64_t least = 1, next = 1; least <= 1100; least++) {
             while (next < least || !is_fast(next, kind))
                 next++;

@@ -195,6 +195,15 @@ static void fourier_line(const axis_map *map, const exact *roots, exact *line, e
     fourier_sums(&(series){map->period, full, map->to_count, 1, roots}, spare, line);
 }
 
+/* The cosine plus the sine is a mix of the sums for frequencies k and -k, of either sign. */
+static void hartley_line(const axis_map *map, const exact *roots, exact *line, exact *spare) {
+    int sign = map->direction == WEFFT_FORWARD ? -1 : 1;
+    int64_t n = map->length;
+    fourier_sums(&(series){n, map->from_count, n, sign, roots}, line, spare);
+    for (int64_t k = 0; k < map->to_count; k++)
+        line[k] = ((1 - sign * I) * spare[k] + (1 + sign * I) * spare[(n - k) % n]) / 2;
+}
+
 /* Every cosine and sine kind is 2 sum_j x[j] cos or sin(2 pi (j + a/2) (k + b/2) / period), where a
  * point on a wall counts half. These are a and b; the backward direction swaps them. */
 static const int half_steps[][2] = {
@@ -269,7 +278,9 @@ void apply_map(const axis_map *map, int64_t outer, int64_t inner, const exact *f
         exact *target = to + number / inner * map->to_count * inner + number % inner;
         for (int64_t j = 0; j < map->from_count; j++)
             line[j] = source[j * inner];
-        if (map->kind != WEFFT_NONE)
+        if (map->kind == WEFFT_DHT)
+            hartley_line(map, roots, line, spare);
+        else if (map->kind != WEFFT_NONE)
             (walls ? wall_line : fourier_line)(map, roots, line, spare);
         for (int64_t k = 0; k < map->to_count; k++)
             target[k * inner] = map->scale * line[k];

@@ -43,7 +43,7 @@ static inline size_t element_bytes(wefft_type type) {
 }
 
 static inline bool has_walls(wefft_kind kind) {
-    return kind >= WEFFT_DCT1;
+    return kind >= WEFFT_DCT1 && kind <= WEFFT_DST4;
 }
 
 static inline int64_t fields_of(const wefft_problem *problem) {

@@ -19,8 +19,8 @@ static void append_counts(text *to, const char *name, const int64_t *counts, int
 
 text problem_as_text(const wefft_problem *problem) {
     static const char *const types[] = {"f64", "f32", "c128", "c64"};
-    static const char *const kinds[] = {"",     "fft",  "none", "rfft", "dct1", "dct2",
-                                        "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"};
+    static const char *const kinds[] = {"",     "fft",  "none", "rfft", "dct1", "dct2", "dct3",
+                                        "dct4", "dst1", "dst2", "dst3", "dst4", "dht"};
     static const char *const norms[] = {"backward", "none", "forward", "ortho"};
     text result = {0};
     append_counts(&result, "", problem->shape, problem->ndim);

@@ -38,6 +38,17 @@ def test_kinds_and_norms(comm, kind, norm):
     check(plan, whole, scipy.fft.rfftn(walls, axes=(0, 1), norm=norm))
 
 
+def test_hartley(comm):
+    whole = field()
+    fourier = scipy.fft.fft(whole, axis=0)
+    kinds = ("dht", "none", "none")
+    check(wefft.Plan(SHAPE, kinds=kinds, comm=comm), whole, fourier.real - fourier.imag)
+    with pytest.raises(ValueError, match="keeps all its modes"):
+        wefft.Plan(SHAPE, kinds=kinds, modes=(2, 0, 0), comm=comm)
+    alone = wefft.Plan((6,), kinds="dht")
+    assert_close(alone.wavenumbers([2 * np.pi])[0], np.array([0.0, 1, 2, -3, -2, -1]))
+
+
 def test_halved_axis_no_scaling_and_transpose(comm):
     whole = field()
     plan = wefft.Plan(SHAPE, kind=["RFFT", "none", "fft"], norm="none", comm=comm)

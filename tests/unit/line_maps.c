@@ -74,9 +74,9 @@ static void fourier_passes(void **state) {
     check_every_cut((wf_pass){.kind = WF_REAL_TO_COMPLEX});
 }
 
-static void cosine_and_sine_passes(void **state) {
+static void r2r_passes(void **state) {
     (void)state;
-    for (wefft_kind kind = WEFFT_DCT1; kind <= WEFFT_DST4; kind++)
+    for (wefft_kind kind = WEFFT_DCT1; kind <= WEFFT_DHT; kind++)
         for (int i = 0; i < 4; i++)
             check_every_cut((wf_pass){.kind = i % 2 ? WF_COMPLEX_LINES : WF_REAL_LINES,
                                       .r2r_kind = kind,
@@ -85,6 +85,6 @@ static void cosine_and_sine_passes(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(fourier_passes),
-                                       cmocka_unit_test(cosine_and_sine_passes)};
+                                       cmocka_unit_test(r2r_passes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

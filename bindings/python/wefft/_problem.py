@@ -19,7 +19,7 @@ Side = Literal["in", "out"]
 MAX_DIMS = 8
 # In the order of wefft.h's enumerations.
 TYPES: list[np.dtype[Any]] = [np.dtype(name) for name in ("f8", "f4", "c16", "c8")]
-KINDS = ["fft", "none", "rfft", *(f"{wave}{n}" for wave in ("dct", "dst") for n in range(1, 5))]
+KINDS = ["fft", "none", "rfft", *(f"d{wave}t{n}" for wave in "cs" for n in range(1, 5)), "dht"]
 NORMS = ["backward", "none", "forward", "ortho"]
 PLATFORMS = ["host", "cuda"]
 SIDES = ["in", "out"]

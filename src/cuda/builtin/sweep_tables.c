@@ -123,7 +123,7 @@ wefft_status wf_sweep_tables_make(wf_sweep_tables *tables, wf_device *device, co
     WF_TRY(share_twiddles(&self, pass, addresses));
     if (family == 4)
         WF_TRY(share_r2r_twiddle(&self, pass, 1, 4, &addresses->r2r_twiddles[1]));
-    if (family >= 2)
+    if (family == 2 || family == 4)
         WF_TRY(share_r2r_twiddle(&self, pass, 0, family == 4 && pass->length % 2 == 0 ? 4 : 2,
                                  &addresses->r2r_twiddles[0]));
     return WEFFT_OK;

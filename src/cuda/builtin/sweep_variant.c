@@ -34,7 +34,7 @@ wf_line_variant wf_line_variant_of(const wf_pass *pass) {
     int family = wf_pass_family(pass);
     if (family == 1)
         return WF_EVEN_REAL_VARIANT;
-    if (family != 2 && !wf_pass_is_r2c(pass))
+    if (family != 2 && family != WF_HARTLEY && !wf_pass_is_r2c(pass))
         return WF_COMPLEX_VARIANT;
     return pass->length % 2 ? WF_ODD_REAL_VARIANT : WF_EVEN_REAL_VARIANT;
 }
@@ -94,6 +94,6 @@ void wf_define_pass(const wf_sweep_variant *variant, char *text) {
     wefft_kind kind = pass->r2r_kind;
     wf_append(text, WF_DEFINITIONS_SIZE,
               " -DFAMILY=%d -DREALS=%d -DPARTS=%d -DIS_SINE=%d -DIS_THIRD=%d -DIS_ORTHOGONAL=%d",
-              wf_pass_family(pass), (int)pass->length, wf_pass_parts(pass), kind >= WEFFT_DST1,
+              wf_pass_family(pass), (int)pass->length, wf_pass_parts(pass), wf_pass_is_sine(pass),
               kind == WEFFT_DCT3 || kind == WEFFT_DST3, pass->is_orthogonal);
 }

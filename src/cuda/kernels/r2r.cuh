@@ -1,6 +1,6 @@
-/* The cosine and sine kinds, as ends around a Fourier pass. The definitions are
+/* The cosine, sine and Hartley kinds, as ends around a Fourier pass. The definitions are
  *
- *     FAMILY       the kind's number, with III as 2; 0 for a Fourier pass, which uses none of this
+ *     FAMILY       the kind's number, with III as 2, or HARTLEY; 0 for a Fourier pass
  *     REALS        the length of a line
  *     IS_SINE, IS_THIRD, IS_ORTHOGONAL
  *
@@ -10,6 +10,7 @@
  * its cosine kind with every other sign of the samples changed, and the coefficients reversed. */
 #include "arrays.cuh"
 
+[[maybe_unused]] constexpr int HARTLEY = 5;
 [[maybe_unused]] constexpr SCALAR ROOT_OF_TWO = SCALAR(1.4142135623730951);
 
 template <Side side> constexpr unsigned HELD = side == SIGNAL ? HELD_IN : HELD_OUT;
@@ -99,9 +100,11 @@ INLINE unsigned coefficient(unsigned k) {
     return IS_SINE ? REALS - 1 - k : k;
 }
 
-/* The samples of kinds I to III, as the real sequence that is transformed. */
+/* The samples of every kind but IV, as the real sequence that is transformed. */
 template <class Reals> struct Sequence : Reals {
     static INLINE SCALAR member(const Arguments &sweep, const Place &place, unsigned m) {
+        if (FAMILY == HARTLEY)
+            return Reals::load(sweep, place, m);
         if (FAMILY == 2)
             return with_sign(IS_SINE && 2 * m >= REALS, Reals::load(sweep, place, unpermuted(m)));
         unsigned mirrored = m <= POINTS ? m : LENGTH - m;
@@ -142,6 +145,17 @@ template <class Reals> struct PlainSpectrum : Reals {
                          IS_ORTHOGONAL && is_endpoint ? value.x * (ROOT_OF_TWO / 2) : value.x);
         else if (!is_endpoint)
             Reals::store(sweep, place, k - 1, -value.y);
+    }
+};
+
+/* Those of the Hartley kind. */
+template <class Reals> struct HartleySpectrum : Reals {
+    static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
+                           unsigned offset, Complex value) {
+        unsigned k = base + offset;
+        Reals::store(sweep, place, k, value.x - value.y);
+        if (k > 0 && 2 * k < REALS)
+            Reals::store(sweep, place, REALS - k, value.x + value.y);
     }
 };
 
@@ -248,6 +262,8 @@ template <bool third, class From, class To> INLINE void even_odd_pass(const Argu
 template <bool backward, class From, class To> INLINE void r2r_pass(const Arguments &sweep) {
     if constexpr (FAMILY == 1)
         fourier_pass<false, Sequence<From>, PlainSpectrum<To>>(sweep);
+    else if constexpr (FAMILY == HARTLEY)
+        fourier_pass<false, Sequence<From>, HartleySpectrum<To>>(sweep);
     else if constexpr (FAMILY == 2)
         even_odd_pass<backward != IS_THIRD, From, To>(sweep);
     else

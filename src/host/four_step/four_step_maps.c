@@ -172,7 +172,18 @@ static wefft_status write_fourth_kind(const author *self) {
     return add_twiddles(self, &self->far, (progression){0, n % 2 ? 2 : 4});
 }
 
+/* Frequency k, times 1 + i, holds results k and n - k. */
+static wefft_status write_hartley(const author *self) {
+    int64_t n = self->n;
+    tie_members(self, 0, n, (progression){0, 1}, 1);
+    tie_entries(self, &self->far, 0, REAL, n / 2 + 1, (progression){0, 1}, sqrt(2));
+    tie_entries(self, &self->far, 1, IMAGINARY, (n - 1) / 2, (progression){n - 1, -1}, sqrt(2));
+    return add_twiddles(self, &self->far, (progression){7 * n, 0});
+}
+
 static wefft_status write_maps(const author *self, int family) {
+    if (family == WF_HARTLEY)
+        return write_hartley(self);
     if (family == 2)
         return write_second_kind(self);
     if (family == 4)
