@@ -54,23 +54,19 @@ class Tile:
 class Plan(Runner):
     """Collective. A transform or transpose of a global array, whose values are scipy.fft's.
 
-        shape, dtype      of the input; float64 (the default), float32, complex128 or complex64
-        comm              an mpi4py communicator; None is this process alone, without MPI
-    <<<<<<< Updated upstream
-        axes              to transform, by default all; real input halves the last Fourier one
-        kinds             "fft", "rfft", "none", "dct1" to "dst4": one, or one for each of those axes
-    =======
-        kinds             "fft", "rfft", "none", "dct1" to "dst4", "dht": one, or one for each axis
-    >>>>>>> Stashed changes
-        points, modes     the input holds only so many points, and the output so many modes
-        batch             so many fields, along a leading axis of the arrays
-        in_box, out_box   this rank's Box; by default the library chooses
-        norm              "backward", "forward", "ortho" or "none"
-        platform, stream  "host" or "cuda", and a CUDA stream
-        in_place          the result takes the input's memory
-        threads           of each rank on the host, or "auto"
-        options           key=value words, or a dict
-        retune            time the candidates even where wisdom has an answer, and keep their ranking
+    shape, dtype      of the input; float64 (the default), float32, complex128 or complex64
+    comm              an mpi4py communicator; None is this process alone, without MPI
+    axes              to transform, by default all; real input halves the last Fourier one
+    kinds             "fft", "rfft", "none", "dct1" to "dst4", "dht": one, or one for each of those
+    points, modes     the input holds only so many points, and the output so many modes
+    batch             so many fields, along a leading axis of the arrays
+    in_box, out_box   this rank's Box; by default the library chooses
+    norm              "backward", "forward", "ortho" or "none"
+    platform, stream  "host" or "cuda", and a CUDA stream
+    in_place          the result takes the input's memory
+    threads           of each rank on the host, or "auto"
+    options           key=value words, or a dict
+    retune            time the candidates even where wisdom has an answer, and keep their ranking
     """
 
     in_box: Box
