@@ -86,11 +86,29 @@ if(TARGET wefft_fortran)
 endif()
 wefft_install_cmake_package(wefft)
 
-# These headers have one too, so that only a program that asks for them sees them.
-if(TARGET wefft_dtfft)
-    wefft_install_library(wefft_dtfft NAME wefft-dtfft PACKAGE wefft-dtfft
-        HEADERS ${CMAKE_INSTALL_INCLUDEDIR}/wefft-dtfft
-        DESCRIPTION "The C interface of dtFFT, served by Wefft"
-        REQUIRES "wefft = ${PROJECT_VERSION}")
-    wefft_install_cmake_package(wefft-dtfft)
+# These headers have one too, so that only a program that asks for them sees them. One package
+# serves all languages, as dtFFT's one library does.
+set(dtfft_folder ${CMAKE_INSTALL_INCLUDEDIR}/wefft-dtfft)
+set(dtfft_fortran_flags "")
+if(TARGET wefft_dtfft_fortran)
+    wefft_install_library(wefft_dtfft_fortran NAME wefft-dtfft-fortran PACKAGE wefft-dtfft
+        HEADERS ${dtfft_folder}
+        DESCRIPTION "The Fortran module of wefft-dtfft"
+        REQUIRES "wefft-dtfft = ${PROJECT_VERSION}")
+    install(DIRECTORY $<TARGET_PROPERTY:wefft_dtfft_fortran,Fortran_MODULE_DIRECTORY>/
+            DESTINATION ${dtfft_folder} FILES_MATCHING PATTERN "dtfft*.mod")
+    set(dtfft_fortran_flags CFLAGS ${mpi_fflags} LIBS -lwefft_dtfft_fortran -lwefft_dtfft
+                            ${MPI_Fortran_LINK_FLAGS} ${MPI_Fortran_LIBRARIES})
 endif()
+wefft_install_library(wefft_dtfft NAME wefft-dtfft PACKAGE wefft-dtfft HEADERS ${dtfft_folder}
+    DESCRIPTION "The interfaces of dtFFT, served by Wefft"
+    REQUIRES "wefft = ${PROJECT_VERSION}" ${dtfft_fortran_flags})
+wefft_install_cmake_package(wefft-dtfft)
+
+# find_package(dtfft) looks in this folder only when it is told to.
+get_directory_property(DTFFT_WITH_CUDA DIRECTORY bindings/dtfft DEFINITION DTFFT_WITH_CUDA)
+configure_file(cmake/dtfftConfig.cmake.in dtfft/dtfftConfig.cmake @ONLY)
+write_basic_package_version_file(dtfft/dtfftConfigVersion.cmake VERSION 3.2.0
+                                 COMPATIBILITY SameMajorVersion)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/dtfft/
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/wefft-dtfft)

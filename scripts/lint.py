@@ -108,7 +108,9 @@ def main() -> int:
     build = Path(sys.argv[1]).resolve()
     os.chdir(ROOT)
     files = sources()
-    c_family = [path for path in files if path.suffix in (".c", ".h", ".cu", ".cuh", ".cpp")]
+    c_family = [
+        path for path in files if path.suffix in (".c", ".h", ".cu", ".cuh", ".cpp", ".hpp")
+    ]
     python = [path for path in files if path.suffix in (".py", ".pyi")]
     typed = [path for path in python if "tests" not in path.parts]
     tidy = [path for path in files if path.suffix == ".c"]

@@ -31,6 +31,8 @@ static const dtfft_config_t defaults = {
     .access_mode = DTFFT_ACCESS_MODE_WRITE,
 };
 
+static const dtfft_older_config_t older_defaults = {5, .enable_kernel_optimization = true};
+
 typedef enum { SWITCH, COUNT, WORD, BACKEND } variable_sort;
 
 typedef struct {
@@ -90,8 +92,8 @@ static struct {
 
 static pthread_once_t first_use = PTHREAD_ONCE_INIT;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next two */
-static dtfft_config_t programs_config;
-static bool has_programs_config;
+static wd_settings programs_settings;                    /* only its two configs are set */
+static bool has_programs_settings;
 
 static bool parse(const variable *row, const char *text, int32_t *value) {
     if (row->sort == BACKEND) {
@@ -147,7 +149,9 @@ static void apply_variables(dtfft_config_t *config) {
 wd_settings wd_current_settings(void) {
     pthread_once(&first_use, read_variables);
     pthread_mutex_lock(&lock);
-    wd_settings settings = {.config = has_programs_config ? programs_config : defaults};
+    wd_settings settings = has_programs_settings
+                               ? programs_settings
+                               : (wd_settings){.config = defaults, .older = older_defaults};
     pthread_mutex_unlock(&lock);
     dtfft_config_t *config = &settings.config;
     /* In the struct, MPI_DATATYPE cannot be told from a default. In a variable it is a choice. */
@@ -180,6 +184,10 @@ dtfft_error_t dtfft_create_config(dtfft_config_t *config) {
     return DTFFT_SUCCESS;
 }
 
+void dtfft_create_older_config(dtfft_older_config_t *older) {
+    *older = older_defaults;
+}
+
 static dtfft_error_t check_config(const dtfft_config_t *config) {
     WD_REQUIRE(config->n_measure_warmup_iters >= 0, INVALID_MEASURE_WARMUP_ITERS);
     WD_REQUIRE(config->n_measure_iters >= 1, INVALID_MEASURE_ITERS);
@@ -198,14 +206,19 @@ static dtfft_error_t check_config(const dtfft_config_t *config) {
     return DTFFT_SUCCESS;
 }
 
-dtfft_error_t dtfft_set_config(const dtfft_config_t *config) {
+dtfft_error_t dtfft_set_older_config(const dtfft_config_t *config,
+                                     const dtfft_older_config_t *older) {
     WD_REQUIRE(config, INVALID_USAGE);
     WD_REQUIRE(wd_mpi_is_alive(), MPI_FINALIZED);
     pthread_once(&first_use, read_variables);
     WD_TRY(check_config(config));
     pthread_mutex_lock(&lock);
-    programs_config = *config;
-    has_programs_config = true;
+    programs_settings = (wd_settings){.config = *config, .older = *older};
+    has_programs_settings = true;
     pthread_mutex_unlock(&lock);
     return DTFFT_SUCCESS;
+}
+
+dtfft_error_t dtfft_set_config(const dtfft_config_t *config) {
+    return dtfft_set_older_config(config, &older_defaults);
 }

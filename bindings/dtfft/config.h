@@ -3,12 +3,14 @@
 #define WD_CONFIG_H
 
 #include "common.h"
+#include "older_config.h"
 
 /* Transposes and dtfft_execute have one backend, and reshapes another. */
 typedef enum { WD_TRANSPOSES, WD_RESHAPES, WD_FAMILIES } wd_family;
 
 typedef struct {
     dtfft_config_t config; /* with the variables applied */
+    dtfft_older_config_t older;
     wefft_platform platform;
     void *stream;
     dtfft_backend_t backend[WD_FAMILIES]; /* never DTFFT_BACKEND_NONE */
@@ -31,7 +33,7 @@ const wd_backend *wd_find_backend(dtfft_backend_t id);
 const wd_backend *wd_backend_spelled(const char *spelling);
 
 typedef struct {
-    char words[256];
+    char words[320];
 } wd_options;
 
 /* Wefft's options for one family's plans. Plain ones leave the transport to Wefft. */

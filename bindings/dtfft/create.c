@@ -93,6 +93,8 @@ static dtfft_error_t build(wd_plan *plan, const order *wanted) {
 }
 
 static void dismantle(wd_plan *plan) {
+    if (wd_mpi_is_alive())
+        wd_finish_run(plan);
     wd_close_routes(plan);
     wefft_plan_destroy(plan->local);
     if (wd_mpi_is_alive())

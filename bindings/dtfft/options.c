@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_TIMINGS = 1000 }; /* that Wefft's options warmup and repeats take */
+enum { MOST_TIMINGS = 1000, MOST_KERNEL_CANDIDATES = 32 }; /* that Wefft's options take */
 
 static const wd_backend backends[] = {
     {"None", NULL, NULL, DTFFT_BACKEND_NONE, false},
@@ -76,6 +76,21 @@ static int timings(int32_t wanted) {
     return wanted < MOST_TIMINGS ? wanted : MOST_TIMINGS;
 }
 
+/* The older keywords ask for no tuning where they are off, or leave no candidate to time. */
+static void add_kernel_tuning(wd_options *options, const wd_settings *settings) {
+    const dtfft_older_config_t *older = &settings->older;
+    int32_t count = older->n_configs_to_test;
+    char words[32];
+    snprintf(words, sizeof words, " kernel_candidates=%d",
+             count < MOST_KERNEL_CANDIDATES ? (int)count : MOST_KERNEL_CANDIDATES);
+    add_if(count > 0, options, words);
+    bool is_allowed = older->enable_kernel_optimization && count > 0;
+    if (settings->config.enable_kernel_autotune || (is_allowed && older->force_kernel_optimization))
+        add_if(true, options, " tune_kernels=on");
+    else
+        add_if(!is_allowed, options, " tune_kernels=off");
+}
+
 wd_options wd_options_for(const wd_settings *settings, dtfft_effort_t effort, wd_family family,
                           bool is_plain) {
     const dtfft_config_t *config = &settings->config;
@@ -86,7 +101,7 @@ wd_options wd_options_for(const wd_settings *settings, dtfft_effort_t effort, wd
              picks_backend ? "patient" : short_effort, timings(config->n_measure_warmup_iters),
              timings(config->n_measure_iters));
     add_if(config->enable_log, &options, " log=on");
-    add_if(config->enable_kernel_autotune, &options, " tune_kernels=on");
+    add_kernel_tuning(&options, settings);
     add_if(config->transpose_mode == DTFFT_TRANSPOSE_MODE_UNPACK, &options,
            " datatype_forward=receive datatype_backward=receive");
     if (is_plain)

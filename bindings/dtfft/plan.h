@@ -19,11 +19,17 @@ typedef enum {
     WD_ROUTES
 } wd_route_id;
 
+/* What a request points at. */
+typedef struct {
+    bool is_pending;     /* started, and not yet ended by the program */
+    dtfft_error_t error; /* of its run, once that is over */
+} wd_request;
+
 typedef struct {
     wefft_plan *plan; /* NULL until it is needed */
     bool is_plain;    /* the configured transports could not work */
     bool has_workspace;
-    bool is_pending[2]; /* by direction; a request is the address of one of these */
+    wd_request requests[2]; /* by direction */
 } wd_route;
 
 typedef struct {
@@ -40,6 +46,10 @@ typedef struct {
     wd_route routes[WD_ROUTES];
     void *workspace; /* of all routes, which never run at once */
     size_t workspace_bytes;
+    struct {
+        wefft_plan *plan; /* NULL: no run is in flight */
+        wd_request *request;
+    } started;
     wefft_plan *local; /* on this rank alone, for a GPU's memory; NULL until it is needed */
 } wd_plan;
 
@@ -49,6 +59,9 @@ static inline wd_family wd_family_of(wd_route_id id) {
 
 /* Collective. Makes the route's Wefft plan if there is none yet, and for a run gives it memory. */
 dtfft_error_t wd_prepare_route(wd_plan *plan, wd_route_id id, bool is_for_run);
+
+/* Takes the run in flight, if any, to its end, and leaves its outcome in its request. */
+void wd_finish_run(wd_plan *plan);
 
 /* Collective. */
 void wd_close_routes(wd_plan *plan);

@@ -1,8 +1,7 @@
 /* Executing, transposing and reshaping.
  *
- * A start does all its work at once, as the interface allows. Wefft's runs advance only inside its
- * calls, and dtFFT has none between a start and its end: a run left in flight would overlap
- * nothing, and would hold up the other ranks while this one blocks in MPI. */
+ * A start is a wefft_start. The routes share a workspace, so only a plan's latest operation is in
+ * flight: each run first finishes the one before, whose request stays pending until its end. */
 #include "plan.h"
 
 #include <stdlib.h>
@@ -33,20 +32,34 @@ static dtfft_error_t check_aux(buffers given) {
     return DTFFT_SUCCESS;
 }
 
-static dtfft_error_t run(wd_plan *plan, operation wanted, const void *from, void *to) {
-    WD_TRY(wd_prepare_route(plan, wanted.route, true));
-    wefft_plan *chosen = plan->routes[wanted.route].plan;
-    wefft_status status = wanted.direction == WEFFT_FORWARD ? wefft_forward(chosen, from, to)
-                                                            : wefft_backward(chosen, from, to);
+static dtfft_error_t error_of_run(const wd_plan *plan, wefft_status status) {
     bool is_wrong_memory = status == WEFFT_INVALID && plan->settings.platform == WEFFT_CUDA;
     return wd_error_of(plan->comm, status,
                        is_wrong_memory ? DTFFT_ERROR_NOT_DEVICE_PTR : DTFFT_ERROR_INVALID_USAGE);
 }
 
+void wd_finish_run(wd_plan *plan) {
+    if (plan->started.plan)
+        plan->started.request->error = error_of_run(plan, wefft_wait(plan->started.plan));
+    plan->started.plan = NULL;
+}
+
+static dtfft_error_t prepare_run(wd_plan *plan, wd_route_id id) {
+    wd_finish_run(plan);
+    return wd_prepare_route(plan, id, true);
+}
+
+static dtfft_error_t run(wd_plan *plan, operation wanted, const void *from, void *to) {
+    WD_TRY(prepare_run(plan, wanted.route));
+    wefft_plan *chosen = plan->routes[wanted.route].plan;
+    return error_of_run(plan, wanted.direction == WEFFT_FORWARD ? wefft_forward(chosen, from, to)
+                                                                : wefft_backward(chosen, from, to));
+}
+
 static bool has_pending(const wd_plan *plan, wd_family family) {
     for (wd_route_id id = WD_X_Y; id < WD_EXECUTE; id++) {
-        const bool *is_pending = plan->routes[id].is_pending;
-        if (wd_family_of(id) == family && (is_pending[WEFFT_FORWARD] || is_pending[WEFFT_BACKWARD]))
+        const wd_request *both = plan->routes[id].requests;
+        if (wd_family_of(id) == family && (both[0].is_pending || both[1].is_pending))
             return true;
     }
     return false;
@@ -89,17 +102,20 @@ dtfft_error_t dtfft_execute(dtfft_plan_t plan, void *in, void *out, dtfft_execut
     return execute(self, type == DTFFT_EXECUTE_FORWARD ? WEFFT_FORWARD : WEFFT_BACKWARD, given);
 }
 
-/* With a request, the operation stays pending. */
+/* With a request, the operation is only started. */
 static dtfft_error_t move(wd_plan *plan, operation wanted, buffers given,
                           dtfft_request_t *request) {
-    bool *is_pending = &plan->routes[wanted.route].is_pending[wanted.direction];
+    wd_route *route = &plan->routes[wanted.route];
+    wd_request *state = &route->requests[wanted.direction];
     WD_TRY(check_aux(given));
-    WD_REQUIRE(!*is_pending, TRANSPOSE_ACTIVE);
-    WD_TRY(run(plan, wanted, given.in, given.out));
-    if (request) {
-        *is_pending = true;
-        *request = is_pending;
-    }
+    WD_REQUIRE(!state->is_pending, TRANSPOSE_ACTIVE);
+    if (!request)
+        return run(plan, wanted, given.in, given.out);
+    WD_TRY(prepare_run(plan, wanted.route));
+    WD_TRY(error_of_run(plan, wefft_start(route->plan, wanted.direction, given.in, given.out)));
+    state->is_pending = true;
+    plan->started.plan = route->plan;
+    *request = plan->started.request = state;
     return DTFFT_SUCCESS;
 }
 
@@ -132,16 +148,19 @@ static dtfft_error_t reshape(wd_plan *plan, buffers given, dtfft_reshape_t type,
 static dtfft_error_t end_request(wd_plan *plan, wd_family family, dtfft_request_t request) {
     WD_REQUIRE(request, INVALID_USAGE);
     WD_REQUIRE(plan, PLAN_NOT_CREATED);
-    bool *is_pending = request;
+    wd_request *state = request;
     bool is_known = false;
     for (wd_route_id id = WD_X_Y; id < WD_EXECUTE; id++) {
-        const bool *both = plan->routes[id].is_pending;
-        is_known |= wd_family_of(id) == family && (is_pending == both || is_pending == both + 1);
+        const wd_request *both = plan->routes[id].requests;
+        is_known |= wd_family_of(id) == family && (state == both || state == both + 1);
     }
     WD_REQUIRE(is_known, INVALID_REQUEST);
-    WD_REQUIRE(*is_pending, TRANSPOSE_NOT_ACTIVE);
-    *is_pending = false;
-    return DTFFT_SUCCESS;
+    WD_REQUIRE(state->is_pending, TRANSPOSE_NOT_ACTIVE);
+    WD_REQUIRE(wd_mpi_is_alive(), MPI_FINALIZED);
+    if (state == plan->started.request)
+        wd_finish_run(plan);
+    state->is_pending = false;
+    return state->error;
 }
 
 dtfft_error_t dtfft_transpose(dtfft_plan_t plan, void *in, void *out, dtfft_transpose_t type,

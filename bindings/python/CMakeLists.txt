@@ -6,4 +6,5 @@ if(is_wheel)
     # An MPI outside the system's folders is found without LD_LIBRARY_PATH.
     set_target_properties(wefft_python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS wefft_python LIBRARY DESTINATION wefft)
+    install(FILES dtfft.py DESTINATION .)
 endif()

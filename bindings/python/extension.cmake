@@ -9,3 +9,11 @@ nanobind_add_module(wefft_python NB_SUPPRESS_WARNINGS ${CMAKE_CURRENT_LIST_DIR}/
                     ${CMAKE_CURRENT_LIST_DIR}/native_mpi.cpp)
 target_compile_options(wefft_python PRIVATE -Wall -Wextra $<$<BOOL:${WEFFT_WERROR}>:-Werror>)
 set_target_properties(wefft_python PROPERTIES OUTPUT_NAME _native)
+
+# The module also exports dtfft.h, which wefft.dtfft calls. Its config always has CUDA's fields.
+include(${CMAKE_CURRENT_LIST_DIR}/../dtfft/sources.cmake)
+set(DTFFT_WITH_CUDA ON)
+add_library(wefft_python_dtfft OBJECT)
+wefft_add_dtfft_sources(wefft_python_dtfft)
+target_link_libraries(wefft_python_dtfft PRIVATE wefft::wefft)
+target_sources(wefft_python PRIVATE $<TARGET_OBJECTS:wefft_python_dtfft>)

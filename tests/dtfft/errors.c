@@ -145,11 +145,17 @@ static void pending_operations(dtfft_plan_t plan, void *in, void *out) {
     EXPECT_CODE(36, dtfft_transpose_start(plan, in, out, 1, NULL, &again));
     EXPECT_CODE(36, dtfft_execute(plan, in, out, 11, NULL));
     EXPECT_CODE(35, dtfft_reshape_end(plan, there));
-    /* One rank may end its part while the others are busy with MPI. */
-    if (rank_in(WORLD) == 0)
-        EXPECT_OK(dtfft_transpose_end(plan, back));
     MPI_Barrier(WORLD);
-    EXPECT_CODE(rank_in(WORLD) == 0 ? 37 : 0, dtfft_transpose_end(plan, back));
+    bool is_odd = rank_in(WORLD) % 2; /* ranks may end them in different orders */
+    EXPECT_OK(dtfft_transpose_end(plan, is_odd ? back : there));
+    EXPECT_OK(dtfft_transpose_end(plan, is_odd ? there : back));
+    EXPECT_CODE(37, dtfft_transpose_end(plan, back));
+    /* A start waits for no other rank: these three start only once rank 0's start has returned. */
+    if (rank_in(WORLD) > 0)
+        MPI_Barrier(WORLD);
+    EXPECT_OK(dtfft_transpose_start(plan, in, out, 1, NULL, &there));
+    if (rank_in(WORLD) == 0)
+        MPI_Barrier(WORLD);
     EXPECT_OK(dtfft_transpose_end(plan, there));
     EXPECT_OK(dtfft_reshape_start(plan, in, out, 13, NULL, &reshape));
     EXPECT_CODE(36, dtfft_reshape_start(plan, in, out, 13, NULL, &again));

@@ -18,7 +18,7 @@ add_library(install_consumers OBJECT EXCLUDE_FROM_ALL consumer/consumer.c consum
 target_link_libraries(install_consumers PRIVATE wefft::wefft wefft::dtfft)
 
 foreach(way exports cmake.C cmake.CXX cmake.Fortran cmake.dtfft
-            pkg-config.C pkg-config.CXX pkg-config.Fortran pkg-config.dtfft)
+            pkg-config.C pkg-config.CXX pkg-config.Fortran pkg-config.dtfft dtfft_project)
     add_test(NAME install.${way}
              COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/use_moved_prefix.sh ${PROJECT_BINARY_DIR} ${way})
     set_tests_properties(install.${way} PROPERTIES ENVIRONMENT "${environment}"

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs a build, moves the prefix, and uses it: use_moved_prefix.sh BUILD_FOLDER WAY...
-# A way is `exports`, or cmake or pkg-config, a dot, and C, CXX, Fortran or dtfft.
+# A way is `exports`, or cmake or pkg-config, a dot, and C, CXX, Fortran or dtfft, or
+# `dtfft_project`, which is unchanged from dtFFT.
 # shellcheck disable=SC2086 # flags and the launcher are several words
 set -eu
 build=$1
@@ -60,6 +61,22 @@ build_by_pkg_config() {
     $compile "$source/$file" -o "$2/consumer" -Wl,-z,defs $flags
 }
 
+use_dtfft_project() {
+    require "${CXX:-c++}" 'C++ compiler'
+    project=$source/../dtfft_project folder=$scratch/dtfft_project
+    ! find "$prefix" -type d -iname 'dtfft*' | grep . || fail 'CMake would find this for a real dtFFT'
+    "$CMAKE" -S "$project" -B "$folder" -Ddtfft_DIR="$libraries/cmake/wefft-dtfft" -DWITH_FORTRAN="$FC"
+    "$CMAKE" --build "$folder"
+    links_this_wefft "$folder/consumer"
+    $ON_TWO_RANKS "$folder/consumer"
+    [ "$FC" ] || return 0
+    $ON_TWO_RANKS "$folder/fortran_consumer"
+    require pkg-config pkg-config
+    flags=$(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --cflags --libs wefft-dtfft)
+    (cd "$project" && $FC $FFLAGS consumer.F90 -o "$folder/by_pkg_config" -Wl,-z,defs $flags)
+    $ON_TWO_RANKS "$folder/by_pkg_config"
+}
+
 DESTDIR='' "$CMAKE" --install "$build" --prefix "$scratch/first"
 mv "$scratch/first" "$prefix"
 libraries=$(dirname "$(find "$prefix" -name pkgconfig)")
@@ -71,6 +88,7 @@ for way; do
     esac
     case $way in
     exports) check_exports; continue ;;
+    dtfft_project) use_dtfft_project; continue ;;
     cmake.*) build_by_cmake "${way#*.}" "$scratch/$way" ;;
     pkg-config.*) build_by_pkg_config "${way#*.}" "$scratch/$way" ;;
     esac

@@ -43,7 +43,7 @@ use_tarball() {
     ls prefix/lib*/"$2"
     [ "$FC" ] || echo 'skipped in part: no Fortran module'
     sh "$root/tests/install/use_moved_prefix.sh" wefft-*/build exports cmake.C cmake.dtfft \
-        pkg-config.C pkg-config.dtfft ${FC:+cmake.Fortran pkg-config.Fortran}
+        pkg-config.C pkg-config.dtfft dtfft_project ${FC:+cmake.Fortran pkg-config.Fortran}
 }
 
 # fetch_and_build TARGET CMAKE_FLAG...

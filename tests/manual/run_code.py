@@ -36,7 +36,7 @@ def build(program, compiler, folder):
     if program.language == "python":
         return [sys.executable, "-B", "-W", "error", source]
     if program.language == "fortran":
-        package, flags = "wefft-fortran", []
+        package, flags = "wefft-dtfft" if "use dtfft" in program.source else "wefft-fortran", []
     else:
         package = "wefft-dtfft" if "<dtfft.h>" in program.source else "wefft"
         flags = ["-Wall", "-Werror", f"-I{SCAFFOLDS}", "-lm"]

@@ -27,7 +27,7 @@ set(tests ${CMAKE_CURRENT_SOURCE_DIR})
 foreach(ranks 1 3)
     wefft_add_mpi_test(NAME python.on_${ranks} RANKS ${ranks} TIMEOUT 180 ENVIRONMENT ${environment}
                        COMMAND ${pytest} ${tests} --ignore ${tests}/test_gpu.py
-                               --ignore ${tests}/test_processes.py)
+                               --ignore ${tests}/test_processes.py --ignore ${tests}/test_dtfft.py)
 endforeach()
 
 foreach(library cupy torch)
@@ -35,6 +35,13 @@ foreach(library cupy torch)
                        ENVIRONMENT ${environment} WEFFT_ARRAYS=${library}
                        COMMAND ${pytest} ${tests}/test_gpu.py)
 endforeach()
+
+wefft_add_mpi_test(NAME python.dtfft RANKS 2 TIMEOUT 180 ENVIRONMENT ${environment}
+                   COMMAND ${pytest} ${tests}/test_dtfft.py)
+wefft_add_mpi_test(NAME python.dtfft.cupy RANKS 2 LABELS gpu
+                   ENVIRONMENT ${environment} WEFFT_ARRAYS=cupy
+                   COMMAND ${pytest} ${tests}/test_dtfft.py)
+set_tests_properties(python.dtfft python.dtfft.cupy PROPERTIES FIXTURES_REQUIRED python_package)
 
 add_test(NAME python.processes COMMAND ${pytest} ${tests}/test_processes.py)
 string(JOIN " " launcher ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG})

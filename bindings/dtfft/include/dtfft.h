@@ -15,6 +15,14 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* The version of the interface that is served. */
+#define DTFFT_VERSION_MAJOR 3
+#define DTFFT_VERSION_MINOR 2
+#define DTFFT_VERSION_PATCH 0
+#define DTFFT_VERSION(X, Y, Z) (100000 * (X) + 1000 * (Y) + (Z))
+#define DTFFT_VERSION_CODE                                                                         \
+    DTFFT_VERSION(DTFFT_VERSION_MAJOR, DTFFT_VERSION_MINOR, DTFFT_VERSION_PATCH)
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -268,7 +276,9 @@ dtfft_error_t dtfft_transpose(dtfft_plan_t plan, void *in, void *out, dtfft_tran
 dtfft_error_t dtfft_reshape(dtfft_plan_t plan, void *in, void *out, dtfft_reshape_t type,
                             void *aux);
 
-/* Collective. A start does all the work; the operation counts as pending until its end. */
+/* Collective. A start waits for no other rank, and the buffers belong to the operation until its
+ * end, which also reports any fault in them. The work advances only inside this interface's calls.
+ * So while one rank is in an end, no other may wait for it in a call of MPI's. */
 dtfft_error_t dtfft_transpose_start(dtfft_plan_t plan, void *in, void *out, dtfft_transpose_t type,
                                     void *aux, dtfft_request_t *request);
 dtfft_error_t dtfft_transpose_end(dtfft_plan_t plan, dtfft_request_t request);

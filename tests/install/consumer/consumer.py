@@ -2,12 +2,14 @@
 
 import sys
 
+import dtfft
 import numpy as np
 import wefft
 from mpi4py import MPI
 
 assert wefft.__file__.startswith(sys.prefix), wefft.__file__
 assert MPI.COMM_WORLD.size == 2
+assert dtfft.PlanC2C([4, 4]).alloc_size == 8
 
 field = np.random.default_rng(1).standard_normal((12, 10, 8))
 plan = wefft.Plan(field.shape, "float64", comm=MPI.COMM_WORLD)
