@@ -13,10 +13,11 @@ target_link_libraries(wefft_cycle PRIVATE wefft_bench_frame)
 
 # The comparison with other libraries. It links FFTW, which is under the GPL. The other peers are
 # loaded on first use, so the programs start without them.
-add_library(wefft_race STATIC race.c contender.c arrays.c multiply.c report.c verifying.c
-                              with_wefft.c with_copies.c with_mkl.c with_ducc0.c)
+add_library(wefft_race STATIC race.c contender.c arrays.c boxes.c multiply.c report.c verifying.c
+                              with_wefft.c with_copies.c mkl_common.c with_mkl.c with_mkl_cluster.c
+                              with_ducc0.c)
 target_link_libraries(wefft_race PUBLIC wefft_bench_frame wefft_known_field ${CMAKE_DL_LIBS})
-add_executable(wefft_compare main.c)
+add_executable(wefft_compare main.c draws.c summary.c)
 target_link_libraries(wefft_compare PRIVATE wefft_race)
 
 add_executable(wefft_solvers solvers.c solver_ways.c)
@@ -34,7 +35,7 @@ function(embed_text name)
     target_sources(wefft_race PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
 endfunction()
 
-embed_text(known_field_kernel ../cli/known_field_values.h kernels/known_field.cu)
+embed_text(known_field_kernel ../cli/known_field_values.h known_line.h kernels/known_field.cu)
 embed_text(multiply_kernel kernels/multiply.cu)
 embed_text(resize_spectrum_kernel kernels/resize_spectrum.cu)
 embed_text(ducc0_glue with_ducc0.py)

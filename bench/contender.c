@@ -15,8 +15,10 @@ const contender_row contenders[CONTENDER_COUNT] = {
     {"wefft-threads", {true, false}, &wefft_threads_contender},
 #ifdef HAVE_FFTW_MPI
     {"fftw-mpi", {true, false}, &fftw_mpi_contender},
+    {"fftw-natural", {false, false}, &fftw_natural_contender},
 #else
     {"fftw-mpi", {true, false}, NULL},
+    {"fftw-natural", {false, false}, NULL},
 #endif
 #ifdef HAVE_FFTW
     {"fftw-threads", {true, false}, &fftw_threads_contender},
@@ -24,6 +26,7 @@ const contender_row contenders[CONTENDER_COUNT] = {
     {"fftw-threads", {true, false}, NULL},
 #endif
     {"mkl", {true, false}, &mkl_contender},
+    {"mkl-cluster", {false, false}, &mkl_cluster_contender},
     {"ducc0", {true, false}, &ducc0_contender},
 #ifdef HAVE_CUDA
     {"cufft", {false, true}, &cufft_contender},
@@ -60,6 +63,10 @@ void set_remark(entry *self, entry_status status, const char *format, ...) {
     (void)vsnprintf(self->remark, sizeof self->remark, format, arguments);
     va_end(arguments);
     self->status = status;
+}
+
+bool is_wefft(const entry *self) {
+    return self->maker == &wefft_contender || self->maker == &wefft_threads_contender;
 }
 
 bool has_real_input(const entry *self) {

@@ -12,12 +12,17 @@ typedef struct contender contender;
 
 typedef enum { ENTRY_READY, ENTRY_MISSING, ENTRY_FAILED } entry_status;
 
-/* Wefft's boxes. All but the first are slabs along axis 0 in, with real rows padded if in place. */
+/* Wefft's boxes. All but the first and the last are slabs along axis 0 in. The second to the fourth
+ * are FFTW's: fields are interleaved, and real rows are padded if in place. */
 typedef enum {
     BOXES_DEFAULT,
     BOXES_PADDED,  /* slabs along axis 1 out */
     BOXES_SWAPPED, /* the same, with axis 1 outermost in memory */
-    BOXES_NATURAL  /* slabs along axis 0 out */
+    BOXES_NATURAL, /* slabs along axis 0 out */
+    BOXES_FORTRAN, /* slabs along axis 1 out, and then the axes numbered backwards */
+    BOXES_GHOSTS,  /* slabs along axis 1 out, with margins on both sides */
+    BOXES_BRICKS,  /* all axes cut, on both sides */
+    LAYOUT_COUNT
 } box_layout;
 
 typedef struct {
@@ -27,6 +32,7 @@ typedef struct {
     bool convolves;        /* a round trip multiplies the spectrum by a factor */
     wefft_type factor_type;
     box_layout layout;
+    bool plans_only; /* Wefft's alone: it needs no arrays */
 
     /* Set by the contender. */
     entry_status status;
@@ -51,7 +57,8 @@ typedef struct {
 
 struct contender {
     bool alone;       /* rank 0 holds the whole array, while the other ranks sleep */
-    bool both_places; /* enters in place and out of place */
+    bool is_peer;     /* another FFT library */
+    bool has_batches; /* serves several fields */
     void (*create)(entry *self);
     void (*run)(entry *self, wefft_direction direction); /* may return before the GPU is done */
     void (*destroy)(entry *self);                        /* also after a failed create */
@@ -63,14 +70,14 @@ typedef struct {
     const contender *maker; /* NULL if its library was not found at build time */
 } contender_row;
 
-enum { CONTENDER_COUNT = 9 };
+enum { CONTENDER_COUNT = 11 };
 
 /* Wefft comes first. */
 extern const contender_row contenders[CONTENDER_COUNT];
 
 extern const contender wefft_contender, wefft_threads_contender, fftw_mpi_contender,
-    fftw_threads_contender, mkl_contender, ducc0_contender, cufft_contender, copies_contender,
-    three_copies_contender;
+    fftw_natural_contender, fftw_threads_contender, mkl_contender, mkl_cluster_contender,
+    ducc0_contender, cufft_contender, copies_contender, three_copies_contender;
 
 /* Collective. Starts FFTW, or saves its wisdom; `wisdom` may be NULL. */
 wefft_status tend_fftw(const char *wisdom, bool start);
@@ -81,6 +88,7 @@ void limit_fftw_planning(double seconds);
 void set_remark(entry *self, entry_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+bool is_wefft(const entry *self);
 bool has_real_input(const entry *self);
 bool is_single_precision(const entry *self);
 size_t bytes_per_element(const entry *self, wefft_side side);

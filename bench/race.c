@@ -11,22 +11,34 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TURNS_BEFORE_RETIRING = 2 };
+enum { TURNS_BEFORE_RETIRING = 2, LEAST_TURNS = 3 };
+
+/* A turn times round trips for so long, while their data grows by no more than so many bits. */
+static const double TURN_SECONDS = 2e-3, GROWTH_BITS = 120;
 
 static const double RETIRING_MARGIN = 1.2;
 
 /* Of a whole input that no node's caches hold. */
 static const double UNCACHED_BYTES = 400 * 0x1p20;
 
-static void enter(race *all, const contender_row *row, const char *options, bool in_place) {
+static entry *enter(race *all, const contender_row *row) {
     entry *added = &all->entries[all->count];
     all->names[all->count++] = row->name;
     *added = (entry){.maker = row->maker, .problem = all->problem};
-    added->problem.options = options;
-    added->problem.in_place = in_place;
     added->seconds = must_have(calloc((size_t)all->repeats, sizeof(double)));
     if (!row->maker)
         set_remark(added, ENTRY_MISSING, "not found at build time");
+    else if (all->problem.batch > 1 && !row->maker->has_batches)
+        set_remark(added, ENTRY_MISSING, "it is timed on one field only");
+    return added;
+}
+
+static void enter_variants(race *all, const contender_row *row, const race_rules *rules) {
+    for (int variant = 0; variant < rules->variant_count; variant++)
+        enter(all, row)->problem.options = rules->variants[variant];
+    for (int layout = BOXES_DEFAULT + 1; layout < LAYOUT_COUNT; layout++)
+        if (rules->layouts[layout])
+            enter(all, row)->layout = (box_layout)layout;
 }
 
 static void enter_all(race *all, const race_rules *rules) {
@@ -34,15 +46,16 @@ static void enter_all(race *all, const race_rules *rules) {
         const contender_row *row = &contenders[i];
         if (!rules->chosen[i])
             continue;
-        bool is_wefft = row->maker == &wefft_contender || row->maker == &wefft_threads_contender;
-        enter(all, row, NULL, is_wefft && rules->in_place);
-        if (row->maker && row->maker->both_places)
-            enter(all, row, NULL, true);
-        for (int variant = 0; i == 0 && variant < rules->variant_count; variant++)
-            enter(all, row, rules->variants[variant], rules->in_place);
+        entry *added = enter(all, row);
+        if (row->maker == &wefft_contender) {
+            enter_variants(all, row, rules);
+        } else if (row->maker && row->maker->is_peer && !rules->same_place) {
+            added->problem.in_place = false;
+            enter(all, row)->problem.in_place = true;
+        } else if (row->maker && !row->maker->is_peer && !is_wefft(added)) {
+            added->problem.in_place = false;
+        }
     }
-    for (int i = 0; i < all->count; i++)
-        all->entries[i].layout = (box_layout)rules->layout;
 }
 
 /* Collective. Has the entry's ranks do `work`, and all agree on the worst status. */
@@ -114,27 +127,42 @@ static void verify(entry *self, int repeat) {
                    self->error, backward);
 }
 
-/* An untimed trip takes back the caches from the last entry, and wakes a GPU. */
-static bool needs_warming(const entry *self) {
-    double bytes = (double)bytes_per_element(self, WEFFT_IN);
+static double elements_of(const entry *self) {
+    double elements = 1;
     for (int d = 0; d < self->problem.ndim; d++)
-        bytes *= (double)self->problem.shape[d];
-    return self->memory == MEMORY_DEVICE || bytes < UNCACHED_BYTES;
+        elements *= (double)self->problem.shape[d];
+    return elements;
 }
 
-/* Unscaled round trips grow, so a turn starts from new data. */
+/* An untimed trip takes back the caches from the last entry, and wakes a GPU. */
+static bool needs_warming(const entry *self) {
+    return self->memory == MEMORY_DEVICE ||
+           elements_of(self) * (double)bytes_per_element(self, WEFFT_IN) < UNCACHED_BYTES;
+}
+
+/* Collective. The mean, by the slowest rank. */
+static double time_trips(entry *self, int trips) {
+    MPI_Barrier(self->comm);
+    double start = MPI_Wtime();
+    for (int trip = 0; trip < trips; trip++)
+        round_trip(self);
+    double seconds = (MPI_Wtime() - start) / trips;
+    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, self->comm);
+    return seconds;
+}
+
+/* Unscaled round trips grow, so a turn starts from new data, and ends before floats overflow. */
 static void time_round_trip(entry *self, int repeat) {
     if (self->maker->alone)
         lend_cores(rank_on_node(), 0); /* lest it drift to the core of a thread that it waits for */
     refresh_array(self->memory, is_single_precision(self), self->arrays[WEFFT_IN],
                   self->bytes[WEFFT_IN]);
-    if (needs_warming(self))
-        round_trip(self);
-    MPI_Barrier(self->comm);
-    double start = MPI_Wtime();
-    round_trip(self);
-    double seconds = MPI_Wtime() - start;
-    MPI_Allreduce(&seconds, &self->seconds[repeat], 1, MPI_DOUBLE, MPI_MAX, self->comm);
+    double trips = 1;
+    if (needs_warming(self)) {
+        double finite_trips = GROWTH_BITS / (log2(elements_of(self)) + self->problem.ndim) - 1;
+        trips = fmax(1, fmin(finite_trips, TURN_SECONDS / time_trips(self, 1)));
+    }
+    self->seconds[repeat] = time_trips(self, (int)trips);
     self->turns++;
 }
 
@@ -153,7 +181,7 @@ static void retire_if_behind(entry *self, const entry *other) {
 
 static void retire_stragglers(race *all) {
     for (entry *each = all->entries; each < all->entries + all->count; each++)
-        if (each->problem.in_place && each->maker->both_places) {
+        if (each->maker && each->maker->is_peer && each->problem.in_place) {
             retire_if_behind(each, each - 1);
             retire_if_behind(each - 1, each);
         }
@@ -184,17 +212,42 @@ static void finish(entry *self) {
         self->maker->destroy(self);
 }
 
-void prepare_entry(entry *self) {
-    if (!self->maker)
+static void prepare_until(entry *self, race_end until) {
+    self->plans_only = until == UNTIL_PLANNED;
+    if (!self->maker || until == UNTIL_LISTED || (self->plans_only && !is_wefft(self)))
         return;
     self->comm = self->maker->alone ? MPI_COMM_SELF : MPI_COMM_WORLD;
     take_turn(self, plan, 0);
-    take_turn(self, verify, 0);
+    if (!self->plans_only)
+        take_turn(self, verify, 0);
+}
+
+void prepare_entry(entry *self) {
+    prepare_until(self, UNTIL_VERIFIED);
 }
 
 void time_entry(entry *self, int repeat) {
     if (!self->retired)
         take_turn(self, time_round_trip, repeat);
+}
+
+/* Collective. */
+static bool is_out_of_time(const race_rules *rules, double start) {
+    bool late = rules->milliseconds && 1e3 * (MPI_Wtime() - start) > rules->milliseconds;
+    MPI_Bcast(&late, 1, MPI_C_BOOL, 0, MPI_COMM_WORLD);
+    return late;
+}
+
+static void time_in_turns(race *all, const race_rules *rules) {
+    double start = MPI_Wtime();
+    for (int repeat = 0; repeat < rules->repeats; repeat++) {
+        if (repeat >= LEAST_TURNS && is_out_of_time(rules, start))
+            return;
+        if (repeat == TURNS_BEFORE_RETIRING && !rules->same_place)
+            retire_stragglers(all);
+        for (int i = 0; i < all->count; i++)
+            time_entry(&all->entries[i], repeat);
+    }
 }
 
 void run_race(const race_rules *rules, const wefft_problem *problem, race *results) {
@@ -203,13 +256,9 @@ void run_race(const race_rules *rules, const wefft_problem *problem, race *resul
     results->count = 0;
     enter_all(results, rules);
     for (int i = 0; i < results->count; i++)
-        prepare_entry(&results->entries[i]);
-    for (int repeat = 0; repeat < rules->repeats; repeat++) {
-        if (repeat == TURNS_BEFORE_RETIRING)
-            retire_stragglers(results);
-        for (int i = 0; i < results->count; i++)
-            time_entry(&results->entries[i], repeat);
-    }
+        prepare_until(&results->entries[i], (race_end)rules->until);
+    if (rules->until == UNTIL_TIMED)
+        time_in_turns(results, rules);
     for (int i = 0; i < results->count; i++)
         finish(&results->entries[i]);
     return_arrays();

@@ -83,7 +83,7 @@ void return_cores(void) {
 #pragma omp parallel
     lend_cores(node_rank, 0);
     omp_set_num_threads(own_threads);
-    for (int nap = 0; nap < MOST_NAPS && !other_threads_sleep();)
+    for (int nap = 0; node_size > 1 && nap < MOST_NAPS && !other_threads_sleep();)
         nap++;
 }
 

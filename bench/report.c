@@ -1,13 +1,33 @@
-/* A case's results on standard output. */
+/* A case's results as text and as JSON. */
 #include "report.h"
 
+#include "boxes.h"
 #include "ranks.h"
 #include "spelling.h"
 
-static const char *const status_names[] = {"ok", "missing", "failed"};
+const char *const status_names[] = {"ok", "missing", "failed"};
 
-static bool is_wefft(const entry *self) {
-    return self->maker == &wefft_contender || self->maker == &wefft_threads_contender;
+label case_label(const race *results) {
+    const wefft_problem *problem = &results->problem;
+    char draw[16] = "", fields[32] = "";
+    if (results->draw)
+        (void)snprintf(draw, sizeof draw, "%d: ", results->draw);
+    if (problem->batch > 1)
+        (void)snprintf(fields, sizeof fields, ", %d fields", (int)problem->batch);
+    label made;
+    (void)snprintf(made.text, sizeof made.text, "%s%.180s %s%s%s", draw,
+                   spell_shape(problem->ndim, problem->shape, "x").text, type_names[problem->type],
+                   problem->in_place ? " in place" : "", fields);
+    return made;
+}
+
+label entry_label(const race *results, int index) {
+    const entry *self = &results->entries[index];
+    const char *detail = self->layout ? layout_names[self->layout] : self->problem.options;
+    label made;
+    (void)snprintf(made.text, sizeof made.text, "%s%s%s", results->names[index], detail ? " " : "",
+                   detail ? detail : "");
+    return made;
 }
 
 /* Of a peer's two entries, the faster one counts. */
@@ -24,16 +44,16 @@ static bool counts(const race *results, const entry *self) {
 /* The entry's time over that of Wefft at its defaults; zero if that did not run. */
 static double ratio_of(const race *results, const entry *self) {
     const entry *first = &results->entries[0];
-    bool known = first->maker == &wefft_contender && first->status == ENTRY_READY;
+    bool known = first->maker == &wefft_contender && was_timed(first);
     return known ? self->median / first->median : 0;
 }
 
-static void print_row(const race *results, const char *name, const entry *self) {
-    char label[128];
-    const char *detail = self->problem.in_place ? "in place" : self->problem.options;
-    (void)snprintf(label, sizeof label, "%s %s", name, detail ? detail : "");
-    printf("  %-28s", label);
-    if (self->status != ENTRY_READY) {
+static void print_row(const race *results, int index) {
+    const entry *self = &results->entries[index];
+    int width = printf("  %s%s", entry_label(results, index).text,
+                       self->problem.in_place ? " in place" : "");
+    printf("%*s", width < 30 ? 30 - width : 0, "");
+    if (!was_timed(self)) {
         printf(" %s: %s\n", status_names[self->status], self->remark);
         return;
     }
@@ -52,57 +72,61 @@ static void print_row(const race *results, const char *name, const entry *self) 
 
 void print_table(const race *results) {
     const wefft_problem *problem = &results->problem;
-    printf("%s %s, %s, ranks: %d, round trips: %d\n",
-           spell_shape(problem->ndim, problem->shape, "x").text, type_names[problem->type],
+    printf("%s, %s, ranks: %d, turns: %d\n", case_label(results).text,
            platform_names[problem->platform], world_size(), results->repeats);
     printf("  %-28s %10s %10s %7s %8s %8s\n", "", "median ms", "least ms", "spread", "/ wefft",
            "error");
     for (int i = 0; i < results->count; i++)
-        print_row(results, results->names[i], &results->entries[i]);
+        print_row(results, i);
     putchar('\n');
 }
 
-void print_text_member(const char *key, const char *text) {
-    printf(", \"%s\": \"", key);
+void print_text_member(FILE *file, const char *key, const char *text) {
+    (void)fprintf(file, ", \"%s\": \"", key);
     for (; text && *text; text++)
         if (*text == '"' || *text == '\\' || (unsigned char)*text < ' ')
-            printf("\\u%04x", (unsigned)*text);
+            (void)fprintf(file, "\\u%04x", (unsigned)*text);
         else
-            putchar(*text);
-    putchar('"');
+            (void)fputc(*text, file);
+    (void)fputc('"', file);
 }
 
-static void print_json_entry(const race *results, const char *name, const entry *self) {
-    printf("{\"name\": \"%s\", \"in_place\": %s", name, self->problem.in_place ? "true" : "false");
-    print_text_member("options", self->problem.options);
-    print_text_member("status", status_names[self->status]);
-    print_text_member("remark", self->remark);
-    if (self->status == ENTRY_READY) {
-        printf(", \"counts\": %s, \"error\": %.3e, \"median\": %.6e, \"least\": %.6e, "
-               "\"lower_quartile\": %.6e, \"upper_quartile\": %.6e, \"most\": %.6e",
-               counts(results, self) ? "true" : "false", self->error, self->median, self->least,
-               self->lower_quartile, self->upper_quartile, self->most);
-        printf(", \"turns\": %d", self->turns);
+static void print_json_entry(FILE *file, const race *results, const char *name, const entry *self) {
+    (void)fprintf(file, "{\"name\": \"%s\", \"in_place\": %s", name,
+                  self->problem.in_place ? "true" : "false");
+    print_text_member(file, "options", self->problem.options);
+    print_text_member(file, "boxes", layout_names[self->layout]);
+    print_text_member(file, "status", status_names[self->status]);
+    print_text_member(file, "remark", self->remark);
+    if (was_timed(self)) {
+        (void)fprintf(file,
+                      ", \"counts\": %s, \"error\": %.3e, \"median\": %.6e, \"least\": %.6e, "
+                      "\"lower_quartile\": %.6e, \"upper_quartile\": %.6e, \"most\": %.6e",
+                      counts(results, self) ? "true" : "false", self->error, self->median,
+                      self->least, self->lower_quartile, self->upper_quartile, self->most);
+        (void)fprintf(file, ", \"turns\": %d", self->turns);
         if (ratio_of(results, self) > 0)
-            printf(", \"over_wefft\": %.4f", ratio_of(results, self));
+            (void)fprintf(file, ", \"over_wefft\": %.4f", ratio_of(results, self));
         if (is_wefft(self))
-            printf(", \"planning\": %.6e, \"paging\": %.6e, \"workspace_arrays\": %.4f",
-                   self->setup.total - self->setup.paging, self->setup.paging,
-                   self->workspace_arrays);
+            (void)fprintf(
+                file, ", \"planning\": %.6e, \"paging\": %.6e, \"workspace_arrays\": %.4f",
+                self->setup.total - self->setup.paging, self->setup.paging, self->workspace_arrays);
     }
-    putchar('}');
+    (void)fputc('}', file);
 }
 
-void print_json(const race *results) {
+void print_json(FILE *file, const race *results) {
     const wefft_problem *problem = &results->problem;
-    printf(
+    (void)fprintf(
+        file,
         "{\"shape\": [%s], \"type\": \"%s\", \"platform\": \"%s\", \"ranks\": %d, \"repeats\": %d, "
-        "\"entries\": [",
+        "\"fields\": %d, \"seed\": %d, \"draw\": %d, \"entries\": [",
         spell_shape(problem->ndim, problem->shape, ", ").text, type_names[problem->type],
-        platform_names[problem->platform], world_size(), results->repeats);
+        platform_names[problem->platform], world_size(), results->repeats, (int)problem->batch,
+        results->seed, results->draw);
     for (int i = 0; i < results->count; i++) {
-        printf("%s", i ? ", " : "");
-        print_json_entry(results, results->names[i], &results->entries[i]);
+        (void)fprintf(file, "%s", i ? ", " : "");
+        print_json_entry(file, results, results->names[i], &results->entries[i]);
     }
-    puts("]}");
+    (void)fputs("]}\n", file);
 }

@@ -108,8 +108,8 @@ static void print_json_row(const row *job, const settings *wanted, double *secon
         const way *each = &job->ways[i];
         double middle = median(seconds, wanted->repeats);
         printf("%s{\"name\": \"%s\"", i ? ", " : "", each->name);
-        print_text_member("status", each->peer.status == ENTRY_READY ? "ok" : "missing");
-        print_text_member("remark", remark_on(each));
+        print_text_member(stdout, "status", each->peer.status == ENTRY_READY ? "ok" : "missing");
+        print_text_member(stdout, "remark", remark_on(each));
         if (each->peer.status == ENTRY_READY)
             printf(", \"error\": %.3e, \"median\": %.6e, \"least\": %.6e, \"most\": %.6e",
                    each->error, middle, seconds[0], seconds[wanted->repeats - 1]);

@@ -2,12 +2,16 @@
 #include "verifying.h"
 
 #include "device.h"
+#include "known_line.h"
 #include "ranks.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { WARP = 32, WARPS_PER_BLOCK = BLOCK_THREADS / WARP, MOST_BLOCKS = 1024 };
+
+/* The lengths for which the known line serves; its angles must fit 64 bits. */
+static const int64_t SHORTEST_KNOWN_LINE = 1 << 16, LONGEST_KNOWN_LINE = (int64_t)1 << 31;
 
 static const double STENCIL_WEIGHT = 0.003;
 
@@ -18,7 +22,8 @@ static known_values values_of(array_view array, known_stage when) {
     return values;
 }
 
-static known_sums visit_on_host(const known_values *values, array_view array, bool writes) {
+static known_sums visit_on_host(const known_values *values, const known_line *line,
+                                array_view array, bool writes) {
     double error = 0, norm = 0;
 #pragma omp parallel for reduction(+ : error, norm) if (array.memory == MEMORY_THREADED)
     for (int64_t segment = 0; segment < values->segments; segment++) {
@@ -30,20 +35,29 @@ static known_sums visit_on_host(const known_values *values, array_view array, bo
         error += sums.error;
         norm += sums.norm;
     }
+#pragma omp parallel for reduction(+ : error, norm) if (array.memory == MEMORY_THREADED)
+    for (int64_t i = 0; i < line->count; i++) {
+        known_sums sums = known_line_visit(line, i, array.data, writes, (known_sums){0});
+        error += sums.error;
+        norm += sums.norm;
+    }
     return (known_sums){error, norm};
 }
 
-static known_sums visit_on_gpu(const known_values *values, array_view array, bool writes) {
-    int64_t blocks = values->segments / WARPS_PER_BLOCK + 1;
+static known_sums visit_on_gpu(const known_values *values, const known_line *line, array_view array,
+                               bool writes) {
+    int64_t blocks = values->segments / WARPS_PER_BLOCK + line->count / BLOCK_THREADS + 1;
     blocks = blocks < MOST_BLOCKS ? blocks : MOST_BLOCKS;
     size_t factor_bytes = (size_t)values->factor_count * sizeof(known_factor);
     size_t threads = writes ? 0 : (size_t)blocks * BLOCK_THREADS;
-    char *scratch = device_allocate(factor_bytes + threads * sizeof(known_sums));
+    char *scratch = device_allocate(factor_bytes + (threads + 1) * sizeof(known_sums));
     struct {
         known_values values;
+        known_line line;
         void *memory, *sums;
         long long warps;
-    } job = {*values, array.data, writes ? NULL : scratch + factor_bytes, blocks * WARPS_PER_BLOCK};
+    } job = {*values, *line, array.data, writes ? NULL : scratch + factor_bytes,
+             blocks * WARPS_PER_BLOCK};
     job.values.factors = (known_factor *)scratch;
     device_copy(scratch, values->factors, factor_bytes);
     char definitions[16];
@@ -62,22 +76,50 @@ static known_sums visit_on_gpu(const known_values *values, array_view array, boo
     return total;
 }
 
+/* One of `values` and `line` is empty. */
+static known_sums visit_both(const known_values *values, const known_line *line, array_view array,
+                             bool writes) {
+    return (array.memory == MEMORY_DEVICE ? visit_on_gpu : visit_on_host)(values, line, array,
+                                                                          writes);
+}
+
 /* Frees the values' factors. */
 static known_sums visit(known_values *values, array_view array, bool writes) {
-    known_sums sums =
-        (array.memory == MEMORY_DEVICE ? visit_on_gpu : visit_on_host)(values, array, writes);
+    known_sums sums = visit_both(values, &(known_line){0}, array, writes);
     free(values->factors);
     return sums;
 }
 
+static bool is_long_line(const wefft_problem *problem) {
+    return problem->ndim == 1 && problem->batch <= 1 && problem->norm == WEFFT_NORM_NONE &&
+           problem->kind[0] <= WEFFT_RFFT && problem->kind[0] != WEFFT_NONE && !problem->modes[0] &&
+           !problem->points[0] && problem->shape[0] >= SHORTEST_KNOWN_LINE &&
+           problem->shape[0] <= LONGEST_KNOWN_LINE;
+}
+
+static known_sums visit_stage(array_view array, known_stage when, bool writes) {
+    const wefft_problem *problem = array.problem;
+    if (!is_long_line(problem)) {
+        known_values values = values_of(array, when);
+        return visit(&values, array, writes);
+    }
+    known_line line = {.length = problem->shape[0],
+                       .start = array.box.start[0],
+                       .count = array.box.count[0],
+                       .stride = array.box.stride[0] ? array.box.stride[0] : 1,
+                       .single = problem->type == WEFFT_F32 || problem->type == WEFFT_C64,
+                       .real_field = problem->type == WEFFT_F32 || problem->type == WEFFT_F64,
+                       .is_spectrum = when == KNOWN_SPECTRUM,
+                       .scale = when == KNOWN_RESULT ? (double)problem->shape[0] : 1};
+    return visit_both(&(known_values){0}, &line, array, writes);
+}
+
 void fill_known(array_view array, known_stage when) {
-    known_values values = values_of(array, when);
-    visit(&values, array, true);
+    visit_stage(array, when, true);
 }
 
 double known_error(MPI_Comm comm, array_view array, known_stage when) {
-    known_values values = values_of(array, when);
-    return known_field_distance(comm, visit(&values, array, false));
+    return known_field_distance(comm, visit_stage(array, when, false));
 }
 
 /* Along each axis, the stencil mixes in a little of a neighbour at a distance of its own. */

@@ -140,4 +140,4 @@ static void destroy(entry *self) {
 }
 
 const contender cufft_contender = {
-    .alone = true, .both_places = true, .create = create, .run = run, .destroy = destroy};
+    .alone = true, .is_peer = true, .create = create, .run = run, .destroy = destroy};

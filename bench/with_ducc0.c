@@ -121,4 +121,4 @@ static void destroy(entry *self) {
 }
 
 const contender ducc0_contender = {
-    .alone = true, .both_places = true, .create = create, .run = run, .destroy = destroy};
+    .alone = true, .is_peer = true, .create = create, .run = run, .destroy = destroy};

@@ -1,12 +1,22 @@
-/* FFTW-MPI with measured plans. The spectrum stays transposed, which saves it an exchange, but a
- * line has the natural order at both ends. */
+/* FFTW-MPI with measured plans. One contender leaves the spectrum transposed, which saves it an
+ * exchange. A line has the natural order at both ends. Fields are interleaved. */
 #include "fftw_common.h"
+
+#include "boxes.h"
 
 #include <fftw3-mpi.h>
 
 /* The one real-to-real problem here has DCT-II on every axis. */
 static bool has_cosines(const entry *self) {
     return self->problem.kind[0] == WEFFT_DCT2;
+}
+
+static ptrdiff_t fields_of(const entry *self) {
+    return self->problem.batch ? self->problem.batch : 1;
+}
+
+static bool is_transposed(const entry *self) {
+    return self->maker == &fftw_mpi_contender;
 }
 
 static void lay_out_slabs(entry *self) {
@@ -16,17 +26,23 @@ static void lay_out_slabs(entry *self) {
     ptrdiff_t modes[WEFFT_MAX_DIMS] = {0}, counts[2], starts[2];
     for (int d = 0; d < ndim; d++)
         modes[d] = out->count[d];
-    ptrdiff_t elements = (is_single_precision(self) ? fftwf_mpi_local_size_transposed
-                                                    : fftw_mpi_local_size_transposed)(
-        ndim, modes, self->comm, &counts[0], &starts[0], &counts[1], &starts[1]);
+    ptrdiff_t elements = (is_single_precision(self) ? fftwf_mpi_local_size_many_transposed
+                                                    : fftw_mpi_local_size_many_transposed)(
+        ndim, modes, fields_of(self), FFTW_MPI_DEFAULT_BLOCK, FFTW_MPI_DEFAULT_BLOCK, self->comm,
+        &counts[0], &starts[0], &counts[1], &starts[1]);
     in->start[0] = starts[0];
     in->count[0] = counts[0];
     bool is_padded = has_real_input(self) && !has_cosines(self);
     lay_out_rows(in, ndim, is_padded ? 2 * modes[ndim - 1] : modes[ndim - 1]);
-    out->start[1] = starts[1];
-    out->count[1] = counts[1];
-    out->stride[0] = out->stride[1];
-    out->stride[1] *= modes[0];
+    int cut = is_transposed(self);
+    out->start[cut] = starts[cut];
+    out->count[cut] = counts[cut];
+    if (is_transposed(self)) {
+        out->stride[0] = out->stride[1];
+        out->stride[1] *= modes[0];
+    }
+    interleave_fields(in, &self->problem);
+    interleave_fields(out, &self->problem);
     self->bytes[WEFFT_IN] = self->bytes[WEFFT_OUT] =
         (size_t)elements * bytes_per_element(self, has_cosines(self) ? WEFFT_IN : WEFFT_OUT);
 }
@@ -53,8 +69,8 @@ static bool lay_out_runs(entry *self) {
 }
 
 static void create_line(entry *self) {
-    if (has_real_input(self)) {
-        set_remark(self, ENTRY_MISSING, "it has no real transform of one axis");
+    if (has_real_input(self) || fields_of(self) > 1) {
+        set_remark(self, ENTRY_MISSING, "a line must be one complex field");
         return;
     }
     if (!lay_out_runs(self)) {
@@ -68,6 +84,10 @@ static void create_line(entry *self) {
                                    PLANNER_FLAGS);
     finish_fftw_plans(self, 1);
 }
+
+#define PLAN_MANY(kind, from, to, ...)                                                             \
+    PLAN_WITH(self, mpi_plan_many_##kind, ndim, shape, fields_of(self), FFTW_MPI_DEFAULT_BLOCK,    \
+              FFTW_MPI_DEFAULT_BLOCK, from, to, self->comm, __VA_ARGS__)
 
 static void create(entry *self) {
     int ndim = self->problem.ndim;
@@ -85,22 +105,28 @@ static void create(entry *self) {
         back[d] = FFTW_REDFT01;
     }
     void *in = self->arrays[WEFFT_IN], *out = self->arrays[WEFFT_OUT], **plans = self->plans;
-    unsigned forward = PLANNER_FLAGS | FFTW_MPI_TRANSPOSED_OUT;
-    unsigned backward = PLANNER_FLAGS | FFTW_MPI_TRANSPOSED_IN;
-    MPI_Comm comm = self->comm;
+    unsigned forward = PLANNER_FLAGS | (is_transposed(self) ? FFTW_MPI_TRANSPOSED_OUT : 0);
+    unsigned backward = PLANNER_FLAGS | (is_transposed(self) ? FFTW_MPI_TRANSPOSED_IN : 0);
     if (has_cosines(self)) {
-        plans[0] = PLAN_WITH(self, mpi_plan_r2r, ndim, shape, in, out, comm, there, forward);
-        plans[1] = PLAN_WITH(self, mpi_plan_r2r, ndim, shape, out, in, comm, back, backward);
+        plans[0] = PLAN_MANY(r2r, in, out, there, forward);
+        plans[1] = PLAN_MANY(r2r, out, in, back, backward);
     } else if (has_real_input(self)) {
-        plans[0] = PLAN_WITH(self, mpi_plan_dft_r2c, ndim, shape, in, out, comm, forward);
-        plans[1] = PLAN_WITH(self, mpi_plan_dft_c2r, ndim, shape, out, in, comm, backward);
+        plans[0] = PLAN_MANY(dft_r2c, in, out, forward);
+        plans[1] = PLAN_MANY(dft_c2r, out, in, backward);
     } else {
-        plans[0] = PLAN_WITH(self, mpi_plan_dft, ndim, shape, in, out, comm, FFTW_FORWARD, forward);
-        plans[1] =
-            PLAN_WITH(self, mpi_plan_dft, ndim, shape, out, in, comm, FFTW_BACKWARD, backward);
+        plans[0] = PLAN_MANY(dft, in, out, FFTW_FORWARD, forward);
+        plans[1] = PLAN_MANY(dft, out, in, FFTW_BACKWARD, backward);
     }
     finish_fftw_plans(self, 1);
 }
 
-const contender fftw_mpi_contender = {
-    .both_places = true, .create = create, .run = run_fftw_plan, .destroy = destroy_fftw_plans};
+const contender fftw_mpi_contender = {.is_peer = true,
+                                      .has_batches = true,
+                                      .create = create,
+                                      .run = run_fftw_plan,
+                                      .destroy = destroy_fftw_plans};
+const contender fftw_natural_contender = {.is_peer = true,
+                                          .has_batches = true,
+                                          .create = create,
+                                          .run = run_fftw_plan,
+                                          .destroy = destroy_fftw_plans};

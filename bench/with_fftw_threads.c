@@ -39,7 +39,7 @@ static void create(entry *self) {
 }
 
 const contender fftw_threads_contender = {.alone = true,
-                                          .both_places = true,
+                                          .is_peer = true,
                                           .create = create,
                                           .run = run_fftw_plan,
                                           .destroy = destroy_fftw_plans};

@@ -1,31 +1,8 @@
-/* MKL's DFTI on one rank, with a thread for each rank of its node.
- *
- * MKL exports FFTW's names too, so it is loaded privately and never linked. These declarations
- * follow its headers, which the build then does not need. */
-#include "contender.h"
+/* MKL's DFTI on one rank, with a thread for each rank of its node. */
+#include "mkl_common.h"
 
 #include "loading.h"
 #include "ranks.h"
-
-#include <stdlib.h>
-
-static const char LIBRARY[] = "libmkl_rt.so.3";
-
-enum {
-    DFTI_CONJUGATE_EVEN_STORAGE = 10,
-    DFTI_PLACEMENT = 11,
-    DFTI_DESTROY_INPUT = 28,
-    DFTI_COMPLEX = 32,
-    DFTI_REAL = 33,
-    DFTI_SINGLE = 35,
-    DFTI_DOUBLE = 36,
-    DFTI_COMPLEX_COMPLEX = 39,
-    DFTI_INPLACE = 43,
-    DFTI_NOT_INPLACE = 44,
-    DFTI_ALLOW = 51,
-    DFTI_FWD_STRIDES = 60,
-    DFTI_BWD_STRIDES = 61
-};
 
 typedef struct {
     int major, minor, update, patch;
@@ -46,10 +23,8 @@ static struct {
     int (*MKL_Get_Max_Threads)(void);
 } mkl;
 
-/* MKL is to use this program's OpenMP threads, which are on their cores already. */
 static bool load(void) {
-    setenv("MKL_THREADING_LAYER", "GNU", true);
-    void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    void *library = open_mkl();
     return library && LOAD_FUNCTION(mkl, library, DftiCreateDescriptor) &&
            LOAD_FUNCTION(mkl, library, DftiSetValue) &&
            LOAD_FUNCTION(mkl, library, DftiCommitDescriptor) &&
@@ -64,21 +39,18 @@ static bool load(void) {
 }
 
 static long create_descriptor(entry *self) {
-    int ndim = self->problem.ndim;
-    int precision = is_single_precision(self) ? DFTI_SINGLE : DFTI_DOUBLE;
-    int domain = has_real_input(self) ? DFTI_REAL : DFTI_COMPLEX;
-    long shape[WEFFT_MAX_DIMS] = {0};
-    for (int d = 0; d < ndim; d++)
-        shape[d] = self->problem.shape[d];
-    return ndim == 1 ? mkl.DftiCreateDescriptor(&self->plans[0], precision, domain, 1, shape[0])
-                     : mkl.DftiCreateDescriptor(&self->plans[0], precision, domain, ndim, shape);
+    mkl_problem asked = describe_to_mkl(self);
+    long ndim = self->problem.ndim;
+    return ndim == 1 ? mkl.DftiCreateDescriptor(&self->plans[0], asked.precision, asked.domain,
+                                                ndim, asked.shape[0])
+                     : mkl.DftiCreateDescriptor(&self->plans[0], asked.precision, asked.domain,
+                                                ndim, asked.shape);
 }
 
 static long configure_descriptor(const entry *self) {
     void *descriptor = self->plans[0];
     bool in_place = self->problem.in_place;
-    long status =
-        mkl.DftiSetValue(descriptor, DFTI_PLACEMENT, in_place ? DFTI_INPLACE : DFTI_NOT_INPLACE);
+    long status = mkl.DftiSetValue(descriptor, DFTI_PLACEMENT, describe_to_mkl(self).placement);
     if (!status && !in_place)
         status = mkl.DftiSetValue(descriptor, DFTI_DESTROY_INPUT, DFTI_ALLOW);
     if (!status && has_real_input(self))
@@ -115,9 +87,10 @@ static void create(entry *self) {
                    mkl.MKL_Get_Max_Threads(), version.processor);
 }
 
-/* In place, MKL ignores the second array. */
+/* The cluster FFT shares MKL's count of threads. In place, MKL ignores the second array. */
 static void run(entry *self, wefft_direction direction) {
     void *in = self->arrays[WEFFT_IN], *out = self->arrays[WEFFT_OUT];
+    mkl.MKL_Set_Num_Threads(ranks_on_node());
     long status = direction == WEFFT_FORWARD ? mkl.DftiComputeForward(self->plans[0], in, out)
                                              : mkl.DftiComputeBackward(self->plans[0], out, in);
     if (status)
@@ -130,4 +103,4 @@ static void destroy(entry *self) {
 }
 
 const contender mkl_contender = {
-    .alone = true, .both_places = true, .create = create, .run = run, .destroy = destroy};
+    .alone = true, .is_peer = true, .create = create, .run = run, .destroy = destroy};

@@ -2,6 +2,7 @@
  * others. */
 #include "contender.h"
 
+#include "boxes.h"
 #include "device.h"
 #include "ranks.h"
 
@@ -14,27 +15,6 @@ static void measure_plan(entry *self, const wefft_plan *plan) {
     MPI_Allreduce(MPI_IN_PLACE, most, 5, MPI_DOUBLE, MPI_MAX, self->comm);
     self->setup = (wefft_setup_time){.total = most[0], .paging = most[1]};
     self->workspace_arrays = most[2] / (most[3] > most[4] ? most[3] : most[4]);
-}
-
-static void give_slabs(const entry *self, wefft_problem *problem, wefft_box boxes[2]) {
-    int ndim = problem->ndim, rank = 0, grid[WEFFT_MAX_DIMS] = {1, 1, 1, 1, 1, 1, 1, 1};
-    int64_t shape[WEFFT_MAX_DIMS];
-    MPI_Comm_rank(self->comm, &rank);
-    MPI_Comm_size(self->comm, &grid[1]);
-    wefft_problem_output(problem, NULL, shape);
-    int first[WEFFT_MAX_DIMS] = {grid[1], 1, 1, 1, 1, 1, 1, 1};
-    wefft_box *in = &boxes[WEFFT_IN], *out = &boxes[WEFFT_OUT];
-    *in = wefft_split(ndim, problem->shape, first, rank);
-    *out = wefft_split(ndim, shape, self->layout == BOXES_NATURAL ? first : grid, rank);
-    if (has_real_input(self) && problem->in_place)
-        lay_out_rows(in, ndim, 2 * shape[ndim - 1]);
-    if (self->layout == BOXES_SWAPPED && out->count[1] > 0) {
-        lay_out_rows(out, ndim, out->count[ndim - 1]);
-        out->stride[0] = out->stride[1];
-        out->stride[1] *= out->count[0];
-    }
-    problem->in = in;
-    problem->out = out;
 }
 
 static bool has_library_buffers(const entry *self) {
@@ -50,10 +30,15 @@ static void allocate_arrays(entry *self, wefft_plan *plan, memory_kind memory) {
     }
 }
 
-static void create_on(entry *self, wefft_problem problem, memory_kind host_memory) {
+static void create_with(entry *self, const char *options, memory_kind host_memory) {
     wefft_box boxes[2];
-    if (self->layout != BOXES_DEFAULT && problem.ndim > 1)
-        give_slabs(self, &problem, boxes);
+    bool has_boxes = self->layout != BOXES_DEFAULT;
+    if (has_boxes)
+        lay_out_boxes(self, boxes);
+    wefft_problem problem = self->problem;
+    problem.options = options;
+    problem.in = has_boxes ? &boxes[WEFFT_IN] : NULL;
+    problem.out = has_boxes ? &boxes[WEFFT_OUT] : NULL;
     bool on_device = self->problem.platform == WEFFT_CUDA;
     const char *no_device = on_device ? device_open() : NULL;
     wefft_plan *plan = NULL;
@@ -76,23 +61,21 @@ static void create_on(entry *self, wefft_problem problem, memory_kind host_memor
         self->bytes[!larger] = self->bytes[larger];
     if (has_library_buffers(self))
         allocate_arrays(self, plan, on_device ? MEMORY_DEVICE : host_memory);
-    else
+    else if (!self->plans_only)
         take_arrays(self, on_device ? MEMORY_DEVICE : host_memory);
     measure_plan(self, plan);
     set_remark(self, ENTRY_READY, "%s", wefft_plan_options(plan));
 }
 
 static void create(entry *self) {
-    create_on(self, self->problem, MEMORY_PLAIN);
+    create_with(self, self->problem.options, MEMORY_PLAIN);
 }
 
 /* On rank 0 alone, with the threaded peers' threads and arrays. */
 static void create_threaded(entry *self) {
     char options[32];
     (void)snprintf(options, sizeof options, "threads=%d", ranks_on_node());
-    wefft_problem problem = self->problem;
-    problem.options = options;
-    create_on(self, problem, MEMORY_THREADED);
+    create_with(self, options, MEMORY_THREADED);
 }
 
 static void run(entry *self, wefft_direction direction) {
@@ -108,6 +91,7 @@ static void destroy(entry *self) {
     wefft_plan_destroy(self->plans[0]);
 }
 
-const contender wefft_contender = {.create = create, .run = run, .destroy = destroy};
+const contender wefft_contender = {
+    .has_batches = true, .create = create, .run = run, .destroy = destroy};
 const contender wefft_threads_contender = {
-    .alone = true, .create = create_threaded, .run = run, .destroy = destroy};
+    .alone = true, .has_batches = true, .create = create_threaded, .run = run, .destroy = destroy};

@@ -3,7 +3,10 @@
 import ctypes
 import importlib.util
 import json
+import math
 import os
+import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -85,7 +88,48 @@ def check_table_and_wisdom(wisdom):
         assert wisdom.read_text() == "my notes"
 
 
+def check_draws(record):
+    """The means are those of the recorded times, and a draw does not depend on those before it."""
+    flags = ["--seed", "7", "--sizes", "7-11", "--fields", "1-3", "--record", record]
+    peer = "fftw-natural" if "fftw-mpi" in built else "copies"
+    boxes = "padded,swapped,natural,fortran,ghosts,bricks"
+    run = compare(*flags, "--draws", "1-6", "--contenders", f"wefft,{peer}", "--boxes", boxes)
+    assert run.returncode == 0, run
+    cases = [json.loads(line) for line in record.read_text().splitlines()]
+    speeds = [case["entries"][0]["median"] / case["entries"][6]["median"] for case in cases]
+    printed = re.search(r"wefft bricks over wefft: geometric mean (\S+), worst (\S+),", run.stdout)
+    assert abs(float(printed[1]) - statistics.geometric_mean(speeds)) < 1e-3, run
+    assert abs(float(printed[2]) - min(speeds)) < 1e-3, run
+    run = compare(*flags, "--draws", "4", "--until", "listed", "--json")
+    assert json.loads(run.stdout)["shape"] == cases[3]["shape"], run
+
+
+def check_law():
+    words = ["--seed", "1", "--draws", "1-2000", "--sizes", "15-27", "--until", "listed", "--json"]
+    cases = [json.loads(line) for line in compare(*words).stdout.splitlines()]
+    shapes = [case["shape"] for case in cases]
+    assert all(2**15 <= math.prod(s) <= 2**27 and max(s) <= 32 * min(s) for s in shapes)
+    for share, holds in [
+        *((p, [len(s) == n + 1 for s in shapes]) for n, p in enumerate([0.1, 0.25, 0.6, 0.05])),
+        (0.5, [math.prod(s) < 2**21 for s in shapes]),
+        (0.5, [len(set(s)) == 1 for s in shapes if len(s) == 3]),
+        (0.42, [math.prod(s).bit_count() == 1 for s in shapes]),
+        (0.91, [210**27 % math.prod(s) == 0 for s in shapes]),
+        (0.25, [case["type"] == "f32" for case in cases]),
+        (0.5, [case["entries"][0]["in_place"] for case in cases]),
+    ]:
+        assert abs(statistics.mean(holds) - share) < 0.05, (share, statistics.mean(holds))
+
+
+def check_long_line():
+    run = compare("65538", "--type", "c128,f32", "--contenders", "wefft", "--until", "verified")
+    assert run.returncode == 0, run
+
+
 with tempfile.TemporaryDirectory() as folder:
     check_results(Path(folder, "wisdom"))
+    check_long_line()
     if platform == "host":
+        check_draws(Path(folder, "draws.json"))
+        check_law()
         check_table_and_wisdom(Path(folder, "wisdom"))
