@@ -123,6 +123,32 @@ typedef struct {
 /* It must not call Wefft or MPI. */
 typedef void wefft_callback(const wefft_tile *tile, void *context);
 
+/* Some points of all an operator's fields. Each field's points are dense, with the last axis
+ * fastest, so a function that needs no indices is one loop. */
+typedef struct {
+    wefft_box box;    /* in global indices, with the strides and field_stride of both arrays */
+    int64_t size;     /* points */
+    const void *from; /* field f begins f * box.field_stride elements from here */
+    void *to;         /* likewise; it never overlaps `from`, and all of it must be written */
+    int thread;       /* below the option threads; calls on different threads run at once */
+} wefft_points;
+
+/* It must not call Wefft or MPI. */
+typedef void wefft_pointwise(const wefft_points *points, void *context);
+
+/* Turns some fields into others, point by point, on one side of a problem and in that side's type.
+ * On WEFFT_IN, to = forward(f(backward(from))), as for a nonlinear term. On WEFFT_OUT,
+ * to = backward(f(forward(from))), as for a filter or a solve. */
+typedef struct {
+    wefft_side side;
+    int from_fields, to_fields; /* zero: one */
+    wefft_pointwise *function;  /* on the host */
+    /* On a GPU: statements in CUDA C++ for one point, which see from[f], to[f], index[d] and the
+     * device pointer `context`. */
+    const char *source;
+    int64_t reserved[16]; /* must be zero */
+} wefft_operator;
+
 typedef struct wefft_plan wefft_plan;
 
 typedef struct {
@@ -147,9 +173,14 @@ wefft_status wefft_plan_create(MPI_Comm comm, const wefft_problem *problem, weff
 wefft_status wefft_halo_create(MPI_Comm comm, const wefft_problem *problem, const wefft_halo *halo,
                                wefft_plan **plan);
 
-/* Collective. The same, but it times the candidates of the problem's effort even where wisdom has
- * an answer. Rank 0 prints each trial to `progress`, and then a table to `ranking`; both may be
- * NULL. */
+/* Collective. A plan that can also apply this operator, which it copies with its source. The
+ * problem's batch is zero, and all other calls see a plan for one field. */
+wefft_status wefft_operator_create(MPI_Comm comm, const wefft_problem *problem,
+                                   const wefft_operator *op, wefft_plan **plan);
+
+/* Collective. Like wefft_plan_create, but it times the candidates of the problem's effort even
+ * where wisdom has an answer. Rank 0 prints each trial to `progress`, and then a table to
+ * `ranking`; both may be NULL. */
 wefft_status wefft_plan_tune(MPI_Comm comm, const wefft_problem *problem, FILE *progress,
                              FILE *ranking, wefft_plan **plan);
 #endif
@@ -159,6 +190,8 @@ wefft_status wefft_plan_tune(MPI_Comm comm, const wefft_problem *problem, FILE *
 wefft_status wefft_plan_create_local(const wefft_problem *problem, wefft_plan **plan);
 wefft_status wefft_halo_create_local(const wefft_problem *problem, const wefft_halo *halo,
                                      wefft_plan **plan);
+wefft_status wefft_operator_create_local(const wefft_problem *problem, const wefft_operator *op,
+                                         wefft_plan **plan);
 wefft_status wefft_plan_tune_local(const wefft_problem *problem, FILE *progress, FILE *ranking,
                                    wefft_plan **plan);
 
@@ -239,11 +272,23 @@ wefft_status wefft_convolve(wefft_plan *plan, const void *from, const void *fact
 wefft_status wefft_modulate(wefft_plan *plan, const void *from, const void *factor,
                             wefft_type factor_type, void *to);
 
+/* Collective. The same for a factor with these strides (ndim entries, in its own elements), or with
+ * the box's if they are NULL. A stride of zero repeats the factor along that axis. */
+wefft_status wefft_convolve_strided(wefft_plan *plan, const void *from, const void *factor,
+                                    wefft_type factor_type, const int64_t *strides, void *to);
+wefft_status wefft_modulate_strided(wefft_plan *plan, const void *from, const void *factor,
+                                    wefft_type factor_type, const int64_t *strides, void *to);
+
 /* Collective, on the host. Like wefft_convolve, but the callback does what it likes to the
  * spectrum, while that is in cache. It sees each element once, in tiles that are whole along
  * `axis`, which the output's boxes must be too. An axis of -1 asks for nothing. */
 wefft_status wefft_convolve_with(wefft_plan *plan, const void *from, int axis,
                                  wefft_callback *callback, void *context, void *to);
+
+/* Collective. Applies the plan's operator, which sees each point once, and gets `context`. Both
+ * arrays have the box of the side opposite to the operator's, with their fields a field_stride of
+ * that box apart. `to` may be `from`. */
+wefft_status wefft_apply(wefft_plan *plan, const void *from, void *to, void *context);
 
 /* Collective, but waits for no other rank: a fault in any rank's arrays shows at test or wait. The
  * arrays belong to the run until one of those ends it. Several plans may have a run in flight, if

@@ -43,6 +43,7 @@ wefft_add_objects(wefft_serial_objects
     planner/lifetimes.c
     planner/low_memory.c
     planner/nodes.c
+    planner/operator.c
     planner/outer_pass.c
     planner/overlap.c
     planner/peer_pieces.c

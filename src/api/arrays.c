@@ -2,8 +2,11 @@
 #include "api/arrays.h"
 
 #include "api/workspace.h"
+#include "core/notation.h"
 #include "core/sizes.h"
 #include "planner/problem_text.h"
+
+#include <inttypes.h>
 
 typedef struct {
     const char *address;
@@ -60,7 +63,8 @@ static wefft_status check_memory(const wf_instance *instance, const user_array *
 
 /* The search takes time in proportion to the plans that live, so it is not repeated. */
 static wefft_status check_room(wefft_plan *plan, const user_array *array) {
-    if (array->bytes == 0 || array->address == plan->fitting[array->side])
+    if (array->bytes == 0 || (array->address == plan->fitting[array->side] &&
+                              array->bytes == wefft_plan_bytes(plan, array->side)))
         return WEFFT_OK;
     if (wf_allocation_at(array->address, 0) && !wf_allocation_at(array->address, array->bytes))
         return wf_fail(WEFFT_INVALID, "the %s's %zu bytes run past its allocation", array->role,
@@ -85,19 +89,26 @@ static user_array array_on(const wefft_plan *plan, wefft_side side, const void *
     return (user_array){address, wefft_plan_bytes(plan, side), role, side};
 }
 
-static wf_span span_on(const wefft_plan *plan, wefft_side side, const void *address) {
-    const wf_instance *instance = &plan->instance;
-    size_t bytes = wefft_plan_bytes(plan, side);
-    int64_t held = wf_region_volume(&instance->view[side].region) *
-                   wf_element_bytes(instance->global.problem.type[side]);
-    return (wf_span){address, bytes, (size_t)held < bytes};
+static wf_span span_of(const wf_view *view, wefft_type type, const void *address) {
+    int64_t span = wf_view_span(view);
+    return (wf_span){address, (size_t)(span * wf_element_bytes(type)),
+                     wf_region_volume(&view->region) < span};
+}
+
+/* Of so many fields; 0: the batch's. */
+static wf_span span_on(const wefft_plan *plan, wefft_side side, int64_t fields,
+                       const void *address) {
+    wf_view view = plan->instance.view[side];
+    if (fields > 0)
+        view.region.count[WF_BATCH_AXIS] = fields;
+    return span_of(&view, plan->instance.global.problem.type[side], address);
 }
 
 /* Forward, a halo writes only the ghost cells, so another run may read the interior meanwhile. */
 wf_accesses wf_accesses_of(const wefft_plan *plan, wefft_direction direction, const void *from,
                            const void *to) {
-    wf_accesses arrays = {span_on(plan, wf_side_before(direction), from),
-                          span_on(plan, wf_side_after(direction), to)};
+    wf_accesses arrays = {span_on(plan, wf_side_before(direction), 0, from),
+                          span_on(plan, wf_side_after(direction), 0, to)};
     arrays.written.has_gaps |= plan->request.problem.halo.is_wanted && direction == WEFFT_FORWARD;
     return arrays;
 }
@@ -128,6 +139,19 @@ wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const 
     return WEFFT_OK;
 }
 
+static wefft_status check_factor_strides(const wf_view *view, int ndim) {
+    int64_t span = 1;
+    for (int d = 0; d < ndim && wf_region_volume(&view->region) > 0; d++) {
+        int64_t stride = view->region.count[d] > 1 ? view->stride[d] : 0;
+        if (stride >= 0)
+            span += wf_capped_product(stride, view->region.count[d] - 1);
+        if (stride < 0 || span > WF_MAX_ELEMENTS)
+            return wf_fail(WEFFT_INVALID, "the factor's stride %" PRId64 " on axis %d is %s",
+                           stride, wf_axis_number(d, ndim), stride < 0 ? "negative" : "too large");
+    }
+    return WEFFT_OK;
+}
+
 static wefft_status check_factor(const wefft_plan *plan, wefft_side side,
                                  const wf_pointwise_arguments *pointwise_arguments,
                                  const user_array *target) {
@@ -143,26 +167,30 @@ static wefft_status check_factor(const wefft_plan *plan, wefft_side side,
             "the factor's type is %s, but it multiplies %s: it needs that precision, and "
             "real data takes a real factor",
             wf_type_name(pointwise_arguments->type), wf_type_name(data));
-    user_array factor = {pointwise_arguments->factor,
-                         wefft_plan_factor_bytes(plan, side, pointwise_arguments->type), "factor",
-                         side};
+    wf_view field = pointwise_arguments->factor_view;
+    field.region.count[WF_BATCH_AXIS] = 1;
+    WF_TRY(check_factor_strides(&field, instance->global.problem.ndim));
+    wf_span span = span_of(&field, pointwise_arguments->type, pointwise_arguments->factor);
+    user_array factor = {pointwise_arguments->factor, span.bytes, "factor", side};
     WF_TRY(check_memory(instance, &factor));
     if (factor.bytes > 0 && overlaps(&factor, target->address, target->bytes))
         return wf_fail(WEFFT_INVALID, "the factor and the output overlap");
-    bool has_gaps = span_on(plan, side, NULL).has_gaps;
-    return check_no_race((wf_accesses){.read = {factor.address, factor.bytes, has_gaps}});
+    return check_no_race((wf_accesses){.read = span});
 }
 
-wefft_status wf_check_product(wefft_plan *plan, wefft_direction direction, const void *from,
+wefft_status wf_check_product(wefft_plan *plan, wf_job job, const void *from,
                               const wf_pointwise_arguments *pointwise_arguments, const void *to) {
-    wefft_side side = wf_side_before(direction);
-    user_array ends[2] = {array_on(plan, side, from, "input"), array_on(plan, side, to, "output")};
+    wefft_side side = wf_side_before(job.direction);
+    wf_accesses arrays = {span_on(plan, side, job.op ? job.op->fields[WF_FIELDS_BEFORE] : 0, from),
+                          span_on(plan, side, job.op ? job.op->fields[WF_FIELDS_AFTER] : 0, to)};
+    user_array ends[2] = {{from, arrays.read.bytes, "input", side},
+                          {to, arrays.written.bytes, "output", side}};
     WF_TRY(check_ends(plan, ends));
-    WF_TRY(check_no_race((wf_accesses){span_on(plan, side, from), span_on(plan, side, to)}));
+    WF_TRY(check_no_race(arrays));
     if (from != to && overlaps(&ends[0], to, ends[1].bytes))
         return wf_fail(WEFFT_INVALID,
                        "the input and the output overlap, but are not the same array");
-    return pointwise_arguments->callback
+    return job.op || pointwise_arguments->callback
                ? WEFFT_OK
-               : check_factor(plan, wf_side_after(direction), pointwise_arguments, &ends[1]);
+               : check_factor(plan, wf_side_after(job.direction), pointwise_arguments, &ends[1]);
 }

@@ -7,9 +7,8 @@
 wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const void *from,
                              const void *to);
 
-/* For a call that begins in `direction` and has a pointwise step. Arguments without a callback have
- * a factor. */
-wefft_status wf_check_product(wefft_plan *plan, wefft_direction direction, const void *from,
+/* For a job with a pointwise step. Without an operator or a callback, it has a factor. */
+wefft_status wf_check_product(wefft_plan *plan, wf_job job, const void *from,
                               const wf_pointwise_arguments *pointwise_arguments, const void *to);
 
 /* What a run on these arrays reads and writes. */

@@ -7,6 +7,6 @@
 /* Collective, with an agreed status. Fills in all but the request's team. Whatever the status, the
  * caller frees the given regions. */
 wefft_status wf_reach_consensus(const wefft_problem *problem, const wefft_halo *halo,
-                                wf_request *request, wf_options *options);
+                                const wefft_operator *op, wf_request *request, wf_options *options);
 
 #endif

@@ -15,12 +15,14 @@ typedef struct {
     const wefft_halo *halo;
     const wf_audience *audience;
     bool is_local;
+    bool is_operator;
+    const wefft_operator *op;
 } order;
 
 static wefft_status build(wefft_plan *plan, const order *wanted) {
     wf_options options;
     WF_TRY(wf_team_take_tags(&plan->request.team, &plan->state));
-    WF_TRY(wf_reach_consensus(wanted->problem, wanted->halo, &plan->request, &options));
+    WF_TRY(wf_reach_consensus(wanted->problem, wanted->halo, wanted->op, &plan->request, &options));
     plan->state.ndim = plan->request.problem.ndim;
     WF_TRY(wf_tune(&plan->request, &options, wanted->audience, &plan->instance));
     wf_options_format(&plan->instance.global.options, plan->options_text);
@@ -33,6 +35,7 @@ static void dismantle(wefft_plan *plan) {
     wf_team_leave(&plan->request.team);
     free((void *)plan->request.given[WEFFT_IN].regions);
     free((void *)plan->request.given[WEFFT_OUT].regions);
+    free((void *)plan->request.op.source);
     free(plan);
 }
 
@@ -56,6 +59,8 @@ static wefft_status join_team(MPI_Comm comm, wf_team *team) {
 static wefft_status check_order(const order *wanted, wefft_plan *const *plan) {
     if (!plan)
         return wf_fail(WEFFT_INVALID, "the pointer that is to receive the plan is NULL");
+    if (wanted->is_operator && !wanted->op)
+        return wf_fail(WEFFT_INVALID, "the operator is NULL");
     return wanted->is_halo && !wanted->halo ? wf_fail(WEFFT_INVALID, "the halo is NULL") : WEFFT_OK;
 }
 
@@ -112,6 +117,11 @@ wefft_status wefft_halo_create(MPI_Comm comm, const wefft_problem *problem, cons
     return create(comm, &(order){problem, true, .halo = halo}, plan);
 }
 
+wefft_status wefft_operator_create(MPI_Comm comm, const wefft_problem *problem,
+                                   const wefft_operator *op, wefft_plan **plan) {
+    return create(comm, &(order){problem, .is_operator = true, .op = op}, plan);
+}
+
 wefft_status wefft_plan_create_local(const wefft_problem *problem, wefft_plan **plan) {
     return create(MPI_COMM_NULL, &(order){problem, .is_local = true}, plan);
 }
@@ -119,6 +129,12 @@ wefft_status wefft_plan_create_local(const wefft_problem *problem, wefft_plan **
 wefft_status wefft_halo_create_local(const wefft_problem *problem, const wefft_halo *halo,
                                      wefft_plan **plan) {
     return create(MPI_COMM_NULL, &(order){problem, true, halo, .is_local = true}, plan);
+}
+
+wefft_status wefft_operator_create_local(const wefft_problem *problem, const wefft_operator *op,
+                                         wefft_plan **plan) {
+    return create(MPI_COMM_NULL, &(order){problem, .is_local = true, .is_operator = true, .op = op},
+                  plan);
 }
 
 wefft_status wefft_plan_tune(MPI_Comm comm, const wefft_problem *problem, FILE *progress,

@@ -7,7 +7,7 @@
 #include "runner/runners.h"
 
 struct wefft_plan {
-    wf_request request; /* the plan owns its team and its given regions */
+    wf_request request; /* the plan owns its team, its given regions and any source */
     wf_plan_state state;
     wf_instance instance;
     char options_text[WF_OPTIONS_TEXT_SIZE];

@@ -28,8 +28,8 @@ static void print_steps(const wf_instance *instance, const wf_runner *runner, in
 }
 
 static void print_runners(const wf_instance *instance, FILE *file) {
-    static const char *const names[] = {"forward", "backward", "convolve", "modulate",
-                                        "convolve with a callback"};
+    static const char *const names[] = {"forward",  "backward", "convolve",
+                                        "modulate", "apply",    "convolve with a callback"};
     for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++)
         print_steps(instance, &instance->runner, direction, names[direction], file);
     for (int i = 0; i < WF_PRODUCTS; i++)
@@ -44,6 +44,10 @@ wefft_status wefft_plan_report(const wefft_plan *plan, FILE *file) {
         return wf_fail(WEFFT_INVALID, "the file is NULL");
     const wf_instance *instance = &plan->instance;
     wf_print_global_plan(&instance->global, file);
+    char op[64] = "";
+    wf_append_operator(op, sizeof op, &plan->request.op);
+    if (instance->op)
+        (void)fprintf(file, "operator: %s\n", op);
     wf_enter(plan);
     print_runners(instance, file);
     wf_leave(plan);

@@ -117,36 +117,67 @@ wefft_status wefft_backward(wefft_plan *plan, const void *spectrum, void *result
 static wefft_status run_product(wefft_plan *plan, int call,
                                 wf_pointwise_arguments pointwise_arguments, const void *from,
                                 void *to, wefft_status status) {
-    pointwise_arguments.ndim = plan->request.problem.ndim;
     if (plan->request.problem.halo.is_wanted)
         status = wf_fail(WEFFT_INVALID, "a halo's plan only runs forward and backward");
     wf_enter(plan);
     if (status == WEFFT_OK)
         status = wf_claim_workspace(plan);
     if (status == WEFFT_OK)
-        status = wf_check_product(plan, call == WF_MODULATES ? WEFFT_BACKWARD : WEFFT_FORWARD, from,
+        status = wf_check_product(plan, wf_job_of_product(&plan->instance, call), from,
                                   &pointwise_arguments, to);
     wf_leave(plan);
     return wf_instance_run_product(&plan->instance, call, &pointwise_arguments, from, to, status);
 }
 
 static wefft_status multiply(wefft_plan *plan, int call, const void *from, const void *factor,
-                             wefft_type factor_type, void *to) {
+                             wefft_type factor_type, const int64_t *strides, void *to) {
     WF_TRY(open_run(plan, call));
-    return run_product(plan, call, (wf_pointwise_arguments){.factor = factor, .type = factor_type},
-                       from, to, WEFFT_OK);
+    wf_view view = plan->instance.view[call == WF_MODULATES ? WEFFT_IN : WEFFT_OUT];
+    view.stride[WF_BATCH_AXIS] = 0;
+    for (int d = 0; strides && d < plan->request.problem.ndim; d++)
+        view.stride[d] = strides[d];
+    return run_product(plan, call, (wf_pointwise_arguments){factor, view, .type = factor_type},
+                       from, to,
+                       strides && plan->request.problem.platform != WEFFT_HOST
+                           ? wf_fail(WEFFT_UNSUPPORTED, "a factor has strides only on the host")
+                           : WEFFT_OK);
+}
+
+wefft_status wefft_convolve_strided(wefft_plan *plan, const void *from, const void *factor,
+                                    wefft_type factor_type, const int64_t *strides, void *to) {
+    WF_TRY(claim(plan));
+    return release(plan, multiply(plan, WF_CONVOLVES, from, factor, factor_type, strides, to));
+}
+
+wefft_status wefft_modulate_strided(wefft_plan *plan, const void *from, const void *factor,
+                                    wefft_type factor_type, const int64_t *strides, void *to) {
+    WF_TRY(claim(plan));
+    return release(plan, multiply(plan, WF_MODULATES, from, factor, factor_type, strides, to));
 }
 
 wefft_status wefft_convolve(wefft_plan *plan, const void *from, const void *factor,
                             wefft_type factor_type, void *to) {
-    WF_TRY(claim(plan));
-    return release(plan, multiply(plan, WF_CONVOLVES, from, factor, factor_type, to));
+    return wefft_convolve_strided(plan, from, factor, factor_type, NULL, to);
 }
 
 wefft_status wefft_modulate(wefft_plan *plan, const void *from, const void *factor,
                             wefft_type factor_type, void *to) {
+    return wefft_modulate_strided(plan, from, factor, factor_type, NULL, to);
+}
+
+static wefft_status apply(wefft_plan *plan, const void *from, void *to, void *context) {
+    WF_TRY(open_run(plan, WF_APPLIES));
+    wefft_status status = plan->instance.op
+                              ? WEFFT_OK
+                              : wf_fail(WEFFT_INVALID, "the plan has no operator; make it with "
+                                                       "wefft_operator_create");
+    return run_product(plan, WF_APPLIES, (wf_pointwise_arguments){.context = context}, from, to,
+                       status);
+}
+
+wefft_status wefft_apply(wefft_plan *plan, const void *from, void *to, void *context) {
     WF_TRY(claim(plan));
-    return release(plan, multiply(plan, WF_MODULATES, from, factor, factor_type, to));
+    return release(plan, apply(plan, from, to, context));
 }
 
 static wefft_status check_callback(const wf_global_plan *global, int axis,

@@ -144,6 +144,7 @@ static void append_call(char *text, size_t size, caller who, int ndim) {
                                         [WF_RUNS_BACKWARD] = "runs it backward",
                                         [WF_CONVOLVES] = "convolves",
                                         [WF_MODULATES] = "modulates",
+                                        [WF_APPLIES] = "applies the operator",
                                         [WF_CALLS_BACK] = "convolves with a callback",
                                         [WF_CREATES] = "creates a plan",
                                         [WF_ALLOCATES] = "allocates",

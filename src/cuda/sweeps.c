@@ -66,6 +66,8 @@ static const wf_cuda_engine *engine_for(const wf_device *device, const wf_sweep 
 wefft_status wf_cuda_sweep_compile(void *context, const wf_sweep *sweep, void **compiled,
                                    size_t *scratch_bytes) {
     wf_device *device = context;
+    if (sweep->pointwise.op)
+        return wf_fail(WEFFT_UNSUPPORTED, "operators run only on the host");
     /* For both types, and whether or not the sweep copies: a misaligned array may make it. */
     int element_bytes =
         (int)wf_max(wf_element_bytes(sweep->source_type), wf_element_bytes(sweep->target_type));

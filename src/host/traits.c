@@ -32,10 +32,12 @@ static wf_storage choose_storage(const wf_pass *passes, int count, int64_t eleme
     return (wf_storage){.is_padded = true};
 }
 
-static bool fuses_any_pointwise(const wf_pass *passes, int count, bool is_single) {
+static bool fuses_any_pointwise(const wf_pass *passes, int count, bool is_single,
+                                const wf_operator *op) {
     (void)passes;
     (void)count;
     (void)is_single;
+    (void)op;
     return true;
 }
 

@@ -29,7 +29,10 @@ static bool has_final_array_type(const assignment *self, const wf_array_type *ar
 }
 
 static wf_location target_of(const assignment *self) {
-    return (wf_location){WF_TO, self->input->view[self->to_side]};
+    wf_location target = {WF_TO, self->input->view[self->to_side]};
+    if (self->job.op)
+        target.view.region.count[WF_BATCH_AXIS] = wf_final_fields(self->input, self->job);
+    return target;
 }
 
 /* The bytes of the user's target that can hold something else: none, if it has gaps. */
@@ -83,9 +86,9 @@ static bool stores_densely(const assignment *self, int index) {
 static wf_location next_place(const assignment *self, int index, const wf_destination_rule *rule,
                               const wf_location *source) {
     const wf_fused_step *fused = &self->fused_steps[index];
-    if (!fused->is_exchange && wf_keeps_array_type(fused) && may_overwrite(self, source) &&
+    if (!fused->is_exchange && wf_fits_its_source(fused) && may_overwrite(self, source) &&
         !stores_densely(self, index))
-        return *source;
+        return wf_result_in_place(fused, source);
     wf_region region = wf_layout_region(fused[1].layout, fused->target.shape, self->input->rank);
     wf_location next = {other_destination(self, index, source->buffer),
                         wf_destination_view(rule, &region)};
@@ -97,9 +100,11 @@ static wf_location next_place(const assignment *self, int index, const wf_destin
 wf_pointwise wf_pointwise_of(const wf_planner_input *input, wf_job job,
                              const wf_fused_step *fused) {
     wf_pointwise pointwise = {.happens = true,
+                              .ndim = input->global->problem.ndim,
                               .passes_before = fused->passes_before_pointwise,
                               .scale = fused->scale_after_pointwise,
                               .whole = job.whole,
+                              .op = job.op,
                               .factor = input->view[wf_side_after(job.direction)]};
     pointwise.factor.stride[WF_BATCH_AXIS] = 0;
     return pointwise;

@@ -263,10 +263,9 @@ static wefft_status plan_pieces(exchange *state, const wf_region *mine, const in
     for (int c = 0; c < count; c++) {
         wf_chunk *chunk = &sweep->chunks[c];
         chunk->source = chunk->target = wf_chunk_region(&cut, mine, c);
-        for (int i = 0; i < sweep->pass_count; i++) {
-            int axis = sweep->passes[i].axis;
-            chunk->source.count[axis] = sweep->source.region.count[axis];
-        }
+        for (int d = 0; d < WF_AXES; d++)
+            if (wf_has_axis(state->swept, d))
+                chunk->source.count[d] = sweep->source.region.count[d];
         chunk->first_piece = sweep->piece_count;
         state->slot_bytes = 0;
         WF_TRY(is_whole ? add_whole_chunk(state, &chunk->target, c)

@@ -78,15 +78,20 @@ static void see_as_run(chain *self, wefft_side side) {
     view->stride[0] = view->stride[side == WEFFT_OUT];
 }
 
+static wf_location in_other_destination(const chain *self, const wf_region *region,
+                                        wefft_side side) {
+    return (wf_location){self->data.buffer == WF_DESTINATION_0 ? WF_DESTINATION_1
+                                                               : WF_DESTINATION_0,
+                         wf_view_dense(region, &self->line.global->order[side])};
+}
+
 /* Between the output's aligned run and its box of the matrix. */
 static wefft_status add_hermitian_step(chain *self, wefft_direction direction, wf_ending ending) {
     const wf_planner_input *line = &self->line;
     wf_array_type array_type = wf_array_type_of_side(line, WEFFT_OUT);
     wf_fused_step fused = wf_bare_fused_step(&self->runs[WEFFT_OUT], direction, &array_type);
     wf_region run = run_of(self, WEFFT_OUT);
-    wf_location target = {self->data.buffer == WF_DESTINATION_0 ? WF_DESTINATION_1
-                                                                : WF_DESTINATION_0,
-                          wf_view_dense(&run, &line->global->order[WEFFT_OUT])};
+    wf_location target = in_other_destination(self, &run, WEFFT_OUT);
     if (direction == WEFFT_BACKWARD) {
         wf_region box = wf_matrix_view(&self->matrix, WEFFT_OUT, line->rank, &target.view).region;
         target.view = wf_view_dense(&box, &self->matrix.order[WEFFT_OUT]);
@@ -122,14 +127,19 @@ static wefft_status add_direction(chain *self, wefft_direction direction, wf_end
     return self->is_aligned[to] ? WEFFT_OK : add_transpose(self, to, direction, ending);
 }
 
-static wefft_status add_pointwise(const chain *self, wf_job job) {
+static wefft_status add_pointwise(chain *self, wf_job job) {
     const wf_planner_input *line = &self->line;
     wefft_side side = wf_side_after(job.direction);
     wf_array_type array_type = wf_array_type_of_side(line, side);
     wf_fused_step fused =
-        wf_bare_fused_step(&line->global->layout[side], job.direction, &array_type);
-    wf_step *step = wf_begin_step(line, &fused, &self->data, &self->data, self->schedule);
+        wf_bare_pointwise_step(line, job, &line->global->layout[side], &array_type);
+    wf_location target = wf_result_in_place(&fused, &self->data);
+    if (!wf_fits_its_source(&fused))
+        target = in_other_destination(self, &target.view.region, side);
+    wf_step *step = wf_begin_step(line, &fused, &self->data, &target, self->schedule);
     step->sweep.pointwise = wf_pointwise_of(line, job, &fused);
+    self->data = target;
+    wf_narrow_to_group(&self->line, wf_final_fields(line, job));
     return wf_store_locally(line, step);
 }
 

@@ -13,6 +13,13 @@ bool wf_keeps_array_type(const wf_fused_step *fused) {
     return wf_array_type_equal(&fused->source, &fused->target);
 }
 
+bool wf_fits_its_source(const wf_fused_step *fused) {
+    wf_array_type part = fused->source;
+    part.shape[WF_BATCH_AXIS] =
+        wf_min(part.shape[WF_BATCH_AXIS], fused->target.shape[WF_BATCH_AXIS]);
+    return wf_array_type_equal(&part, &fused->target);
+}
+
 wf_array_type wf_array_type_of_side(const wf_planner_input *input, wefft_side side) {
     wf_array_type array_type = {.type = input->global->problem.type[side]};
     memcpy(array_type.shape, input->global->problem.shape[side], sizeof array_type.shape);
@@ -96,6 +103,8 @@ static bool shares_sweep(const wf_planner_input *input, wf_job job, const wf_fus
         if (pass > fused->passes && !wf_pass_is_r2c(pass))
             held.shape[pass->axis] = fused->source.shape[pass->axis];
     }
+    if (job.op) /* whose planes hold all its fields, and so are as many as one field's */
+        held.shape[WF_BATCH_AXIS] = 1;
     wf_region largest = wf_layout_largest(fused->layout, held.shape);
     int fastest = global->order[WEFFT_IN].axis[WF_AXES - 1];
     wf_sweep_candidate candidate = {
@@ -137,6 +146,14 @@ wf_fused_step wf_bare_fused_step(const wf_layout *layout, wefft_direction direct
                            .scale_after_pointwise = 1};
 }
 
+wf_fused_step wf_bare_pointwise_step(const wf_planner_input *input, wf_job job,
+                                     const wf_layout *layout, const wf_array_type *array_type) {
+    wf_fused_step fused = wf_bare_fused_step(layout, job.direction, array_type);
+    fused.has_pointwise = true;
+    fused.target.shape[WF_BATCH_AXIS] = wf_final_fields(input, job);
+    return fused;
+}
+
 static int list_forward_steps(const wf_planner_input *input, wf_job job,
                               wf_fused_step *fused_steps) {
     const wf_problem *problem = &input->global->problem;
@@ -176,18 +193,27 @@ static wf_fused_step reversed(const wf_fused_step *original) {
     return fused;
 }
 
+/* What undoes a fused step of the way out. */
+static wf_fused_step on_way_back(const wf_planner_input *input, wf_job job,
+                                 const wf_fused_step *out) {
+    wf_fused_step back = reversed(out);
+    back.source.shape[WF_BATCH_AXIS] = back.target.shape[WF_BATCH_AXIS] =
+        wf_final_fields(input, job);
+    return back;
+}
+
 /* The last fused step of the way out, the pointwise step, and the first fused step back. Returns
  * their number. */
 static int list_pointwise_step(const wf_planner_input *input, wf_job job, bool is_first,
                                wf_fused_step *fused_steps) {
     wf_fused_step out = fused_steps[0];
-    wf_fused_step back = reversed(&out);
-    wf_axis_set missing = out.pass_count > 0 ? job.whole : 0;
+    wf_fused_step back = on_way_back(input, job, &out);
+    wf_axis_set missing = out.pass_count > 0 ? job.whole & ~(1U << WF_BATCH_AXIS) : 0;
     for (int i = 0; i < out.pass_count; i++)
         missing &= ~(1U << out.passes[i].axis);
     bool is_single = wf_is_single(input->global->problem.type[WEFFT_IN]);
     if (!missing && input->traits.fuses_pointwise &&
-        input->traits.fuses_pointwise(out.passes, out.pass_count, is_single)) {
+        input->traits.fuses_pointwise(out.passes, out.pass_count, is_single, job.op)) {
         memcpy(fused_steps->passes + out.pass_count, back.passes,
                (size_t)out.pass_count * sizeof(wf_pass));
         fused_steps->has_pointwise = true;
@@ -196,11 +222,9 @@ static int list_pointwise_step(const wf_planner_input *input, wf_job job, bool i
         fused_steps->target = back.target;
         return 1;
     }
-    /* The pointwise step works in place: a copy comes before it only to leave the source, or to
-     * cast. */
+    /* A copy comes before the pointwise step only to leave the source, or to cast. */
     int count = out.pass_count > 0 || is_first || wf_narrows_wire(input->global);
-    fused_steps[count] = wf_bare_fused_step(out.layout, out.direction, &out.target);
-    fused_steps[count++].has_pointwise = true;
+    fused_steps[count++] = wf_bare_pointwise_step(input, job, out.layout, &out.target);
     fused_steps[count++] = back;
     return count;
 }
@@ -256,7 +280,7 @@ int wf_list_fused_steps(const wf_planner_input *input, wf_job job,
     if (job.has_pointwise)
         count += list_pointwise_step(input, job, way == 1, &fused_steps[way - 1]) - 1;
     for (int i = way - 2; job.has_pointwise && i >= 0; i--)
-        fused_steps[count++] = reversed(&fused_steps[i]);
+        fused_steps[count++] = on_way_back(input, job, &fused_steps[i]);
     for (int i = 0; i + 1 < count; i++) {
         fused_steps[i].is_exchange = fused_steps[i].layout != fused_steps[i + 1].layout;
         if (fused_steps[i].is_exchange && wf_narrows_wire(input->global))

@@ -29,8 +29,15 @@ typedef struct {
 wf_fused_step wf_bare_fused_step(const wf_layout *layout, wefft_direction direction,
                                  const wf_array_type *array_type);
 
+/* The pointwise step of a job, on its own. */
+wf_fused_step wf_bare_pointwise_step(const wf_planner_input *input, wf_job job,
+                                     const wf_layout *layout, const wf_array_type *array_type);
+
 bool wf_array_type_equal(const wf_array_type *a, const wf_array_type *b);
 bool wf_keeps_array_type(const wf_fused_step *fused);
+
+/* Whether it does, but perhaps for leaving fewer fields. It can then work in place. */
+bool wf_fits_its_source(const wf_fused_step *fused);
 
 /* Of the users' arrays. */
 wf_array_type wf_array_type_of_side(const wf_planner_input *input, wefft_side side);

@@ -1,9 +1,15 @@
-/* How a rank reaches its peers. */
+/* Narrowing the planner's input, and how a rank reaches its peers. */
 #include "planner/input.h"
 
 #include "core/sizes.h"
 
 #include <stdlib.h>
+
+void wf_narrow_to_group(wf_planner_input *input, int64_t fields) {
+    input->fields = fields;
+    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
+        input->view[side].region.count[WF_BATCH_AXIS] = fields;
+}
 
 static int compare_ranks(const void *a, const void *b) {
     return *(const int *)a - *(const int *)b;

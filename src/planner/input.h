@@ -10,7 +10,8 @@
 typedef struct {
     wefft_direction direction;
     bool has_pointwise;
-    wf_axis_set whole; /* as in wf_pointwise */
+    wf_axis_set whole; /* as in wf_pointwise, like the next */
+    const wf_operator *op;
 } wf_job;
 
 /* Whether the last exchange may land in the users' targets, instead of the workspace. */
@@ -36,6 +37,14 @@ typedef struct {
     const int *direct_ranks; /* rising */
     const wf_view (*direct_views)[2]; /* theirs, by side; needed only to reach their targets */
 } wf_planner_input;
+
+/* Makes it that of a group of so many fields. */
+void wf_narrow_to_group(wf_planner_input *input, int64_t fields);
+
+/* Of a group, once the job is past any pointwise step. */
+static inline int64_t wf_final_fields(const wf_planner_input *input, wf_job job) {
+    return job.op ? job.op->fields[WF_FIELDS_AFTER] : input->fields;
+}
 
 /* Where `peer` stands among the direct ranks, or -1. */
 int wf_direct_index(const wf_planner_input *input, int peer);

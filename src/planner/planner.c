@@ -61,16 +61,10 @@ static bool fields_keep_their_places(const wf_planner_input *input) {
            wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
 }
 
-static void narrow_to_group(wf_planner_input *input, int64_t fields) {
-    input->fields = fields;
-    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++)
-        input->view[side].region.count[WF_BATCH_AXIS] = fields;
-}
-
 /* The same on all ranks. */
 static int most_steps(wf_planner_input input, wf_job job, int64_t fields) {
     wf_fused_step fused_steps[WF_MOST_FUSED_STEPS];
-    narrow_to_group(&input, fields);
+    wf_narrow_to_group(&input, fields);
     return wf_list_fused_steps(&input, job, fused_steps) + 1;
 }
 
@@ -117,7 +111,7 @@ static int64_t field_distance(const wf_planner_input *input, wefft_side side) {
 static wefft_status begin_schedule(wf_planner_input *group, wf_job job, wf_schedule *schedule) {
     const wf_problem *problem = &group->global->problem;
     int64_t field_bytes = peak_field_bytes(group->global);
-    narrow_to_group(group, fields_per_group(group, job, field_bytes));
+    wf_narrow_to_group(group, fields_per_group(group, job, field_bytes));
     wefft_side from = wf_side_before(job.direction);
     *schedule = (wf_schedule){.steps = calloc(WF_MOST_FUSED_STEPS, sizeof *schedule->steps),
                               .batch = problem->batch,
@@ -125,9 +119,12 @@ static wefft_status begin_schedule(wf_planner_input *group, wf_job job, wf_sched
                               .fields = group->fields,
                               .from_bytes = field_distance(group, from),
                               .to_bytes = field_distance(group, job.has_pointwise ? from : !from)};
-    if (group->fields * field_bytes > most_rank_bytes)
+    int64_t most_bytes = (job.op ? wf_most_fields(job.op) : group->fields) * field_bytes;
+    if (job.op) /* its fields are no batch, and go together */
+        wf_narrow_to_group(group, job.op->fields[WF_FIELDS_BEFORE]);
+    if (most_bytes > most_rank_bytes)
         return wf_fail(WEFFT_NO_MEMORY, "one rank would hold %s at once, which no memory can",
-                       wf_format_bytes((double)(group->fields * field_bytes)).text);
+                       wf_format_bytes((double)most_bytes).text);
     return schedule->steps ? WEFFT_OK : wf_out_of_memory("the schedule");
 }
 
@@ -153,7 +150,7 @@ static wefft_status add_task_from(int first, wf_schedule *schedule) {
 static wefft_status add_short_group(wf_planner_input input, wf_job job, wf_schedule *schedule) {
     int first = schedule->step_count;
     input.in_rounds = false;
-    narrow_to_group(&input, schedule->batch % schedule->fields);
+    wf_narrow_to_group(&input, schedule->batch % schedule->fields);
     WF_TRY(wf_assign_buffers(&input, job, schedule));
     return add_task_from(first, schedule);
 }

@@ -10,7 +10,7 @@
 
 enum { MOST_HALO_IMAGES = 100000 };
 
-static wefft_status check_enum(const char *field, int value, int last) {
+wefft_status wf_check_enum(const char *field, int value, int last) {
     if (value < 0 || value > last)
         return wf_fail(WEFFT_INVALID, "%s is %d, which is no wefft_%s", field, value, field);
     return WEFFT_OK;
@@ -108,7 +108,7 @@ static wefft_status check_held(const char *field, const int64_t *held, const wf_
     return WEFFT_OK;
 }
 
-static wefft_status check_reserved(const char *structure, const int64_t *reserved, size_t bytes) {
+wefft_status wf_check_reserved(const char *structure, const int64_t *reserved, size_t bytes) {
     for (size_t i = 0; i < bytes / sizeof *reserved; i++)
         if (reserved[i] != 0)
             return wf_fail(WEFFT_INVALID, "reserved[%zu] is not zero; start from a zeroed %s", i,
@@ -135,8 +135,8 @@ static wefft_status check_images(const wf_problem *problem) {
 }
 
 static wefft_status check_halo(const wefft_halo *given, wf_problem *problem) {
-    WF_TRY(check_enum("side", (int)given->side, WEFFT_OUT));
-    WF_TRY(check_reserved("wefft_halo", given->reserved, sizeof given->reserved));
+    WF_TRY(wf_check_enum("side", (int)given->side, WEFFT_OUT));
+    WF_TRY(wf_check_reserved("wefft_halo", given->reserved, sizeof given->reserved));
     problem->halo = (wf_halo){.is_wanted = true, .side = given->side};
     int64_t elements = problem->batch;
     for (int d = 0; d < problem->ndim; d++) {
@@ -187,10 +187,10 @@ wefft_status wf_problem_check(const wefft_problem *given, const wefft_halo *halo
                             .platform = given->platform,
                             .in_place = given->in_place};
     WF_TRY(check_shape(given, problem));
-    WF_TRY(check_enum("type", (int)given->type, WEFFT_C64));
-    WF_TRY(check_enum("norm", (int)given->norm, WEFFT_NORM_ORTHO));
-    WF_TRY(check_enum("platform", (int)given->platform, WEFFT_CUDA));
-    WF_TRY(check_reserved("wefft_problem", given->reserved, sizeof given->reserved));
+    WF_TRY(wf_check_enum("type", (int)given->type, WEFFT_C64));
+    WF_TRY(wf_check_enum("norm", (int)given->norm, WEFFT_NORM_ORTHO));
+    WF_TRY(wf_check_enum("platform", (int)given->platform, WEFFT_CUDA));
+    WF_TRY(wf_check_reserved("wefft_problem", given->reserved, sizeof given->reserved));
     for (int d = 0; d < given->ndim; d++)
         WF_TRY(check_kind(given, d, problem));
     WF_TRY(check_held("points", given->points, problem));

@@ -33,6 +33,10 @@ typedef struct {
 wefft_status wf_problem_check(const wefft_problem *given, const wefft_halo *halo,
                               wf_problem *problem);
 
+/* For a field of an enumeration's type that ends with `last`, and for a structure's `reserved`. */
+wefft_status wf_check_enum(const char *field, int value, int last);
+wefft_status wf_check_reserved(const char *structure, const int64_t *reserved, size_t bytes);
+
 static inline bool wf_is_r2r_kind(wefft_kind kind) {
     return kind >= WEFFT_DCT1;
 }

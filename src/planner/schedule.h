@@ -7,7 +7,7 @@
 #define WF_PLANNER_SCHEDULE_H
 
 #include "geometry/region.h"
-#include "planner/pass.h"
+#include "planner/operator.h"
 
 /* The memory that a schedule speaks of. The first WF_WORKSPACE_BUFFERS lie in the workspace. */
 typedef enum {
@@ -72,21 +72,24 @@ typedef struct {
 
 /* What a run multiplies by, or hands its data to. */
 typedef struct {
-    const void *factor; /* the first element of the pointwise step's view */
+    const void *factor;  /* the first element of its view */
+    wf_view factor_view; /* whose strides may be zero, as that of the batch's axis is */
     wefft_type type;
     wefft_callback *callback; /* in place of the factor; only on the host */
-    void *context;
-    int ndim;
-    int64_t first_field; /* of the group at hand */
+    void *context;            /* for that, or for an operator */
+    int64_t first_field;      /* of the group at hand */
 } wf_pointwise_arguments;
 
-/* Where a job stops going one way, multiplies or calls back, and begins to go the other. */
+/* Where a job stops going one way, and begins to go the other. An operator turns all the fields of
+ * the sweep's source into those of its result. A product changes each field on its own. */
 typedef struct {
     bool happens;
+    int ndim; /* of the problem */
     int passes_before;
     double scale;      /* like the sweep's, for the passes after it */
-    wf_axis_set whole; /* axes beside those of the passes that a callback needs whole */
-    wf_view factor;    /* with a stride of zero on the batch's axis */
+    wf_axis_set whole; /* axes beside those of the passes: a callback's, or an operator's batch */
+    const wf_operator *op;                             /* NULL for a product */
+    wf_view factor;                                    /* unless a run gives other strides */
     const wf_pointwise_arguments *pointwise_arguments; /* the runner's, filled in for each run */
 } wf_pointwise;
 
@@ -100,7 +103,8 @@ typedef enum { WF_SCATTERS, WF_GATHERS, WF_ADDS } wf_flow;
  *
  * The source must be left as it is, unless `source_is_spare`. Pieces never overlap the source,
  * except when `in_place`: the types are then the same, and a line's result overlaps no other line
- * of its chunk. A sweep with both passes and a pointwise step must allow that at any time. */
+ * of its chunk, but for those that an operator takes with it. A sweep with both passes and a
+ * pointwise step must allow that at any time. */
 typedef struct {
     int pass_count;
     wf_pass passes[WF_AXES];

@@ -117,18 +117,20 @@ static void print_exchange(const wf_sweep *sweep, FILE *file) {
 static void print_work(const wf_sweep *sweep, int ndim, FILE *file) {
     static const char *const flows[] = {"copy", "gather", "gather and add"};
     const wf_pointwise *pointwise = &sweep->pointwise;
+    const char *name = pointwise->op ? "operator" : "product";
     if (sweep->hermitian.first)
         (void)fputs(sweep->direction == WEFFT_FORWARD ? "rows to half spectrum"
                                                       : "half spectrum to rows",
                     file);
     else if (sweep->pass_count == 0)
-        (void)fputs(pointwise->happens ? "product" : flows[sweep->flow], file);
+        (void)fputs(pointwise->happens ? name : flows[sweep->flow], file);
     for (int i = 0; i < sweep->pass_count; i++) {
         const wf_pass *pass = &sweep->passes[i];
         bool is_past_pointwise = pointwise->happens && i >= pointwise->passes_before;
         wefft_kind kind = wf_pass_is_r2c(pass) ? WEFFT_RFFT : WEFFT_FFT;
-        (void)fprintf(file, "%s%s%s%s along axis %d", i ? ", " : "",
-                      is_past_pointwise && i == pointwise->passes_before ? "product, " : "",
+        if (is_past_pointwise && i == pointwise->passes_before)
+            (void)fprintf(file, ", %s", name);
+        (void)fprintf(file, "%s%s%s along axis %d", i ? ", " : "",
                       (sweep->direction == WEFFT_BACKWARD) != is_past_pointwise ? "i" : "",
                       wf_kind_name(pass->r2r_kind ? pass->r2r_kind : kind),
                       wf_axis_number(pass->axis, ndim));

@@ -11,6 +11,13 @@ int64_t wf_location_bytes(const wf_location *array, wefft_type type) {
     return wf_view_span(&array->view) * wf_element_bytes(type);
 }
 
+wf_location wf_result_in_place(const wf_fused_step *fused, const wf_location *source) {
+    wf_location result = *source;
+    if (fused->has_pointwise)
+        result.view.region.count[WF_BATCH_AXIS] = fused->target.shape[WF_BATCH_AXIS];
+    return result;
+}
+
 wf_step *wf_begin_step(const wf_planner_input *input, const wf_fused_step *fused,
                        const wf_location *source, const wf_location *target,
                        wf_schedule *schedule) {

@@ -12,6 +12,9 @@ typedef struct {
 
 int64_t wf_location_bytes(const wf_location *array, wefft_type type);
 
+/* Where the result of a fused step that fits its source lies, if it works in place. */
+wf_location wf_result_in_place(const wf_fused_step *fused, const wf_location *source);
+
 /* Adds a step that has no chunks yet, and makes room in the workspace for its target. */
 wf_step *wf_begin_step(const wf_planner_input *input, const wf_fused_step *fused,
                        const wf_location *source, const wf_location *target, wf_schedule *schedule);

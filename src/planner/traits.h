@@ -4,7 +4,7 @@
 #define WF_PLANNER_TRAITS_H
 
 #include "core/sizes.h"
-#include "planner/pass.h"
+#include "planner/operator.h"
 
 /* Two or more passes that might share a sweep, and what bears on that. Sizes are those of the
  * largest part of any rank, as it is between the passes. */
@@ -60,8 +60,10 @@ typedef struct {
     /* What suits an array that a sweep of these passes reads. */
     wf_storage (*choose_storage)(const wf_pass *passes, int count, int64_t element_bytes);
     /* Whether these passes, a pointwise step and their inverses may be one sweep. If not, or if it
-     * is NULL, the pointwise step is a sweep of its own, in place and without passes. */
-    bool (*fuses_pointwise)(const wf_pass *passes, int count, bool is_single);
+     * is NULL, the pointwise step is a sweep of its own, with one piece and no passes. It is in
+     * place unless it makes more fields. `op` is NULL for a product. */
+    bool (*fuses_pointwise)(const wf_pass *passes, int count, bool is_single,
+                            const wf_operator *op);
     /* Whether a sweep of these passes may have source pieces, and be in place with many pieces. All
      * are the rank's own, and lie in at most two buffers. NULL: none may. */
     bool (*sweeps_pieces)(const wf_pass *passes, int count, bool is_single, bool are_stacked);

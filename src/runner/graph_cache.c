@@ -3,6 +3,8 @@
 
 #include "core/sizes.h"
 
+#include <string.h>
+
 enum {
     /* Arrays that come this often are likely to come again. A program that goes round more arrays
      * than are kept never gets that far, and so pays for no graph. */
@@ -25,8 +27,9 @@ bool wf_is_worth_a_graph(const wf_platform *platform, const wf_schedule *schedul
 
 static bool is_same(const wf_graph_key *a, const wf_graph_key *b) {
     return a->direction == b->direction && a->from == b->from && a->to == b->to &&
-           a->factor == b->factor && a->factor_type == b->factor_type &&
-           a->workspace == b->workspace;
+           a->workspace == b->workspace && a->operand == b->operand &&
+           a->factor_type == b->factor_type &&
+           memcmp(a->factor_stride, b->factor_stride, sizeof a->factor_stride) == 0;
 }
 
 static void forget(wf_cached_graph *cached, const wf_platform *platform) {

@@ -9,8 +9,10 @@ enum { WF_MOST_GRAPHS = 32 };
 /* All that can differ between two runs of one runner. */
 typedef struct {
     wefft_direction direction;
+    const void *from, *to, *workspace;
+    const void *operand; /* a factor, or an operator's context */
     wefft_type factor_type;
-    const void *from, *to, *factor, *workspace;
+    int64_t factor_stride[WF_AXES];
 } wf_graph_key;
 
 typedef struct {

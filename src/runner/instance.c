@@ -124,6 +124,8 @@ static wefft_status open_with(wf_instance *instance, int allowed, wf_choice *cho
         wf_open_runner(instance, (wf_job){0}, follow_choice(instance, choice), &instance->runner));
     if (options->prepares_products && !instance->global.problem.halo.is_wanted)
         WF_TRY(wf_open_all_products(instance));
+    if (instance->op)
+        WF_TRY(wf_open_product(instance, WF_APPLIES));
     if (has_exchanges(instance))
         options->transport = (wf_transport_set){.named = choice->ids};
     return options->has_given_workspace ? WEFFT_OK : wf_bind_own_workspace(instance);
@@ -178,7 +180,8 @@ static wefft_status open_transports(wf_instance *instance) {
 wefft_status wf_instance_open(const wf_request *request, const wf_options *options,
                               wf_instance *instance) {
     *instance = (wf_instance){.team = request->team,
-                              .global = {.problem = request->problem, .options = *options}};
+                              .global = {.problem = request->problem, .options = *options},
+                              .op = wf_is_operator(&request->op) ? &request->op : NULL};
     wf_team_limit_node(&instance->team, options->node_size);
     WF_TRY(wf_global_plan_complete(&instance->global, request->team.size, request->given));
     const wf_halo *halo = &request->problem.halo;

@@ -14,6 +14,7 @@ typedef struct {
     wf_given_boxes given[2];
     wf_view given_view[2]; /* this rank's, where boxes are given */
     void *stream;
+    wf_operator op;
 } wf_request;
 
 enum { WF_PRODUCTS = WF_CALLS_BACK + 1 + WEFFT_MAX_DIMS - WF_CONVOLVES };
@@ -23,6 +24,7 @@ typedef struct {
     wf_team team;          /* the request's, with the node that the options give it */
     wf_global_plan global; /* its options say what was chosen */
     wf_view view[2];       /* by wefft_side */
+    const wf_operator *op; /* the request's; NULL if it has none */
     const wf_platform *platform;
     void *context;
     const wf_allocator *array_allocator; /* for the arrays and workspaces of users */

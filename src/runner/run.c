@@ -6,6 +6,8 @@
 #include "runner/chunks.h"
 #include "runner/deferred.h"
 
+#include <string.h>
+
 static wefft_status recall_status(const wf_run *run) {
     return run->status == WEFFT_OK ? WEFFT_OK : wf_fail(run->status, "%s", run->message);
 }
@@ -229,9 +231,14 @@ static bool launch_steps(wf_runner *runner) {
     const wf_schedule *schedule = &runner->schedules[runner->run.direction];
     if (!wf_is_worth_a_graph(setup->platform, schedule))
         return false;
-    wf_graph_key key = {
-        runner->run.direction, runner->pointwise_arguments.type,   setup->buffers[WF_FROM],
-        setup->buffers[WF_TO], runner->pointwise_arguments.factor, setup->workspace};
+    const wf_pointwise_arguments *arguments = &runner->pointwise_arguments;
+    wf_graph_key key = {runner->run.direction,
+                        setup->buffers[WF_FROM],
+                        setup->buffers[WF_TO],
+                        setup->workspace,
+                        runner->job.op ? arguments->context : arguments->factor,
+                        .factor_type = arguments->type};
+    memcpy(key.factor_stride, arguments->factor_view.stride, sizeof key.factor_stride);
     bool is_due = false;
     wf_cached_graph *cached = wf_cached_graph_for(&runner->graphs, setup->platform, key, &is_due);
     if (is_due)

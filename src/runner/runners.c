@@ -166,14 +166,20 @@ void wf_close_runners(wf_instance *instance) {
     wf_reference_release(&instance->reference);
 }
 
+wf_job wf_job_of_product(const wf_instance *instance, int call) {
+    const wf_operator *op = call == WF_APPLIES ? instance->op : NULL;
+    int whole_axis = op ? WF_BATCH_AXIS : wf_callback_axis(call);
+    bool is_on_input = op ? op->side == WEFFT_IN : call == WF_MODULATES;
+    return (wf_job){is_on_input ? WEFFT_BACKWARD : WEFFT_FORWARD, true,
+                    whole_axis >= 0 ? 1U << whole_axis : 0, op};
+}
+
 wefft_status wf_open_product(wf_instance *instance, int call) {
     wf_runner **product = &instance->products[call - WF_CONVOLVES];
-    int axis = wf_callback_axis(call);
-    wf_job job = {call == WF_MODULATES ? WEFFT_BACKWARD : WEFFT_FORWARD, true,
-                  axis >= 0 ? 1U << axis : 0};
     *product = calloc(1, sizeof **product);
     WF_TRY(wf_agree(instance->team.comm, *product ? WEFFT_OK : wf_out_of_memory("a plan")));
-    return wf_open_runner(instance, job, instance->runner.transports, *product);
+    return wf_open_runner(instance, wf_job_of_product(instance, call), instance->runner.transports,
+                          *product);
 }
 
 wefft_status wf_open_all_products(wf_instance *instance) {

@@ -11,6 +11,9 @@
 wefft_status wf_describe_rank(const wf_instance *instance, wf_transport_pair pair,
                               wf_planner_input *input);
 
+/* For a call that has a pointwise step. */
+wf_job wf_job_of_product(const wf_instance *instance, int call);
+
 /* Whatever the status, what these three open is closed by one of the next two. */
 wefft_status wf_open_runner(wf_instance *instance, wf_job job, wf_transport_pair pair,
                             wf_runner *runner);

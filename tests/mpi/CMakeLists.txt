@@ -6,7 +6,7 @@ add_executable(wefft_suite
     accuracy.c bad_problems.c bad_runs.c communicators.c flights.c given_workspace.c huge.c
     kernel_forms.c lengths.c library_buffers.c low_memory.c memory.c mpi_calls.c nodes.c options.c
     random_problems.c report.c same_bits.c shapes.c streams.c threads.c transports.c workspace.c
-    overlap.c split_lines.c tuned_plan.c tuning.c wisdom.c)
+    mixing.c operators.c overlap.c split_lines.c tuned_plan.c tuning.c wisdom.c)
 target_link_libraries(wefft_suite PRIVATE wefft Threads::Threads m ${CMAKE_DL_LIBS})
 
 find_path(WEFFT_TEST_FFTW_HEADERS fftw3.h)
@@ -37,6 +37,7 @@ add_host_test(split_lines 4 split_lines --count 16)
 add_host_test(accuracy 2 accuracy kernel_forms)
 add_host_test(same_bits 9 same_bits)
 add_host_test(solvers 4 batches products costs queries solver_tuning)
+add_host_test(operators 4 operators --count 100)
 add_host_test(halos 8 halos)
 add_host_test(transports 4 transports)
 add_host_test(nodes 8 nodes)
@@ -93,6 +94,7 @@ add_sample(split_lines 4 ${suite} split_lines.random_lines split_lines.longest_c
 add_sample(overlap 4 ${suite} overlap.random_problems --seed 100 --count 3)
 add_sample(low_memory 4 ${suite} low_memory.results low_memory.results_on_shared_arrays --count 24)
 add_sample(solvers 4 ${suite} queries products batches.in_place solver_tuning)
+add_sample(operators 4 ${suite} operators --count 12 --every 3)
 add_sample(exchanges 8 ${suite} nodes options.chunks_and_message_limit mpi_calls report --every 5)
 set(lines lengths.every_short_length lengths.long_lines_in_arrays lengths.wide_lines_of_every_kind
           lengths.rows_of_every_width ${lines_of_every_kind} --every 11 -o engine=builtin)
@@ -164,6 +166,7 @@ add_gpu_test(low_memory.rounds_in_flight 3 low_memory.rounds_in_flight)
 
 foreach(engine builtin cufft)
     add_gpu_test(${engine}.low_memory 3 low_memory.results --count 12 -o engine=${engine})
+    add_gpu_test(${engine}.operators 4 operators --count 12 --every 3 -o engine=${engine})
     add_gpu_test(${engine}.kernel_forms 2 kernel_forms -o engine=${engine})
 endforeach()
 

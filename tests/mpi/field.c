@@ -184,6 +184,34 @@ void make_product_fields(MPI_Comm comm, const wefft_problem *problem, wefft_dire
     free_field(&middle);
 }
 
+void make_mixed_fields(MPI_Comm comm, const wefft_problem *problem, wefft_side side,
+                       const int fields[2], mixing *weight, uint64_t seed, field *source,
+                       field *result) {
+    wefft_problem batch = *problem;
+    batch.batch = fields[0];
+    *source = blank_field(&batch, !side, seed);
+    draw_values(source, 'X');
+    field before =
+        transformed(comm, &batch, side == WEFFT_IN ? WEFFT_BACKWARD : WEFFT_FORWARD, source);
+    field after = before;
+    batch.batch = after.fields = fields[1];
+    make_room(&after);
+    for (int64_t at = 0; at < values_per_field(&before); at++) {
+        int64_t index[WEFFT_MAX_DIMS];
+        for (int d = 0; d < before.ndim; d++)
+            index[d] = at / product(before.shape, d + 1, before.ndim) % before.shape[d];
+        for (int i = 0; i < fields[0]; i++) {
+            exact value = values_of(&before, i)[at];
+            for (int j = 0; j < fields[1]; j++)
+                values_of(&after, j)[at] += weight(i, j, index, before.ndim) *
+                                            (is_real(before.type) ? creall(value) : value);
+        }
+    }
+    *result = transformed(comm, &batch, side == WEFFT_IN ? WEFFT_FORWARD : WEFFT_BACKWARD, &after);
+    free_field(&before);
+    free_field(&after);
+}
+
 void free_field(field *whole) {
     free(whole->values);
     whole->values = NULL;

@@ -36,6 +36,14 @@ field make_factor(const wefft_problem *problem, wefft_side side, wefft_type type
 void make_product_fields(MPI_Comm comm, const wefft_problem *problem, wefft_direction direction,
                          uint64_t seed, const field *factor, field *source, field *result);
 
+typedef double mixing(int64_t from_field, int64_t to_field, const int64_t *index, int ndim);
+
+/* Collective. The same for an operator from and to so many fields, which sums them with these
+ * weights. The problem is small, or has one axis. */
+void make_mixed_fields(MPI_Comm comm, const wefft_problem *problem, wefft_side side,
+                       const int fields[2], mixing *weight, uint64_t seed, field *source,
+                       field *result);
+
 void free_field(field *whole);
 
 /* The place of an element in C order. */

@@ -21,6 +21,7 @@ static const struct {
     {"same_bits", same_bits_tests},
     {"batches", batch_tests},
     {"products", product_tests},
+    {"operators", operator_tests},
     {"halos", halo_tests},
     {"costs", cost_tests},
     {"queries", query_tests},

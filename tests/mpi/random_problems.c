@@ -170,6 +170,28 @@ static void draw_process_grid(chance *source, trial *drawn, text *options) {
     append(options, " ");
 }
 
+static void draw_operator(chance *source, trial *drawn) {
+    static const int counts[] = {1, 1, 1, 2, 2, 3, 3, 4, 5, 6, 7};
+    for (int i = 0; i < 2; i++)
+        drawn->fields[i] = counts[draw_between(source, 0, LENGTH(counts) - 1)];
+    drawn->side = (wefft_side)draw_between(source, WEFFT_IN, WEFFT_OUT);
+    if (one_in(source, 6))
+        drawn->boxes[!drawn->side] = BOXES_INTERLEAVED;
+}
+
+/* The right answer lists every element of every field. */
+static bool suits_operators(const wefft_problem *problem) {
+    return problem->batch == 0 && volume_of(problem, (int64_t[WEFFT_MAX_DIMS]){0}) <= 8000;
+}
+
+static void draw_problem_for_operator(chance *source, wefft_problem *problem) {
+    const wefft_problem blank = *problem;
+    do {
+        *problem = blank;
+        draw_problem(source, problem);
+    } while (!suits_operators(problem));
+}
+
 /* `engines` has a bit for each of engine_names() that the build holds. */
 static trial draw_trial(problem_drawer *draw, uint64_t seed, int ranks, unsigned engines,
                         text *options, wefft_halo *halo) {
@@ -208,6 +230,12 @@ static trial draw_trial(problem_drawer *draw, uint64_t seed, int ranks, unsigned
         append(options, "memory=low ");
     if (one_in(&source, 2))
         append(options, "combine=on ");
+    bool needs_operator = draw == draw_problem_for_operator;
+    if (needs_operator)
+        drawn.halo = NULL;
+    if (settings.platform == WEFFT_HOST && !drawn.halo && suits_operators(&drawn.problem) &&
+        (needs_operator || one_in(&source, 6)))
+        draw_operator(&source, &drawn);
     return drawn;
 }
 
@@ -238,6 +266,10 @@ void check_random_trials(problem_drawer *draw) {
             trial drawn = draw_trial(draw, seed, ranks, engines, &options, &halo);
             check_trial(&drawn);
         }
+}
+
+void check_random_operators(void) {
+    check_random_trials(draw_problem_for_operator);
 }
 
 static void problems(void) {

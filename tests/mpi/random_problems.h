@@ -12,4 +12,7 @@ typedef void problem_drawer(chance *source, wefft_problem *problem);
  * halos, products and options. `draw` fills in the rest of a problem. */
 void check_random_trials(problem_drawer *draw);
 
+/* The same for problems of every sort, each with an operator. */
+void check_random_operators(void);
+
 #endif

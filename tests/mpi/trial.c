@@ -3,11 +3,13 @@
 
 #include "callback.h"
 #include "halo_trial.h"
+#include "mixing.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-const char *const run_names[] = {"forward", "backward", "convolve", "modulate", "callback"};
+const char *const run_names[] = {"forward",  "backward", "convolve",
+                                 "modulate", "callback", "apply"};
 
 static void append_counts(text *to, const char *name, const int64_t *counts, int ndim) {
     bool any = false;
@@ -57,6 +59,9 @@ void begin_trial(MPI_Comm comm, const trial *wanted, const char *stage) {
         append(&line, "%s%" PRId64 "%s",
                d ? "x" : (wanted->halo->side == WEFFT_IN ? ", halo in " : ", halo out "),
                wanted->halo->width[d], wanted->halo->periodic[d] ? "p" : "");
+    if (wanted->fields[0])
+        append(&line, ", %d fields to %d on side %d", wanted->fields[0], wanted->fields[1],
+               wanted->side);
     begin_case(wanted->seed, "%s%s, options '%s': %s", line.characters,
                wanted->unaligned ? ", unaligned" : "", problem->options ? problem->options : "",
                stage);
@@ -116,6 +121,8 @@ static wefft_status open_ends(run *at) {
 }
 
 static wefft_status call_library(const run *at, const void *from, void *to) {
+    if (at->kind == RUN_APPLY)
+        return apply_mixing(at->plan, at->wanted, from, to);
     if (at->kind == RUN_CALLBACK)
         return convolve_by_callback(at->comm, at->plan, from, &at->factor.whole,
                                     at->wanted->seed + (uint64_t)at->turn, to);
@@ -181,6 +188,18 @@ static void make_product(run *at, wefft_side side, uint64_t seed) {
                         &at->factor.whole, &at->from.whole, &at->to.whole);
 }
 
+static void make_application(run *at, uint64_t seed) {
+    const trial *wanted = at->wanted;
+    chance source = chance_for(seed, 'A');
+    at->has_one_array = one_in(&source, 2);
+    end *ends[] = {&at->from, &at->to};
+    make_mixed_fields(at->comm, &wanted->problem, wanted->side, wanted->fields, mixing_weight, seed,
+                      &at->from.whole, &at->to.whole);
+    for (int i = 0; i < 2; i++)
+        ends[i]->bytes += (size_t)((wanted->fields[i] - 1) * ends[i]->box.field_stride) *
+                          element_bytes(ends[i]->whole.type);
+}
+
 static comparison check_run(MPI_Comm comm, wefft_plan *plan, const trial *wanted, int turn) {
     run at = {.comm = comm,
               .plan = plan,
@@ -191,10 +210,14 @@ static comparison check_run(MPI_Comm comm, wefft_plan *plan, const trial *wanted
     begin_trial(comm, wanted, run_names[at.kind]);
     bool is_product = at.kind >= RUN_CONVOLVE;
     wefft_side side = at.kind == RUN_BACKWARD || at.kind == RUN_MODULATE ? WEFFT_OUT : WEFFT_IN;
+    if (at.kind == RUN_APPLY)
+        side = !wanted->side;
     at.from = end_on(plan, side);
     at.to = end_on(plan, is_product ? side : !side);
     uint64_t seed = wanted->seed + ((uint64_t)turn << 32);
-    if (is_product)
+    if (at.kind == RUN_APPLY)
+        make_application(&at, seed);
+    else if (is_product)
         make_product(&at, side, seed);
     else
         make_fields(comm, &wanted->problem, (wefft_direction)at.kind, seed, &at.from.whole,
@@ -231,7 +254,9 @@ outcome check_plan(MPI_Comm comm, wefft_plan *plan, const trial *wanted) {
     check_boxes(comm, plan, &wanted->problem, WEFFT_OUT);
     int with_products = settings.platform == WEFFT_HOST ? RUN_KINDS : RUN_CALLBACK;
     for (int turn = 0; turn < RUN_KINDS * (1 + wanted->repeats); turn++) {
-        if (turn % RUN_KINDS >= (wanted->products ? with_products : RUN_CONVOLVE))
+        int kind = turn % RUN_KINDS;
+        if (kind == RUN_APPLY ? !wanted->fields[0]
+                              : kind >= (wanted->products ? with_products : RUN_CONVOLVE))
             continue;
         comparison found = check_run(comm, plan, wanted, turn);
         if (turn < RUN_KINDS)
@@ -282,8 +307,10 @@ wefft_plan *plan_trial(MPI_Comm comm, const trial *wanted) {
                                              : merged_options(problem.options, settings.options);
     problem.options = options.characters;
     problem.platform = settings.platform;
-    succeeded(wanted->halo ? wefft_halo_create(comm, &problem, wanted->halo, &plan)
-                           : wefft_plan_create(comm, &problem, &plan),
+    wefft_operator op = mixing_operator(wanted);
+    succeeded(wanted->halo        ? wefft_halo_create(comm, &problem, wanted->halo, &plan)
+              : wanted->fields[0] ? wefft_operator_create(comm, &problem, &op, &plan)
+                                  : wefft_plan_create(comm, &problem, &plan),
               wanted, "planning");
     if (grid_length)
         MPI_Comm_free(&comm);
@@ -297,8 +324,11 @@ outcome check_trial_on(MPI_Comm comm, const trial *wanted) {
         if (wanted->boxes[side] == BOXES_DEFAULT)
             continue;
         wefft_halo margins = wanted->halo ? *wanted->halo : (wefft_halo){0};
-        boxes[side] = draw_interior(comm, &wanted->problem, side, wanted->boxes[side], wanted->seed,
-                                    margins.width);
+        wefft_problem roomy = wanted->problem;
+        if (wanted->fields[0] && side != wanted->side)
+            roomy.batch = wanted->fields[wanted->fields[1] > wanted->fields[0]];
+        boxes[side] =
+            draw_interior(comm, &roomy, side, wanted->boxes[side], wanted->seed, margins.width);
         *(side == WEFFT_IN ? &complete.problem.in : &complete.problem.out) = &boxes[side];
     }
     return check_and_destroy_plan(comm, plan_trial(comm, &complete), &complete);

@@ -13,6 +13,7 @@ typedef enum {
     RUN_CONVOLVE,
     RUN_MODULATE,
     RUN_CALLBACK,
+    RUN_APPLY,
     RUN_KINDS
 } run_kind;
 
@@ -27,10 +28,12 @@ typedef struct {
     int cartesian[WEFFT_MAX_DIMS]; /* the communicator's grid; all zero: it has none */
     int repeats;                   /* further runs each way, with new data at new addresses */
     bool products;                 /* it also convolves, modulates and, on the host, calls back */
-    bool unaligned;                /* pointers are aligned to their scalar type and no more */
-    bool may_lack_memory;          /* WEFFT_NO_MEMORY is a right answer too */
-    bool may_not_collapse;         /* and so is the refusal of boxes that cuFFTMp cannot take */
-    bool keeps_its_options;        /* they win over the command line's */
+    int fields[2];          /* if set, it has the operator of mixing.h, from and to so many */
+    wefft_side side;        /* of that */
+    bool unaligned;         /* pointers are aligned to their scalar type and no more */
+    bool may_lack_memory;   /* WEFFT_NO_MEMORY is a right answer too */
+    bool may_not_collapse;  /* and so is the refusal of boxes that cuFFTMp cannot take */
+    bool keeps_its_options; /* they win over the command line's */
 } trial;
 
 typedef struct {

@@ -252,8 +252,9 @@ static wf_storage choose_storage(const wf_pass *passes, int count, int64_t eleme
                             count == 1 && passes->length * element_bytes > 16 << 10};
 }
 
-static bool kernel_fuses_pointwise(const wf_pass *passes, int count, bool is_single) {
-    return count == 1 && wf_sweep_kernel_fuses_pointwise(passes, is_single);
+static bool kernel_fuses_pointwise(const wf_pass *passes, int count, bool is_single,
+                                   const wf_operator *op) {
+    return !op && count == 1 && wf_sweep_kernel_fuses_pointwise(passes, is_single);
 }
 
 static const wf_traits traits = {.shares_sweep = shares_sweep,

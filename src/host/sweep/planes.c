@@ -2,6 +2,7 @@
 #include "host/sweep/planes.h"
 
 #include "core/sizes.h"
+#include "host/sweep/pointwise.h"
 
 enum { SMALL_PLANE_BYTES = 64 * 1024 };
 
@@ -15,6 +16,8 @@ static wf_region thinnest_plane(const wf_compiled_sweep *compiled, const wf_view
     for (int d = 0; d < WF_AXES; d++)
         plane.count[d] = wf_has_axis(swept, d) ? source->region.count[d] : 1;
     const wf_move *first = compiled->moves;
+    if (compiled->sweep->pointwise.op)
+        plane.count[WF_BATCH_AXIS] = wf_most_fields(compiled->sweep->pointwise.op);
     if (first->along)
         plane.count[first->along->axis] =
             wf_pass_count(first->along, wf_side_after(first->direction));
@@ -35,7 +38,7 @@ static int64_t bundle_bytes(const wf_compiled_sweep *compiled, int fastest, int6
 static wf_region plane_counts(const wf_compiled_sweep *compiled, const wf_view *source,
                               int64_t cache_bytes) {
     wf_axis_set swept = wf_sweep_axes(compiled->sweep);
-    bool is_bundle = (swept & (swept - 1)) == 0;
+    bool is_bundle = wf_holds_bundles(compiled->sweep);
     wf_axis_order order = wf_view_order(source);
     wf_region plane = thinnest_plane(compiled, source);
     int64_t element_bytes = wf_element_bytes(compiled->moves[0].to_type);
@@ -65,15 +68,21 @@ static wf_region plane_counts(const wf_compiled_sweep *compiled, const wf_view *
     return plane;
 }
 
-/* In the source's order, with every stride of some size an odd number of cache lines. Returns its
- * bytes. */
-static int64_t lay_out(wf_move *move, const wf_axis_order *order) {
+/* In the source's order, with every stride of some size an odd number of cache lines. An operator's
+ * fields lie one after another, and its function sees each of them dense. Returns the bytes. */
+static int64_t lay_out(const wf_sweep *sweep, const wf_view *source, wf_move *move) {
+    bool is_dense = wf_is_plane_of_function(sweep, move);
+    wf_axis_order order = is_dense ? wf_c_order() : wf_view_order(source);
+    if (sweep->pointwise.op)
+        order = wf_order_with_axis_at(&order, WF_BATCH_AXIS, 0);
     int64_t element_bytes = wf_element_bytes(move->to_type);
     int64_t per_line = WF_CACHE_LINE / element_bytes;
     int64_t stride = 1;
     for (int i = WF_AXES - 1; i >= 0; i--) {
-        int d = order->axis[i];
-        if (stride >= 8 * per_line && move->plane.region.count[d] > 1)
+        int d = order.axis[i];
+        bool is_padded =
+            (i == 0 && sweep->pointwise.op) || (!is_dense && move->plane.region.count[d] > 1);
+        if (stride >= 8 * per_line && is_padded)
             stride = (wf_divide_up(stride, per_line) | 1) * per_line;
         move->plane.stride[d] = stride;
         stride *= move->plane.region.count[d];
@@ -81,21 +90,29 @@ static int64_t lay_out(wf_move *move, const wf_axis_order *order) {
     return wf_round_up(stride * element_bytes, WF_CACHE_LINE);
 }
 
-/* The planes take turns in two buffers. */
+/* The planes take turns in two buffers, but for a move that works in place. */
 int64_t wf_lay_out_planes(wf_compiled_sweep *compiled, const wf_view *source, int64_t cache_bytes) {
-    wf_axis_order order = wf_view_order(source);
+    const wf_sweep *sweep = compiled->sweep;
+    const wf_operator *op = sweep->pointwise.op;
     wf_region counts = plane_counts(compiled, source, cache_bytes);
+    if (op)
+        counts.count[WF_BATCH_AXIS] = op->fields[WF_FIELDS_BEFORE];
     int64_t bytes[2] = {0, 0};
+    int buffers[WF_MOST_MOVES] = {0};
     for (int i = 0; i + 1 < compiled->move_count; i++) {
         wf_move *move = &compiled->moves[i];
         if (move->along)
             counts.count[move->along->axis] =
                 wf_pass_count(move->along, wf_side_after(move->direction));
+        if (move->is_pointwise && op)
+            counts.count[WF_BATCH_AXIS] = op->fields[WF_FIELDS_AFTER];
+        if (i > 0)
+            buffers[i] = buffers[i - 1] ^ (!move->is_pointwise || wf_calls_function(sweep, move));
         move->plane.region = counts;
-        bytes[i % 2] = wf_max(bytes[i % 2], lay_out(move, &order));
+        bytes[buffers[i]] = wf_max(bytes[buffers[i]], lay_out(sweep, source, move));
     }
-    for (int i = 1; i + 1 < compiled->move_count; i += 2)
-        compiled->moves[i].plane_offset = bytes[0];
+    for (int i = 0; i + 1 < compiled->move_count; i++)
+        compiled->moves[i].plane_offset = buffers[i] * bytes[0];
     return bytes[0] + bytes[1];
 }
 

@@ -1,9 +1,9 @@
 /* Running a chunk of a sweep on the host, on one thread or several. */
 #include "host/sweep/planes.h"
 
-#include "geometry/boxes.h"
 #include "host/sweep/elementwise.h"
 #include "host/sweep/hermitian.h"
+#include "host/sweep/pointwise.h"
 #include "host/threads.h"
 
 static wf_region share_of_piece(const wf_view *piece, const wf_region *region,
@@ -77,21 +77,18 @@ static void run_move(const wf_compiled_sweep *compiled, const wf_move *move, wf_
     }
 }
 
-static void run_pointwise(const wf_compiled_sweep *compiled, const wf_typed_array *plane,
-                          int thread) {
-    const wf_pointwise *pointwise = &compiled->sweep->pointwise;
-    const wf_pointwise_arguments *pointwise_arguments = pointwise->pointwise_arguments;
-    const wf_view *view = plane->array.view;
-    if (pointwise_arguments->callback) {
-        wefft_tile tile = {wf_box_of_view(view, pointwise_arguments->ndim),
-                           pointwise_arguments->first_field + view->region.start[WF_BATCH_AXIS],
-                           view->region.count[WF_BATCH_AXIS], plane->array.first, thread};
-        pointwise_arguments->callback(&tile, pointwise_arguments->context);
+static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *chunk,
+                       wf_sharer *sharer, int thread, wf_worker *worker);
+
+static void run_pointwise(const wf_compiled_sweep *compiled, const wf_move *move, wf_pass_job *job,
+                          int thread, wf_worker *worker) {
+    if (!move->inner) {
+        wf_run_pointwise(compiled, move, &job->source,
+                         &(wf_array){job->piece_addresses[0], job->piece_views}, thread);
         return;
     }
-    wf_typed_array factor = {{(char *)pointwise_arguments->factor, &pointwise->factor},
-                             pointwise_arguments->type};
-    wf_combine_region(compiled->kernel, WF_MULTIPLY, &factor, plane, &view->region);
+    job->scratch += move->scratch_offset;
+    run_planes(move->inner->compiled, job, &(wf_sharer){.threads = 1}, thread, worker);
 }
 
 static wf_rows first_rows(const wf_move *move, const wf_array *source, const wf_region *region) {
@@ -109,25 +106,28 @@ static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whol
     for (int i = 0; i < last; i++) {
         const wf_move *move = &compiled->moves[i];
         void *address = whole->scratch + move->plane_offset;
-        wf_typed_array plane = {{address, &planes[i]}, move->to_type};
+        wf_array plane = {address, &planes[i]};
         planes[i] = wf_view_narrow(&move->plane, &whole->region);
         for (int d = 0; d < WF_AXES; d++)
             if (wf_has_axis(swept, d))
                 planes[i].region.count[d] = move->plane.region.count[d];
+        if (wf_is_plane_of_function(compiled->sweep, move))
+            wf_close_gaps(&planes[i]);
         wf_pass_job fill = {job.source,
                             job.region,
                             1,
                             &planes[i],
                             &address,
                             .scratch = whole->scratch,
-                            .afterwards = first_rows(move + 1, &plane.array, &planes[i].region),
+                            .afterwards = first_rows(move + 1, &plane, &planes[i].region),
                             .source_count = job.source_count,
                             .source_views = job.source_views,
                             .source_addresses = job.source_addresses};
-        run_move(compiled, move, &fill, &(wf_sharer){.threads = 1}, worker);
-        if (i == compiled->pointwise_move)
-            run_pointwise(compiled, &plane, thread);
-        job.source = plane.array;
+        if (move->is_pointwise)
+            run_pointwise(compiled, move, &fill, thread, worker);
+        else
+            run_move(compiled, move, &fill, &(wf_sharer){.threads = 1}, worker);
+        job.source = plane;
         job.source_count = 0;
         job.region = planes[i].region;
     }
@@ -138,7 +138,7 @@ static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whol
 
 /* Nothing is claimed ahead for the prefetching's sake: another thread may have no plane at all. */
 static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *chunk,
-                       wf_sharer *sharer, wf_worker *worker) {
+                       wf_sharer *sharer, int thread, wf_worker *worker) {
     wf_axis_order order = wf_view_order(chunk->source.view);
     int64_t count = wf_plane_count(compiled, &chunk->region);
     wf_pass_job job = *chunk;
@@ -152,7 +152,7 @@ static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *chu
             if (compiled->prefetches_planes && index + 1 < taken.end)
                 worker->traffic.source = wf_prefetch_during(
                     wf_plane_rows(compiled, &job.source, &next), compiled->plane_work);
-            run_plane(compiled, &job, &next, sharer->thread, worker);
+            run_plane(compiled, &job, &next, thread, worker);
         }
 }
 
@@ -168,17 +168,18 @@ static void run_share(const void *context, wf_sharer sharer) {
     if (compiled->worker_bytes > 0)
         job.scratch += sharer.thread * compiled->worker_bytes;
     if (compiled->move_count > 1)
-        run_planes(compiled, &job, &sharer, &worker);
+        run_planes(compiled, &job, &sharer, sharer.thread, &worker);
     else
         run_move(compiled, compiled->moves, &job, &sharer, &worker);
     wf_worker_finish(compiled->kernel, &worker);
 }
 
-/* A callback may keep a sum for each thread, whose rounding must not change from run to run. */
+/* A user's function may keep a sum for each thread, whose rounding must not change from run to run.
+ */
 static bool threads_claim_work(const wf_compiled_sweep *compiled) {
     const wf_pointwise *pointwise = &compiled->sweep->pointwise;
     return compiled->outgrows_caches &&
-           !(pointwise->happens && pointwise->pointwise_arguments->callback);
+           !(pointwise->op || (pointwise->happens && pointwise->pointwise_arguments->callback));
 }
 
 wefft_status wf_host_run(void *sweep, int chunk, void *const *sources, void *const *targets,

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/sizes.h"
+#include "host/sweep/pointwise.h"
 
 #include <stdlib.h>
 
@@ -84,7 +85,7 @@ static wf_pass_request direct_request(const wf_compiled_sweep *compiled, wf_host
         .cache_bytes = cache_bytes,
         .panel_bytes = wf_min(cache_bytes / 4, most_panel_bytes),
         .most_panel_bytes = most_panel_bytes,
-        .has_cache_to_itself = __builtin_popcount(wf_sweep_axes(sweep)) == 1,
+        .has_cache_to_itself = wf_holds_bundles(sweep),
         .source_is_far = is_far,
         .prefetches_source = is_far,
         .is_nontemporal = compiled->is_nontemporal};
@@ -94,6 +95,15 @@ static void add_move(wf_compiled_sweep *compiled, wf_move move) {
     const wf_move *last = &compiled->moves[compiled->move_count - (compiled->move_count > 0)];
     move.from_type = compiled->move_count > 0 ? last->to_type : compiled->sweep->source_type;
     compiled->moves[compiled->move_count++] = move;
+}
+
+/* Returns the type of its result. */
+static wefft_type add_pass(wf_compiled_sweep *compiled, int index, wefft_direction direction,
+                           double scale) {
+    const wf_pass *pass = &compiled->sweep->passes[index];
+    wefft_type type = wf_type_of(compiled->sweep->is_single, wf_width_after(pass) == 2);
+    add_move(compiled, (wf_move){pass, direction, scale, .to_type = type});
+    return type;
 }
 
 /* Whether the first pass can read source pieces where they lie, through a table of their rows.
@@ -114,17 +124,15 @@ static void list_moves(wf_compiled_sweep *compiled) {
                 : type != sweep->source_type ||
                       (sweep->source_count > 0 && !reads_source_pieces(sweep)))
         add_move(compiled, (wf_move){.to_type = type});
-    compiled->pointwise_move =
-        pointwise->happens ? compiled->move_count + pointwise->passes_before - 1 : -1;
-    for (int i = 0; i < sweep->pass_count; i++) {
-        bool is_past_pointwise = pointwise->happens && i >= pointwise->passes_before;
-        double scale = is_past_pointwise && i == pointwise->passes_before ? pointwise->scale : 1;
-        type = wf_type_of(sweep->is_single, wf_width_after(&sweep->passes[i]) == 2);
-        add_move(compiled,
-                 (wf_move){&sweep->passes[i],
-                           is_past_pointwise ? wf_opposite(sweep->direction) : sweep->direction,
-                           i == 0 ? sweep->scale : scale, .to_type = type});
-    }
+    int before = pointwise->happens ? pointwise->passes_before : sweep->pass_count;
+    int inner = wf_has_inner_sweep(sweep); /* passes each way, which the pointwise move has */
+    for (int i = 0; i < before - inner; i++)
+        type = add_pass(compiled, i, sweep->direction, i == 0 ? sweep->scale : 1);
+    if (pointwise->happens)
+        add_move(compiled, (wf_move){.to_type = type, .is_pointwise = true});
+    for (int i = before + inner; i < sweep->pass_count; i++)
+        type = add_pass(compiled, i, wf_opposite(sweep->direction),
+                        i == before ? pointwise->scale : 1);
     if (is_bare || type != sweep->target_type)
         add_move(compiled, (wf_move){.to_type = sweep->target_type});
 }
@@ -227,10 +235,10 @@ static void share_long_lines(wf_compiled_sweep *compiled) {
 /* A four-step pass leaves nothing in its scratch, so its inverse takes the same. */
 static void place_scratch(wf_compiled_sweep *compiled, wf_move *move) {
     bool follows_four_step =
-        move->four_step_pass && move > compiled->moves && move[-1].four_step_pass;
+        move->four_step_pass && move > compiled->moves && move[-1].is_pointwise;
     int64_t bytes = move->four_step_pass ? wf_four_step_pass_scratch_bytes(move->four_step_pass)
                                          : move->pass.scratch_bytes;
-    move->scratch_offset = follows_four_step ? move[-1].scratch_offset : compiled->worker_bytes;
+    move->scratch_offset = follows_four_step ? move[-2].scratch_offset : compiled->worker_bytes;
     compiled->worker_bytes =
         wf_max(compiled->worker_bytes, move->scratch_offset + wf_round_up(bytes, WF_CACHE_LINE));
 }
@@ -253,6 +261,12 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *con
         direct.source_is_far = direct.prefetches_source = false;
     for (int i = 0; i < compiled->move_count; i++) {
         wf_move *move = &compiled->moves[i];
+        if (move->is_pointwise && wf_has_inner_sweep(compiled->sweep)) {
+            WF_TRY(wf_inner_sweep_make(context, compiled->sweep, move));
+            compiled->plane_work += compiled->prefetches_planes ? move->work : 0;
+            move->scratch_offset = compiled->worker_bytes;
+            compiled->worker_bytes += (int64_t)move->inner->scratch_bytes;
+        }
         if (!move->along)
             continue;
         wf_pass_request request = request_for(compiled, i, &direct, plane_bytes);
@@ -286,14 +300,13 @@ static wf_compiled_sweep *begin_sweep(const wf_sweep *sweep) {
     return compiled;
 }
 
-wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result,
-                             size_t *scratch_bytes) {
-    wf_host_context *host = context;
+wefft_status wf_compile_on_threads(wf_host_context *host, int threads, const wf_sweep *sweep,
+                                   wf_compiled_sweep **result, size_t *scratch_bytes) {
     int64_t earlier_table_bytes = host->tables.bytes;
     wf_compiled_sweep *compiled = begin_sweep(sweep);
     if (!compiled)
         return wf_out_of_memory("a sweep");
-    compiled->threads = host->threads;
+    compiled->threads = threads;
     wefft_status status = wf_choose_kernel(sweep->is_single, &compiled->kernel);
     if (status == WEFFT_OK)
         status = wf_sweep_views_make(sweep, &compiled->views);
@@ -309,11 +322,21 @@ wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result
     return WEFFT_OK;
 }
 
+wefft_status wf_host_compile(void *context, const wf_sweep *sweep, void **result,
+                             size_t *scratch_bytes) {
+    wf_host_context *host = context;
+    wf_compiled_sweep *compiled = NULL;
+    WF_TRY(wf_compile_on_threads(host, host->threads, sweep, &compiled, scratch_bytes));
+    *result = compiled;
+    return WEFFT_OK;
+}
+
 void wf_host_discard(void *sweep) {
     wf_compiled_sweep *compiled = sweep;
     for (int i = 0; i < compiled->move_count; i++) {
         wf_host_pass_free(&compiled->moves[i].pass);
         wf_four_step_pass_free(compiled->moves[i].four_step_pass);
+        wf_inner_sweep_free(compiled->moves[i].inner);
     }
     wf_sweep_views_free(&compiled->views);
     free(compiled);
