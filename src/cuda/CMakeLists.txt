@@ -46,8 +46,10 @@ configure_file(kernel_sources.c.in kernel_sources.c @ONLY)
 
 target_sources(wefft_objects PRIVATE
     builtin/builtin_engine.c
+    builtin/long_lines.c
     builtin/sweep_kernel.c
     builtin/sweep_launches.c
+    builtin/sweep_stages.c
     builtin/sweep_tables.c
     builtin/sweep_tile.c
     builtin/sweep_variant.c
@@ -56,7 +58,6 @@ target_sources(wefft_objects PRIVATE
     copy/launch_model.c
     copy/pointwise_engine.c
     copy/tiles.c
-    cufft/bluestein.c
     cufft/cufft_engine.c
     cufft/line_engine.c
     cufft/mapper.c

@@ -31,7 +31,4 @@ extern const wf_cuda_engine wf_copy_engine, wf_pointwise_engine, wf_line_engine,
     wf_hermitian_engine;
 extern const wf_cuda_engine wf_builtin_engine, wf_cufft_engine;
 
-/* Whether the pass can be an axis of a cuFFT plan of several. */
-bool wf_shares_cufft_plan(const wf_pass *pass);
-
 #endif

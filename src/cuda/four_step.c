@@ -25,20 +25,20 @@ static wefft_status launch(const wf_module *module, CUstream stream, const wf_vi
                             arguments);
 }
 
-wefft_status wf_pointwise_twiddle_make(wf_pointwise_twiddle *twiddle, wf_device *device,
-                                       const wf_sweep *sweep) {
-    *twiddle = (wf_pointwise_twiddle){.device = device, .sweep = sweep};
+wefft_status wf_separate_twiddle_make(wf_separate_twiddle *twiddle, wf_device *device,
+                                      const wf_sweep *sweep) {
+    *twiddle = (wf_separate_twiddle){.device = device, .sweep = sweep};
     WF_TRY(wf_sweep_tables_add_twiddle(&twiddle->tables, device, sweep));
     return acquire_kernel(device, sweep, &twiddle->module);
 }
 
-void wf_pointwise_twiddle_free(wf_pointwise_twiddle *twiddle) {
+void wf_separate_twiddle_free(wf_separate_twiddle *twiddle) {
     wf_sweep_tables_free(&twiddle->tables, twiddle->device);
     wf_module_release(twiddle->module);
 }
 
-wefft_status wf_pointwise_twiddle_run(const wf_pointwise_twiddle *twiddle, CUstream stream,
-                                      int chunk, void *source) {
+wefft_status wf_separate_twiddle_run(const wf_separate_twiddle *twiddle, CUstream stream, int chunk,
+                                     void *source) {
     const wf_sweep *sweep = twiddle->sweep;
     wf_view box = wf_view_narrow(&sweep->source, &sweep->chunks[chunk].source);
     int64_t offset = wf_view_offset(&sweep->source, &box.region);

@@ -11,17 +11,17 @@ typedef struct {
     const wf_sweep *sweep;
     wf_sweep_tables tables;
     wf_module *module;
-} wf_pointwise_twiddle;
+} wf_separate_twiddle;
 
 /* For a sweep whose pass has a twiddle. Whatever the status, it is freed, as a zeroed one may be.
  */
-wefft_status wf_pointwise_twiddle_make(wf_pointwise_twiddle *twiddle, wf_device *device,
-                                       const wf_sweep *sweep);
-void wf_pointwise_twiddle_free(wf_pointwise_twiddle *twiddle);
+wefft_status wf_separate_twiddle_make(wf_separate_twiddle *twiddle, wf_device *device,
+                                      const wf_sweep *sweep);
+void wf_separate_twiddle_free(wf_separate_twiddle *twiddle);
 
 /* Multiplies the chunk's part of the source in place. That is an earlier pass's result, and spare.
  */
-wefft_status wf_pointwise_twiddle_run(const wf_pointwise_twiddle *twiddle, CUstream stream,
-                                      int chunk, void *source);
+wefft_status wf_separate_twiddle_run(const wf_separate_twiddle *twiddle, CUstream stream, int chunk,
+                                     void *source);
 
 #endif

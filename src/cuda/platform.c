@@ -1,8 +1,6 @@
 /* The CUDA platform's table: what it tells the planner, and the calls on a plan's GPU. */
 #include "core/sizes.h"
 #include "core/text.h"
-#include "cuda/builtin/sweep_variant.h"
-#include "cuda/cufft/transform.h"
 #include "cuda/driver/faults.h"
 #include "cuda/driver/graphs.h"
 #include "cuda/driver/ranges.h"
@@ -10,11 +8,8 @@
 #include "cuda/jit/disk_cache.h"
 #include "cuda/sweeps.h"
 #include "platform/engines.h"
-#include "platform/line_maps.h"
 
 #include <stdlib.h>
-
-enum { MOST_BUILTIN_POINTS = 4096 }; /* under engine=auto */
 
 #define DECLARE_ROW(id, name, tables) tables
 #define DECLARE(table, needs) extern const wf_cuda_engine table;
@@ -37,31 +32,6 @@ static void describe(FILE *file) {
                         file);
     if (has_gpu)
         wf_disk_cache_describe(file);
-}
-
-/* The builtin engine sums larger primes term by term, and longer lines leave its tiles too narrow.
- * Primes beyond cuFFT's radices go the same way under both engines. */
-static bool is_faster_in_cufft(const wf_pass *pass) {
-    return wf_has_small_factors(pass->length, WF_LARGEST_CUFFT_RADIX) &&
-           (!wf_has_small_factors(pass->length, WF_LARGEST_UNROLLED_RADIX) ||
-            wf_pass_points(pass) > MOST_BUILTIN_POINTS);
-}
-
-/* The one place that says what engine=auto is. It follows from the problem's lengths and kinds
- * alone, so the same bits hold wherever it is the builtin engine. Beside cuFFT, a pass that is not
- * plain takes three trips through memory. */
-static wf_engine_id choose_engine(const wf_problem *problem) {
-    wf_engine_id engine = WF_ENGINE_BUILTIN;
-    for (int axis = 0; axis < problem->ndim; axis++) {
-        if (!wf_has_axis(problem->transformed, axis))
-            continue;
-        wf_pass pass = wf_problem_pass(problem, axis, axis == problem->r2c_axis);
-        if (!wf_pass_is_plain(&pass))
-            return WF_ENGINE_BUILTIN;
-        if (is_faster_in_cufft(&pass))
-            engine = WF_ENGINE_CUFFT;
-    }
-    return engine;
 }
 
 /* A dry run may name an engine that runs elsewhere. */
@@ -191,7 +161,6 @@ static int rank_launch_shapes(void *context, wf_launch_shape *best, int most) {
 const wf_platform wf_cuda_platform = {
     .runs_can_fail = true,
     .describe = describe,
-    .choose_engine = choose_engine,
     .traits = traits,
     .identify = identify,
     .open = open_platform,

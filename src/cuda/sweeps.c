@@ -13,8 +13,8 @@ typedef struct {
     const wf_cuda_engine *engine;
     int chunk_count;
     char *chunks;
-    wf_pointwise_twiddle twiddle; /* zeroed if there is none, or the engine applies it */
-    size_t table_bytes;           /* that this sweep was the first to need */
+    wf_separate_twiddle twiddle; /* zeroed if there is none, or the engine applies it */
+    size_t table_bytes;          /* that this sweep was the first to need */
 } compiled_sweep;
 
 static void *chunk_of(const compiled_sweep *compiled, int chunk) {
@@ -28,7 +28,7 @@ void wf_cuda_sweep_discard(void *compiled) {
     wf_device_drain(self->device);
     for (int chunk = 0; self->chunks && chunk < self->chunk_count; chunk++)
         self->engine->discard(chunk_of(self, chunk));
-    wf_pointwise_twiddle_free(&self->twiddle);
+    wf_separate_twiddle_free(&self->twiddle);
     free(self->chunks);
     free(self);
 }
@@ -47,7 +47,7 @@ static wefft_status compile_chunks(compiled_sweep *self, const wf_sweep *sweep,
             *scratch_bytes = bytes;
     }
     if (sweep->passes[0].twiddle.order && self->engine != &wf_builtin_engine)
-        return wf_pointwise_twiddle_make(&self->twiddle, self->device, sweep);
+        return wf_separate_twiddle_make(&self->twiddle, self->device, sweep);
     return WEFFT_OK;
 }
 
@@ -104,6 +104,6 @@ wefft_status wf_cuda_sweep_run(void *compiled, int chunk, void *const *sources,
         return WEFFT_UNSUPPORTED; /* no fault, so the thread's last message stays */
     CUstream stream = wf_device_stream(self->device);
     if (self->twiddle.module)
-        WF_TRY(wf_pointwise_twiddle_run(&self->twiddle, stream, chunk, sources[0]));
+        WF_TRY(wf_separate_twiddle_run(&self->twiddle, stream, chunk, sources[0]));
     return self->engine->run(chunk_of(self, chunk), stream, sources, targets, scratch);
 }

@@ -37,8 +37,6 @@ typedef struct {
 
     /* Prints this platform's lines of wefft_print_info. */
     void (*describe)(FILE *file);
-    /* What engine=auto is for a problem. NULL: whatever `open` takes. */
-    wf_engine_id (*choose_engine)(const wf_problem *problem);
     /* The engine may be WF_ENGINE_AUTO. */
     wf_traits (*traits)(wf_engine_id engine, int threads);
     /* Appends the model of the context's processor or GPU, on one line. */
@@ -110,13 +108,5 @@ typedef struct {
     bool (*launch_graph)(void *context, void *graph);
     void (*drop_graph)(void *graph);
 } wf_platform;
-
-static inline wf_engine_id wf_wanted_engine(const wf_platform *platform,
-                                            const wf_global_plan *global) {
-    wf_engine_id engine = global->options.engine;
-    return engine == WF_ENGINE_AUTO && platform->choose_engine
-               ? platform->choose_engine(&global->problem)
-               : engine;
-}
 
 #endif

@@ -46,10 +46,8 @@ static wefft_status open_platform(wf_instance *instance, void *stream) {
     wf_engine_id engine = WF_ENGINE_AUTO;
     void *context = NULL;
     wefft_status status = wf_find_platform(instance->global.problem.platform, &instance->platform);
-    if (status == WEFFT_OK) {
-        request.engine = wf_wanted_engine(instance->platform, &instance->global);
+    if (status == WEFFT_OK)
         status = instance->platform->open(&request, &context, &engine);
-    }
     instance->context = status == WEFFT_OK ? context : NULL;
     options->engine = (int)engine;
     return wf_agree(team->comm, status);

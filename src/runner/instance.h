@@ -39,8 +39,7 @@ typedef struct {
 
 static inline wf_traits wf_instance_traits(const wf_instance *instance) {
     int threads = instance->global.options.threads; /* a dry run leaves auto as it is */
-    return instance->platform->traits(wf_wanted_engine(instance->platform, &instance->global),
-                                      threads ? threads : 1);
+    return instance->platform->traits(instance->global.options.engine, threads ? threads : 1);
 }
 
 /* Collective, with an agreed status. The options are the same on all ranks, and the request

@@ -83,9 +83,30 @@ static void compile_sweeps_of(wf_pass pass) {
     }
 }
 
+/* Each kernel that takes one stage of a long line, or the two around a filter. */
+static void compile_stages_of(wf_pass pass, wefft_direction direction) {
+    wf_sweep_variant variant = {.pass = pass,
+                                .direction = direction,
+                                .from_type = WEFFT_C128,
+                                .to_type = WEFFT_C128,
+                                .loops = 2,
+                                .segments = 1};
+    wf_cuda_stages all = wf_cuda_stages_of(&pass, false);
+    do {
+        variant.stages.first = variant.stages.end++;
+        variant.stages.end += variant.stages.end == all.forward.count;
+        int lines = 0;
+        compile(wf_sweep_kernel(&variant, WF_LEAST_SHARED_BYTES, &lines), HOPPER);
+    } while (!wf_variant_stages(&variant).is_last);
+}
+
 static void compile_sweeps(void) {
+    compile_stages_of((wf_pass){.length = 2062, .kind = WF_REAL_TO_COMPLEX}, WEFFT_FORWARD);
+    compile_stages_of((wf_pass){.length = 70, .r2r_kind = WEFFT_DCT2}, WEFFT_BACKWARD);
     compile_sweeps_of((wf_pass){.length = 1});
     compile_sweeps_of((wf_pass){.length = 270, .interleaves = true, .twiddle = {66150, 1, true}});
+    compile_sweeps_of((wf_pass){.length = 129});
+    compile_sweeps_of((wf_pass){.length = 94, .kind = WF_REAL_TO_COMPLEX});
     compile_sweeps_of((wf_pass){.length = 768, .modes = 512});
     compile_sweeps_of((wf_pass){.length = 280, .kind = WF_REAL_TO_COMPLEX, .points = 141});
     compile_sweeps_of((wf_pass){.length = 1235, .kind = WF_REAL_TO_COMPLEX});
@@ -117,11 +138,9 @@ static void check_that_tiles_fit(bool is_single, bool is_across, bool has_pointw
         CHECK(kernel.threads <= WF_MOST_THREADS && kernel.shared_bytes <= shared_bytes);
         CHECK(kernel.shared_bytes >= lines * (points + 1) * wf_element_bytes(type));
         CHECK(!has_pointwise || lines % 2 == 0);
-        wf_cuda_radices radices = wf_cuda_radices_of(&variant.pass);
-        int64_t product = 1;
-        for (int i = 0; i < radices.count; i++)
-            product *= radices.radix[i];
-        CHECK(product == points && radices.radix[0] <= WF_LARGEST_UNROLLED_RADIX);
+        wf_kernel_stages stages = wf_variant_stages(&variant);
+        CHECK(stages.span == points && stages.sublines == 1);
+        CHECK(kernel.shared_bytes >= lines * stages.cycle_span * wf_element_bytes(type));
     }
 }
 
@@ -154,7 +173,6 @@ int main(void) {
         compile_maps_to(type);
     }
     for (wefft_type type = WEFFT_C128; type <= WEFFT_C64; type++) {
-        compile(wf_scalar_kernel(&wf_bluestein_source, type), HOPPER);
         compile(wf_scalar_kernel(&wf_four_step_source, type), HOPPER);
         compile(wf_scalar_kernel(&wf_hermitian_source, type), HOPPER);
     }

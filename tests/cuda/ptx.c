@@ -56,7 +56,7 @@ int main(void) {
     start_on_gpu();
     compare((wefft_problem){.ndim = 3, .shape = {48, 34, 1024}});
     compare((wefft_problem){.ndim = 2, .shape = {60, 64}, .type = WEFFT_C64});
-    /* The kernels around cuFFT, with Bluestein's method. */
+    /* The kernels around cuFFT. */
     compare((wefft_problem){.ndim = 2, .shape = {131, 20}, .options = "engine=cufft"});
     MPI_Finalize();
     return EXIT_SUCCESS;

@@ -32,7 +32,7 @@ static void every_allocation(void) {
                           .hits_first_rank = i % 2,
                           .cannot_run = true};
         wefft_problem *problem = &scene.wanted.problem;
-        if (strstr(options[i], "cufft")) { /* Bluestein's method, and a line map */
+        if (strstr(options[i], "cufft")) { /* with a line map */
             problem->ndim = 2;
             problem->shape[0] = 131;
             problem->kind[0] = WEFFT_FFT;

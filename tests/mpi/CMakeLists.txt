@@ -136,9 +136,12 @@ add_gpu_test(builtin.cuts 1 lengths.every_cut_of_short_lines lengths.long_pruned
 add_gpu_test(builtin.usual_lengths 4 lengths.usual_lengths lengths.lines_in_many_pieces ${builtin})
 add_gpu_test(builtin.accuracy 2 accuracy.power_of_two_cube accuracy.prime_factors_in_any_layout
              accuracy.wall_kinds accuracy.modes_and_points ${builtin})
+add_gpu_test(builtin.primes 2 accuracy.prime_cube accuracy.prime_lines accuracy.every_padded_length
+             --every 3 ${builtin})
+add_gpu_test(builtin.long_lines 2 lengths.long_lines --every 5 ${builtin})
 add_gpu_test(builtin.solvers 4 batches products --every 2 ${builtin})
 add_gpu_test(builtin.same_bits 4 same_bits.small_arrays same_bits.large_arrays
-             same_bits.either_order_in_memory --every 2)
+             same_bits.either_order_in_memory same_bits.one_kernel_or_several --every 2)
 add_gpu_test(builtin.same_solver_bits 3 same_bits.solver_features same_bits.alone_or_in_a_batch
              --every 3)
 
@@ -149,8 +152,8 @@ add_gpu_test(cufft.random 9 random shapes memory.guards_in_place
 add_gpu_test(cufft.memory 4 memory.gaps_stay_out_of_results memory.backward_keeps_its_input
              memory.new_pointers_on_each_call memory.odd_addresses memory.runs_back_to_back
              workspace.size --every 5 ${cufft})
-add_gpu_test(cufft.accuracy 2 accuracy.power_of_two_cube accuracy.prime_cube accuracy.prime_lines
-             accuracy.every_padded_length accuracy.prime_factors_in_any_layout ${cufft})
+add_gpu_test(cufft.accuracy 2 accuracy.power_of_two_cube accuracy.prime_lines
+             accuracy.prime_factors_in_any_layout ${cufft})
 add_gpu_test(cufft.lengths 4 lengths.every_short_length lengths.long_lines
              lengths.long_lines_in_arrays lengths.large_arrays --every 13 ${cufft})
 add_gpu_test(cufft.walls 4 shapes.every_wall_kind_on_each_axis accuracy.wall_kinds

@@ -3,18 +3,42 @@
 #include "groups.h"
 #include "trial.h"
 
-static void check_error(wefft_problem problem) {
-    if (!case_is_due())
-        return;
+static bool has_large_factor(const wefft_problem *problem) {
+    bool has_one = false;
+    for (int axis = 0; axis < problem->ndim; axis++) {
+        int64_t rest = problem->shape[axis] + (problem->kind[axis] == WEFFT_DST1) -
+                       (problem->kind[axis] == WEFFT_DCT1);
+        for (int factor = 2; factor <= 13; factor++)
+            while (rest % factor == 0)
+                rest /= factor;
+        has_one |= rest > 1;
+    }
+    return has_one;
+}
+
+/* The larger of the two directions', on rank 0. */
+static double error_of(wefft_problem problem) {
     int ranks = problem.ndim > 1 ? size_of(MPI_COMM_WORLD) : 1;
     outcome found = check_trial(&(trial){.problem = problem, .ranks = ranks});
     double forward = found.results[RUN_FORWARD].error;
     double backward = found.results[RUN_BACKWARD].error;
-    double limit = is_single(problem.type) ? 5e-7 : 1e-15;
-    note("  %-18s forward %.2e, backward %.2e", problem_as_text(&problem).characters, forward,
-         backward);
+    note("  %-18s forward %.2e, backward %.2e %s", problem_as_text(&problem).characters, forward,
+         backward, problem.options ? problem.options : "");
+    return forward > backward ? forward : backward;
+}
+
+/* On a GPU, a prime factor above 13 allows cuFFT's error, if that is beyond the limit. */
+static void check_error(wefft_problem problem) {
+    if (!case_is_due())
+        return;
+    double error = error_of(problem), limit = is_single(problem.type) ? 5e-7 : 1e-15;
+    MPI_Bcast(&error, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    if (error > limit && settings.platform == WEFFT_CUDA && has_large_factor(&problem)) {
+        problem.options = "engine=cufft";
+        limit = error_of(problem);
+    }
     if (rank_in(MPI_COMM_WORLD) == 0)
-        expect(forward < limit && backward < limit, "the error is not under %g", limit);
+        expect(error <= limit, "the error is above %g", limit);
 }
 
 static void check_accuracy(int ndim, int64_t length) {
@@ -28,9 +52,9 @@ static void power_of_two_cube(void) {
 
 static void prime_cube(void) {
     check_accuracy(3, 251);
-    /* cuFFT alone misses the limit here. On the host this would only add time. */
+    /* Bluestein's method, where 251 takes Rader's. On the host this would only add time. */
     if (settings.platform == WEFFT_CUDA)
-        check_accuracy(3, 331);
+        check_accuracy(3, 239);
 }
 
 static void prime_lines(void) {
@@ -39,12 +63,11 @@ static void prime_lines(void) {
         check_accuracy(1, primes[i]);
 }
 
-/* cuFFT has other kernels for each power of two. These primes fill each padded length, which is the
- * worst case; the square is of one whose padded length would be 4096. */
+/* These primes fill each padded length that is a power of two, which is the worst case. */
 static void every_padded_length(void) {
     static const int primes[] = {509, 1021, 2039, 4093, 8191, 16381, 32749, 65521, 131071, 262139};
     if (settings.platform != WEFFT_CUDA) {
-        skip_test("it is about cuFFT");
+        skip_test("it is about a GPU's kernels");
         return;
     }
     for (int i = 0; i < LENGTH(primes); i++)

@@ -91,8 +91,7 @@ static void large_arrays(void) {
         {.ndim = 3, .shape = {4, 600, 1024}, .type = WEFFT_F32},
         {.ndim = 2, .shape = {16384, 10}, .type = WEFFT_F64},
     };
-    /* A GPU leaves the last one's long lines to cuFFT, which promises nothing. */
-    compare_all(problems, LENGTH(problems) - (settings.platform == WEFFT_CUDA), 4, false);
+    compare_all(problems, LENGTH(problems), 4, false);
 }
 
 static const wefft_problem solver_problems[] = {
@@ -159,8 +158,8 @@ static void either_order_in_memory(void) {
         return;
     for (int number = 0; number < 4 * LENGTH(kinds) * LENGTH(lengths); number++) {
         int length = lengths[number / 4 / LENGTH(kinds)], variant = number / 4 % LENGTH(kinds);
-        /* A GPU compiles kernels for each case, and leaves the last length to cuFFT. */
-        if (settings.platform == WEFFT_CUDA && (length == 167 || number % 23 != 0))
+        /* A GPU compiles kernels for each case. */
+        if (settings.platform == WEFFT_CUDA && number % 23 != 0)
             continue;
         if (number % size_of(MPI_COMM_WORLD) == rank_in(MPI_COMM_WORLD))
             compare_orders((wefft_problem){.ndim = 2,
@@ -170,6 +169,22 @@ static void either_order_in_memory(void) {
                                            .modes = {0, variant == 1 ? 2 * length / 3 : 0},
                                            .norm = WEFFT_NORM_ORTHO});
     }
+}
+
+/* A GPU takes these lines through one kernel where they are contiguous, and else through several.
+ */
+static void one_kernel_or_several(void) {
+    static const wefft_problem problems[] = {
+        {2, {5, 4096}, WEFFT_C128, .kind = {WEFFT_NONE, WEFFT_FFT}},
+        {2, {5, 12000}, WEFFT_F32, .kind = {WEFFT_NONE, WEFFT_FFT}},
+        {2, {3, 60L * 67}, WEFFT_C128, .kind = {WEFFT_NONE, WEFFT_DCT2}},
+        {2, {3, 27L * 167}, WEFFT_C64, .kind = {WEFFT_NONE, WEFFT_FFT}, .modes = {0, 3000}}};
+    if (settings.platform != WEFFT_CUDA) {
+        skip_test("it is about a GPU's kernels");
+        return;
+    }
+    for (int i = rank_in(MPI_COMM_WORLD); i < LENGTH(problems); i += size_of(MPI_COMM_WORLD))
+        compare_orders(problems[i]);
 }
 
 /* A batch's digest is the sum of its fields'. The callback is left out, as its factor differs. */
@@ -201,5 +216,6 @@ const test same_bits_tests[] = {{"small_arrays", small_arrays},
                                 {"large_arrays", large_arrays},
                                 {"solver_features", solver_features},
                                 {"either_order_in_memory", either_order_in_memory},
+                                {"one_kernel_or_several", one_kernel_or_several},
                                 {"alone_or_in_a_batch", alone_or_in_a_batch},
                                 {0}};

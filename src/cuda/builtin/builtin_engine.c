@@ -1,5 +1,6 @@
 /* The builtin engine: a pass, with any pointwise step, is one kernel. A sweep has several passes
  * only where that spares a buffer, and then goes slice by slice through the scratch area. */
+#include "cuda/builtin/long_lines.h"
 #include "cuda/builtin/sweep_kernel.h"
 #include "cuda/builtin/sweep_launches.h"
 #include "cuda/builtin/sweep_tables.h"
@@ -9,8 +10,8 @@
 #include "cuda/row_tables.h"
 
 #include "core/sizes.h"
+#include "platform/line_maps.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 _Static_assert(sizeof(wf_sweep_arguments) <= 4096, "a kernel's arguments have at most 4 KiB");
@@ -24,6 +25,7 @@ typedef struct {
     wf_sweep_tables tables[WF_AXES];
     wf_row_table from_rows, to_rows;
     wf_sweep_launches launches;
+    size_t scratch_bytes; /* that long lines take */
 } builtin_chunk;
 
 static wefft_status acquire_kernel(const wf_device *device, wf_sweep_launch *launch, int which) {
@@ -51,7 +53,10 @@ static wefft_status add_pass(builtin_chunk *self, int index, const wf_sweep *swe
                              .reads_scratch = index > 0,
                              .writes_scratch = index + 1 < self->pass_count};
     model.arguments.tables = self->tables[index].addresses;
-    return wf_list_sweep_launches(sweep, chunk, &model, &self->launches);
+    if (self->pass_count > 1)
+        return wf_list_sweep_launches(sweep, chunk, &model, &self->launches);
+    return wf_list_line_launches(sweep, chunk, &model, self->device->most_shared_bytes,
+                                 &self->launches, &self->scratch_bytes);
 }
 
 /* The scratch area holds the slice as complex lines, which the passes in the middle keep. */
@@ -138,6 +143,7 @@ static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *s
     WF_TRY(wf_sweep_tables_add_twiddle(self->tables, device, sweep));
     WF_TRY(self->pass_count > 1 ? add_slices(self, chunk, scratch_bytes)
                                 : add_lone_pass(self, chunk));
+    *scratch_bytes += self->scratch_bytes;
     for (int64_t i = 0; i < self->launches.count; i++)
         WF_TRY(acquire_kernel(device, &self->launches.at[i], ALIGNED));
     return WEFFT_OK;
@@ -169,6 +175,8 @@ static bool set_address(wf_sweep_array *array, const void *first, int64_t offset
 /* Likewise for the rows in a second buffer, given that the first suits. */
 static bool set_rows(wf_sweep_rows *rows, const wf_row_table *table, void *const *addresses,
                      wefft_type type, wf_line_access access) {
+    if (!access.has_rows)
+        return true;
     *rows = wf_row_table_bind(table, addresses);
     return !access.has_pairs || rows->gap % wf_element_bytes(type) == 0;
 }
@@ -227,11 +235,8 @@ static wefft_status run(void *compiled, CUstream stream, void *const *sources, v
 }
 
 static bool serves(const wf_device *device, const wf_sweep *sweep) {
-    bool is_served = sweep->pass_count > 0;
-    for (int i = 0; i < sweep->pass_count; i++)
-        is_served &=
-            wf_sweep_kernel_serves(&sweep->passes[i], sweep->is_single, device->most_shared_bytes);
-    return is_served;
+    (void)device;
+    return sweep->pass_count > 0 && wf_pass_points(sweep->passes) <= WF_MOST_CUDA_POINTS;
 }
 
 /* A sweep is one kernel along one axis, so passes share one only where that spares a buffer. A
@@ -241,8 +246,8 @@ static bool shares_sweep(const wf_sweep_candidate *candidate) {
                   wf_spares_buffer(candidate);
     for (const wf_pass *pass = candidate->passes; pass < candidate->passes + candidate->pass_count;
          pass++)
-        shares =
-            shares && wf_shares_cufft_plan(pass) && wf_sweep_kernel_serves(pass, false, INT_MAX);
+        shares = shares && wf_pass_is_plain(pass) &&
+                 wf_sweep_kernel_serves(pass, false, WF_LEAST_SHARED_BYTES);
     return shares;
 }
 

@@ -20,32 +20,29 @@ enum {
 enum {
     LEAST_HELD_BYTES = 128, /* by a thread, unless the line is shorter */
     MOST_HELD_BYTES = 384,
+    USUAL_HELD = 16,    /* points */
     LEAST_THREADS = 64, /* in a block */
     MOST_BLOCKS = 16    /* worth asking the compiler to make room for */
 };
 
 typedef struct {
+    int radix, butterflies;
+} stage;
+
+typedef struct {
     const wf_sweep_variant *variant;
-    wf_cuda_radices radices;
+    stage stages[2 * WF_MOST_CUDA_RADICES];
+    int stage_count;
     int points, point_bytes, most_shared_bytes;
 } fitter;
-
-/* A looped stage deals its points out one by one. */
-static int points_together(int radix) {
-    return radix > WF_LARGEST_UNROLLED_RADIX ? 1 : radix;
-}
 
 /* The fewest threads that hold a line in every stage, with at most so many points each. */
 static wf_sweep_tile share_line(const fitter *self, int most_held) {
     int64_t threads = 1, held = 1;
-    for (int i = 0; i < self->radices.count; i++) {
-        int together = points_together(self->radices.radix[i]);
-        threads = wf_max(threads, wf_divide_up(self->points / together, most_held / together));
-    }
-    for (int i = 0; i < self->radices.count; i++) {
-        int together = points_together(self->radices.radix[i]);
-        held = wf_max(held, together * wf_divide_up(self->points / together, threads));
-    }
+    for (const stage *at = self->stages; at < self->stages + self->stage_count; at++)
+        threads = wf_max(threads, wf_divide_up(at->butterflies, most_held / at->radix));
+    for (const stage *at = self->stages; at < self->stages + self->stage_count; at++)
+        held = wf_max(held, at->radix * wf_divide_up(at->butterflies, threads));
     return (wf_sweep_tile){.line_threads = (int)threads, .held = (int)held};
 }
 
@@ -93,7 +90,7 @@ static int choose_blocks(const fitter *self, const wf_sweep_tile *tile) {
 /* The threads that shared memory serves at once are to meet different banks. The pitch sees to that
  * across lines, and the padding along them, where the first stage writes a radix apart. */
 static wf_sweep_tile with_lines(const fitter *self, wf_sweep_tile tile, int lines) {
-    int first_radix = self->radices.radix[0];
+    int first_radix = self->stage_count ? self->stages[0].radix : 1;
     int banks = BANK_BYTES / self->point_bytes;
     bool is_across = self->variant->from.is_across && self->variant->to.is_across;
     tile.lines = lines;
@@ -142,10 +139,10 @@ static double speed_of_blocks(const fitter *self, const wf_sweep_tile *tile) {
 /* Threads that hold many points leave few warps to switch between, and spill unless they have
  * registers to spare. */
 static double speed_of_threads(const fitter *self, const wf_sweep_tile *tile) {
-    if (tile->held <= WF_LARGEST_UNROLLED_RADIX)
+    if (tile->held <= USUAL_HELD)
         return 1;
     bool is_tight = tile->blocks > blocks_that_fit(self, tile, ample_registers(self, tile));
-    return pow((double)WF_LARGEST_UNROLLED_RADIX / tile->held, 0.12) * (is_tight ? 0.95 : 1);
+    return pow((double)USUAL_HELD / tile->held, 0.12) * (is_tight ? 0.95 : 1);
 }
 
 /* As a share of the best tile's. Registers and threads that hold no point slow a tile down. */
@@ -159,15 +156,31 @@ static double speed_of(const fitter *self, const wf_sweep_tile *tile) {
 static int least_held(const fitter *self) {
     int64_t held = wf_max(LEAST_HELD_BYTES / self->point_bytes,
                           wf_divide_up(self->points, WF_MOST_THREADS / 2));
-    for (int i = 0; i < self->radices.count; i++)
-        held = wf_max(held, points_together(self->radices.radix[i]));
+    for (int i = 0; i < self->stage_count; i++)
+        held = wf_max(held, self->stages[i].radix);
     return (int)held;
 }
 
+static void add_stages(fitter *self, const wf_cuda_radices *radices, int64_t points) {
+    for (int i = 0; i < radices->count; i++)
+        self->stages[self->stage_count++] =
+            (stage){radices->radix[i], (int)points / radices->radix[i]};
+}
+
 static fitter fitter_for(const wf_sweep_variant *variant, int most_shared_bytes) {
-    return (fitter){variant, wf_cuda_radices_of(&variant->pass),
-                    (int)wf_pass_points(&variant->pass),
-                    (int)wf_element_bytes(wf_type_of(variant->is_single, true)), most_shared_bytes};
+    wf_kernel_stages own = wf_variant_stages(variant);
+    fitter self = {.variant = variant,
+                   .points = (int)wf_max(own.span, own.cycle_span),
+                   .point_bytes = (int)wf_element_bytes(wf_type_of(variant->is_single, true)),
+                   .most_shared_bytes = most_shared_bytes};
+    add_stages(&self, &own.smooth, own.span);
+    add_stages(&self, &own.forward, own.cycle_span);
+    add_stages(&self, &own.backward, own.cycle_span);
+    return self;
+}
+
+static int most_held(const fitter *self) {
+    return (int)wf_max(MOST_HELD_BYTES / self->point_bytes, least_held(self) + 1);
 }
 
 /* Of equals, it takes the one with the most threads to a line, and then the fewest lines. */
@@ -176,7 +189,7 @@ wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_variant *variant, int most_sha
     int least_lines = variant->has_pointwise ? wf_pass_parts(&variant->pass) : 1;
     wf_sweep_tile best = with_lines(&self, share_line(&self, least_held(&self)), least_lines);
     best.blocks = (int)wf_max(1, best.blocks);
-    for (int held = least_held(&self); held * self.point_bytes <= MOST_HELD_BYTES; held++) {
+    for (int held = least_held(&self); held <= most_held(&self); held++) {
         wf_sweep_tile tile = with_lines(&self, share_line(&self, held), least_lines);
         for (; tile.blocks > 0; tile = with_lines(&self, tile, 2 * tile.lines))
             if (speed_of(&self, &tile) > speed_of(&self, &best))
@@ -201,7 +214,7 @@ static wf_sweep_tile fill_block(const fitter *self, int threads, int lines) {
     wf_sweep_tile best = {0};
     double best_speed = 0;
     int tried = 0;
-    for (int held = least_held(self); held * self->point_bytes <= MOST_HELD_BYTES; held++) {
+    for (int held = least_held(self); held <= most_held(self); held++) {
         wf_sweep_tile tile = share_line(self, held);
         int most = threads / tile.line_threads;
         if (tile.line_threads == tried || most < wf_max(1, lines))

@@ -1,4 +1,4 @@
-/* Factors a pass's length, and words the definitions of its transform. */
+/* Says which lines fit a tile, and words the definitions of a pass. */
 #include "cuda/builtin/sweep_variant.h"
 
 #include "core/sizes.h"
@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { LONGEST_LINE_BYTES = 64 << 10, LARGEST_LOOPED_RADIX = 127 };
+enum { LONGEST_LINE_BYTES = 128 << 10 };
 
 static int point_bytes(bool is_single) {
     return (int)wf_element_bytes(wf_type_of(is_single, true));
@@ -16,9 +16,11 @@ static int point_bytes(bool is_single) {
 /* A sixth of the shared memory is left for padding. */
 static bool lines_fit(const wf_pass *pass, bool is_single, int lines, int most_shared_bytes) {
     int bytes = (int)wf_min(LONGEST_LINE_BYTES, (int64_t)most_shared_bytes / 6 * 5);
-    int64_t points = wf_pass_points(pass);
-    return points <= bytes / lines / point_bytes(is_single) &&
-           wf_has_small_factors(points, LARGEST_LOOPED_RADIX);
+    int most_points = bytes / lines / point_bytes(is_single);
+    if (wf_pass_points(pass) > most_points)
+        return false;
+    wf_cuda_stages stages = wf_cuda_stages_of(pass, is_single);
+    return wf_padded_points(&stages) <= most_points;
 }
 
 bool wf_sweep_kernel_serves(const wf_pass *pass, bool is_single, int most_shared_bytes) {
@@ -39,54 +41,40 @@ wf_line_variant wf_line_variant_of(const wf_pass *pass) {
     return pass->length % 2 ? WF_ODD_REAL_VARIANT : WF_EVEN_REAL_VARIANT;
 }
 
-/* Into `count` falling factors of at most `largest`, each as small as it can be. */
-static bool split(int points, int count, int largest, int *factors) {
-    if (count == 0)
-        return points == 1;
-    for (*factors = 1; *factors <= largest; ++*factors)
-        if (points % *factors == 0 && split(points / *factors, count - 1, *factors, factors + 1))
-            return true;
-    return false;
+wf_kernel_stages wf_variant_stages(const wf_sweep_variant *variant) {
+    return wf_kernel_stages_of(&variant->pass, variant->direction, variant->is_single,
+                               variant->stages);
 }
 
-static int twos_in(int radix) {
-    return radix & -radix;
+static uint64_t packed(const wf_cuda_radices *radices) {
+    uint64_t bytes = 0;
+    for (int i = radices->count - 1; i >= 0; i--)
+        bytes = bytes << 8 | (uint64_t)radices->radix[i];
+    return bytes;
 }
 
-/* The fewest stages. The radix with the most twos goes first, which suits the tile's padding. */
-wf_cuda_radices wf_cuda_radices_of(const wf_pass *pass) {
-    int points = (int)wf_pass_points(pass);
-    int rough = points;
-    for (int factor = 2; factor <= WF_LARGEST_UNROLLED_RADIX; factor++)
-        while (rough % factor == 0)
-            rough /= factor;
-    wf_cuda_radices radices = {.count = 1};
-    while (!split(points / rough, radices.count, WF_LARGEST_UNROLLED_RADIX, radices.radix))
-        radices.count++;
-    for (int i = 1; i < radices.count; i++) {
-        int radix = radices.radix[i];
-        if (twos_in(radix) > twos_in(radices.radix[0])) {
-            radices.radix[i] = radices.radix[0];
-            radices.radix[0] = radix;
-        }
-    }
-    for (int factor = WF_LARGEST_UNROLLED_RADIX + 1; rough > 1; factor++)
-        for (; rough % factor == 0; rough /= factor)
-            radices.radix[radices.count++] = factor;
-    return radices;
+static void define_stages(const wf_sweep_variant *variant, char *text) {
+    wf_cuda_stages all = wf_cuda_stages_of(&variant->pass, variant->is_single);
+    wf_kernel_stages own = wf_variant_stages(variant);
+    wf_append(text, WF_DEFINITIONS_SIZE,
+              "-DRADICES=0x%" PRIx64 " -DFORWARD_RADICES=0x%" PRIx64
+              " -DBACKWARD_RADICES=0x%" PRIx64 " -DROUGH=%d -DCYCLE=%d",
+              packed(&own.smooth), packed(&own.forward), packed(&own.backward), (int)all.rough,
+              (int)all.cycle);
+    wf_append(text, WF_DEFINITIONS_SIZE,
+              " -DEARLIER=%d -DSUBLINES=%d -DSUBLINE_LOOP=%d -DIS_FIRST=%d -DIS_LAST=%d",
+              (int)own.earlier, (int)own.sublines, variant->subline_loop, own.is_first,
+              own.is_last);
 }
 
 void wf_define_pass(const wf_sweep_variant *variant, char *text) {
     const wf_pass *pass = &variant->pass;
-    wf_cuda_radices radices = wf_cuda_radices_of(pass);
-    uint64_t packed = 0;
-    for (int i = radices.count - 1; i >= 0; i--)
-        packed = packed << 8 | (uint64_t)radices.radix[i];
+    define_stages(variant, text);
     wf_append(text, WF_DEFINITIONS_SIZE,
-              "--fmad=false -DSCALAR=%s -DVARIANT=%d -DPOINTS=%d -DRADICES=0x%" PRIx64
+              " --fmad=false -DSCALAR=%s -DVARIANT=%d -DPOINTS=%d"
               " -DBACKWARD=%d -DHAS_POINTWISE=%d -DHELD_IN=%d -DHELD_OUT=%d -DMODES=%d",
               wf_scalar_name(wf_type_of(variant->is_single, false)), (int)wf_line_variant_of(pass),
-              (int)wf_pass_points(pass), packed, variant->direction == WEFFT_BACKWARD,
+              (int)wf_pass_points(pass), variant->direction == WEFFT_BACKWARD,
               variant->has_pointwise, (int)wf_pass_count(pass, WEFFT_IN),
               (int)wf_pass_count(pass, WEFFT_OUT), (int)pass->modes);
     wf_append(text, WF_DEFINITIONS_SIZE, " -DINTERLEAVES=%d -DTWIDDLES=%d", pass->interleaves,

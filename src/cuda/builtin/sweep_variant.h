@@ -2,18 +2,11 @@
 #ifndef WF_CUDA_BUILTIN_SWEEP_VARIANT_H
 #define WF_CUDA_BUILTIN_SWEEP_VARIANT_H
 
+#include "cuda/builtin/sweep_stages.h"
 #include "cuda/jit/modules.h"
 #include "cuda/kernels/arguments.h"
 
-enum {
-    WF_MOST_CUDA_RADICES = 8,
-    WF_LEAST_SHARED_BYTES = 48 << 10 /* that any GPU gives a block */
-};
-
-/* They follow from the number of points alone, as the same bits need. */
-typedef struct {
-    int count, radix[WF_MOST_CUDA_RADICES];
-} wf_cuda_radices;
+enum { WF_LEAST_SHARED_BYTES = 48 << 10 }; /* that any GPU gives a block */
 
 /* How a launch's lines lie in one array. */
 typedef struct {
@@ -29,10 +22,12 @@ typedef struct {
     wefft_type from_type, to_type;
     wf_line_access from, to, factor;
     int loops, segments;
+    wf_stage_range stages; /* these two are zero unless several kernels share a line */
+    int subline_loop;
     bool is_wide; /* 32 bits cannot count the lines, or the bytes of a step along one */
 } wf_sweep_variant;
 
-/* Whether the kernel can do the pass, whatever the layout, if a block may have so many bytes of
+/* Whether one kernel can do the pass, whatever the layout, if a block may have so many bytes of
  * shared memory. */
 bool wf_sweep_kernel_serves(const wf_pass *pass, bool is_single, int most_shared_bytes);
 
@@ -41,8 +36,7 @@ bool wf_sweep_kernel_fuses_pointwise(const wf_pass *pass, bool is_single);
 
 wf_line_variant wf_line_variant_of(const wf_pass *pass);
 
-/* These two take a pass that the kernel serves. */
-wf_cuda_radices wf_cuda_radices_of(const wf_pass *pass);
+wf_kernel_stages wf_variant_stages(const wf_sweep_variant *variant);
 
 /* Appends the definitions that bear on the arithmetic to a text of WF_DEFINITIONS_SIZE. */
 void wf_define_pass(const wf_sweep_variant *variant, char *text);

@@ -1,7 +1,6 @@
 /* The cufft engine. Slice by slice: a gather if cuFFT cannot read the source, one cuFFT call, and a
  * pack if it cannot write the target. */
 #include "cuda/copy/copier.h"
-#include "cuda/cufft/bluestein.h"
 #include "cuda/cufft/slicing.h"
 #include "cuda/engine.h"
 
@@ -108,15 +107,9 @@ static wefft_status try_slices(const wf_slicing *slicing, wf_device *device, wf_
     return wf_transform_replace(device, &slice.shape, trial);
 }
 
-/* The part of the work area that is known without a plan. */
-static int64_t padded_bytes(const wf_slicing *slicing) {
-    wf_slice slice = wf_slicing_slice(slicing, 0);
-    return wf_padded_bytes(&slice.shape);
-}
-
 static wf_slicing fit_buffers(const wf_sweep *sweep, const wf_chunk *chunk, wf_access access) {
     wf_slicing slicing = wf_slicing_choose(sweep, chunk, access, INT64_MAX);
-    shrink(&slicing, padded_bytes(&slicing));
+    shrink(&slicing, 0);
     return slicing;
 }
 
@@ -124,8 +117,7 @@ static wf_slicing fit_buffers(const wf_sweep *sweep, const wf_chunk *chunk, wf_a
 static wefft_status choose_slicing(wf_slicing *slicing, wf_device *device, wf_transform **trial) {
     WF_TRY(try_slices(slicing, device, trial));
     /* cuFFT asks for a work area when it cannot do the lines in one pass. On strided lines it then
-     * takes longer than two transposes and a transform of contiguous ones. Bluestein's kernel
-     * wants contiguous lines too. */
+     * takes longer than two transposes and a transform of contiguous ones. */
     if (slicing->access == WF_ANY_LINES && wf_transform_work_bytes(*trial) > 0) {
         *slicing = fit_buffers(slicing->sweep, slicing->chunk, WF_CONTIGUOUS_LINES);
         WF_TRY(try_slices(slicing, device, trial));
@@ -148,8 +140,7 @@ static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *s
     wf_transform_release(device, trial);
 
     self->scratch_bytes = self->usual.buffer_bytes + self->usual.work_bytes;
-    int64_t reserve = wf_slicing_buffer_bytes(&self->misaligned.slicing) +
-                      padded_bytes(&self->misaligned.slicing);
+    int64_t reserve = wf_slicing_buffer_bytes(&self->misaligned.slicing);
     if (reserve <= wf_scratch_allowance(sweep))
         self->scratch_bytes = wf_max(self->scratch_bytes, reserve);
     *scratch_bytes = (size_t)self->scratch_bytes;
@@ -213,15 +204,11 @@ static wefft_status run(void *compiled, CUstream stream, void *const *sources, v
     return run_route(way, stream, sources[0], targets, scratch);
 }
 
-bool wf_shares_cufft_plan(const wf_pass *pass) {
-    return wf_pass_is_plain(pass) && wf_has_small_factors(pass->length, WF_LARGEST_CUFFT_RADIX);
-}
-
 /* A sweep is one cuFFT plan. It ends while it still has many planes, which is what small slices
  * need. */
 static bool shares_sweep(const wf_sweep_candidate *candidate) {
     for (int i = 0; i < candidate->pass_count; i++)
-        if (!wf_shares_cufft_plan(&candidate->passes[i]))
+        if (!wf_pass_is_plain(&candidate->passes[i]))
             return false;
     return candidate->pass_count <= WF_TRANSFORM_AXES &&
            (candidate->is_whole_array || wf_has_planes_enough(candidate));

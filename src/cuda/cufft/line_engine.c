@@ -1,6 +1,5 @@
 /* Sweeps of one pass that is not plain. Slice by slice: a map from the source to complex lines in
  * the scratch area, one cuFFT call on those, and a map from there into all pieces. */
-#include "cuda/cufft/bluestein.h"
 #include "cuda/cufft/mapper.h"
 #include "cuda/cufft/slicing.h"
 #include "cuda/engine.h"
@@ -94,7 +93,7 @@ static wefft_status choose_slicing(line_chunk *self, const wf_sweep *sweep, cons
     self->slicing = wf_slicing_of_lines(sweep, chunk, 1);
     wf_transform_shape shape = slice_shape(self, 0);
     int64_t line_bytes = shape.batch * self->points * wf_element_bytes(shape.type);
-    int64_t most_lines = allowed / (line_bytes + wf_padded_bytes(&shape));
+    int64_t most_lines = allowed / line_bytes;
     self->is_strided = has_strided_ends(sweep, chunk) && most_lines >= LEAST_NEIGHBOURS;
     for (;;) {
         self->slicing = wf_slicing_of_lines(sweep, chunk, most_lines);

@@ -238,10 +238,10 @@ wf_region wf_slicing_region(const wf_slicing *slicing, const wf_region *whole, i
 /* Unlike a view's, these strides are meaningful on axes of count 1 too. */
 static wf_view buffer_view(const wf_slicing *slicing, const wf_region *region) {
     wf_view view = {.region = *region};
-    int pointwise = slicing->batch_is_fastest ? slicing->batch_axes : 0;
+    int shift = slicing->batch_is_fastest ? slicing->batch_axes : 0;
     int64_t stride = 1;
     for (int i = WF_AXES - 1; i >= 0; i--) {
-        int axis = slicing->axis[(i + pointwise) % WF_AXES];
+        int axis = slicing->axis[(i + shift) % WF_AXES];
         view.stride[axis] = stride;
         stride *= region->count[axis];
     }

@@ -2,7 +2,6 @@
 #include "cuda/cufft/transform.h"
 
 #include "core/sizes.h"
-#include "cuda/cufft/bluestein.h"
 #include "cuda/kernels/arguments.h"
 
 #include <stdlib.h>
@@ -16,9 +15,8 @@ struct wf_transform {
     wf_transform_shape shape;
     bool has_handle;
     cufftHandle handle;
-    size_t work_bytes; /* cuFFT's own */
+    size_t work_bytes;
     wf_module *hermitian;
-    wf_bluestein *bluestein; /* with it, the handle is that of the padded lines */
 };
 
 static cufftType cufft_type(const wf_transform_shape *shape) {
@@ -57,11 +55,6 @@ static wefft_status make_plan(wf_transform *transform, const wf_transform_shape 
 
 static wefft_status prepare(wf_transform *transform, wf_device *device) {
     const wf_transform_shape *shape = &transform->shape;
-    if (wf_needs_bluestein(shape)) {
-        wf_transform_shape padded = wf_padded_shape(shape);
-        WF_TRY(make_plan(transform, &padded));
-        return wf_bluestein_acquire(device, shape, &transform->bluestein);
-    }
     WF_TRY(make_plan(transform, shape));
     if (shape->kind != WF_COMPLEX_TO_REAL)
         return WEFFT_OK;
@@ -93,7 +86,6 @@ void wf_transform_release(wf_device *device, wf_transform *transform) {
     if (transform->has_handle)
         wf_cuda.cufftDestroy(transform->handle);
     wf_module_release(transform->hermitian);
-    wf_bluestein_release(device, transform->bluestein);
     free(transform);
 }
 
@@ -105,9 +97,8 @@ wefft_status wf_transform_replace(wf_device *device, const wf_transform_shape *s
     return status;
 }
 
-/* The padded lines, if any, and then cuFFT's own area. */
 size_t wf_transform_work_bytes(const wf_transform *transform) {
-    return (size_t)wf_padded_bytes(&transform->shape) + transform->work_bytes;
+    return transform->work_bytes;
 }
 
 static wefft_status make_hermitian(const wf_transform *transform, CUstream stream, void *data) {
@@ -130,26 +121,12 @@ static wefft_status make_hermitian(const wf_transform *transform, CUstream strea
                             0, &spectra);
 }
 
-static wefft_status convolve(const wf_transform *transform, CUstream stream,
-                             wefft_direction direction, void *from, void *to, void *padded) {
-    const wf_bluestein *method = transform->bluestein;
-    const wf_transform_shape *shape = &transform->shape;
-    WF_TRY(wf_bluestein_run(method, stream, WF_BLUESTEIN_LOAD, shape, direction, from, padded));
-    WF_TRY(WF_CUFFT(cufftExecZ2Z, transform->handle, padded, padded, CUFFT_FORWARD));
-    WF_TRY(wf_bluestein_run(method, stream, WF_BLUESTEIN_FILTER, shape, direction, NULL, padded));
-    WF_TRY(WF_CUFFT(cufftExecZ2Z, transform->handle, padded, padded, CUFFT_INVERSE));
-    return wf_bluestein_run(method, stream, WF_BLUESTEIN_STORE, shape, direction, to, padded);
-}
-
 wefft_status wf_transform_run(const wf_transform *transform, CUstream stream,
                               wefft_direction direction, void *from, void *to, void *work) {
     cufftHandle handle = transform->handle;
     WF_TRY(WF_CUFFT(cufftSetStream, handle, stream));
     if (transform->work_bytes > 0)
-        WF_TRY(
-            WF_CUFFT(cufftSetWorkArea, handle, (char *)work + wf_padded_bytes(&transform->shape)));
-    if (transform->bluestein)
-        return convolve(transform, stream, direction, from, to, work);
+        WF_TRY(WF_CUFFT(cufftSetWorkArea, handle, work));
     if (transform->hermitian)
         WF_TRY(make_hermitian(transform, stream, from));
     int sign = direction == WEFFT_FORWARD ? CUFFT_FORWARD : CUFFT_INVERSE;

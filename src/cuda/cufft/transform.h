@@ -8,10 +8,6 @@ typedef struct wf_transform wf_transform;
 
 enum { WF_TRANSFORM_AXES = 3 };
 
-/* For a length with a larger prime factor cuFFT turns to Bluestein's method, with errors that pass
- * 1e-15 in three axes. Such a length is a shape's only axis, and is left to bluestein.h. */
-enum { WF_LARGEST_CUFFT_RADIX = 127 };
-
 /* In the side's own elements. Each stride is a multiple of the next. */
 typedef struct {
     int64_t stride[WF_TRANSFORM_AXES];
@@ -34,7 +30,7 @@ wefft_status wf_transform_acquire(wf_device *device, const wf_transform_shape *s
 /* Takes NULL. */
 void wf_transform_release(wf_device *device, wf_transform *transform);
 
-/* Acquires one transform in the place of another, or of NULL. Tables that both need are kept. */
+/* Acquires one transform in the place of another, or of NULL. */
 wefft_status wf_transform_replace(wf_device *device, const wf_transform_shape *shape,
                                   wf_transform **transform);
 

@@ -23,7 +23,6 @@ typedef struct {
     CUgraphNode last_node;
     const wf_cuda_engine *engine;
     wf_counted *transforms;    /* the cuFFT plans that its sweeps share */
-    wf_counted *bluesteins;    /* the tables that those share */
     wf_counted *map_tables;    /* those of the passes that are not plain */
     wf_counted *shared_tables; /* those of the builtin engine */
     size_t table_bytes;

@@ -10,10 +10,10 @@ typedef struct {
     const char *name, *text;
 } wf_kernel_source;
 
-extern const wf_kernel_source wf_bluestein_source, wf_copy_source, wf_four_step_source,
-    wf_hermitian_source, wf_map_source, wf_store_source, wf_sweep_source;
+extern const wf_kernel_source wf_copy_source, wf_four_step_source, wf_hermitian_source,
+    wf_map_source, wf_store_source, wf_sweep_source;
 
-enum { WF_KERNEL_HEADERS = 9, WF_DEFINITIONS_SIZE = 2560 };
+enum { WF_KERNEL_HEADERS = 11, WF_DEFINITIONS_SIZE = 2560 };
 
 /* What those may include. */
 extern const wf_kernel_source wf_kernel_headers[WF_KERNEL_HEADERS];

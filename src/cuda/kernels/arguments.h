@@ -87,33 +87,27 @@ typedef struct {
     wf_twiddle_tables twiddles;
 } wf_four_step_arguments;
 
-typedef enum { WF_BLUESTEIN_LOAD, WF_BLUESTEIN_FILTER, WF_BLUESTEIN_STORE } wf_bluestein_step;
-
-/* A batch of lines, in their own elements, and their padded form. The padded lines and the tables
- * are dense, complex and in double precision. */
-typedef struct {
-    wf_bluestein_step step;
-    int is_backward, is_real, is_half_spectrum;
-    void *data, *padded;
-    const void *chirp, *spectrum;
-    long long length, padded_length, threads_per_line;
-    long long batch, distance;
-    long long count, stride; /* of a line's entries; a half spectrum has length/2 + 1 */
-} wf_bluestein_arguments;
-
 enum {
-    WF_LARGEST_UNROLLED_RADIX = 16,
-    WF_LAUNCH_SEGMENTS = 32 /* a power of two that fits in a kernel's arguments */
+    WF_SWEEP_LOOPS = WF_JOB_LOOPS + 1, /* one more counts a long line's sublines */
+    WF_LAUNCH_SEGMENTS = 32            /* a power of two that fits in a kernel's arguments */
 };
 
 /* Of a Fourier transform; a cosine or sine kind has that of the one inside it. */
 typedef enum { WF_COMPLEX_VARIANT, WF_EVEN_REAL_VARIANT, WF_ODD_REAL_VARIANT } wf_line_variant;
 
+/* The tables of a cyclic convolution, in their order. Each has room for the cycle's length. */
+typedef enum {
+    WF_FORWARD_TWIDDLES,
+    WF_BACKWARD_TWIDDLES,
+    WF_FILTER,
+    WF_POWERS_OR_CHIRP
+} wf_cycle_table;
+
 /* The lines of a nest of loops in one array. The step, along a line, and the strides count scalars.
  */
 typedef struct {
     void *first;
-    long long step, stride[WF_JOB_LOOPS];
+    long long step, stride[WF_SWEEP_LOOPS];
 } wf_sweep_array;
 
 /* Takes the place of an array's step: element i of a line lies offsets[i] bytes from where the
@@ -136,7 +130,7 @@ typedef struct {
 /* Segment s of every line begins at its element start[s], and goes to to[s]. The last one ends at
  * `end`, where any unused ones start. */
 typedef struct {
-    long long lines, count[WF_JOB_LOOPS];
+    long long lines, count[WF_SWEEP_LOOPS];
     unsigned first_block; /* 0, or the last tile's number if the tiles are taken in reverse */
     unsigned start[WF_LAUNCH_SEGMENTS], end;
     int has_complex_factor;

@@ -1,4 +1,4 @@
-/* Complex arithmetic on SCALAR, and forward transforms of 1 to 16 points in registers. Every fused
+/* Complex arithmetic on SCALAR, and forward transforms of a few points in registers. Every fused
  * multiply-add is spelled out, so the bits do not depend on the code around them. */
 #ifndef WF_CUDA_KERNELS_BUTTERFLIES_CUH
 #define WF_CUDA_KERNELS_BUTTERFLIES_CUH
@@ -38,67 +38,47 @@ INLINE Complex times_minus_i(Complex a) {
     return {a.y, -a.x};
 }
 
-struct Root {
-    double re, im;
+/* A number below 1, in units of 2^-64. The compiler works out roots in these, since it has nothing
+ * else that is more precise than a double. */
+using Fraction = unsigned long long;
+
+constexpr __device__ Fraction product_of(Fraction a, Fraction b) {
+    return (a >> 32) * (b >> 32) + ((a >> 32) * unsigned(b) >> 32) +
+           ((b >> 32) * unsigned(a) >> 32);
+}
+
+/* exp(-2 pi i power / order), by Taylor's series within an eighth of a turn. */
+constexpr __device__ Complex root_of(int power, int order) {
+    constexpr Fraction eighth_turn = 0xc90fdaa22168c235;
+    constexpr double unit = 1.0 / 4294967296.0 / 4294967296.0;
+    int quarters = (4 * power + order / 2) / order, rest = 2 * (4 * power - quarters * order);
+    int size = rest < 0 ? -rest : rest;
+    Fraction angle = eighth_turn / order * size + eighth_turn % order * size / order;
+    Fraction sums[2] = {0, 0}; /* the cosine less 1, and the sine */
+    Fraction term = angle;
+    for (int n = 1; term; term = product_of(term, angle) / ++n)
+        sums[n % 2] += n & 2 ? -term : term;
+    double re = size ? double(sums[0]) * unit : 1, im = double(sums[1]) * (rest < 0 ? unit : -unit);
+    for (; quarters > 0; quarters--) {
+        double last = re;
+        re = im;
+        im = -last;
+    }
+    return {SCALAR(re), SCALAR(im)};
+}
+
+template <int order> struct Roots {
+    Complex to_the[order];
+    constexpr __device__ Roots() : to_the{} {
+        for (int power = 0; power < order; power++)
+            to_the[power] = root_of(power, order);
+    }
 };
-
-/* exp(-2 pi i power / order), for powers from 1 to below half an odd order, or a quarter of 16. */
-template <int order> INLINE Root first_root(int power) {
-    if constexpr (order == 3) {
-        constexpr Root roots[] = {{-0.5, -0.8660254037844386}};
-        return roots[power - 1];
-    }
-    if constexpr (order == 5) {
-        constexpr Root roots[] = {{0.30901699437494745, -0.9510565162951535},
-                                  {-0.8090169943749475, -0.5877852522924731}};
-        return roots[power - 1];
-    }
-    if constexpr (order == 7) {
-        constexpr Root roots[] = {{0.6234898018587335, -0.7818314824680298},
-                                  {-0.2225209339563144, -0.9749279121818236},
-                                  {-0.9009688679024191, -0.4338837391175581}};
-        return roots[power - 1];
-    }
-    if constexpr (order == 9) {
-        constexpr Root roots[] = {{0.766044443118978, -0.6427876096865394},
-                                  {0.17364817766693036, -0.984807753012208},
-                                  {-0.5, -0.8660254037844386},
-                                  {-0.9396926207859084, -0.3420201433256687}};
-        return roots[power - 1];
-    }
-    if constexpr (order == 11) {
-        constexpr Root roots[] = {{0.8412535328311812, -0.5406408174555976},
-                                  {0.41541501300188644, -0.9096319953545183},
-                                  {-0.14231483827328514, -0.9898214418809327},
-                                  {-0.6548607339452851, -0.7557495743542583},
-                                  {-0.9594929736144974, -0.28173255684142967}};
-        return roots[power - 1];
-    }
-    if constexpr (order == 13) {
-        constexpr Root roots[] = {
-            {0.8854560256532099, -0.46472317204376856}, {0.5680647467311558, -0.8229838658936564},
-            {0.12053668025532305, -0.992708874098054},  {-0.3546048870425356, -0.9350162426854148},
-            {-0.7485107481711011, -0.6631226582407952}, {-0.970941817426052, -0.23931566428755777}};
-        return roots[power - 1];
-    }
-    if constexpr (order == 16) {
-        constexpr Root roots[] = {{0.9238795325112867, -0.3826834323650898},
-                                  {0.7071067811865476, -0.7071067811865476},
-                                  {0.3826834323650898, -0.9238795325112867}};
-        return roots[power - 1];
-    }
-    return {1, 0};
-}
-
-template <int order> INLINE Complex root(int power) {
-    bool is_mirrored = 2 * power > order;
-    Root value = power ? first_root<order>(is_mirrored ? order - power : power) : Root{1, 0};
-    return {SCALAR(value.re), SCALAR(is_mirrored ? -value.im : value.im)};
-}
 
 template <int radix> INLINE void butterfly(Complex (&x)[radix]);
 
 template <int radix> INLINE void power_of_two_butterfly(Complex (&x)[radix]) {
+    constexpr Roots<radix> roots;
     Complex even[radix / 2], odd[radix / 2];
 #pragma unroll
     for (int j = 0; j < radix / 2; j++) {
@@ -109,10 +89,9 @@ template <int radix> INLINE void power_of_two_butterfly(Complex (&x)[radix]) {
     butterfly(odd);
 #pragma unroll
     for (int k = 0; k < radix / 2; k++) {
-        int sixteenths = 16 / radix * k;
-        Complex turned = sixteenths < 4 ? odd[k] : times_minus_i(odd[k]);
-        if (sixteenths % 4)
-            turned = turned * root<16>(sixteenths % 4);
+        Complex turned = k == 0           ? odd[k]
+                         : 4 * k == radix ? times_minus_i(odd[k])
+                                          : odd[k] * roots.to_the[k];
         x[k] = even[k] + turned;
         x[k + radix / 2] = even[k] - turned;
     }
@@ -121,6 +100,7 @@ template <int radix> INLINE void power_of_two_butterfly(Complex (&x)[radix]) {
 /* Opposite points are paired, and so are opposite results. */
 template <int radix> INLINE void odd_butterfly(Complex (&x)[radix]) {
     constexpr int half = radix / 2;
+    constexpr Roots<radix> roots;
     Complex first = x[0], sum[half], difference[half];
 #pragma unroll
     for (int j = 0; j < half; j++) {
@@ -130,10 +110,10 @@ template <int radix> INLINE void odd_butterfly(Complex (&x)[radix]) {
     }
 #pragma unroll
     for (int k = 1; k <= half; k++) {
-        Complex cosines = first, sines = difference[0] * root<radix>(k).y;
+        Complex cosines = first, sines = difference[0] * roots.to_the[k].y;
 #pragma unroll
         for (int j = 0; j < half; j++) {
-            Complex factor = root<radix>((j + 1) * k % radix);
+            Complex factor = roots.to_the[(j + 1) * k % radix];
             cosines = multiply_add(sum[j], factor.x, cosines);
             if (j > 0)
                 sines = multiply_add(difference[j], factor.y, sines);
@@ -143,25 +123,32 @@ template <int radix> INLINE void odd_butterfly(Complex (&x)[radix]) {
     }
 }
 
-/* Good and Thomas's mapping, which needs no twiddles between coprime factors. */
-template <int rows, int columns> INLINE void coprime_butterfly(Complex (&x)[rows * columns]) {
+/* Good and Thomas's mapping needs no twiddles between coprime factors. Others take Cooley and
+ * Tukey's. */
+template <int rows, int columns> INLINE void composite_butterfly(Complex (&x)[rows * columns]) {
+    constexpr int radix = rows * columns;
+    constexpr bool are_coprime = columns % rows != 0;
+    constexpr Roots<radix> roots;
     Complex by_row[rows][columns], by_column[columns][rows];
 #pragma unroll
-    for (int i = 0; i < rows * columns; i++)
+    for (int i = 0; i < radix; i++)
         by_row[i / columns][i % columns] =
-            x[(i / columns * columns + i % columns * rows) % (rows * columns)];
+            x[(i / columns * (are_coprime ? columns : 1) + i % columns * rows) % radix];
 #pragma unroll
     for (int row = 0; row < rows; row++)
         butterfly(by_row[row]);
 #pragma unroll
-    for (int i = 0; i < rows * columns; i++)
-        by_column[i % columns][i / columns] = by_row[i / columns][i % columns];
+    for (int i = 0; i < radix; i++) {
+        int row = i / columns, column = i % columns, power = are_coprime ? 0 : row * column;
+        by_column[column][row] =
+            power ? by_row[row][column] * roots.to_the[power] : by_row[row][column];
+    }
 #pragma unroll
     for (int column = 0; column < columns; column++)
         butterfly(by_column[column]);
 #pragma unroll
-    for (int k = 0; k < rows * columns; k++)
-        x[k] = by_column[k % columns][k % rows];
+    for (int k = 0; k < radix; k++)
+        x[k] = by_column[k % columns][are_coprime ? k % rows : k / columns];
 }
 
 template <int radix> INLINE void butterfly(Complex (&x)[radix]) {
@@ -171,9 +158,11 @@ template <int radix> INLINE void butterfly(Complex (&x)[radix]) {
     else if constexpr (twos == radix)
         power_of_two_butterfly(x);
     else if constexpr (twos > 1)
-        coprime_butterfly<twos, radix / twos>(x);
-    else if constexpr (radix == 15)
-        coprime_butterfly<3, 5>(x);
+        composite_butterfly<twos, radix / twos>(x);
+    else if constexpr (radix % 3 == 0 && radix > 9)
+        composite_butterfly<3, radix / 3>(x);
+    else if constexpr (radix % 5 == 0 && radix > 5)
+        composite_butterfly<5, radix / 5>(x);
     else
         odd_butterfly(x);
 }

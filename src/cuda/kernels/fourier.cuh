@@ -3,26 +3,13 @@
  *
  * An entry is two scalars of a whole line, dropped modes and zeros included: a complex element, two
  * neighbouring reals of an even length, or one real and a zero. */
-#include "stages.cuh"
+#include "transform.cuh"
 
 [[maybe_unused]] constexpr bool IS_REAL = VARIANT != WF_COMPLEX_VARIANT;
 [[maybe_unused]] constexpr unsigned LENGTH = VARIANT == WF_EVEN_REAL_VARIANT ? 2 * POINTS : POINTS;
 
 /* Whether an end in the tile may keep an entry elsewhere than in its slot. */
 [[maybe_unused]] constexpr bool MOVES_ENTRIES = FAMILY != 0;
-
-/* The backward transform is the forward one with the real and imaginary parts exchanged. */
-template <class End> struct Exchanged : End {
-    static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
-                              unsigned offset) {
-        Complex value = End::get(sweep, place, base, offset);
-        return {value.y, value.x};
-    }
-    static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
-                           unsigned offset, Complex value) {
-        End::put(sweep, place, base, offset, {value.y, value.x});
-    }
-};
 
 /* The whole spectrum of a real line of odd length, of which the end has the first half. */
 template <class End> struct Mirrored : End {
@@ -43,10 +30,25 @@ template <class End> struct Mirrored : End {
  * which one thread takes together. The table holds -i exp(-2 pi i k / LENGTH). */
 [[maybe_unused]] constexpr int COUPLES = POINTS / 2 + 1;
 
-INLINE void couple(Complex &low, Complex &high, Complex twiddle) {
+template <bool backward>
+INLINE void couple(const Arguments &sweep, unsigned k, Complex &low, Complex &high) {
+    Complex twiddle = __ldg((const Complex *)sweep.tables.real_twiddles[backward] + k);
+    if (backward)
+        twiddle = conjugate(twiddle);
+    if (backward && k == 0)
+        low.y = high.y = 0;
     Complex sum = low + conjugate(high), turned = (low - conjugate(high)) * twiddle;
     low = sum + turned;
     high = conjugate(sum - turned);
+}
+
+template <class To>
+INLINE void put_couple(const Arguments &sweep, const Place &place, unsigned k, Complex low,
+                       Complex high) {
+    couple<false>(sweep, k, low, high);
+    To::put(sweep, place, k, 0, low * SCALAR(0.5));
+    if (2 * k != POINTS)
+        To::put(sweep, place, POINTS - k, 0, high * SCALAR(0.5));
 }
 
 template <class To> INLINE void put_half_spectrum(const Arguments &sweep) {
@@ -54,7 +56,7 @@ template <class To> INLINE void put_half_spectrum(const Arguments &sweep) {
     Complex low[ITERATIONS<COUPLES>], high[ITERATIONS<COUPLES>];
 #pragma unroll
     for (int iteration = 0; iteration < ITERATIONS<COUPLES>; iteration++)
-        if (has_pointwise<COUPLES>(place, iteration)) {
+        if (has_share<COUPLES>(place, iteration)) {
             unsigned k = place.thread + iteration * LINE_THREADS;
             low[iteration] = slot(place, k);
             high[iteration] = slot(place, k ? POINTS - k : 0);
@@ -63,13 +65,9 @@ template <class To> INLINE void put_half_spectrum(const Arguments &sweep) {
         __syncthreads();
 #pragma unroll
     for (int iteration = 0; iteration < ITERATIONS<COUPLES>; iteration++)
-        if (has_pointwise<COUPLES>(place, iteration)) {
+        if (has_share<COUPLES>(place, iteration)) {
             unsigned k = place.thread + iteration * LINE_THREADS;
-            couple(low[iteration], high[iteration],
-                   __ldg((const Complex *)sweep.tables.real_twiddles[0] + k));
-            To::put(sweep, place, k, 0, low[iteration] * SCALAR(0.5));
-            if (2 * k != POINTS)
-                To::put(sweep, place, POINTS - k, 0, high[iteration] * SCALAR(0.5));
+            put_couple<To>(sweep, place, k, low[iteration], high[iteration]);
         }
     if (To::is_in_tile)
         __syncthreads();
@@ -80,7 +78,7 @@ template <class From> INLINE void get_half_spectrum(const Arguments &sweep) {
     Complex low[ITERATIONS<COUPLES>], high[ITERATIONS<COUPLES>];
 #pragma unroll
     for (int iteration = 0; iteration < ITERATIONS<COUPLES>; iteration++)
-        if (has_pointwise<COUPLES>(place, iteration)) {
+        if (has_share<COUPLES>(place, iteration)) {
             unsigned k = place.thread + iteration * LINE_THREADS;
             low[iteration] = From::get(sweep, place, k, 0);
             high[iteration] = From::get(sweep, place, POINTS - k, 0);
@@ -89,30 +87,54 @@ template <class From> INLINE void get_half_spectrum(const Arguments &sweep) {
         __syncthreads();
 #pragma unroll
     for (int iteration = 0; iteration < ITERATIONS<COUPLES>; iteration++)
-        if (has_pointwise<COUPLES>(place, iteration)) {
+        if (has_share<COUPLES>(place, iteration)) {
             unsigned k = place.thread + iteration * LINE_THREADS;
-            if (k == 0)
-                low[iteration].y = high[iteration].y = 0;
-            couple(low[iteration], high[iteration],
-                   conjugate(__ldg((const Complex *)sweep.tables.real_twiddles[1] + k)));
+            couple<true>(sweep, k, low[iteration], high[iteration]);
             slot(place, POINTS - k) = high[iteration];
             slot(place, k) = low[iteration];
         }
     __syncthreads();
 }
 
-template <bool backward, class From, class To> INLINE void fourier_pass(const Arguments &sweep) {
-    const Complex *twiddles = (const Complex *)sweep.tables.twiddles[backward];
-    if constexpr (VARIANT == WF_EVEN_REAL_VARIANT && backward) {
-        get_half_spectrum<From>(sweep);
-        transform<Exchanged<Tile>, Exchanged<To>>(sweep, twiddles);
-    } else if constexpr (VARIANT == WF_EVEN_REAL_VARIANT) {
-        transform<From, Tile>(sweep, twiddles);
-        put_half_spectrum<To>(sweep);
-    } else if constexpr (backward) {
-        using Whole = Either<IS_REAL, Mirrored<From>, From>;
-        transform<Exchanged<Whole>, Exchanged<To>>(sweep, twiddles);
-    } else {
-        transform<From, Either<IS_REAL, Mirrored<To>, To>>(sweep, twiddles);
+/* No tile holds both entries of a long line's couple. So backward each is read twice, and forward
+ * a last kernel takes a couple as its subline. */
+template <class From> struct Uncoupled : From {
+    static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
+                              unsigned offset) {
+        unsigned entry = base + offset, k = min(entry, unsigned(POINTS) - entry);
+        Complex low = From::get(sweep, place, k, 0), high = From::get(sweep, place, POINTS - k, 0);
+        couple<true>(sweep, k, low, high);
+        return k == entry ? low : high;
     }
+};
+
+template <class To> INLINE void put_long_couple(const Arguments &sweep) {
+    Place place = find_place<true>(sweep);
+    unsigned k = subline_of(place);
+    put_couple<To>(sweep, place, k, Scratch<true>::get(sweep, place, k, 0),
+                   Scratch<true>::get(sweep, place, k ? POINTS - k : 0, 0));
+}
+
+template <bool backward, class From, class To> INLINE void even_real_pass(const Arguments &sweep) {
+    if constexpr (backward && IS_WHOLE) {
+        get_half_spectrum<From>(sweep);
+        transform<true, Exchanged<Tile>, Exchanged<To>>(sweep);
+    } else if constexpr (backward) {
+        transform<true, Exchanged<Uncoupled<From>>, Exchanged<To>>(sweep);
+    } else if constexpr (IS_LAST && !IS_FIRST) {
+        put_long_couple<To>(sweep);
+    } else {
+        transform<false, From, Tile>(sweep);
+        if constexpr (IS_WHOLE)
+            put_half_spectrum<To>(sweep);
+    }
+}
+
+template <bool backward, class From, class To> INLINE void fourier_pass(const Arguments &sweep) {
+    if constexpr (VARIANT == WF_EVEN_REAL_VARIANT)
+        even_real_pass<backward, From, To>(sweep);
+    else if constexpr (backward)
+        transform<true, Exchanged<Either<IS_REAL, Mirrored<From>, From>>, Exchanged<To>>(sweep);
+    else
+        transform<false, From, Either<IS_REAL, Mirrored<To>, To>>(sweep);
 }

@@ -210,12 +210,12 @@ template <bool permutes, class From> INLINE void load_tile(const Arguments &swee
     Complex x[ITERATIONS<POINTS>];
 #pragma unroll
     for (int iteration = 0; iteration < ITERATIONS<POINTS>; iteration++)
-        if (has_pointwise<POINTS>(place, iteration))
+        if (has_share<POINTS>(place, iteration))
             x[iteration] =
                 From::load_two(sweep, place, 2 * (place.thread + iteration * LINE_THREADS));
 #pragma unroll
     for (int iteration = 0; iteration < ITERATIONS<POINTS>; iteration++)
-        if (has_pointwise<POINTS>(place, iteration)) {
+        if (has_share<POINTS>(place, iteration)) {
             unsigned m = place.thread + iteration * LINE_THREADS;
             if (permutes) {
                 scalar_in_tile(place, m) = x[iteration].x;
@@ -231,7 +231,7 @@ template <bool permutes, class To> INLINE void store_tile(const Arguments &sweep
     Place place = find_place<false>(sweep);
 #pragma unroll
     for (int iteration = 0; iteration < ITERATIONS<POINTS>; iteration++)
-        if (has_pointwise<POINTS>(place, iteration)) {
+        if (has_share<POINTS>(place, iteration)) {
             unsigned m = place.thread + iteration * LINE_THREADS;
             To::store_two(sweep, place, 2 * m,
                           permutes
@@ -243,7 +243,7 @@ template <bool permutes, class To> INLINE void store_tile(const Arguments &sweep
 
 template <class Reals>
 constexpr bool GOES_BY_TILE =
-    VARIANT == WF_EVEN_REAL_VARIANT && !Reals::is_in_tile && !Reals::across;
+    IS_WHOLE &&VARIANT == WF_EVEN_REAL_VARIANT && !Reals::is_in_tile && !Reals::across;
 
 template <bool third, class From, class To> INLINE void even_odd_pass(const Arguments &sweep) {
     constexpr bool loads = GOES_BY_TILE<From>, stores = GOES_BY_TILE<To>;

@@ -1,11 +1,11 @@
-/* The forward complex transform of a block's tile of lines, in Stockham's stages. A stage reads all
- * its points into registers and then writes them, so one tile in shared memory is enough. The first
- * stage reads, and the last one writes, an end of the caller's choice. The definitions are
+/* Stockham's stages on a block's tile of lines. A stage reads all its points into registers and
+ * then writes them, so one tile in shared memory is enough. The first stage reads, and the last one
+ * writes, an end of the caller's choice. The definitions are
  *
- *     POINTS        of the transform
- *     RADICES       a byte for each stage, from the lowest up
  *     PITCH         slots from one line of the tile to the next
- *     PADDING       a slot is left out after so many points; 0: none */
+ *     PADDING       a slot is left out after so many points; 0: none
+ *     SUBLINES      into which a long line is cut, each of which is a line of the tile; else 1
+ *     SUBLINE_LOOP  the loop that counts them */
 #include "place.cuh"
 
 INLINE unsigned padded(unsigned entry) {
@@ -41,89 +41,102 @@ using Either = typename Choice<condition, Yes, No>::Type;
 /* How many of `count` things fall to a thread, and whether its `iteration` has one. */
 template <int count> constexpr int ITERATIONS = (count + LINE_THREADS - 1) / LINE_THREADS;
 
-template <int count> INLINE bool has_pointwise(const Place &place, int iteration) {
+template <int count> INLINE bool has_share(const Place &place, int iteration) {
     return (iteration + 1) * LINE_THREADS <= count ||
            place.thread + iteration * LINE_THREADS < count;
 }
 
-/* `done` is the product of the earlier radices. The twiddles are radix - 1 rows of `done`. */
-template <int radix, int done, class From, class To>
-INLINE void unrolled_stage(const Arguments &sweep, const Place &place, const Complex *twiddles) {
-    constexpr int count = POINTS / radix;
-    Complex x[ITERATIONS<count>][radix];
-#pragma unroll
-    for (int iteration = 0; iteration < ITERATIONS<count>; iteration++)
-        if (has_pointwise<count>(place, iteration)) {
-#pragma unroll
-            for (int r = 0; r < radix; r++)
-                x[iteration][r] =
-                    From::get(sweep, place, place.thread, iteration * LINE_THREADS + r * count);
-        }
-    if (From::is_in_tile && To::is_in_tile)
-        __syncthreads();
-#pragma unroll
-    for (int iteration = 0; iteration < ITERATIONS<count>; iteration++)
-        if (has_pointwise<count>(place, iteration)) {
-            unsigned j = place.thread + iteration * LINE_THREADS, k = done == count ? j : j % done;
-#pragma unroll
-            for (int r = 1; r < (done > 1 ? radix : 0); r++)
-                x[iteration][r] = x[iteration][r] * __ldg(twiddles + k + (r - 1) * done);
-            butterfly(x[iteration]);
-#pragma unroll
-            for (int r = 0; r < radix; r++)
-                To::put(sweep, place, (j - k) * radix + k, r * done, x[iteration][r]);
-        }
+INLINE unsigned subline_of(const Place &place) {
+    return SUBLINES > 1 ? unsigned(place.index[SUBLINE_LOOP]) : 0;
 }
 
-/* Each result of a large prime is a sum over the tile. The table holds all roots of order
- * radix * done, which are twiddle and butterfly in one. Short partial sums keep the error down. */
-template <int radix, int done>
-INLINE Complex sum_of_points(const Place &place, const Complex *roots, unsigned entry) {
-    constexpr unsigned order = radix * done, terms = 8;
-    unsigned first = entry / order * done + entry % done, step = entry % order, power = 0;
-    Complex sum = {0, 0}, part = {0, 0};
-#pragma unroll 1
-    for (unsigned r = 0; r < radix; r++) {
-        part = part + slot(place, first + r * (POINTS / radix)) * __ldg(roots + power);
-        power = power + step < order ? power + step : power + step - order;
-        if (r % terms == terms - 1) {
-            sum = sum + part;
-            part = {0, 0};
+/* A byte for each stage, from the lowest up. */
+using Radices = unsigned long long;
+
+constexpr __device__ int length_of(Radices radices) {
+    return radices ? int(radices & 0xff) * length_of(radices >> 8) : 1;
+}
+
+/* The stages of forward transforms on so many points of a line of the tile. `abreast` transforms
+ * are interleaved there. `earlier` is the product of the radices that earlier kernels have done.
+ * In a stage, `done` is `abreast` times the product of this kernel's earlier radices. */
+template <int points, int abreast = 1, unsigned earlier = 1> struct Stages {
+    /* Which frequency an entry below `done` has of the transforms so far. */
+    static INLINE unsigned frequency(const Place &place, unsigned entry) {
+        return entry / abreast * earlier + subline_of(place) % earlier;
+    }
+
+    template <int radix, class From, class To>
+    static INLINE void read(const Arguments &sweep, const Place &place,
+                            Complex (&x)[ITERATIONS<points / radix>][radix]) {
+        constexpr int count = points / radix;
+#pragma unroll
+        for (int iteration = 0; iteration < ITERATIONS<count>; iteration++)
+            if (has_share<count>(place, iteration)) {
+#pragma unroll
+                for (int r = 0; r < radix; r++)
+                    x[iteration][r] =
+                        From::get(sweep, place, place.thread, iteration * LINE_THREADS + r * count);
+            }
+        if (From::is_in_tile && To::is_in_tile)
+            __syncthreads();
+    }
+
+    /* After transforms of length n, the twiddle of leg r and frequency k is entry r n + k. */
+    template <int radix, int done>
+    static INLINE void compute(const Place &place, const Complex *twiddles, unsigned j,
+                               Complex (&x)[radix]) {
+        constexpr unsigned length = done / abreast * earlier;
+        twiddles += frequency(place, done * radix == points ? j : j % done);
+#pragma unroll
+        for (int r = 1; r < (length > 1 ? radix : 0); r++)
+            x[r] = x[r] * __ldg(twiddles + r * length);
+        butterfly(x);
+    }
+
+    template <int radix, int done, class To>
+    static INLINE void write(const Arguments &sweep, const Place &place, unsigned j,
+                             const Complex (&x)[radix]) {
+        unsigned k = done * radix == points ? j : j % done;
+#pragma unroll
+        for (int r = 0; r < radix; r++)
+            To::put(sweep, place, (j - k) * radix + k, r * done, x[r]);
+    }
+
+    /* What it puts in the tile can be read after a barrier. */
+    template <Radices radices, class From, class To, int done = abreast>
+    static INLINE void run(const Arguments &sweep, const Complex *twiddles) {
+        constexpr int radix = radices & 0xff, count = points / radix;
+        using Next = Either<(radices >> 8 == 0), To, Tile>;
+        Place place = find_place<(From::has_way ? From::across : Next::across)>(sweep);
+        Complex x[ITERATIONS<count>][radix];
+        read<radix, From, Next>(sweep, place, x);
+#pragma unroll
+        for (int iteration = 0; iteration < ITERATIONS<count>; iteration++)
+            if (has_share<count>(place, iteration)) {
+                unsigned j = place.thread + iteration * LINE_THREADS;
+                compute<radix, done>(place, twiddles, j, x[iteration]);
+                write<radix, done, Next>(sweep, place, j, x[iteration]);
+            }
+        if constexpr (radices >> 8 != 0) {
+            __syncthreads();
+            run<(radices >> 8), Tile, To, done * radix>(sweep, twiddles);
         }
     }
-    return sum + part;
+};
+
+/* The backward transform is the forward one with the real and imaginary parts exchanged. */
+INLINE Complex exchanged(Complex value) {
+    return {value.y, value.x};
 }
 
-template <int radix, int done, class To>
-INLINE void looped_stage(const Arguments &sweep, const Place &place, const Complex *roots) {
-    Complex x[ITERATIONS<POINTS>];
-#pragma unroll
-    for (int iteration = 0; iteration < ITERATIONS<POINTS>; iteration++)
-        if (has_pointwise<POINTS>(place, iteration))
-            x[iteration] =
-                sum_of_points<radix, done>(place, roots, place.thread + iteration * LINE_THREADS);
-    if (To::is_in_tile)
-        __syncthreads();
-#pragma unroll
-    for (int iteration = 0; iteration < ITERATIONS<POINTS>; iteration++)
-        if (has_pointwise<POINTS>(place, iteration))
-            To::put(sweep, place, place.thread, iteration * LINE_THREADS, x[iteration]);
-}
-
-/* The first radix is never a looped one. What is put in the tile can be read on return. */
-template <class From, class To, unsigned long long radices = RADICES, int done = 1>
-INLINE void transform(const Arguments &sweep, const Complex *twiddles) {
-    constexpr int radix = radices & 0xff;
-    constexpr bool is_last = radices >> 8 == 0, is_looped = radix > WF_LARGEST_UNROLLED_RADIX;
-    using Next = Either<is_last, To, Tile>;
-    Place place = find_place<(From::has_way ? From::across : Next::across)>(sweep);
-    if constexpr (is_looped)
-        looped_stage<radix, done, Next>(sweep, place, twiddles);
-    else
-        unrolled_stage<radix, done, From, Next>(sweep, place, twiddles);
-    if (Next::is_in_tile)
-        __syncthreads();
-    if constexpr (!is_last)
-        transform<Tile, To, (radices >> 8), done * radix>(
-            sweep, twiddles + (is_looped ? radix : radix - 1) * done);
-}
+template <class End> struct Exchanged : End {
+    static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
+                              unsigned offset) {
+        return exchanged(End::get(sweep, place, base, offset));
+    }
+    static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
+                           unsigned offset, Complex value) {
+        End::put(sweep, place, base, offset, exchanged(value));
+    }
+};

@@ -1,0 +1,64 @@
+/* The forward complex transform of a line, or one kernel's share of its stages.
+ *
+ * Consecutive stages tie only the entries of a subline together, which lie SUBLINES apart. So a
+ * line that is too long for a tile goes through several kernels, with the scratch area between
+ * them, and meets the same arithmetic as it would in one. The definitions are
+ *
+ *     IS_FIRST, IS_LAST   whether this kernel reads the pass's source, and writes its target */
+#include "convolution.cuh"
+
+[[maybe_unused]] constexpr bool IS_WHOLE = IS_FIRST && IS_LAST;
+
+template <class Scalar>
+INLINE Scalar *address(const wf_sweep_array &array, const Place &place, unsigned element);
+
+/* The entries of whole lines between two kernels. Two parts alternate, scalar by scalar. */
+template <bool lies_across> struct Scratch {
+    static constexpr bool is_in_tile = false, has_way = true, across = lies_across;
+    static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
+                              unsigned offset) {
+        const SCALAR *at = address<const SCALAR>(sweep.from, place, base + offset);
+        return PARTS == 1 ? *(const Complex *)at : Complex{at[0], at[PARTS]};
+    }
+    static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
+                           unsigned offset, Complex value) {
+        SCALAR *at = address<SCALAR>(sweep.to[0], place, base + offset);
+        if (place.exists && PARTS == 1) {
+            *(Complex *)at = value;
+        } else if (place.exists) {
+            at[0] = value.x;
+            at[PARTS] = value.y;
+        }
+    }
+};
+
+/* A subline of an end's line. A kernel that filters begins a new transform. */
+template <class End> struct Subline : End {
+    static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
+                              unsigned offset) {
+        return End::get(sweep, place, in_whole_line(place, base), offset * SUBLINES);
+    }
+    static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
+                           unsigned offset, Complex value) {
+        constexpr bool filters = FORWARD_RADICES != 0 && BACKWARD_RADICES != 0 && !HAS_WHOLE_CYCLE;
+        constexpr unsigned apart = filters ? 1 : EARLIER;
+        unsigned subline = subline_of(place), k = apart == SUBLINES ? subline : subline % apart;
+        End::put(sweep, place, (subline - k) * SPAN + k + base * apart, offset * apart, value);
+    }
+};
+
+/* What is put in the tile can be read on return. `copy` picks one of the two equal tables. */
+template <int copy, class Source, class Target> INLINE void transform(const Arguments &sweep) {
+    using From = Subline<Either<IS_FIRST, Source, Scratch<FROM_ACROSS>>>;
+    using To = Subline<Either<IS_LAST, Target, Scratch<TO_ACROSS>>>;
+    constexpr bool convolves = FORWARD_RADICES != 0 || BACKWARD_RADICES != 0;
+    if constexpr (RADICES != 0)
+        Stages<SPAN, 1, EARLIER>::run<RADICES, From, Either<convolves, Tile, To>>(
+            sweep, Table<copy>::twiddles(sweep));
+    if (RADICES != 0 && convolves)
+        __syncthreads();
+    if constexpr (convolves)
+        convolve<Table<copy>, Either<RADICES != 0, Tile, From>, To>(sweep);
+    if (To::is_in_tile)
+        __syncthreads();
+}
