@@ -88,8 +88,10 @@ wefft_add_objects(wefft_objects
     comm/collectives.c
     comm/handshake.c
     comm/mpi_status.c
+    comm/offers.c
     comm/process.c
     comm/rma_windows.c
+    comm/segments.c
     comm/team.c
     runner/backends.c
     runner/choice.c
@@ -117,7 +119,6 @@ wefft_add_objects(wefft_objects
     transport/mpi/subcomm.c
     transport/mpi/view_type.c
     transport/node/node_flags.c
-    transport/node/segments.c
     transport/node/shared.c
     transport/workspace_reference.c
     tuner/log.c

@@ -20,6 +20,7 @@ struct wf_sequence {
     bool is_leaving;
     wf_handshake leaving;
     posting *newest;
+    wf_offers *offers; /* or NULL */
 };
 
 /* One of a verdict's extremes. The tags tell the plans apart, and are zero without a plan. */
@@ -31,15 +32,25 @@ static int topic_of(int call, int first_tag) {
     return call * WF_TAG_COUNT + first_tag;
 }
 
+_Static_assert(WF_CREATES *WF_TAG_COUNT <= 1 << WF_OFFERED_TOPIC_BITS,
+               "a run's topic fits an offer");
+
 static caller caller_of(int64_t extreme) {
     int topic = (int)(extreme >> WF_TOPIC_SHIFT);
     return (caller){topic / WF_TAG_COUNT, topic % WF_TAG_COUNT, (int)(extreme & INT32_MAX)};
 }
 
 /* There are as many of these tags as there can be plans, and so pending runs. */
-static int next_tag(wf_sequence *sequence) {
-    int slot = 1 + (int)(sequence->call_count++ % (WF_TAG_SLOTS - 1));
+static int tag_of(uint64_t number) {
+    int slot = 1 + (int)(number % (WF_TAG_SLOTS - 1));
     return slot * WF_TAGS_PER_PLAN + WF_TAG_HANDSHAKE;
+}
+
+/* For a call that goes straight to its messages. */
+static int next_tag(wf_sequence *sequence) {
+    uint64_t number = ++sequence->call_count;
+    wf_offers_decline(sequence->offers, number);
+    return tag_of(number);
 }
 
 /* It becomes the oldest. */
@@ -69,6 +80,11 @@ wf_sequence *wf_sequence_create(MPI_Comm comm) {
     return NULL;
 }
 
+void wf_sequence_open_offers(const wf_team *team) {
+    if (team->sequence)
+        team->sequence->offers = wf_offers_open(team);
+}
+
 void wf_sequence_free(wf_sequence *sequence) {
     if (!sequence)
         return;
@@ -78,6 +94,7 @@ void wf_sequence_free(wf_sequence *sequence) {
         next = each->next;
         free(each);
     }
+    wf_offers_close(sequence->offers);
     free(sequence);
 }
 
@@ -107,9 +124,18 @@ bool wf_sequence_leave(wf_sequence *sequence, wf_call call) {
 void wf_call_begin(const wf_team *team, wf_handshake *handshake, int call, wefft_status status,
                    unsigned flags) {
     wf_sequence *sequence = team->sequence;
-    wf_handshake_begin(handshake, sequence ? sequence->comm : MPI_COMM_NULL,
-                       sequence ? next_tag(sequence) : 0, status, topic_of(call, team->first_tag),
-                       flags);
+    int topic = topic_of(call, team->first_tag);
+    if (!sequence || status != WEFFT_OK || call >= WF_CREATES) {
+        wf_handshake_begin(handshake, sequence ? sequence->comm : MPI_COMM_NULL,
+                           sequence ? next_tag(sequence) : 0, status, topic, flags);
+        return;
+    }
+    uint64_t number = ++sequence->call_count;
+    wf_offer offer = wf_offers_make(sequence->offers, number, topic, flags);
+    if (offer.offers)
+        wf_handshake_begin_with_offer(handshake, sequence->comm, tag_of(number), offer);
+    else
+        wf_handshake_begin(handshake, sequence->comm, tag_of(number), status, topic, flags);
 }
 
 bool wf_call_post(const wf_team *team, int call, wefft_status status) {

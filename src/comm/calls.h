@@ -41,6 +41,10 @@ static inline int wf_callback_axis(int call) {
 /* Local. NULL if memory is short. */
 wf_sequence *wf_sequence_create(MPI_Comm comm);
 
+/* Collective, before the first call. Lets the runs of ranks that share a machine meet in its
+ * memory. */
+void wf_sequence_open_offers(const wf_team *team);
+
 /* Once wf_sequence_leave has said yes, or if no call was opened. Takes NULL. */
 void wf_sequence_free(wf_sequence *sequence);
 

@@ -59,6 +59,7 @@ static void prepare(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_statu
     handshake->comm = comm;
     handshake->tag = tag;
     handshake->distance = 1;
+    handshake->offer = (wf_offer){0};
     handshake->rank = 0;
     handshake->size = 1;
     if (!wf_comm_is_local(comm)) {
@@ -78,6 +79,24 @@ void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_s
     begin_iteration(handshake);
 }
 
+void wf_handshake_begin_with_offer(wf_handshake *handshake, MPI_Comm comm, int tag,
+                                   wf_offer offer) {
+    prepare(handshake, comm, tag, WEFFT_OK, offer.topic, offer.flags);
+    handshake->offer = offer;
+}
+
+/* Returns whether the offer is settled. */
+static bool test_offer(wf_handshake *handshake) {
+    wf_offers_outcome outcome = wf_offers_read(&handshake->offer);
+    if (outcome == WF_OFFERS_AGREE) {
+        handshake->known.flags = handshake->offer.flags;
+        handshake->distance = handshake->size;
+    } else if (outcome == WF_OFFERS_DIFFER) {
+        begin_iteration(handshake);
+    }
+    return outcome != WF_OFFERS_PENDING;
+}
+
 /* Whether this iteration's messages have gone and come. */
 static bool test_iteration(wf_handshake *handshake) {
     int is_complete = 0;
@@ -89,6 +108,8 @@ static bool test_iteration(wf_handshake *handshake) {
 }
 
 bool wf_handshake_test(wf_handshake *handshake) {
+    if (handshake->offer.offers && !test_offer(handshake))
+        return false;
     while (handshake->distance < handshake->size && test_iteration(handshake)) {
         merge(&handshake->known, &handshake->heard);
         handshake->distance *= 2;

@@ -5,6 +5,7 @@
 #ifndef WF_COMM_HANDSHAKE_H
 #define WF_COMM_HANDSHAKE_H
 
+#include "comm/offers.h"
 #include "core/error.h"
 
 /* What a rank knows of some ranks. Merging the same knowledge twice changes nothing. */
@@ -23,6 +24,7 @@ typedef struct {
     MPI_Comm comm;
     int tag, rank, size;
     int64_t distance; /* of this iteration's peers */
+    wf_offer offer;   /* no message goes until it is settled */
     MPI_Request requests[2];
     wf_verdict known, heard;
 } wf_handshake;
@@ -31,6 +33,9 @@ typedef struct {
  * in `known`, and so do the extremes of their `topic`, which is not negative. */
 void wf_handshake_begin(wf_handshake *handshake, MPI_Comm comm, int tag, wefft_status status,
                         int topic, unsigned flags);
+
+/* The same for a rank that has made this offer, and so has good arguments. */
+void wf_handshake_begin_with_offer(wf_handshake *handshake, MPI_Comm comm, int tag, wf_offer offer);
 
 /* Makes progress, and returns whether the handshake is over. */
 bool wf_handshake_test(wf_handshake *handshake);

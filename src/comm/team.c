@@ -229,7 +229,8 @@ wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team) {
     *team = (wf_team){0};
     wf_mpi_watch_forks();
     wf_shared_comms *shared = find_shared(user_comm);
-    if (!shared)
+    bool is_new = !shared;
+    if (is_new)
         WF_TRY(make_shared(user_comm, &shared));
     shared->team_count++;
     *team = (wf_team){.comm = shared->comm,
@@ -243,6 +244,8 @@ wefft_status wf_team_join(MPI_Comm user_comm, wf_team *team) {
     MPI_Comm_rank(team->host_comm, &team->host_rank);
     MPI_Comm_size(team->host_comm, &team->host_size);
     team->node_size = team->host_size;
+    if (is_new)
+        wf_sequence_open_offers(team);
     return WEFFT_OK;
 }
 

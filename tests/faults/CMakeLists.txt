@@ -2,7 +2,7 @@
 # and leaves those of MPI alone.
 
 set(helpers harness.c process.c reference.c field.c buffer.c boxes.c trial.c callback.c
-            halo_trial.c job.c)
+            halo_trial.c job.c mixing.c)
 list(TRANSFORM helpers PREPEND ../mpi/)
 add_executable(wefft_faults ${helpers}
     main.c naps.c system_calls.c shortage.c

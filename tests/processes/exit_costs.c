@@ -1,4 +1,5 @@
-/* An exit with live plans sends one message a round, and every message of Wefft's is received. */
+/* A run on one machine sends no message, an exit with live plans sends one a round, and every
+ * message of Wefft's is received. */
 #include "checks.h"
 
 #include <stdlib.h>
@@ -39,7 +40,7 @@ int main(int argc, char **argv) {
     sample arrays = open_sample(plans[0], EDGE);
     int before = sends;
     check_forward(&arrays, 2);
-    CHECK(sends - before == rounds);
+    CHECK(sends == before);
     wefft_plan_destroy(plans[1]);
     before = sends;
     MPI_Finalize();

@@ -41,6 +41,39 @@ static void refuse_runs(const sample *arrays) {
     check_forward(arrays, 3);
 }
 
+/* Some ranks start more runs than shared memory keeps offers for, before the others start any. */
+static void refuse_among_many(const sample *arrays) {
+    enum { PLANS = 80, REFUSED_EVERY = 23 };
+    wefft_problem problem = cube(EDGE, "");
+    sample many[PLANS];
+    for (int i = 0; i < PLANS; i++) {
+        wefft_plan *plan = NULL;
+        CHECK_OK(wefft_plan_create(MPI_COMM_WORLD, &problem, &plan));
+        many[i] = open_sample(plan, EDGE);
+    }
+    for (int starter = 0; starter < 2; starter++) {
+        if ((rank == CULPRIT) == starter)
+            MPI_Barrier(MPI_COMM_WORLD);
+        for (int i = 0; i < PLANS; i++) {
+            if (i % REFUSED_EVERY == 1)
+                refuse();
+            CHECK_OK(wefft_start(many[i].plan, WEFFT_FORWARD, many[i].in, many[i].out));
+        }
+        if ((rank == CULPRIT) != starter)
+            MPI_Barrier(MPI_COMM_WORLD);
+        for (int i = PLANS - 1; i >= 0; i--) {
+            CHECK(wefft_wait(many[i].plan) ==
+                  (i % REFUSED_EVERY == 1 ? WEFFT_NO_MEMORY : WEFFT_OK));
+            if (i % REFUSED_EVERY != 1)
+                check_spectrum(&many[i], 1);
+        }
+    }
+    for (int i = 0; i < PLANS; i++) {
+        check_forward(arrays, i % 3);
+        close_sample(&many[i]);
+    }
+}
+
 static void refuse_memory(const sample *arrays) {
     wefft_problem problem = cube(EDGE, "workspace=given");
     wefft_plan *plan = NULL;
@@ -79,6 +112,7 @@ int main(int argc, char **argv) {
     CHECK_OK(wefft_plan_create(MPI_COMM_WORLD, &problem, &plan));
     sample arrays = open_sample(plan, EDGE);
     refuse_runs(&arrays);
+    refuse_among_many(&arrays);
     refuse_memory(&arrays);
     refuse_oddly(&arrays);
     close_sample(&arrays);

@@ -4,8 +4,8 @@
 #ifndef WF_TRANSPORT_GPU_SIGNALS_H
 #define WF_TRANSPORT_GPU_SIGNALS_H
 
+#include "comm/segments.h"
 #include "cuda/driver/device.h"
-#include "transport/node/segments.h"
 
 typedef enum { WF_EXPECTS, WF_HAS_STORED, WF_SIGNAL_KINDS } wf_signal_kind;
 

@@ -3,8 +3,8 @@
 #include "transport/node/node_flags.h"
 
 #include "comm/agree.h"
+#include "comm/segments.h"
 #include "core/error.h"
-#include "transport/node/segments.h"
 
 #include <limits.h>
 #include <stdatomic.h>

@@ -1,9 +1,9 @@
 /* Transport "shared": sweeps store straight into the memory of their node's ranks. */
 #include "comm/agree.h"
+#include "comm/segments.h"
 #include "core/error.h"
 #include "transport/allocation.h"
 #include "transport/node/node_flags.h"
-#include "transport/node/segments.h"
 
 #include <stdlib.h>
 

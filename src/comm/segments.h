@@ -2,8 +2,8 @@
  *
  * Segments are anonymous files. Unlike an MPI window they are not bounded by a container's small
  * /dev/shm, use up no communicator, and leave nothing behind when a job is killed. */
-#ifndef WF_TRANSPORT_NODE_SEGMENTS_H
-#define WF_TRANSPORT_NODE_SEGMENTS_H
+#ifndef WF_COMM_SEGMENTS_H
+#define WF_COMM_SEGMENTS_H
 
 #include "comm/team.h"
 

@@ -1,5 +1,5 @@
 /* Segments: each rank makes an anonymous file, and its peers open that through /proc. */
-#include "transport/node/segments.h"
+#include "comm/segments.h"
 
 #include "comm/agree.h"
 #include "core/error.h"
