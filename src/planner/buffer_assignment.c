@@ -6,7 +6,9 @@
 #include "core/sizes.h"
 #include "planner/exchange.h"
 #include "planner/overlap.h"
-#include "planner/steps.h"
+#include "planner/peer_pieces.h"
+
+#include <stdlib.h>
 
 typedef struct {
     const wf_planner_input *input;
@@ -18,6 +20,7 @@ typedef struct {
     wf_fused_step fused_steps[WF_MOST_FUSED_STEPS];
     bool has_exchanges;
     int fused_step_into_target; /* the exchange that lands in the users' targets, or -1 */
+    bool reads_peers;           /* the last step does, in place of the exchange before it */
     bool is_in_place;           /* the target is the source, which may be overwritten */
     bool ends_coincide;         /* and each element ends where it began */
     bool target_is_free;        /* until the last sweep */
@@ -134,6 +137,26 @@ static const wf_axis_order *base_order(const assignment *self, int index) {
     return &orders[reorders ? self->to_side : self->from_side];
 }
 
+/* The last step reads what the pointwise step has left in every rank's destination. */
+static wefft_status read_peers(const assignment *self, wf_step *step) {
+    const wf_fused_step *last = &self->fused_steps[self->fused_count - 1], *pointwise = last - 1;
+    wf_destination_rule rule = wf_destination_rule_for(
+        self->input, base_order(self, self->fused_count - 3), pointwise - 1, pointwise);
+    wf_piece_list sources = {0};
+    wefft_status status = WEFFT_OK;
+    for (int peer = 0; peer < pointwise->layout->ranks && status == WEFFT_OK; peer++) {
+        wf_region theirs = wf_layout_region(pointwise->layout, pointwise->source.shape, peer);
+        wf_location result =
+            wf_result_in_place(pointwise, &(wf_location){step->sweep.source_buffer,
+                                                         wf_destination_view(&rule, &theirs)});
+        status = wf_list_array(&result, last->source.type, peer, &sources);
+    }
+    if (status == WEFFT_OK)
+        return wf_sweep_across_peers(self->input, last, sources, (wf_piece_list){0}, step);
+    free(sources.at);
+    return status;
+}
+
 /* Adds the step for a fused step, and moves *data to where it leaves the result. */
 static wefft_status add_step(const assignment *self, int index, wf_location *data,
                              wf_schedule *schedule) {
@@ -153,6 +176,8 @@ static wefft_status add_step(const assignment *self, int index, wf_location *dat
     } else {
         *data = target_of(self);
     }
+    if (is_last && self->reads_peers)
+        source.view.region = wf_layout_region(fused->layout, fused->source.shape, input->rank);
     wf_step *step = wf_begin_step(input, fused, &source, data, schedule);
     step->sweep.source_is_spare |= self->is_in_place;
     if (fused->has_pointwise)
@@ -164,7 +189,7 @@ static wefft_status add_step(const assignment *self, int index, wf_location *dat
         return wf_plan_exchange(input, fused, fused + 1, &rule, step, schedule->buffer_bytes);
     WF_TRY(wf_store_locally(input, step));
     step->sweep.in_place |= source.buffer == WF_FROM && data->buffer == WF_TO && self->is_in_place;
-    return WEFFT_OK;
+    return is_last && self->reads_peers ? read_peers(self, step) : WEFFT_OK;
 }
 
 /* The sweeps after such an exchange work in place, and a mere copy is left out. */
@@ -184,6 +209,17 @@ static void end_in_target(assignment *self) {
         return;
     self->fused_step_into_target = last;
     self->fused_count -= is_copy;
+}
+
+/* A pointwise step between two exchanges can stay in place, and so spare a destination buffer. */
+static void end_by_reading_peers(assignment *self) {
+    if (self->fused_count < 3 || !wf_reads_peers(self->input))
+        return;
+    wf_fused_step *pointwise = &self->fused_steps[self->fused_count - 2];
+    self->reads_peers = pointwise->has_pointwise && pointwise->is_exchange &&
+                        pointwise[-1].is_exchange && wf_fits_its_source(pointwise) &&
+                        pointwise[1].pass_count > 0;
+    pointwise->is_exchange &= !self->reads_peers;
 }
 
 static void append_copy(assignment *self) {
@@ -222,6 +258,7 @@ static void list_job_steps(const wf_planner_input *input, wf_job job, wf_buffer 
                           has_final_array_type(self, &self->fused_steps[0].source) &&
                           wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
     end_in_target(self);
+    end_by_reading_peers(self);
     if (!self->is_in_place || self->fused_count > 1)
         return;
     /* A lone sweep in place would overwrite what it has yet to read, unless nothing moves. */

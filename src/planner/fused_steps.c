@@ -222,10 +222,11 @@ static int list_pointwise_step(const wf_planner_input *input, wf_job job, bool i
         fused_steps->target = back.target;
         return 1;
     }
-    /* A copy comes before the pointwise step only to leave the source, or to cast. */
-    int count = out.pass_count > 0 || is_first || wf_narrows_wire(input->global);
+    /* A copy comes before the pointwise step only to cast, and after it only for an exchange. */
+    int count = out.pass_count > 0 || (!is_first && wf_narrows_wire(input->global));
     fused_steps[count++] = wf_bare_pointwise_step(input, job, out.layout, &out.target);
-    fused_steps[count++] = back;
+    if (out.pass_count > 0 || !is_first)
+        fused_steps[count++] = back;
     return count;
 }
 
