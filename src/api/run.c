@@ -137,10 +137,7 @@ static wefft_status multiply(wefft_plan *plan, int call, const void *from, const
     for (int d = 0; strides && d < plan->request.problem.ndim; d++)
         view.stride[d] = strides[d];
     return run_product(plan, call, (wf_pointwise_arguments){factor, view, .type = factor_type},
-                       from, to,
-                       strides && plan->request.problem.platform != WEFFT_HOST
-                           ? wf_fail(WEFFT_UNSUPPORTED, "a factor has strides only on the host")
-                           : WEFFT_OK);
+                       from, to, WEFFT_OK);
 }
 
 wefft_status wefft_convolve_strided(wefft_plan *plan, const void *from, const void *factor,

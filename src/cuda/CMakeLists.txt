@@ -56,7 +56,6 @@ target_sources(wefft_objects PRIVATE
     copy/copier.c
     copy/copy_engine.c
     copy/launch_model.c
-    copy/pointwise_engine.c
     copy/tiles.c
     cufft/cufft_engine.c
     cufft/line_engine.c
@@ -75,6 +74,10 @@ target_sources(wefft_objects PRIVATE
     jit/disk_cache.c
     jit/modules.c
     platform.c
+    pointwise/field_tile.c
+    pointwise/fused_step.c
+    pointwise/lone_step.c
+    pointwise/pointwise_kernels.c
     row_tables.c
     sweeps.c
     ../transport/gpu/check.c

@@ -52,12 +52,12 @@ static wefft_status compile_chunks(compiled_sweep *self, const wf_sweep *sweep,
 }
 
 static const wf_cuda_engine *engine_for(const wf_device *device, const wf_sweep *sweep) {
+    if (sweep->pointwise.happens)
+        return sweep->pass_count > 0 ? &wf_fused_pointwise_engine : &wf_lone_pointwise_engine;
     if (device->engine->serves && device->engine->serves(device, sweep))
         return device->engine;
     if (sweep->hermitian.first)
         return &wf_hermitian_engine;
-    if (sweep->pointwise.happens)
-        return &wf_pointwise_engine;
     if (sweep->pass_count > 0 && !wf_pass_is_plain(&sweep->passes[0]))
         return &wf_line_engine;
     return wf_sweep_transforms(sweep) ? &wf_cufft_engine : &wf_copy_engine;
@@ -66,8 +66,6 @@ static const wf_cuda_engine *engine_for(const wf_device *device, const wf_sweep 
 wefft_status wf_cuda_sweep_compile(void *context, const wf_sweep *sweep, void **compiled,
                                    size_t *scratch_bytes) {
     wf_device *device = context;
-    if (sweep->pointwise.op)
-        return wf_fail(WEFFT_UNSUPPORTED, "operators run only on the host");
     /* For both types, and whether or not the sweep copies: a misaligned array may make it. */
     int element_bytes =
         (int)wf_max(wf_element_bytes(sweep->source_type), wf_element_bytes(sweep->target_type));
@@ -97,10 +95,15 @@ size_t wf_cuda_sweep_table_bytes(const void *compiled) {
     return self->table_bytes;
 }
 
+static bool can_record(const wf_cuda_engine *engine) {
+    return engine == &wf_builtin_engine || engine == &wf_fused_pointwise_engine ||
+           engine == &wf_lone_pointwise_engine;
+}
+
 wefft_status wf_cuda_sweep_run(void *compiled, int chunk, void *const *sources,
                                void *const *targets, void *scratch) {
     compiled_sweep *self = compiled;
-    if (self->device->open_graph && self->engine != &wf_builtin_engine)
+    if (self->device->open_graph && !can_record(self->engine))
         return WEFFT_UNSUPPORTED; /* no fault, so the thread's last message stays */
     CUstream stream = wf_device_stream(self->device);
     if (self->twiddle.module)

@@ -6,6 +6,8 @@
 #include "cuda/copy/copier.h"
 #include "cuda/copy/tiles.h"
 #include "cuda/cufft/mapper.h"
+#include "cuda/pointwise/field_tile.h"
+#include "cuda/pointwise/pointwise_kernels.h"
 #include "platform/line_maps.h"
 
 #include <string.h>
@@ -42,9 +44,6 @@ static void compile_copies_of(wefft_type type) {
     compile_copies(type, type, 1, WF_STORE);
     compile_copies(type, type, 2, WF_STORE);
     compile_copies(type, type, 1, WF_ADD);
-    compile_copies(type, type, 1, WF_MULTIPLY);
-    if (wf_is_complex(type))
-        compile_copies(wf_type_of(wf_is_single(type), false), type, 1, WF_MULTIPLY);
     compile_copies(type, wf_type_of(!wf_is_single(type), wf_is_complex(type)),
                    wf_is_single(type) ? 1 : 2, WF_STORE);
 }
@@ -74,11 +73,14 @@ static void compile_sweeps_of(wf_pass pass) {
             .loops = 2 + number % 8,
             .segments = 1 << number % 6,
             .is_wide = number % 7 == 0};
-        variant.from.has_rows = number % 4 >= 2;
-        variant.to.has_rows = number % 5 == 1;
+        variant.from.has_rows = number % 4 >= 2 && way < 2;
+        variant.to.has_rows = number % 5 == 1 && way < 2;
         variant.segments = variant.to.has_rows ? 1 : variant.segments;
         int lines = 0;
-        compile(wf_sweep_kernel(&variant, WF_LEAST_SHARED_BYTES, &lines),
+        wf_operator op = {.fields = {1 + number / 3 % 3, 2}, .source = "to[1] = 2 * from[0];"};
+        wf_pointwise pointwise = {.ndim = 3, .op = number % 2 ? &op : NULL};
+        compile(way == 2 ? wf_fused_pointwise_kernel(&variant, &pointwise, 227 << 10, &lines)
+                         : wf_sweep_kernel(&variant, WF_LEAST_SHARED_BYTES, &lines),
                 number % 5 ? HOPPER : AMPERE);
     }
 }
@@ -144,6 +146,41 @@ static void check_that_tiles_fit(bool is_single, bool is_across, bool has_pointw
     }
 }
 
+/* Whatever the planner fuses has a tile on the least GPU, in any layout. */
+static void check_that_fields_fit(bool is_single, bool is_across) {
+    wefft_type type = wf_type_of(is_single, true);
+    wf_sweep_variant variant = {.is_single = is_single,
+                                .has_pointwise = true,
+                                .from_type = type,
+                                .to_type = type,
+                                .from.is_across = is_across,
+                                .to.is_across = is_across,
+                                .segments = 1 + is_across};
+    for (int length = 1; length < 3000; length += 1 + length / 100) {
+        wf_operator op = {.fields = {1 + length % 7, 1 + length % 23}};
+        variant.pass = (wf_pass){.length = length, .r2r_kind = length % 3 ? 0 : WEFFT_DCT2};
+        if (!wf_field_tile_fits(&variant.pass, 1, is_single, &op))
+            continue;
+        wf_field_tile tile = wf_choose_field_tile(&variant, &op, WF_LEAST_SHARED_BYTES);
+        CHECK(tile.together > 0 && tile.turn.threads <= WF_MOST_THREADS &&
+              tile.turn.bytes <= WF_LEAST_SHARED_BYTES);
+    }
+}
+
+/* The source has all that the manual promises of a complex value. */
+static void compile_lone_steps(wefft_type type) {
+    static const char source[] =
+        "to[0] = I * from[0] * 2 + exp(from[1]) / from[0] - 1.0f;"
+        "to[1] = {index[0], abs(from[0]) + exp(1.0)};"
+        "to[2] = make_double2(from[0].real(), norm(conj(from[1])) + from[1].imag());"
+        "to[2] *= to[1].x; to[2] /= 3; to[1] -= 2 * -to[0] * real(index[1]) + complex(1, 2);";
+    wf_operator op = {.fields = {2, 3}, .source = source};
+    for (int i = 0; i < 2 + wf_is_complex(type); i++)
+        compile(wf_lone_pointwise_kernel(&(wf_pointwise){.ndim = 2, .op = i == 2 ? &op : NULL},
+                                         type, 1 + i, i == 1, i != 1),
+                HOPPER);
+}
+
 static void check_ptx(void) {
     wf_cuda_kernel kernel = wf_scalar_kernel(&wf_hermitian_source, WEFFT_C128);
     wf_binary ptx;
@@ -153,7 +190,7 @@ static void check_ptx(void) {
 }
 
 static void check_that_a_failure_carries_the_log(void) {
-    wf_cuda_kernel kernel = {&wf_hermitian_source, "-DSCALAR=no_such_type", 0, 0};
+    wf_cuda_kernel kernel = {&wf_hermitian_source, .definitions = "-DSCALAR=no_such_type"};
     wf_binary cubin;
     CHECK(wf_kernel_compile(&kernel, (wf_target){HOPPER, false}, &cubin) == WEFFT_FAILED);
     CHECK(strstr(wefft_error_message(), "\"no_such_type\" is undefined") != NULL);
@@ -164,12 +201,15 @@ static void check_that_a_failure_carries_the_log(void) {
 int main(void) {
     for (int i = 0; i < 16; i++)
         check_that_tiles_fit(i & 1, i & 2, i & 4, i & 8 ? WF_LEAST_SHARED_BYTES : 227 << 10);
+    for (int i = 0; i < 4; i++)
+        check_that_fields_fit(i & 1, i & 2);
     if (wf_load_nvrtc(13) != WEFFT_OK && wf_load_nvrtc(12) != WEFFT_OK) {
         printf("skipped: %s\n", wefft_error_message());
         return SKIPPED;
     }
     for (wefft_type type = WEFFT_F64; type <= WEFFT_C64; type++) {
         compile_copies_of(type);
+        compile_lone_steps(type);
         compile_maps_to(type);
     }
     for (wefft_type type = WEFFT_C128; type <= WEFFT_C64; type++) {

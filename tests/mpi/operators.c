@@ -151,8 +151,8 @@ static void bad_arrays(void) {
         const char *causes;
     } faults[] = {{NULL, after, "input|NULL"},
                   {nine, after - bytes, "overlap"},
-                  {after, nine, "input|past its allocation"},
-                  {nine, one, "output|past its allocation"}};
+                  {after, nine, "input|allocation"},
+                  {nine, one, "output|allocation"}};
     bool is_odd = rank_in(comm) == 1;
     for (int i = 0; i < LENGTH(faults); i++)
         expect_refusal(

@@ -233,8 +233,7 @@ static trial draw_trial(problem_drawer *draw, uint64_t seed, int ranks, unsigned
     bool needs_operator = draw == draw_problem_for_operator;
     if (needs_operator)
         drawn.halo = NULL;
-    if (settings.platform == WEFFT_HOST && !drawn.halo && suits_operators(&drawn.problem) &&
-        (needs_operator || one_in(&source, 6)))
+    if (!drawn.halo && suits_operators(&drawn.problem) && (needs_operator || one_in(&source, 6)))
         draw_operator(&source, &drawn);
     return drawn;
 }

@@ -7,6 +7,7 @@
 #include "cuda/cufft/slicing.h"
 #include "cuda/cufft/transform.h"
 #include "cuda/engine.h"
+#include "cuda/pointwise/field_tile.h"
 #include "cuda/row_tables.h"
 
 #include "core/sizes.h"
@@ -257,16 +258,11 @@ static wf_storage choose_storage(const wf_pass *passes, int count, int64_t eleme
                             count == 1 && passes->length * element_bytes > 16 << 10};
 }
 
-static bool kernel_fuses_pointwise(const wf_pass *passes, int count, bool is_single,
-                                   const wf_operator *op) {
-    return !op && count == 1 && wf_sweep_kernel_fuses_pointwise(passes, is_single);
-}
-
 static const wf_traits traits = {.shares_sweep = shares_sweep,
                                  .choose_storage = choose_storage,
                                  .workers = 1,
                                  .least_chunk_bytes = 4 << 20,
-                                 .fuses_pointwise = kernel_fuses_pointwise,
+                                 .fuses_pointwise = wf_field_tile_fits,
                                  .sweeps_pieces = wf_row_tables_serve,
                                  .twiddles_sources = true,
                                  .group_bytes = 16 << 20,

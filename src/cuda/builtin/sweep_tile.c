@@ -258,3 +258,10 @@ double wf_choose_sweep_tiles(const wf_sweep_variant variants[2], const wf_block_
     }
     return best;
 }
+
+wf_sweep_tile wf_sweep_tile_of(const wf_sweep_variant *variant, int lines, int most_shared_bytes) {
+    fitter self = fitter_for(variant, most_shared_bytes);
+    wf_sweep_tile tile = with_lines(&self, share_line(&self, least_held(&self)), lines);
+    tile.threads = threads_of(&tile);
+    return tile;
+}

@@ -15,6 +15,9 @@ typedef struct {
 /* For a pass that the kernel serves. `most_shared_bytes` is a block's limit. */
 wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_variant *variant, int most_shared_bytes);
 
+/* The tile of so many lines, with the most threads to each. It has no blocks if it does not fit. */
+wf_sweep_tile wf_sweep_tile_of(const wf_sweep_variant *variant, int lines, int most_shared_bytes);
+
 /* What a block of two passes must have. */
 typedef struct {
     int lines[2];                /* of each pass; 0: any number */

@@ -102,14 +102,12 @@ wf_cuda_kernel wf_copy_kernel(const wf_copy_variant *variant) {
     const wf_copy_operation *operation = &variant->operation;
     wf_cuda_kernel kernel = {.source = &wf_copy_source, .threads = variant->shape.threads};
     snprintf(kernel.definitions, sizeof kernel.definitions,
-             "-DFROM=%s -DTO=%s -DFROM_LANES=%d -DTO_LANES=%d -DCOMPLEX_FACTOR=%d -DEFFECT=%d "
+             "-DFROM=%s -DTO=%s -DLANES=%d -DEFFECT=%d "
              "-DTILE_UNITS=%d -DTHREADS=%d -DLOOPS=%d -DTRANSPOSES=%d -DSCALES=%d",
              wf_scalar_name(operation->from_type), wf_scalar_name(operation->to_type),
-             variant->unit_elements << wf_is_complex(operation->from_type),
-             variant->unit_elements << wf_is_complex(operation->to_type),
-             operation->effect == WF_MULTIPLY && wf_is_complex(operation->from_type),
-             (int)operation->effect, tile_units_of(variant), variant->shape.threads, variant->loops,
-             variant->transposes, operation->scale != 1);
+             variant->unit_elements << wf_is_complex(operation->to_type), (int)operation->effect,
+             tile_units_of(variant), variant->shape.threads, variant->loops, variant->transposes,
+             operation->scale != 1);
     return kernel;
 }
 

@@ -7,8 +7,7 @@
 
 typedef struct wf_move wf_move;
 
-/* What happens to each element. The types may differ in precision, and a factor may be real where
- * the target is complex. */
+/* What happens to each element. The types may differ in precision. */
 typedef struct {
     wefft_type from_type, to_type;
     double scale;
@@ -34,8 +33,7 @@ typedef struct {
 } wf_copier;
 
 /* Adds the copy of what two views have in common, if anything. `from` begins at a run's source, and
- * `to` at its targets[target]; or the other way round, if the copier collects. The strides of
- * `from` may be zero. */
+ * `to` at its targets[target]; or the other way round, if the copier collects. */
 wefft_status wf_copier_add(wf_copier *copier, const wf_view *from, const wf_view *to,
                            int64_t target);
 

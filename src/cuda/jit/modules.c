@@ -20,7 +20,7 @@ struct wf_module {
 static wf_counted *cache;
 static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
 
-enum { TARGET_OPTION_SIZE = 32 };
+enum { TARGET_OPTION_SIZE = 32, MOST_HEADERS = 32 };
 
 static void spell_target(wf_target target, char option[TARGET_OPTION_SIZE]) {
     snprintf(option, TARGET_OPTION_SIZE, "-arch=%s_%d", target.is_ptx ? "compute" : "sm",
@@ -39,10 +39,14 @@ static wefft_status explain_failure(nvrtcProgram program, const wf_cuda_kernel *
     const char *error = strstr(log, "error"), *line = error ? error : log;
     while (line > log && line[-1] != '\n')
         line--;
-    wf_set_message("NVRTC cannot compile %s with %s: %.*s", kernel->source->name, target_option,
-                   (int)strcspn(line, "\n"), line);
+    int length = (int)strcspn(line, "\n");
+    if (kernel->statements)
+        wf_set_message("the operator's source does not compile: %.*s", length, line);
+    else
+        wf_set_message("NVRTC cannot compile %s with %s: %.*s", kernel->source->name, target_option,
+                       length, line);
     free(log);
-    return WEFFT_FAILED;
+    return kernel->statements ? WEFFT_INVALID : WEFFT_FAILED;
 }
 
 static wefft_status take_binary(nvrtcProgram program, bool is_ptx, wf_binary *binary) {
@@ -55,6 +59,33 @@ static wefft_status take_binary(nvrtcProgram program, bool is_ptx, wf_binary *bi
                   : WF_NVRTC(nvrtcGetCUBIN, program, binary->bytes);
 }
 
+/* Whether the word is a definition that an operator's source must not see. */
+static bool follows_statements(const wf_cuda_kernel *kernel, const char *word) {
+    return kernel->statements && strncmp(word, "-D", 2) == 0 && strncmp(word, "-DWF_", 5) != 0;
+}
+
+/* Returns NULL when out of memory. The caller frees the text. */
+static char *program_text(const wf_cuda_kernel *kernel) {
+    char *text = NULL, *rest = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    if (!file)
+        return NULL;
+    fputs(kernel->statements ? "#include \"operator.cuh\"\n" : "", file);
+    wf_cuda_kernel words = *kernel;
+    for (char *word = strtok_r(words.definitions, " ", &rest); word;
+         word = strtok_r(NULL, " ", &rest))
+        if (follows_statements(kernel, word))
+            fprintf(file, "#define %.*s %s\n", (int)strcspn(word + 2, "="), word + 2,
+                    strchr(word, '=') + 1);
+    fputs(kernel->source->text, file);
+    bool is_whole = !ferror(file);
+    if (fclose(file) == 0 && is_whole)
+        return text;
+    free(text);
+    return NULL;
+}
+
 static wefft_status build(nvrtcProgram program, const wf_cuda_kernel *kernel, wf_target target,
                           wf_binary *binary) {
     char target_option[TARGET_OPTION_SIZE];
@@ -65,7 +96,8 @@ static wefft_status build(nvrtcProgram program, const wf_cuda_kernel *kernel, wf
     char *rest = NULL;
     for (char *word = strtok_r(words.definitions, " ", &rest); word;
          word = strtok_r(NULL, " ", &rest))
-        options[count++] = word;
+        if (!follows_statements(kernel, word))
+            options[count++] = word;
     wefft_status status = WF_NVRTC(nvrtcCompileProgram, program, count, options);
     if (status == WEFFT_NO_MEMORY)
         return status;
@@ -76,16 +108,23 @@ static wefft_status build(nvrtcProgram program, const wf_cuda_kernel *kernel, wf
 
 wefft_status wf_kernel_compile(const wf_cuda_kernel *kernel, wf_target target, wf_binary *binary) {
     *binary = (wf_binary){0};
-    const char *texts[WF_KERNEL_HEADERS];
-    const char *names[WF_KERNEL_HEADERS];
-    for (int i = 0; i < WF_KERNEL_HEADERS; i++) {
-        texts[i] = wf_kernel_headers[i].text;
-        names[i] = wf_kernel_headers[i].name;
+    const char *texts[MOST_HEADERS] = {kernel->statements ? kernel->statements : ""};
+    const char *names[MOST_HEADERS] = {"source"};
+    int count = 1;
+    for (const wf_kernel_source *header = wf_kernel_headers; header->name && count < MOST_HEADERS;
+         header++) {
+        texts[count] = header->text;
+        names[count++] = header->name;
     }
+    char *text = program_text(kernel);
+    if (!text)
+        return wf_out_of_memory("a kernel");
     nvrtcProgram program = NULL;
-    WF_TRY(WF_NVRTC(nvrtcCreateProgram, &program, kernel->source->text, kernel->source->name,
-                    WF_KERNEL_HEADERS, texts, names));
-    wefft_status status = build(program, kernel, target, binary);
+    wefft_status status =
+        WF_NVRTC(nvrtcCreateProgram, &program, text, kernel->source->name, count, texts, names);
+    free(text);
+    WF_TRY(status);
+    status = build(program, kernel, target, binary);
     wf_cuda.nvrtcDestroyProgram(&program);
     return status;
 }
@@ -108,8 +147,9 @@ static bool print_key(const request *wanted, FILE *file) {
     wf_cuda.nvrtcVersion(&version[0], &version[1]);
     fprintf(file, "Wefft %s, NVRTC %d.%d, %s, %s\n%s", wefft_version(), version[0], version[1],
             target_option, wanted->kernel->definitions, wanted->kernel->source->text);
-    for (int i = 0; i < WF_KERNEL_HEADERS; i++)
-        fputs(wf_kernel_headers[i].text, file);
+    for (const wf_kernel_source *header = wf_kernel_headers; header->name; header++)
+        fputs(header->text, file);
+    fputs(wanted->kernel->statements ? wanted->kernel->statements : "", file);
     bool is_whole = !ferror(file);
     return fclose(file) == 0 && is_whole;
 }
@@ -130,6 +170,7 @@ wefft_status wf_kernel_fetch(const wf_cuda_kernel *kernel, wf_target target, wf_
 static void destroy(wf_module *module) {
     if (module->handle)
         wf_cuda.cuModuleUnload(module->handle);
+    free((void *)module->kernel.statements);
     free(module);
 }
 
@@ -139,8 +180,11 @@ static wefft_status add_to_cache(const wf_device *device, const wf_cuda_kernel *
     if (!module)
         return wf_out_of_memory("a kernel");
     *module = (wf_module){.context = device->context, .kernel = *kernel};
-    wf_binary binary;
-    wefft_status status = wf_kernel_fetch(kernel, device->target, &binary);
+    wf_binary binary = {0};
+    wefft_status status =
+        kernel->statements && !(module->kernel.statements = strdup(kernel->statements))
+            ? wf_out_of_memory("a kernel")
+            : wf_kernel_fetch(kernel, device->target, &binary);
     if (status == WEFFT_OK)
         status = WF_DRIVER(cuModuleLoadData, &module->handle, binary.bytes);
     if (status == WEFFT_OK)
@@ -160,8 +204,11 @@ static wefft_status add_to_cache(const wf_device *device, const wf_cuda_kernel *
 
 static bool is_like(const void *thing, const void *wanted) {
     const wf_module *module = thing, *model = wanted;
-    return module->context == model->context && module->kernel.source == model->kernel.source &&
-           strcmp(module->kernel.definitions, model->kernel.definitions) == 0;
+    const wf_cuda_kernel *a = &module->kernel, *b = &model->kernel;
+    return module->context == model->context && a->source == b->source &&
+           strcmp(a->definitions, b->definitions) == 0 &&
+           (a->statements && b->statements ? strcmp(a->statements, b->statements) == 0
+                                           : a->statements == b->statements);
 }
 
 wefft_status wf_module_acquire(const wf_device *device, const wf_cuda_kernel *kernel,
@@ -211,6 +258,13 @@ wefft_status wf_module_record(const wf_module *module, wf_device *device, int64_
                                       .sharedMemBytes = (unsigned)module->kernel.shared_bytes,
                                       .kernelParams = &argument};
     return wf_graph_add(device, &launch);
+}
+
+wefft_status wf_module_enqueue(const wf_module *module, wf_device *device, CUstream stream,
+                               int64_t blocks, void *argument) {
+    return device->open_graph ? wf_module_record(module, device, blocks, argument)
+                              : wf_module_launch(module, stream, blocks,
+                                                 (unsigned)module->kernel.shared_bytes, argument);
 }
 
 const char *wf_scalar_name(wefft_type type) {

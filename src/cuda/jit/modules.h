@@ -11,12 +11,12 @@ typedef struct {
 } wf_kernel_source;
 
 extern const wf_kernel_source wf_copy_source, wf_four_step_source, wf_hermitian_source,
-    wf_map_source, wf_store_source, wf_sweep_source;
+    wf_map_source, wf_pointwise_source, wf_pointwise_sweep_source, wf_store_source, wf_sweep_source;
 
-enum { WF_KERNEL_HEADERS = 11, WF_DEFINITIONS_SIZE = 2560 };
+enum { WF_DEFINITIONS_SIZE = 2560 };
 
-/* What those may include. */
-extern const wf_kernel_source wf_kernel_headers[WF_KERNEL_HEADERS];
+/* What those may include. The list ends with a NULL name. */
+extern const wf_kernel_source wf_kernel_headers[];
 
 /* A source, and the words for NVRTC, such as "-DNAME=VALUE", that specialise it. */
 typedef struct {
@@ -24,6 +24,9 @@ typedef struct {
     char definitions[WF_DEFINITIONS_SIZE];
     int threads;      /* in a block; they follow from the definitions */
     int shared_bytes; /* likewise; 0 if each launch says how many, up to 48 KiB */
+    /* An operator's source, or NULL. It sees only the definitions that begin with WF_, and an error
+     * in such a kernel is the user's. */
+    const char *statements;
 } wf_cuda_kernel;
 
 typedef struct wf_module wf_module;
@@ -51,6 +54,10 @@ wefft_status wf_module_launch(const wf_module *module, CUstream stream, int64_t 
 /* The same launch, as the next node of the device's open graph. */
 wefft_status wf_module_record(const wf_module *module, wf_device *device, int64_t blocks,
                               void *argument);
+
+/* Records it while the device has an open graph, and else launches it. */
+wefft_status wf_module_enqueue(const wf_module *module, wf_device *device, CUstream stream,
+                               int64_t blocks, void *argument);
 
 /* The C name of the type's scalar. */
 const char *wf_scalar_name(wefft_type type);

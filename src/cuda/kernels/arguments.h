@@ -12,7 +12,7 @@ enum {
 };
 
 /* What a copy does to its target. */
-typedef enum { WF_STORE, WF_ADD, WF_MULTIPLY } wf_effect;
+typedef enum { WF_STORE, WF_ADD } wf_effect;
 
 /* A strided copy. Counts and strides are in the kernel's units. Loops 0 and 1 are cut into tiles of
  * 2^width_log2 by 2^height_log2 units. */

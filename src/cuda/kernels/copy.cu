@@ -1,10 +1,9 @@
-/* Strided copies, one tile to a block: gathers, packs, unpacks, halos and products. A unit is what
+/* Strided copies, one tile to a block: gathers, packs, unpacks and halos. A unit is what
  * a thread moves at once. The definitions are
  *
  *     FROM, TO              float or double
- *     FROM_LANES, TO_LANES  scalars in a unit; they differ if a real factor meets complex data
+ *     LANES                 scalars in a unit
  *     EFFECT                a wf_effect
- *     COMPLEX_FACTOR        1: that is a product of two complex numbers
  *     TILE_UNITS            units in a tile
  *     THREADS               in a block
  *     LOOPS                 the most that any job has
@@ -17,8 +16,8 @@ template <typename Scalar, int lanes> struct alignas(lanes * sizeof(Scalar)) Uni
     Scalar lane[lanes];
 };
 
-using FromUnit = Unit<FROM, FROM_LANES>;
-using ToUnit = Unit<TO, TO_LANES>;
+using FromUnit = Unit<FROM, LANES>;
+using ToUnit = Unit<TO, LANES>;
 using Wider = decltype(FROM() + TO());
 
 constexpr __device__ int log2_of(int power) {
@@ -60,8 +59,8 @@ static __device__ Walk walk_rows(int width, int height, int width_log2, int heig
 }
 
 struct Tile {
-    Side<FROM, FROM_LANES> from;
-    Side<TO, TO_LANES> to;
+    Side<FROM, LANES> from;
+    Side<TO, LANES> to;
     int width, height; /* less than the job's at the array's edges */
     int width_log2, height_log2;
 
@@ -98,8 +97,8 @@ static __device__ Tile find_tile(const wf_copy_job &job, unsigned long long inde
             extent[loop] = left < (1 << shift) ? left : 1 << shift;
         }
     }
-    return {{(FROM *)job.from + from * FROM_LANES, job.from_stride[0], job.from_stride[1]},
-            {(TO *)job.to + to * TO_LANES, job.to_stride[0], job.to_stride[1]},
+    return {{(FROM *)job.from + from * LANES, job.from_stride[0], job.from_stride[1]},
+            {(TO *)job.to + to * LANES, job.to_stride[0], job.to_stride[1]},
             extent[0],
             extent[1],
             job.width_log2,
@@ -125,7 +124,7 @@ static __device__ void load(const Side<Scalar, lanes> &side, const Walk &walk,
 }
 
 template <bool aligned>
-static __device__ void store(const Side<TO, TO_LANES> &side, const Walk &walk, const ToUnit *held) {
+static __device__ void store(const Side<TO, LANES> &side, const Walk &walk, const ToUnit *held) {
     TO *at = side.first + side.offset(walk.x, walk.y);
     long long step = side.offset(walk.x_step, walk.y_step);
 #pragma unroll
@@ -135,7 +134,7 @@ static __device__ void store(const Side<TO, TO_LANES> &side, const Walk &walk, c
         if (aligned)
             *reinterpret_cast<ToUnit *>(at) = held[i];
         else
-            for (int lane = 0; lane < TO_LANES; lane++)
+            for (int lane = 0; lane < LANES; lane++)
                 at[lane] = held[i].lane[lane];
     }
 }
@@ -143,16 +142,10 @@ static __device__ void store(const Side<TO, TO_LANES> &side, const Walk &walk, c
 static __device__ ToUnit combine(const FromUnit &from, const ToUnit &old, Wider scale) {
     ToUnit result;
 #pragma unroll
-    for (int lane = 0; lane < TO_LANES; lane++) {
-        Wider value = from.lane[lane * FROM_LANES / TO_LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+        Wider value = from.lane[lane];
         if constexpr (EFFECT == WF_ADD)
             value += old.lane[lane];
-        else if constexpr (COMPLEX_FACTOR)
-            /* With the bits of the sweep kernel's product. */
-            value = fma(Wider(old.lane[lane & ~1]), Wider(from.lane[lane]),
-                        (lane % 2 ? old.lane[lane] : -old.lane[lane | 1]) * from.lane[lane ^ 1]);
-        else if constexpr (EFFECT == WF_MULTIPLY)
-            value *= old.lane[lane];
         result.lane[lane] = SCALES ? value * scale : value;
     }
     return result;
