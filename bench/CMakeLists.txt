@@ -17,6 +17,7 @@ add_library(wefft_race STATIC race.c contender.c arrays.c boxes.c multiply.c rep
                               with_wefft.c with_copies.c mkl_common.c with_mkl.c with_mkl_cluster.c
                               with_ducc0.c)
 target_link_libraries(wefft_race PUBLIC wefft_bench_frame wefft_known_field ${CMAKE_DL_LIBS})
+target_sources(wefft_race PRIVATE terms.c term_ways.c)
 add_executable(wefft_compare main.c draws.c summary.c)
 target_link_libraries(wefft_compare PRIVATE wefft_race)
 
@@ -38,6 +39,7 @@ endfunction()
 embed_text(known_field_kernel ../cli/known_field_values.h known_line.h kernels/known_field.cu)
 embed_text(multiply_kernel kernels/multiply.cu)
 embed_text(resize_spectrum_kernel kernels/resize_spectrum.cu)
+embed_text(terms_kernel kernels/terms.cu)
 embed_text(ducc0_glue with_ducc0.py)
 
 # ducc0 runs in the shared library of the Python that is found here.

@@ -21,7 +21,7 @@ void device_wait(void);
 enum { BLOCK_THREADS = 256, PER_THREAD = 4 };
 
 /* The files of kernels/, as text. */
-extern const char known_field_kernel[], multiply_kernel[], resize_spectrum_kernel[];
+extern const char known_field_kernel[], multiply_kernel[], resize_spectrum_kernel[], terms_kernel[];
 
 /* Launches the source's function `kernel`, which takes one structure, on the default stream. It is
  * compiled once for each set of definitions, which are NVRTC's options with spaces between them. */

@@ -35,8 +35,12 @@ static void run_direction(const way *self, wefft_direction direction) {
     }
 }
 
-static void run_trip(const way *self) {
+static void run_trip(way *self) {
     void *const *arrays = self->made.array;
+    if (self->has_term) {
+        term_way_run(&self->term);
+        return;
+    }
     if (self->how == CONVOLVE) {
         must(wefft_convolve(self->made.plan, arrays[WEFFT_IN], self->factor, self->factor_type,
                             arrays[WEFFT_IN]));
@@ -50,7 +54,8 @@ static void run_trip(const way *self) {
 }
 
 static void finish_runs(const way *self) {
-    must(wefft_synchronize(self->field_plan ? self->field_plan : self->made.plan));
+    if (self->problem.platform == WEFFT_CUDA)
+        device_wait();
 }
 
 static array_view view_of(const way *self, wefft_side side) {
@@ -79,7 +84,7 @@ static double transform_error(const way *self) {
 }
 
 /* It is the convolved field's spectrum that is known, and forward is verified by now. */
-static double product_error(const way *self) {
+static double product_error(way *self) {
     array_view spectrum = view_of(self, WEFFT_OUT), factor = spectrum;
     factor.data = self->factor;
     fill_factor(factor, self->factor_type);
@@ -98,6 +103,8 @@ static wefft_status create_peer(way *self) {
     entry *peer = &self->peer;
     peer->problem = self->problem;
     peer->problem.norm = WEFFT_NORM_NONE;
+    if (self->how == FFTW_MPI) /* the term pads for it */
+        memset(peer->problem.modes, 0, sizeof peer->problem.modes);
     peer->factor_type = self->factor_type;
     for (int i = 0; i < CONTENDER_COUNT; i++)
         if (strcmp(contenders[i].name, self->how == CUFFT ? "cufft" : "fftw-mpi") == 0)
@@ -111,6 +118,29 @@ static wefft_status create_peer(way *self) {
                                         : WEFFT_OK;
 }
 
+static wefft_status check_error(const way *self, double tolerance) {
+    if (self->error <= tolerance)
+        return WEFFT_OK;
+    return FAIL(WEFFT_FAILED, "%s is wrong: its relative error is %.1e", self->name, self->error);
+}
+
+/* cuFFT would leave all ranks but one without a part. */
+static wefft_status create_term(way *self) {
+    if (self->how == CUFFT && world_size() > 1)
+        set_remark(&self->peer, ENTRY_MISSING, "it needs one rank");
+    wefft_status status =
+        is_peer(self) && self->peer.status == ENTRY_READY ? create_peer(self) : WEFFT_OK;
+    if (status || self->peer.status != ENTRY_READY)
+        return status;
+    status = term_way_create(&self->term, &self->problem, self->how == APPLY,
+                             is_peer(self) ? &self->peer : NULL, &self->error);
+    if (status)
+        return status;
+    return check_error(self, self->term.plan
+                                 ? known_field_plan_tolerance(&self->problem, self->term.plan)
+                                 : known_field_tolerance(&self->problem));
+}
+
 static wefft_status verify(way *self) {
     self->error = transform_error(self);
     if (self->how == CONVOLVE || self->how == THREE_STEPS) {
@@ -121,18 +151,17 @@ static wefft_status verify(way *self) {
             return status;
         self->error = worse_error(self->error, product_error(self));
     }
-    if (!(self->error <= known_field_plan_tolerance(&self->problem, self->made.plan)))
-        return FAIL(WEFFT_FAILED, "%s is wrong: its relative error is %.1e", self->name,
-                    self->error);
-    return WEFFT_OK;
+    return check_error(self, known_field_plan_tolerance(&self->problem, self->made.plan));
 }
 
 wefft_status way_create(way *self) {
     if (is_peer(self))
-        return create_peer(self);
+        return self->has_term ? create_term(self) : create_peer(self);
     const char *no_device = self->problem.platform == WEFFT_CUDA ? device_open() : NULL;
     if (agree(no_device ? FAIL(WEFFT_UNSUPPORTED, "no GPU: %s", no_device) : WEFFT_OK))
         return WEFFT_UNSUPPORTED;
+    if (self->has_term)
+        return create_term(self);
     wefft_problem one_field = self->problem;
     one_field.batch = 1;
     wefft_status status = transform_create(&self->problem, &self->made);
@@ -145,12 +174,13 @@ void way_destroy(way *self) {
     if (self->peer.maker)
         self->peer.maker->destroy(&self->peer);
     wefft_plan_destroy(self->field_plan);
+    wefft_plan_destroy(self->term.plan);
     wefft_free(self->factor);
     transform_destroy(&self->made);
 }
 
 double way_time(way *self, int trips) {
-    if (is_peer(self)) {
+    if (is_peer(self) && !(self->has_term && self->peer.status == ENTRY_READY)) {
         double seconds = 0;
         self->peer.seconds = &seconds;
         time_entry(&self->peer, 0);

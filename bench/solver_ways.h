@@ -2,14 +2,15 @@
 #ifndef BENCH_SOLVER_WAYS_H
 #define BENCH_SOLVER_WAYS_H
 
-#include "contender.h"
+#include "term_ways.h"
 #include "transform.h"
 
 typedef enum {
     ROUND_TRIP,
     CALL_PER_FIELD, /* round trips of a batch's fields, by a plan for one */
     CONVOLVE,
-    THREE_STEPS, /* forward, a plain multiplication, backward */
+    APPLY,
+    THREE_STEPS, /* one way, a plain loop or kernel, and back */
     FFTW_MPI,
     CUFFT /* with kernels that pad and truncate, or that multiply if the peer convolves */
 } method;
@@ -19,7 +20,9 @@ typedef struct {
     method how;
     wefft_problem problem;
     wefft_type factor_type;
+    bool has_term; /* its work is one of terms.h */
 
+    term_way term;
     transform made;
     wefft_plan *field_plan;
     void *factor;

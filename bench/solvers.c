@@ -1,5 +1,4 @@
-/* wefft_solvers: times modes, convolution, cosines and batches beside the plain ways to the same.
- */
+/* wefft_solvers: times each feature for solvers beside the plain ways to the same result. */
 #include "race.h"
 #include "ranks.h"
 #include "report.h"
@@ -15,6 +14,7 @@ static const char USAGE[] =
     "usage: mpiexec -n RANKS wefft_solvers [ROW[=N]...] [FLAG...]\n"
     "  ROW=N             a row, on N^3 points or modes; by default all of these:\n"
     "                    modes=256 convolve=512 convolve-complex=512 cosine=256 batch=32\n"
+    "                    nonlinear=256 gradient=256\n"
     "  --size N          for each row that has no size of its own\n"
     "  --type NAME       f64 (default) or f32\n"
     "  --platform NAME   host (default) or cuda\n"
@@ -24,11 +24,20 @@ static const char USAGE[] =
     "  --no-fftw         leave FFTW-MPI out\n"
     "  --json            one JSON object for each row, in place of a table\n";
 
-typedef enum { MODES, REAL_FACTOR, COMPLEX_FACTOR, COSINE, BATCH, ROW_COUNT } row_name;
+typedef enum {
+    MODES,
+    REAL_FACTOR,
+    COMPLEX_FACTOR,
+    COSINE,
+    BATCH,
+    NONLINEAR,
+    GRADIENT,
+    ROW_COUNT
+} row_name;
 
-static const char *const row_names[] = {"modes",  "convolve", "convolve-complex",
-                                        "cosine", "batch",    NULL};
-static const int default_sizes[ROW_COUNT] = {256, 512, 512, 256, 32};
+static const char *const row_names[] = {"modes", "convolve",  "convolve-complex", "cosine",
+                                        "batch", "nonlinear", "gradient",         NULL};
+static const int default_sizes[ROW_COUNT] = {256, 512, 512, 256, 32, 256, 256};
 
 enum { MOST_WAYS = 4, MOST_SIZE = 1 << 16, FIELDS = 8, SMALL_TRIPS = 20, SMALL_SIZE = 64 };
 
@@ -51,6 +60,7 @@ static void add_way(row *job, const char *name, method how, wefft_problem proble
         (way){.name = name,
               .how = how,
               .problem = problem,
+              .has_term = job->name >= NONLINEAR,
               .factor_type = job->name == COMPLEX_FACTOR ? complex_type : problem.type};
 }
 
@@ -59,18 +69,36 @@ static void add_cufft_ways(row *job, const char *name, const char *in_place_name
     for (int in_place = 0; in_place < 2 && problem.platform == WEFFT_CUDA; in_place++) {
         problem.in_place = in_place;
         add_way(job, in_place ? in_place_name : name, CUFFT, problem);
-        job->ways[job->count - 1].peer.convolves = job->name != MODES;
+        job->ways[job->count - 1].peer.convolves =
+            job->name == REAL_FACTOR || job->name == COMPLEX_FACTOR;
+    }
+}
+
+static void add_term_ways(row *job, const settings *wanted, wefft_problem problem) {
+    problem.norm = WEFFT_NORM_FORWARD;
+    add_way(job, "wefft_apply", APPLY, problem);
+    add_way(job, "separate steps", THREE_STEPS, problem);
+    if (job->name == GRADIENT)
+        return;
+    add_cufft_ways(job, "cufft padded", "cufft padded, in place", problem);
+    if (problem.platform == WEFFT_HOST && !wanted->without_fftw) {
+        add_way(job, "fftw-mpi padded", FFTW_MPI, problem);
+        problem.in_place = true;
+        add_way(job, "fftw-mpi padded, in place", FFTW_MPI, problem);
     }
 }
 
 static void add_ways(row *job, const settings *wanted) {
     wefft_problem plain = wanted->problem;
     plain.ndim = 3;
+    bool pads = job->name == MODES || job->name == NONLINEAR;
     for (int d = 0; d < 3; d++)
-        plain.shape[d] = job->name == MODES ? (3 * job->size + 1) / 2 : job->size;
+        plain.shape[d] = pads ? (3 * job->size + 1) / 2 : job->size;
     wefft_problem special = plain;
-    if (job->name == MODES) {
-        special.modes[0] = special.modes[1] = special.modes[2] = job->size;
+    special.modes[0] = special.modes[1] = special.modes[2] = pads ? job->size : 0;
+    if (job->name >= NONLINEAR) {
+        add_term_ways(job, wanted, special);
+    } else if (job->name == MODES) {
         add_way(job, "modes on 3/2 the points", ROUND_TRIP, special);
         add_way(job, "all modes", ROUND_TRIP, plain);
         add_cufft_ways(job, "cufft padded", "cufft padded, in place", special);
@@ -96,6 +124,7 @@ static void add_ways(row *job, const settings *wanted) {
 
 static const char *remark_on(const way *self) {
     const wefft_plan *plan = self->field_plan ? self->field_plan : self->made.plan;
+    plan = self->has_term ? self->term.plan : plan;
     return plan ? wefft_plan_options(plan) : self->peer.remark;
 }
 

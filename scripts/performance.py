@@ -47,6 +47,10 @@ SOLVERS = (
     Comparison("cosine", "real FFT", "{} DCT-II: time over the real FFT's", is_speed=False),
     Comparison("cosine", "fftw-mpi", "{} DCT-II: speed over FFTW-MPI"),
     Comparison("batch", "8 calls", "{}, 8 fields: speed over 8 calls"),
+    Comparison("nonlinear", "separate", "{} modes, cross product: speed over separate steps"),
+    Comparison("nonlinear", "cufft", "{} modes, cross product: speed over padded cuFFT"),
+    Comparison("nonlinear", "fftw-mpi", "{} modes, cross product: speed over padded FFTW-MPI"),
+    Comparison("gradient", "separate", "{} gradient: speed over separate steps"),
 )
 
 
