@@ -55,6 +55,17 @@ endforeach()
 add_vortex_test(taylor_green_single 17x19x23 3 0.1 0.124953117517 1e-7 0.375249930801 1e-6)
 add_vortex_test(taylor_green 64 2 1 0.124515267346 1e-10 0.415054960339 1e-10)
 
+foreach(ranks 1 2)
+    add_test(NAME taylor_green.cuda.${ranks}
+             COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/needs_gpu.sh
+                     sh ${CMAKE_CURRENT_SOURCE_DIR}/ends_at.sh
+                     0.1 0.124953117517 1e-11 0.375249930801 1e-9
+                     ${PROJECT_SOURCE_DIR}/tests/launch/with_gpu.sh ${WEFFT_MPIEXEC}
+                     ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:taylor_green> 17x19x23 0.1 cuda)
+    set_tests_properties(taylor_green.cuda.${ranks} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77
+                         ENVIRONMENT "${WEFFT_TEST_ENVIRONMENT}" TIMEOUT 600)
+endforeach()
+
 # `make demo`. It lives here to be launched as the tests are: as root too, and on any cores.
 add_custom_target(demo
     COMMAND ${CMAKE_COMMAND} -E env ${WEFFT_TEST_ENVIRONMENT}
