@@ -1,12 +1,11 @@
 /* wefft fft: works out the problem that a .npy file and the flags describe, and runs it. */
 #include "commands.h"
 #include "failure.h"
-#include "npy_file.h"
 #include "spelling.h"
 #include "transform.h"
 
-#include <float.h>
 #include <math.h>
+#include <signal.h>
 #include <string.h>
 
 /* The array on each wefft_side of the problem, and the side that the input file holds. */
@@ -17,11 +16,11 @@ typedef struct {
 } job_sides;
 
 static bool is_complex(wefft_type type) {
-    return npy_element_of(type).family == 'c';
+    return type == WEFFT_C128 || type == WEFFT_C64;
 }
 
 static bool is_single(wefft_type type) {
-    return npy_scalar_bytes(npy_element_of(type)) == sizeof(float);
+    return type == WEFFT_F32 || type == WEFFT_C64;
 }
 
 static bool has_kind(const wefft_problem *problem, wefft_kind kind) {
@@ -37,16 +36,18 @@ static bool has_fourier_axis(const wefft_problem *problem) {
 }
 
 /* The type of the untransformed array, when --type does not give it. */
-static wefft_type default_type(const request *asked, npy_element element) {
+static wefft_type default_type(const request *asked, wefft_type of_file) {
     const wefft_problem *problem = &asked->problem;
-    bool as_complex = element.family == 'c';
+    bool as_complex = is_complex(of_file);
     if (asked->given & FLAG_BACKWARD && has_fourier_axis(problem))
         as_complex = !(asked->given & FLAG_SHAPE) && !has_kind(problem, WEFFT_RFFT);
-    return npy_working_type(element, as_complex);
+    if (is_single(of_file))
+        return as_complex ? WEFFT_C64 : WEFFT_F32;
+    return as_complex ? WEFFT_C128 : WEFFT_F64;
 }
 
 /* Forward, the file holds the points, and --shape pads them. */
-static wefft_status take_points(request *asked, const npy_header *header) {
+static wefft_status take_points(request *asked, const wefft_file_header *header) {
     wefft_problem *problem = &asked->problem;
     if (asked->given & FLAG_POINTS)
         return FAIL(WEFFT_INVALID, "--points goes with --backward; forward, the input holds the "
@@ -63,9 +64,11 @@ static wefft_status take_points(request *asked, const npy_header *header) {
     return WEFFT_OK;
 }
 
-static wefft_status complete_problem(request *asked, const npy_header *header) {
+static wefft_status complete_problem(request *asked, const wefft_file_header *header) {
     wefft_problem *problem = &asked->problem;
     bool backward = asked->given & FLAG_BACKWARD, shaped = asked->given & FLAG_SHAPE;
+    if (header->ndim > WEFFT_MAX_DIMS)
+        return FAIL(WEFFT_INVALID, "%s has more than %d axes", asked->operands[0], WEFFT_MAX_DIMS);
     if (backward && !shaped && asked->given & FLAG_MODES)
         return FAIL(WEFFT_INVALID, "--backward --modes needs --shape, the lengths to pad them to");
     if (!shaped) {
@@ -78,14 +81,15 @@ static wefft_status complete_problem(request *asked, const npy_header *header) {
     if (status)
         return status;
     if (!(asked->given & FLAG_TYPE))
-        problem->type = default_type(asked, header->element);
+        problem->type = default_type(asked, header->type);
     if (backward && !shaped && !is_complex(problem->type) && has_fourier_axis(problem))
         return FAIL(WEFFT_INVALID, "a real result needs --shape, since half a spectrum does not "
                                    "tell an even length from an odd one");
     return WEFFT_OK;
 }
 
-static wefft_status find_sides(const request *asked, const npy_header *header, job_sides *sides) {
+static wefft_status find_sides(const request *asked, const wefft_file_header *header,
+                               job_sides *sides) {
     const wefft_problem *problem = &asked->problem;
     const char *name = asked->operands[0];
     bool backward = asked->given & FLAG_BACKWARD;
@@ -107,31 +111,20 @@ static wefft_status find_sides(const request *asked, const npy_header *header, j
             is_complex(problem->type) ? "complex" : "real",
             spell_shape(problem->ndim, problem->shape, "x").text,
             spell_shape(problem->ndim, wanted, "x").text);
-    if (header->element.family == 'c' && !is_complex(sides->type[sides->source]))
+    if (is_complex(header->type) && !is_complex(sides->type[sides->source]))
         return FAIL(WEFFT_INVALID, "%s is complex, and --type %s would drop its imaginary parts",
                     name, type_names[problem->type]);
     return WEFFT_OK;
 }
 
-static void print_summary(const request *asked, const npy_header *header, const job_sides *sides) {
-    if (npy_scalar_bytes(header->element) > (int)sizeof(double) && !(asked->given & FLAG_TYPE))
+static void print_summary(const request *asked, const wefft_file_header *header,
+                          const job_sides *sides) {
+    if (header->element_bytes > (is_complex(header->type) ? 16 : 8) && !(asked->given & FLAG_TYPE))
         fprintf(stderr, "wefft: note: the long double input was rounded to double\n");
     printf("%s %s -> %s %s\n", spell_shape(header->ndim, header->shape, "x").text,
            type_names[sides->type[sides->source]],
            spell_shape(header->ndim, sides->shape[sides->result], "x").text,
            type_names[sides->type[sides->result]]);
-}
-
-/* Small values may round to zero beside large ones, but the largest must keep its digits. */
-static wefft_status check_range(const npy_file *input, wefft_type type, long double largest) {
-    bool is_large = isinf(is_single(type) ? (float)largest : (double)largest);
-    bool is_small = largest > 0 && largest < (is_single(type) ? FLT_MIN : DBL_MIN);
-    if (!is_large && !is_small)
-        return WEFFT_OK;
-    bool double_serves = largest >= DBL_MIN && largest <= DBL_MAX;
-    return FAIL(WEFFT_INVALID, "%s %s %s: its largest magnitude is %.3Lg; scale it%s",
-                input->shared.name, is_large ? "overflows" : "underflows", type_names[type],
-                largest, double_serves ? ", or leave it in double precision" : "");
 }
 
 static wefft_status refuse_overflow(const wefft_plan *plan, wefft_type type) {
@@ -143,57 +136,86 @@ static wefft_status refuse_overflow(const wefft_plan *plan, wefft_type type) {
                 type_names[type], is_single(type) ? ", or give --type in double precision" : "");
 }
 
-/* Where the input holds inf or NaN, the result may too. */
-static wefft_status transform_values(const transform *made, const job_sides *sides,
-                                     const npy_file *input, npy_file *output) {
-    wefft_type type = sides->type[sides->source];
-    npy_range range;
-    bool is_finite = true;
-    wefft_status status = npy_read(input, made->plan, type, made->array[sides->source], &range);
-    if (!status)
-        status = check_range(input, type, range.largest);
-    if (!status)
-        status =
-            agree(transform_run(made, sides->source == WEFFT_IN ? WEFFT_FORWARD : WEFFT_BACKWARD));
-    if (!status)
-        status = npy_write(output, made->plan, made->array[sides->result], &is_finite);
-    if (!status && range.is_finite && !is_finite)
-        status = refuse_overflow(made->plan, sides->type[sides->result]);
-    return status ? status : npy_publish(output);
+/* Collective. Whether a side's array, which is dense, has neither inf nor NaN on any rank. */
+static wefft_status find_if_finite(const transform *made, wefft_side side, wefft_type type,
+                                   bool *is_finite) {
+    enum { CHUNK_BYTES = 1 << 20 };
+    static union {
+        float singles[CHUNK_BYTES / sizeof(float)];
+        double doubles[CHUNK_BYTES / sizeof(double)];
+    } chunk;
+    size_t bytes = wefft_plan_bytes(made->plan, side);
+    size_t scalar = is_single(type) ? sizeof(float) : sizeof(double);
+    wefft_status status = WEFFT_OK;
+    *is_finite = true;
+    for (size_t done = 0; done < bytes && !status; done += CHUNK_BYTES) {
+        size_t length = bytes - done < CHUNK_BYTES ? bytes - done : CHUNK_BYTES;
+        status = wefft_copy(made->plan, &chunk, (const char *)made->array[side] + done, length);
+        for (size_t i = 0; i < length / scalar; i++)
+            *is_finite &= isfinite(is_single(type) ? chunk.singles[i] : chunk.doubles[i]) != 0;
+    }
+    MPI_Allreduce(MPI_IN_PLACE, is_finite, 1, MPI_C_BOOL, MPI_LAND, MPI_COMM_WORLD);
+    return agree(from_library(status));
 }
 
-static wefft_status transform_file(wefft_problem problem, const job_sides *sides,
-                                   const npy_file *input, npy_file *output) {
-    wefft_box boxes[2];
-    boxes[sides->source] = npy_box(&input->header);
-    boxes[sides->result] = npy_box(&output->header);
-    problem.in = &boxes[WEFFT_IN];
-    problem.out = &boxes[WEFFT_OUT];
-    transform made;
-    wefft_status status = transform_create(&problem, &made);
+static void abandon_and_end(int signal_number) {
+    wefft_abandon_save();
+    raise(signal_number);
+}
+
+static void guard_against_signals(void) {
+    static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        struct sigaction action;
+        if (sigaction(endings[i], NULL, &action) != 0 || action.sa_handler == SIG_IGN)
+            continue; /* nohup's choice stands */
+        action = (struct sigaction){.sa_handler = abandon_and_end, .sa_flags = (int)SA_RESETHAND};
+        sigaction(endings[i], &action, NULL);
+    }
+}
+
+/* Where the input holds inf or NaN, the result may too. */
+static wefft_status transform_file(const request *asked, const transform *made,
+                                   const job_sides *sides) {
+    wefft_side source = sides->source, result = sides->result;
+    bool was_finite = true, is_finite = true;
+    wefft_status status = from_library(
+        wefft_load_converted(made->plan, source, made->array[source], asked->operands[0]));
     if (!status)
-        status = transform_values(&made, sides, input, output);
-    transform_destroy(&made);
-    return status;
+        status = find_if_finite(made, source, sides->type[source], &was_finite);
+    if (!status)
+        status = agree(transform_run(made, source == WEFFT_IN ? WEFFT_FORWARD : WEFFT_BACKWARD));
+    if (!status && was_finite)
+        status = find_if_finite(made, result, sides->type[result], &is_finite);
+    if (status || !is_finite)
+        return status ? status : refuse_overflow(made->plan, sides->type[result]);
+    guard_against_signals();
+    return from_library(wefft_save(made->plan, result, made->array[result], asked->operands[1]));
+}
+
+static wefft_status read_header(const char *path, wefft_file_header *header) {
+    wefft_status status = world_rank() == 0 ? wefft_read_header(path, header) : WEFFT_OK;
+    MPI_Bcast(header, sizeof *header, MPI_BYTE, 0, MPI_COMM_WORLD);
+    return agree(from_library(status));
 }
 
 wefft_status run_fft(request *asked) {
-    npy_file input = {0}, output = {0};
+    wefft_file_header header = {0};
     job_sides sides;
-    wefft_status status = npy_open(asked->operands[0], &input);
+    wefft_status status = read_header(asked->operands[0], &header);
     if (!status)
-        status = complete_problem(asked, &input.header);
+        status = complete_problem(asked, &header);
     if (!status)
-        status = find_sides(asked, &input.header, &sides);
+        status = find_sides(asked, &header, &sides);
     status = agree(status);
+    if (status)
+        return status;
+    transform made;
+    status = transform_create(&asked->problem, &made);
     if (!status)
-        status = npy_create(asked->operands[1], sides.type[sides.result], input.header.ndim,
-                            sides.shape[sides.result], &output);
-    if (!status)
-        status = transform_file(asked->problem, &sides, &input, &output);
+        status = transform_file(asked, &made, &sides);
+    transform_destroy(&made);
     if (!status && world_rank() == 0)
-        print_summary(asked, &input.header, &sides);
-    npy_close(&output);
-    npy_close(&input);
+        print_summary(asked, &header, &sides);
     return status;
 }

@@ -99,9 +99,6 @@ static wefft_status run(int argc, char **argv) {
 int main(int argc, char **argv) {
     if (answer_without_mpi(argc, argv))
         return 0;
-    /* Open MPI would guard each file with a named semaphore, for a shared pointer that is not used
-     * here. A job that is killed can leave it locked, and every later one would then hang. */
-    setenv("OMPI_MCA_sharedfp", "^sm", 0);
     signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes then gives an error */
     int thread_level;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_level);

@@ -156,6 +156,13 @@ typedef struct {
     double paging; /* the part of them spent faulting in the workspace's pages */
 } wefft_setup_time;
 
+typedef struct {
+    int ndim; /* any axis of fields included */
+    int64_t shape[WEFFT_MAX_DIMS + 1];
+    wefft_type type;   /* the file's, or else the one in which scipy.fft would compute */
+    int element_bytes; /* in the file */
+} wefft_file_header;
+
 #pragma GCC visibility push(default)
 
 /* ---- Plans ---- */
@@ -325,6 +332,34 @@ wefft_status wefft_copy(wefft_plan *plan, void *to, const void *from, size_t byt
 
 /* Waits until this rank's part of the plan's earlier runs is complete. */
 wefft_status wefft_synchronize(wefft_plan *plan);
+
+/* ---- Files in NumPy's .npy format ---- */
+
+/* Collective. One file holds the whole array of that side, whatever the ranks and boxes, without
+ * ghost cells. Several fields are its first axis: the batch's, or on the side of wefft_apply's
+ * arrays the operator's. The array is in the platform's memory, and both calls are complete on
+ * return. Saving replaces a file at once or not at all. Loading needs the array's shape and type.
+ */
+wefft_status wefft_save(wefft_plan *plan, wefft_side side, const void *array, const char *path);
+wefft_status wefft_load(wefft_plan *plan, wefft_side side, void *array, const char *path);
+
+/* Collective. The same for an array of so many fields, a field_stride of the box apart; zero: one,
+ * without an axis in the file. An operator that changes the number of fields needs these. */
+wefft_status wefft_save_fields(wefft_plan *plan, wefft_side side, int64_t fields, const void *array,
+                               const char *path);
+wefft_status wefft_load_fields(wefft_plan *plan, wefft_side side, int64_t fields, void *array,
+                               const char *path);
+
+/* Collective. Like wefft_load, for a file of any floats, integers or booleans, or for a complex
+ * array of complex numbers too. It fails if the largest value is beyond the type's range. */
+wefft_status wefft_load_converted(wefft_plan *plan, wefft_side side, void *array, const char *path);
+
+/* Needs neither a plan nor MPI. It fails for a file that no plan could load. */
+wefft_status wefft_read_header(const char *path, wefft_file_header *header);
+
+/* For the handler of a signal that ends the process. It removes the unfinished file of a save that
+ * is under way; of several on different threads, the first. */
+void wefft_abandon_save(void);
 
 /* ---- Without a plan; none of these needs MPI to be initialised ---- */
 

@@ -17,12 +17,17 @@ wefft_add_objects(wefft_serial_objects
     core/openmp_master.c
     core/options.c
     core/pages.c
+    core/paths.c
     core/room.c
     core/root_sequence.c
     core/roots.c
     core/tables.c
     core/text.c
     core/words.c
+    files/descriptor.c
+    files/draft.c
+    files/npy_header.c
+    files/npy_values.c
     geometry/boxes.c
     geometry/copy_shape.c
     geometry/layout.c
@@ -75,6 +80,7 @@ wefft_add_objects(wefft_objects
     api/consensus.c
     api/create.c
     api/dry_run.c
+    api/files.c
     api/info.c
     api/memory.c
     api/opening.c
@@ -93,6 +99,8 @@ wefft_add_objects(wefft_objects
     comm/rma_windows.c
     comm/segments.c
     comm/team.c
+    files/npy_file.c
+    files/transfer.c
     runner/backends.c
     runner/choice.c
     runner/chunks.c

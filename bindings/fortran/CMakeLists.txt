@@ -58,7 +58,7 @@ endforeach()
 configure_file(version.inc.in generated/version.inc @ONLY)
 configure_file(${WEFFT_FORTRAN_DESCRIPTORS} compiler/ISO_Fortran_binding.h COPYONLY)
 
-add_library(wefft_fortran wefft.f90 arrays.c create.c faults.c grids.c queries.c runs.c)
+add_library(wefft_fortran wefft.f90 arrays.c create.c faults.c files.c grids.c queries.c runs.c)
 add_library(wefft::fortran ALIAS wefft_fortran)
 wefft_check_fortran(wefft_fortran)
 set_target_properties(wefft_fortran PROPERTIES

@@ -153,6 +153,11 @@ void *wefft_f_data(const wefft_f_plan *plan, wefft_side side, const CFI_cdesc_t 
     return checked(plan, side, plan->batch, plan->type[side], array, role);
 }
 
+void *wefft_f_fields(const wefft_f_plan *plan, wefft_side side, int64_t fields,
+                     const CFI_cdesc_t *array, const char *role) {
+    return checked(plan, side, fields, plan->type[side == WEFFT_OUT], array, role);
+}
+
 void *wefft_f_factor(const wefft_f_plan *plan, wefft_side side, const CFI_cdesc_t *array,
                      int *type) {
     int stated = *type == -1 ? type_of(array) : *type;

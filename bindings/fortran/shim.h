@@ -36,6 +36,12 @@ wefft_status wefft_f_end_call(wefft_notation earlier, wefft_status status);
 char *wefft_f_message(void);
 _Noreturn void wefft_f_stop(wefft_status status);
 
+/* ---- files.c ---- */
+
+/* `fields` may be NULL. */
+wefft_status wefft_f_use_file(const wefft_f_plan *plan, bool saves, wefft_side side,
+                              const CFI_cdesc_t *array, const char *path, const int *fields);
+
 /* ---- grids.c ---- */
 
 /* Turns each `grid` of the options from either order into the other. Returns the last one's value,
@@ -69,6 +75,8 @@ void *wefft_f_address(const CFI_cdesc_t *array);
  * be NULL. A factor's *type is -1 if the caller has not stated it, and is valid on return. */
 void *wefft_f_data(const wefft_f_plan *plan, wefft_side side, const CFI_cdesc_t *array,
                    const char *role);
+void *wefft_f_fields(const wefft_f_plan *plan, wefft_side side, int64_t fields,
+                     const CFI_cdesc_t *array, const char *role);
 void *wefft_f_factor(const wefft_f_plan *plan, wefft_side side, const CFI_cdesc_t *array,
                      int *type);
 

@@ -55,6 +55,8 @@ module wefft
         generic, public :: modulate => modulate_addresses
         generic, public :: convolve_with => convolve_with_addresses
         generic, public :: copy => copy_addresses
+        generic, public :: save => save_address
+        generic, public :: load => load_address
         generic, public :: allocate => allocate_bytes
         generic, public :: set_stream => set_stream_address, set_stream_integer
         include "typed_plan.inc" ! the runs and copy, for arrays
@@ -68,6 +70,7 @@ module wefft
         procedure :: forward_addresses, backward_addresses
         procedure :: start_addresses, convolve_addresses, modulate_addresses
         procedure :: convolve_with_addresses, copy_addresses, allocate_bytes
+        procedure :: save_address, load_address
         procedure :: set_stream_address, set_stream_integer
     end type
 
@@ -108,6 +111,7 @@ contains
     include "runs.inc"
     include "queries.inc"
     include "memory.inc"
+    include "files.inc"
     include "typed.inc"
     include "ranked.inc"
 

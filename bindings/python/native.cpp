@@ -240,10 +240,28 @@ int convolve_with(address plan, address from, int axis, nb::handle function, add
                                pointer(to));
 }
 
+int use_file(address plan, bool saves, int side, int64_t fields, address array,
+             const nb::bytes &path) {
+    const char *name = path.c_str();
+    const auto which = static_cast<wefft_side>(side);
+    return released([&] {
+        return saves ? wefft_save_fields(plan_at(plan), which, fields, pointer(array), name)
+                     : wefft_load_fields(plan_at(plan), which, fields, pointer(array), name);
+    });
+}
+
+nb::tuple file_shape(const nb::bytes &path) {
+    wefft_file_header header = {};
+    wefft_read_header(path.c_str(), &header);
+    return tuple_of(header.shape, header.ndim);
+}
+
 void define_runs(nb::module_ &module) {
     module.def("run", run, without_gil());
     module.def("multiply", multiply, without_gil());
     module.def("convolve_with", convolve_with, without_gil());
+    module.def("use_file", use_file);
+    module.def("file_shape", file_shape);
     module.def("start", start, without_gil());
     module.def("test", [](address plan) {
         bool is_done = false;

@@ -139,6 +139,15 @@ wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const 
     return WEFFT_OK;
 }
 
+wefft_status wf_check_stored_array(wefft_plan *plan, wefft_side side, const wf_view *view,
+                                   const void *address, bool is_loaded) {
+    wf_span span = span_of(view, plan->instance.global.problem.type[side], address);
+    user_array array = {address, span.bytes, "array", side};
+    WF_TRY(check_memory(&plan->instance, &array));
+    WF_TRY(check_room(plan, &array));
+    return check_no_race(is_loaded ? (wf_accesses){.written = span} : (wf_accesses){.read = span});
+}
+
 static wefft_status check_factor_strides(const wf_view *view, int ndim) {
     int64_t span = 1;
     for (int d = 0; d < ndim && wf_region_volume(&view->region) > 0; d++) {

@@ -11,6 +11,10 @@ wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const 
 wefft_status wf_check_product(wefft_plan *plan, wf_job job, const void *from,
                               const wf_pointwise_arguments *pointwise_arguments, const void *to);
 
+/* For an array with this view that is saved, or else loaded. */
+wefft_status wf_check_stored_array(wefft_plan *plan, wefft_side side, const wf_view *view,
+                                   const void *address, bool is_loaded);
+
 /* What a run on these arrays reads and writes. */
 wf_accesses wf_accesses_of(const wefft_plan *plan, wefft_direction direction, const void *from,
                            const void *to);

@@ -173,6 +173,8 @@ static void append_call(char *text, size_t size, caller who, int ndim) {
                                         [WF_APPLIES] = "applies the operator",
                                         [WF_CALLS_BACK] = "convolves with a callback",
                                         [WF_CREATES] = "creates a plan",
+                                        [WF_SAVES] = "saves an array",
+                                        [WF_LOADS] = "loads an array",
                                         [WF_ALLOCATES] = "allocates",
                                         [WF_TAKES_WORKSPACE] = "gives a plan a workspace",
                                         [WF_FREES] = "frees an allocation",

@@ -2,20 +2,18 @@
 #include "tuner/wisdom_file.h"
 
 #include "core/error.h"
+#include "core/paths.h"
 #include "core/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
-#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-enum { LARGEST_FILE = 64 << 20, LONGEST_NAME_SHOWN = 400, MOST_LINKS = 40 };
+enum { LARGEST_FILE = 64 << 20 };
 
 typedef struct {
     FILE *stream; /* holds the lock, if there is one */
@@ -31,13 +29,10 @@ static wefft_status system_failure(const char *action) {
                    strerror(errno));
 }
 
-/* A long path loses its start, to leave room for the cause. */
 static wefft_status name_file(wefft_status status, const char *path) {
     if (status == WEFFT_OK)
         return status;
-    size_t length = strlen(path);
-    size_t hidden = length > LONGEST_NAME_SHOWN ? length - LONGEST_NAME_SHOWN : 0;
-    return wf_fail(status, "the wisdom file \"%s%s\": %s", hidden ? "..." : "", path + hidden,
+    return wf_fail(status, "the wisdom file \"%s\": %s", wf_format_path(path).text,
                    wefft_error_message());
 }
 
@@ -112,27 +107,6 @@ wefft_status wf_wisdom_find(const char *path, const wf_wisdom_key *key, const wf
     return name_file(status, path);
 }
 
-/* The folder that holds the file, or would. Symbolic links are followed, even to no file. Returns
- * false at a link in /proc, where /dev/stdout leads: it stands for a file that a process has open.
- */
-static bool find_folder(const char *path, char folder[PATH_MAX]) {
-    char target[PATH_MAX] = "";
-    wf_append(target, sizeof target, "%s", path);
-    for (int links = 0; links <= MOST_LINKS; links++) {
-        char link[PATH_MAX] = "";
-        bool is_link = readlink(target, link, sizeof link - 1) > 0;
-        (void)snprintf(folder, PATH_MAX, "%s", dirname(target));
-        if (!is_link)
-            break;
-        struct statfs facts;
-        if (statfs(folder, &facts) == 0 && facts.f_type == PROC_SUPER_MAGIC)
-            return false;
-        target[0] = '\0';
-        wf_append(target, sizeof target, "%s/%s", *link == '/' ? "" : folder, link);
-    }
-    return true;
-}
-
 /* In a sticky folder, such as /tmp, only its owner or the file's may replace a file. */
 static bool is_kept_by_sticky_folder(const char *path, const char *folder) {
     struct stat file;
@@ -143,8 +117,8 @@ static bool is_kept_by_sticky_folder(const char *path, const char *folder) {
 }
 
 wefft_status wf_wisdom_check_writable(const char *path) {
-    char folder[PATH_MAX];
-    if (!find_folder(path, folder))
+    char target[PATH_MAX], folder[PATH_MAX];
+    if (!wf_follow_links(path, target, folder))
         return name_file(wf_fail(WEFFT_INVALID, "cannot replace it: it stands for an open file"),
                          path);
     if (access(path, W_OK) != 0 && errno != ENOENT)
@@ -235,11 +209,11 @@ static wefft_status fill_draft(int descriptor, const old_file *old, const wf_wis
 
 static wefft_status replace(const char *path, const old_file *old, const wf_wisdom_entry *entries,
                             int count) {
-    char real[PATH_MAX];
+    char real[PATH_MAX], target[PATH_MAX];
     char draft[PATH_MAX + 32];
     if (!realpath(path, real))
         return system_failure("write it");
-    find_folder(real, draft);
+    wf_follow_links(real, target, draft);
     wf_append(draft, sizeof draft, "/wefft-unfinished-XXXXXX");
     int descriptor = mkostemp(draft, O_CLOEXEC);
     if (descriptor < 0)

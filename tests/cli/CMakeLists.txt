@@ -16,7 +16,7 @@ add_library(command_mishap MODULE mishap.c)
 target_link_libraries(command_mishap PRIVATE MPI::MPI_C)
 
 add_executable(command_read_types read_types.c)
-target_link_libraries(command_read_types PRIVATE wefft_npy_format)
+target_link_libraries(command_read_types PRIVATE wefft_serial_objects)
 target_compile_definitions(command_read_types PRIVATE WEFFT_WITHOUT_MPI)
 
 foreach(topic fft_values fft_files fft_bad_input mishaps commands tune gpu)

@@ -36,20 +36,16 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
     return code;
 }
 
-/* The last rank dies halfway through its values. Only the header is written at offset 0. */
-int MPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int count,
-                      MPI_Datatype datatype, MPI_Status *status) {
-    int rank = 0, ranks = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    if (offset > 0 && rank == ranks - 1 && is_wanted("kill_in_write")) {
-        PMPI_File_write_at(fh, offset, buf, count / 2, datatype, status);
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved */
+
+/* A rank dies halfway through the output's values, which are its only write of over 16 KiB. */
+ssize_t pwrite(int descriptor, const void *data, size_t bytes, off_t offset) {
+    if (bytes > 16 << 10 && is_wanted("kill_in_write")) {
+        syscall(SYS_pwrite64, descriptor, data, bytes / 2, offset);
         die_if_wanted("kill_in_write");
     }
-    return PMPI_File_write_at(fh, offset, buf, count, datatype, status);
+    return syscall(SYS_pwrite64, descriptor, data, bytes, offset);
 }
-
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved */
 
 int fallocate(int descriptor, int mode, off_t offset, off_t length) {
     return is_wanted("no_reserving")

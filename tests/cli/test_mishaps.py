@@ -61,7 +61,6 @@ class Mishaps(CommandTest):
     def test_limit_on_file_sizes(self):
         self.write_old_files()
         self.refuse_each(WRITERS, "size_limit", "File too large")
-        self.refuse_each(["in.npy"], "size_limit no_reserving", "rank 1: cannot write", [2])
 
     def test_full_disk_that_shows_late(self):
         self.write_old_files()

@@ -7,7 +7,7 @@ if(NOT TARGET wefft_fortran)
 endif()
 
 add_executable(fortran_tests main.f90 harness.f90 transforms.f90 layouts.f90 solvers.f90 faults.f90
-               local_plans.f90)
+               files.f90 local_plans.f90)
 target_link_libraries(fortran_tests PRIVATE wefft::fortran)
 wefft_check_fortran(fortran_tests)
 target_compile_options(fortran_tests PRIVATE $<$<Fortran_COMPILER_ID:GNU>:-O0 -fcheck=bounds>)

@@ -5,6 +5,7 @@ program main
     use layouts
     use solvers
     use faults
+    use files
     use local_plans
     implicit none
     character(8) :: group
@@ -24,6 +25,7 @@ program main
         call test_layouts()
         call test_solvers()
         call test_faults()
+        call test_files()
     case ("cuda")
         call test_addresses(WEFFT_CUDA, has_run)
     case ("stop")

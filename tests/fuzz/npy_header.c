@@ -1,9 +1,9 @@
 /* Fuzzes the .npy header. An input is tried as a file, and as the text inside a header. */
-#include "npy_header.h"
+#include "files/npy_header.h"
 
 #include "fuzz.h"
 
-static void require_same_array(const npy_header *one, const npy_header *other) {
+static void require_same_array(const wf_npy_header *one, const wf_npy_header *other) {
     REQUIRE(one->element.family == other->element.family);
     REQUIRE(one->element.bytes == other->element.bytes);
     REQUIRE(one->element.swapped == other->element.swapped);
@@ -12,8 +12,8 @@ static void require_same_array(const npy_header *one, const npy_header *other) {
 }
 
 /* Returns the product of the lengths that are not zero. */
-static int64_t check_sizes(const npy_header *header) {
-    REQUIRE(header->ndim >= 1 && header->ndim <= WEFFT_MAX_DIMS && header->element.bytes >= 1);
+static int64_t check_sizes(const wf_npy_header *header) {
+    REQUIRE(header->ndim >= 1 && header->ndim <= WF_NPY_AXES && header->element.bytes >= 1);
     int64_t product = 1, element_bytes = header->element.bytes;
     for (int axis = 0; axis < header->ndim; axis++) {
         REQUIRE(header->shape[axis] >= 0);
@@ -26,28 +26,28 @@ static int64_t check_sizes(const npy_header *header) {
     return product;
 }
 
-static void check_written_header(const npy_header *header) {
-    char bytes[NPY_WRITTEN_HEADER_SIZE], complaint[NPY_COMPLAINT_SIZE];
-    wefft_type type = npy_working_type(header->element, header->element.family == 'c');
-    npy_header written = npy_format_header(type, header->ndim, header->shape, bytes), read;
-    REQUIRE(npy_parse_header(bytes, (size_t)written.data_offset, &read, complaint));
+static void check_written_header(const wf_npy_header *header) {
+    char bytes[WF_NPY_WRITTEN_HEADER_SIZE], complaint[WF_NPY_COMPLAINT_SIZE];
+    wefft_type type = wf_npy_nearest_type(header->element);
+    wf_npy_header written = wf_npy_format_header(type, header->ndim, header->shape, bytes), read;
+    REQUIRE(wf_npy_parse_header(bytes, (size_t)written.data_offset, &read, complaint));
     require_same_array(&read, &written);
     REQUIRE(memcmp(read.shape, header->shape, sizeof read.shape) == 0);
     REQUIRE(read.data_offset % 64 == 0 && read.file_bytes == written.file_bytes);
 }
 
 /* Returns whether the file is accepted. */
-static bool check_file(const char *bytes, size_t size, npy_header *header) {
-    char complaint[NPY_COMPLAINT_SIZE];
-    bool is_read = npy_parse_header(bytes, size, header, complaint);
+static bool check_file(const char *bytes, size_t size, wf_npy_header *header) {
+    char complaint[WF_NPY_COMPLAINT_SIZE];
+    bool is_read = wf_npy_parse_header(bytes, size, header, complaint);
     REQUIRE(is_read == !*complaint);
     if (!is_read)
         return false;
     size_t end = (size_t)header->data_offset;
-    REQUIRE(end <= size && end <= NPY_HEADER_LIMIT);
-    npy_header again;
-    REQUIRE(!npy_parse_header(bytes, end - 1, &again, complaint));
-    REQUIRE(npy_parse_header(bytes, end, &again, complaint));
+    REQUIRE(end <= size && end <= WF_NPY_HEADER_LIMIT);
+    wf_npy_header again;
+    REQUIRE(!wf_npy_parse_header(bytes, end - 1, &again, complaint));
+    REQUIRE(wf_npy_parse_header(bytes, end, &again, complaint));
     require_same_array(header, &again);
     if (check_sizes(header) <= (int64_t)1 << 56) /* the most that the library takes */
         check_written_header(header);
@@ -55,7 +55,7 @@ static bool check_file(const char *bytes, size_t size, npy_header *header) {
 }
 
 /* The preamble has 10 bytes in version 1, and 12 in the others. */
-static bool check_text(const uint8_t *text, size_t size, int version, npy_header *header) {
+static bool check_text(const uint8_t *text, size_t size, int version, wf_npy_header *header) {
     const unsigned char preamble[12] = {0x93, 'N',     'U', 'M',         'P',
                                         'Y',  version, 0,   size & 0xff, size >> 8};
     size_t offset = version == 1 ? 10 : 12;
@@ -69,9 +69,9 @@ static bool check_text(const uint8_t *text, size_t size, int version, npy_header
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    npy_header first, third;
+    wf_npy_header first, third;
     check_file((const char *)data, size, &first);
-    if (size <= NPY_TEXT_LIMIT && check_text(data, size, 3, &third)) {
+    if (size <= WF_NPY_TEXT_LIMIT && check_text(data, size, 3, &third)) {
         REQUIRE(check_text(data, size, 1, &first));
         require_same_array(&first, &third);
     }

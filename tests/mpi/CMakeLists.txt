@@ -6,7 +6,7 @@ add_executable(wefft_suite
     accuracy.c bad_problems.c bad_runs.c communicators.c flights.c given_workspace.c huge.c
     kernel_forms.c lengths.c library_buffers.c low_memory.c memory.c mpi_calls.c nodes.c options.c
     random_problems.c report.c same_bits.c shapes.c streams.c threads.c transports.c workspace.c
-    mixing.c operators.c overlap.c split_lines.c tuned_plan.c tuning.c wisdom.c)
+    mixing.c operators.c overlap.c split_lines.c files.c tuned_plan.c tuning.c wisdom.c)
 target_link_libraries(wefft_suite PRIVATE wefft Threads::Threads m ${CMAKE_DL_LIBS})
 
 find_path(WEFFT_TEST_FFTW_HEADERS fftw3.h)
@@ -39,6 +39,7 @@ add_host_test(same_bits 9 same_bits)
 add_host_test(solvers 4 batches products costs queries solver_tuning)
 add_host_test(operators 4 operators --count 100)
 add_host_test(halos 8 halos)
+add_host_test(files 5 files --count 60)
 add_host_test(transports 4 transports)
 add_host_test(nodes 8 nodes)
 add_host_test(overlap 4 overlap --count 16)
@@ -111,6 +112,7 @@ function(add_gpu_test name ranks)
 endfunction()
 
 add_gpu_test(random 5 random shapes --seed 500 --count 30 --every 31)
+add_gpu_test(files 2 files.random_boxes files.halos_and_operators files.bad_input --count 4)
 add_gpu_test(memory 4 memory workspace.size --every 7)
 add_gpu_test(workspace 4 workspace.slabs_with_large_planes workspace.planes_in_slices)
 add_gpu_test(streams 4 communicators.plans_on_other_grids flights streams threads --every 5)

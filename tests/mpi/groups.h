@@ -11,6 +11,6 @@ extern const test random_tests[], shape_tests[], huge_tests[], length_tests[], a
     given_workspace_tests[], mpi_call_tests[], report_tests[], tuning_tests[], wisdom_tests[],
     batch_tests[], product_tests[], operator_tests[], halo_tests[], cost_tests[], query_tests[],
     solver_tuning_tests[], kernel_form_tests[], split_line_tests[], node_tests[], overlap_tests[],
-    low_memory_tests[];
+    low_memory_tests[], file_tests[];
 
 #endif

@@ -23,6 +23,7 @@ static const struct {
     {"products", product_tests},
     {"operators", operator_tests},
     {"halos", halo_tests},
+    {"files", file_tests},
     {"costs", cost_tests},
     {"queries", query_tests},
     {"solver_tuning", solver_tuning_tests},

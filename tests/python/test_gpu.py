@@ -106,3 +106,12 @@ def test_stream_order(comm, xp, has_own_stream, is_started):
         doubled = 2 * y
         x *= 0
         assert_close(to_host(doubled), 2 * part(scipy.fft.rfftn(whole), plan.out_box))
+
+
+def test_files(comm, xp, tmp_path):
+    path, plan = comm.bcast(tmp_path) / "state.npy", wefft.Plan(SHAPE, platform="cuda", comm=comm)
+    mine = part(field(), plan.in_box)
+    plan.save_in(path, to_gpu(xp, mine))
+    np.testing.assert_array_equal(np.load(path), field())
+    np.testing.assert_array_equal(to_host(plan.load_in(path)), mine)
+    np.testing.assert_array_equal(to_host(plan.load_in(path, to_gpu(xp, 0 * mine))), mine)

@@ -23,6 +23,7 @@ from ._errors import (
     printed,
     refuse,
 )
+from ._files import Path, encoded, fields_among, shape_in_file
 from ._local import LocalTeam
 from ._mpi import handle_of
 from ._problem import DIRECTIONS, TYPES, Axes, Box, Problem, choice, integer, stream_address
@@ -271,6 +272,50 @@ class Runner:
             self._resource.workspace = other._resource.workspace or ()
             for each in (self, other):
                 each._resource.lock = each._team.workspace_lock
+
+    # ---- Files ----
+
+    def _field_counts(self, side: int) -> tuple[int | None, ...]:
+        """That this side's arrays may have, the usual one first. None: no such axis."""
+        return (self._problem.fields,)
+
+    def _use_file(self, saves: bool, side: int, path: Path, array: Any) -> Any:
+        counts = self._field_counts(side)
+        if array is None and not saves and len(counts) == 1:
+            array = self._empty(side, None)
+        with self._resource.lock:
+            plan, name, fields, address, cause = self._usable(), b"", None, 0, None
+            try:
+                self._require_idle()
+                name, call = encoded(path), Call(array, self._is_cuda, self._stream)
+                is_new = array is None and not saves
+                shape = shape_in_file(name) if is_new else call.view("array", array).shape
+                fields = fields_among(counts, shape, self._problem.ndim)
+                layout = Layout.of(self._boxes[side], self._layouts[side].dtype, fields)
+                address = call.read(array, layout) if saves else self._target(call, array, layout)
+                if call.copy_back:  # a halo's ghost cells must come back as they were
+                    call.copy_back[1][...] = call.copy_back[0]
+                call.begin(self._resource)
+            except Exception as error:
+                cause = refuse(error)
+            check(_native.use_file(plan, saves, side, fields or 0, address, name), cause)
+            return None if saves else call.end(self._resource)
+
+    def save_in(self, path: Path, array: object) -> None:
+        """Collective. Writes all ranks' input arrays as one .npy file, whole or not at all."""
+        self._use_file(True, 0, path, array)
+
+    def save_out(self, path: Path, array: object) -> None:
+        """Collective. The same for an array of the output side."""
+        self._use_file(True, 1, path, array)
+
+    def load_in(self, path: Path, out: object = None) -> Any:
+        """Collective. This rank's part of a .npy file with the input's shape and type."""
+        return self._use_file(False, 0, path, out)
+
+    def load_out(self, path: Path, out: object = None) -> Any:
+        """Collective. The same for the output side."""
+        return self._use_file(False, 1, path, out)
 
     # ---- Runs ----
 

@@ -1,5 +1,7 @@
 /* Converts the values of a .npy file to the type of a transform. */
-#include "npy_values.h"
+#include "files/npy_values.h"
+
+#include "core/sizes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,28 +50,34 @@ static const struct {
 };
 
 /* As "d", or as "f8", whose size NumPy reads by strtol. */
-static bool is_code(const char *code, npy_element element, const char *letters) {
+static bool is_code(const char *code, wf_npy_element element, const char *letters) {
     if (!code[0] || !code[1])
         return code[0] && strchr(letters, code[0]);
     char *end = NULL;
     return code[0] == element.family && strtol(code + 1, &end, 10) == element.bytes && !*end;
 }
 
-/* As "double", or as "float64". */
-static bool is_name(const char *name, npy_element element, const char *names) {
+wf_npy_name wf_npy_name_of(wf_npy_element element) {
     static const char *const families[] = {
         ['b'] = "bool", ['i'] = "int", ['u'] = "uint", ['f'] = "float", ['c'] = "complex"};
-    char all[64], *rest = NULL;
-    snprintf(all, sizeof all, "%s%d %s", families[(int)element.family], 8 * element.bytes, names);
+    wf_npy_name name;
+    snprintf(name.text, sizeof name.text, "%s%d", families[(int)element.family], 8 * element.bytes);
+    return name;
+}
+
+/* As "double", or as "float64". */
+static bool is_name(const char *name, wf_npy_element element, const char *names) {
+    char all[80], *rest = NULL;
+    snprintf(all, sizeof all, "%s %s", wf_npy_name_of(element).text, names);
     for (char *each = strtok_r(all, " ", &rest); each; each = strtok_r(NULL, " ", &rest))
         if (strcmp(name, each) == 0)
             return true;
     return false;
 }
 
-bool npy_find_element(const char *spelling, npy_element *element) {
+bool wf_npy_find_element(const char *spelling, wf_npy_element *element) {
     for (size_t row = 0; row < sizeof known_types / sizeof *known_types; row++) {
-        *element = (npy_element){known_types[row].bytes, known_types[row].family, false};
+        *element = (wf_npy_element){known_types[row].bytes, known_types[row].family, false};
         if (is_code(spelling, *element, known_types[row].letters) ||
             is_name(spelling, *element, known_types[row].names))
             return true;
@@ -77,22 +85,28 @@ bool npy_find_element(const char *spelling, npy_element *element) {
     return false;
 }
 
-npy_element npy_element_of(wefft_type type) {
-    static const npy_element elements[] = {[WEFFT_F64] = {8, 'f', false},
-                                           [WEFFT_F32] = {4, 'f', false},
-                                           [WEFFT_C128] = {16, 'c', false},
-                                           [WEFFT_C64] = {8, 'c', false}};
+wf_npy_element wf_npy_element_of(wefft_type type) {
+    static const wf_npy_element elements[] = {[WEFFT_F64] = {8, 'f', false},
+                                              [WEFFT_F32] = {4, 'f', false},
+                                              [WEFFT_C128] = {16, 'c', false},
+                                              [WEFFT_C64] = {8, 'c', false}};
     return elements[type];
 }
 
-int npy_scalar_bytes(npy_element element) {
+/* Of one part, if the element is complex. */
+static int scalar_bytes(wf_npy_element element) {
     return element.family == 'c' ? element.bytes / 2 : element.bytes;
 }
 
-wefft_type npy_working_type(npy_element element, bool as_complex) {
-    if ((element.family == 'f' || element.family == 'c') && npy_scalar_bytes(element) <= 4)
-        return as_complex ? WEFFT_C64 : WEFFT_F32;
-    return as_complex ? WEFFT_C128 : WEFFT_F64;
+bool wf_npy_is_type(wf_npy_element element, wefft_type type) {
+    wf_npy_element own = wf_npy_element_of(type);
+    return element.family == own.family && element.bytes == own.bytes;
+}
+
+wefft_type wf_npy_nearest_type(wf_npy_element element) {
+    bool is_complex = element.family == 'c';
+    return wf_type_of((is_complex || element.family == 'f') && scalar_bytes(element) <= 4,
+                      is_complex);
 }
 
 static double from_half(uint16_t bits) {
@@ -127,25 +141,25 @@ static double from_scalar(char family, int bytes, const scalar *value) {
     }
 }
 
-static scalar load(npy_element element, const unsigned char *from) {
-    int bytes = npy_scalar_bytes(element);
+static scalar load(wf_npy_element element, const unsigned char *from) {
+    int bytes = scalar_bytes(element);
     scalar value = {0};
     for (int i = 0; i < bytes; i++)
         value.bytes[i] = from[element.swapped ? bytes - 1 - i : i];
     return value;
 }
 
-static size_t scalar_count(npy_element element, size_t count) {
+static size_t scalar_count(wf_npy_element element, size_t count) {
     return element.family == 'c' ? 2 * count : count;
 }
 
-bool npy_narrows(npy_element element, wefft_type type) {
+bool wf_npy_narrows(wf_npy_element element, wefft_type type) {
     return (element.family == 'f' || element.family == 'c') &&
-           npy_scalar_bytes(element) > npy_scalar_bytes(npy_element_of(type));
+           scalar_bytes(element) > scalar_bytes(wf_npy_element_of(type));
 }
 
-long double npy_largest(npy_element element, const void *values, size_t count) {
-    size_t bytes = (size_t)npy_scalar_bytes(element);
+long double wf_npy_largest(wf_npy_element element, const void *values, size_t count) {
+    size_t bytes = (size_t)scalar_bytes(element);
     long double largest = 0;
     for (size_t i = 0; i < scalar_count(element, count); i++) {
         scalar value = load(element, (const unsigned char *)values + i * bytes);
@@ -156,31 +170,19 @@ long double npy_largest(npy_element element, const void *values, size_t count) {
     return largest;
 }
 
-bool npy_are_finite(npy_element element, const void *values, size_t count) {
-    size_t scalars = scalar_count(element, count);
-    bool is_single = npy_scalar_bytes(element) == sizeof(float);
-    for (size_t i = 0; i < scalars; i++)
-        if (!isfinite(is_single ? ((const float *)values)[i] : ((const double *)values)[i]))
-            return false;
-    return true;
-}
-
-void npy_convert(npy_element element, const void *from, wefft_type type, void *to, size_t count) {
-    npy_element target = npy_element_of(type);
-    if (!element.swapped && element.family == target.family && element.bytes == target.bytes) {
-        memcpy(to, from, count * (size_t)element.bytes);
-        return;
-    }
+void wf_npy_convert(wf_npy_element element, const void *from, wefft_type type, void *to,
+                    size_t count) {
+    wf_npy_element target = wf_npy_element_of(type);
     size_t parts = target.family == 'c' ? 2 : 1;
     const unsigned char *next = from;
     for (size_t i = 0; i < count * parts; i++) {
         double value = 0;
         if (element.family == 'c' || i % parts == 0) {
             scalar part = load(element, next);
-            value = from_scalar(element.family, npy_scalar_bytes(element), &part);
-            next += npy_scalar_bytes(element);
+            value = from_scalar(element.family, scalar_bytes(element), &part);
+            next += scalar_bytes(element);
         }
-        if (npy_scalar_bytes(target) == sizeof(float))
+        if (scalar_bytes(target) == sizeof(float))
             ((float *)to)[i] = (float)value;
         else
             ((double *)to)[i] = value;

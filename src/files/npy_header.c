@@ -1,6 +1,6 @@
 /* Parses and formats the .npy header: a magic string, a version, a length, and a Python literal
  * such as {'descr': '<f8', 'fortran_order': False, 'shape': (3, 4), }. */
-#include "npy_header.h"
+#include "files/npy_header.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -21,8 +21,12 @@ __attribute__((format(printf, 2, 3))) static bool complain(const parser *p, cons
                                                            ...) {
     va_list values;
     va_start(values, format);
-    vsnprintf(p->complaint, NPY_COMPLAINT_SIZE, format, values);
+    vsnprintf(p->complaint, WF_NPY_COMPLAINT_SIZE, format, values);
     va_end(values);
+    /* It quotes the file, which must not steer a terminal. */
+    for (char *letter = p->complaint; *letter; letter++)
+        if (*letter < ' ' || *letter > '~')
+            *letter = '?';
     return false;
 }
 
@@ -89,7 +93,7 @@ static const char *skip_marks(const char *descr, bool *is_swapped) {
     }
 }
 
-static bool parse_descr(parser *p, npy_header *header) {
+static bool parse_descr(parser *p, wf_npy_header *header) {
     if (take(p, "["))
         return complain(p, "holds a structured array; save one of its fields");
     char descr[32] = "";
@@ -99,7 +103,7 @@ static bool parse_descr(parser *p, npy_header *header) {
     if (is_pair && !(take(p, ",") && take(p, "(") && take(p, ")") && take(p, ")")))
         return complain(p, "holds an array in each element; save it as one array");
     const char *type = skip_marks(descr, &is_swapped);
-    if (strlen(descr) == sizeof descr - 1 || !npy_find_element(type, &header->element))
+    if (strlen(descr) == sizeof descr - 1 || !wf_npy_find_element(type, &header->element))
         return complain(p,
                         "holds %s ('%s'); only floats, complex numbers, integers and booleans "
                         "can be transformed",
@@ -108,7 +112,7 @@ static bool parse_descr(parser *p, npy_header *header) {
     return true;
 }
 
-static bool parse_order(parser *p, npy_header *header) {
+static bool parse_order(parser *p, wf_npy_header *header) {
     header->fortran_order = take(p, "True");
     return header->fortran_order || take(p, "False") || expected(p, "True or False");
 }
@@ -130,22 +134,22 @@ static bool end_entry(parser *p, const char *bracket) {
     return take(p, ",") || starts_with(p, bracket) || expected(p, "a comma");
 }
 
-static bool parse_shape(parser *p, npy_header *header) {
+static bool parse_shape(parser *p, wf_npy_header *header) {
     if (!take(p, "("))
         return expected(p, "a tuple of lengths");
     for (header->ndim = 0; !take(p, ")"); header->ndim++) {
-        if (header->ndim == WEFFT_MAX_DIMS)
-            return complain(p, "has more than %d axes", WEFFT_MAX_DIMS);
+        if (header->ndim == WF_NPY_AXES)
+            return complain(p, "has more than %d axes, and one for fields", WEFFT_MAX_DIMS);
         if (!parse_length(p, &header->shape[header->ndim]) || !end_entry(p, ")"))
             return false;
     }
     return true;
 }
 
-static bool parse_dictionary(parser *p, npy_header *header) {
+static bool parse_dictionary(parser *p, wf_npy_header *header) {
     static const struct {
         const char *name;
-        bool (*parse)(parser *, npy_header *);
+        bool (*parse)(parser *, wf_npy_header *);
     } keys[] = {{"descr", parse_descr}, {"fortran_order", parse_order}, {"shape", parse_shape}};
     enum { KEYS = sizeof keys / sizeof *keys };
     bool seen[KEYS] = {false};
@@ -191,9 +195,9 @@ static bool parse_preamble(parser *p) {
     size_t text_offset = major == 1 ? VERSION_1_TEXT_OFFSET : VERSION_END + 4, text_length = 0;
     for (size_t i = text_offset; i > VERSION_END; i--)
         text_length = text_length << 8 | bytes[i - 1];
-    if (text_length > NPY_TEXT_LIMIT)
+    if (text_length > WF_NPY_TEXT_LIMIT)
         return complain(p, "states a header of %zu bytes; the limit is %d", text_length,
-                        NPY_TEXT_LIMIT);
+                        WF_NPY_TEXT_LIMIT);
     if (text_offset + text_length > length)
         return complain(p, "is cut off inside its header, after %zu bytes", length);
     p->at = p->start + text_offset;
@@ -202,7 +206,7 @@ static bool parse_preamble(parser *p) {
 }
 
 /* Returns false if the size does not fit. As in NumPy, an empty array's other lengths must too. */
-static bool find_file_bytes(npy_header *header) {
+static bool find_file_bytes(wf_npy_header *header) {
     int64_t bytes = header->element.bytes;
     bool is_empty = false;
     for (int axis = 0; axis < header->ndim; axis++) {
@@ -213,11 +217,11 @@ static bool find_file_bytes(npy_header *header) {
     return !__builtin_add_overflow(is_empty ? 0 : bytes, header->data_offset, &header->file_bytes);
 }
 
-bool npy_parse_header(const char *bytes, size_t length, npy_header *header,
-                      char complaint[NPY_COMPLAINT_SIZE]) {
+bool wf_npy_parse_header(const char *bytes, size_t length, wf_npy_header *header,
+                         char complaint[WF_NPY_COMPLAINT_SIZE]) {
     parser p = {bytes, bytes, bytes + length, complaint};
     complaint[0] = 0;
-    *header = (npy_header){0};
+    *header = (wf_npy_header){0};
     if (!parse_preamble(&p) || !parse_dictionary(&p, header))
         return false;
     header->data_offset = p.end - p.start;
@@ -226,10 +230,10 @@ bool npy_parse_header(const char *bytes, size_t length, npy_header *header,
     return find_file_bytes(header) || complain(&p, "states a size that does not fit in 64 bits");
 }
 
-npy_header npy_format_header(wefft_type type, int ndim, const int64_t *shape,
-                             char bytes[NPY_WRITTEN_HEADER_SIZE]) {
-    npy_header header = {.element = npy_element_of(type), .ndim = ndim};
-    char *at = bytes + VERSION_1_TEXT_OFFSET, *end = bytes + NPY_WRITTEN_HEADER_SIZE;
+wf_npy_header wf_npy_format_header(wefft_type type, int ndim, const int64_t *shape,
+                                   char bytes[WF_NPY_WRITTEN_HEADER_SIZE]) {
+    wf_npy_header header = {.element = wf_npy_element_of(type), .ndim = ndim};
+    char *at = bytes + VERSION_1_TEXT_OFFSET, *end = bytes + WF_NPY_WRITTEN_HEADER_SIZE;
     at += snprintf(at, (size_t)(end - at), "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
                    big_endian ? '>' : '<', header.element.family, header.element.bytes);
     for (int axis = 0; axis < ndim; axis++) {
