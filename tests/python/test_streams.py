@@ -35,6 +35,15 @@ class Cupy(Device):
         self.array[index] = other.array
 
 
+class Plain(Cupy):
+    """Of CuPy's own class, and no subclass."""
+
+    __module__ = "cupy"
+
+    def __getattr__(self, name):
+        return getattr(self.array, name)
+
+
 def as_cupy(source):
     if not isinstance(source, np.ndarray):
         source = SimpleNamespace(__array_interface__=source.__cuda_array_interface__, owner=source)
@@ -49,6 +58,7 @@ def current(monkeypatch):
     vars(cupy).update(
         empty=lambda *arguments: Cupy(np.empty(*arguments)),
         asarray=as_cupy,
+        ndarray=Plain,
         cuda=SimpleNamespace(get_current_stream=lambda: stream),
     )
     monkeypatch.setitem(sys.modules, "cupy", cupy)
@@ -75,6 +85,16 @@ def test_a_run_takes_the_current_stream(comm, current, address, spelled):
     assert [*[f"export to {spelled}"] * 2, f"move to {address}", "run"] == LOG
     assert isinstance(result, Cupy)
     assert_close(result.array, y)
+
+
+@pytest.mark.parametrize("own", [None, 90])
+def test_fitting_arrays_are_exported_only_to_another_stream(comm, current, own):
+    plan, x, y = pretended_plan(comm)
+    plan.stream, out = own, Plain(np.zeros_like(y))
+    plan.forward(Plain(x), out)
+    other = ["export to 90", "export to 90", "move to 90", "run", "move to 70"]
+    assert (other if own else ["move to 70", "run"]) == LOG
+    assert_close(out.array, y)
 
 
 def test_copies_and_results_are_ordered_around_the_plans_stream(comm, current):

@@ -1,5 +1,6 @@
 """Layouts, and the kinds of array: NumPy's, CuPy's, PyTorch's and whatever else speaks DLPack."""
 
+import functools
 import importlib
 import math
 import sys
@@ -37,6 +38,7 @@ class Layout:
         if self.is_empty or not steps or self.has_strides(dense):
             self.strides = dense
         self.is_dense = self.strides == dense
+        self.steps = tuple(stride // dtype.itemsize for stride in self.strides)
         last = sum((count - 1) * stride for count, stride in zip(shape, self.strides, strict=True))
         self.nbytes = 0 if self.is_empty else last + dtype.itemsize
 
@@ -159,6 +161,10 @@ class Kind:
     def _wrap(self, window: Window) -> Any:
         return np.asarray(window)
 
+    def address_of(self, array: Any, layout: Layout) -> int:
+        """The quick way, for a GPU array of this kind that is just right; otherwise zero."""
+        return 0
+
     def current_stream(self) -> object:
         """None if that cannot be known."""
         return None
@@ -190,10 +196,11 @@ class Kind:
         return self.over(memory, layout.dtype, layout.shape, layout.strides)
 
     def empty(self, layout: Layout) -> Any:
-        is_aligned = isinstance(self, GpuKind) or layout.nbytes <= SMALL_BYTES
-        if layout.is_dense and is_aligned:
-            return self._new(layout.shape, layout.dtype)
-        return self.array(self.memory(layout.nbytes), layout)
+        if layout.is_dense and layout.nbytes <= SMALL_BYTES:
+            return np.empty(layout.shape, layout.dtype)
+        flat = np.empty(layout.nbytes + ALIGNMENT, BYTE)
+        offset = -self._address(flat) % ALIGNMENT
+        return np.ndarray(layout.shape, layout.dtype, flat, offset, layout.strides)
 
 
 class GpuKind(Kind):
@@ -218,6 +225,11 @@ class GpuKind(Kind):
     def assignable(self, array: Any, view: View) -> Any:
         return array
 
+    def empty(self, layout: Layout) -> Any:
+        if layout.is_dense:
+            return self._new(layout.shape, layout.dtype)
+        return self.array(self.memory(layout.nbytes), layout)
+
     def from_host(self, array: Any) -> Any:
         raise InvalidError(self._LIMIT)
 
@@ -232,6 +244,15 @@ class CupyKind(GpuKind):
     def _wrap(self, window: Window) -> Any:
         return self.library.asarray(window)
 
+    def address_of(self, array: Any, layout: Layout) -> int:
+        is_right = (
+            type(array) is self.library.ndarray
+            and array.dtype == layout.dtype
+            and array.shape == layout.shape
+            and array.strides == layout.strides
+        )
+        return array.data.ptr if is_right and array.data.ptr % layout.alignment == 0 else 0
+
     def current_stream(self) -> object:
         return self.library.cuda.get_current_stream()
 
@@ -239,9 +260,26 @@ class CupyKind(GpuKind):
         return self.library.asarray(array)
 
 
+@functools.cache
+def _torch_type(dtype: np.dtype[Any]) -> object:
+    """NumPy takes microseconds to name a type."""
+    return getattr(sys.modules["torch"], dtype.name)
+
+
 class TorchKind(GpuKind):
     def _new(self, shape: Axes, dtype: np.dtype[Any]) -> Any:
-        return self.library.empty(shape, dtype=getattr(self.library, dtype.name), device="cuda")
+        return self.library.empty(shape, dtype=_torch_type(dtype), device="cuda")
+
+    def address_of(self, array: Any, layout: Layout) -> int:
+        is_right = (
+            type(array) is self.library.Tensor
+            and array.is_cuda
+            and array.dtype is _torch_type(layout.dtype)
+            and array.shape == layout.shape
+            and array.stride() == layout.steps
+            and not (array.requires_grad or array.is_conj() or array.is_neg())
+        )
+        return array.data_ptr() if is_right else 0
 
     def _address(self, array: Any) -> int:
         return int(array.data_ptr())
@@ -260,12 +298,16 @@ NUMPY = Kind()
 _GPU_KINDS = {"cupy": CupyKind, "torch": TorchKind}
 
 
+@functools.lru_cache
+def _library_of_type(array_type: type) -> str:
+    names = (each.__module__.partition(".")[0] for each in array_type.__mro__)
+    return next((name for name in names if name in _GPU_KINDS), "")
+
+
 def library_of(like: object) -> str:
     """A module's name. For an array it is "cupy", "torch", or else empty."""
-    if isinstance(like, ModuleType):
-        return like.__name__
-    names = (each.__module__.partition(".")[0] for each in type(like).__mro__)
-    return next((name for name in names if name in _GPU_KINDS), "")
+    array_type: type = type(like)
+    return like.__name__ if isinstance(like, ModuleType) else _library_of_type(array_type)
 
 
 def kind_of(like: Any, is_cuda: bool) -> Kind:

@@ -13,13 +13,24 @@ from ._resource import Resource
 class Call:
     """Gives the addresses of a run, and keeps what they point at alive for as long as it lives."""
 
-    __slots__ = ("copy_back", "kept", "kind", "out", "producers", "result", "stream", "wanted")
+    __slots__ = (
+        "copy_back",
+        "is_on_current_stream",
+        "kept",
+        "kind",
+        "out",
+        "producers",
+        "result",
+        "stream",
+        "wanted",
+    )
 
     def __init__(self, lead: object, is_cuda: bool, stream: object) -> None:
         """Results are of the kind of `lead`. Without a stream, its library's current one serves."""
         self.kind = kind_of(lead, is_cuda)
         self.stream: int | None = None  # the address of `wanted`; None on the host
         if is_cuda:
+            self.is_on_current_stream = stream is None
             stream = self.kind.current_stream() if stream is None else stream
             self.wanted = 0 if stream is None else stream
             self.stream = stream_address(self.wanted)
@@ -55,7 +66,10 @@ class Call:
         return view
 
     def _quickly(self, array: Any, layout: Layout, is_written: bool) -> int:
-        address = layout.address_of(array, is_written) if self.stream is None else 0
+        if self.stream is None:
+            address = layout.address_of(array, is_written)
+        else:  # arrays whose library works on the run's stream need no ordering
+            address = self.kind.address_of(array, layout) if self.is_on_current_stream else 0
         if address:
             self.kept.append(array)
         return address
