@@ -61,7 +61,7 @@ wefft_install_library(wefft NAME wefft PACKAGE wefft HEADERS ${CMAKE_INSTALL_INC
     CFLAGS ${mpi_cflags} -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX
     LIBS ${MPI_C_LINK_FLAGS} ${MPI_C_LIBRARIES}
     PRIVATE_LIBS ${private_libs})
-install(FILES include/wefft.h TYPE INCLUDE)
+install(FILES include/wefft.h include/wefft.hpp TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/wefft)
 
 if(TARGET wefft_command)
