@@ -25,4 +25,6 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+      # It installs PyTorch for the tests.
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

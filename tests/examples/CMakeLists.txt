@@ -66,6 +66,21 @@ foreach(ranks 1 2)
                          ENVIRONMENT "${WEFFT_TEST_ENVIRONMENT}" TIMEOUT 600)
 endforeach()
 
+set(examples ${PROJECT_SOURCE_DIR}/examples)
+set(environment OMPI_MCA_pml=ob1 OMP_NUM_THREADS=1)
+wefft_add_mpi_test(NAME heat_fit RANKS 2 ENVIRONMENT ${environment}
+                   COMMAND ${WEFFT_TORCH_RUNNER} ${examples}/heat_fit.py)
+wefft_add_mpi_test(NAME random_field.plot RANKS 1 ENVIRONMENT ${environment}
+                   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/plots.sh ${WEFFT_TORCH_RUNNER}
+                           ${examples}/random_field.py --points 16)
+set_tests_properties(heat_fit random_field.plot PROPERTIES FIXTURES_REQUIRED python_torch)
+
+string(JOIN " " launcher ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG})
+add_test(NAME random_field COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/same_output.sh ${launcher}
+                                   ${WEFFT_PYTHON_RUNNER} ${examples}/random_field.py --points 50)
+set_tests_properties(random_field PROPERTIES FIXTURES_REQUIRED python_package SKIP_RETURN_CODE 77
+                     ENVIRONMENT "${WEFFT_TEST_ENVIRONMENT};${environment}" TIMEOUT 300)
+
 # `make demo`. It lives here to be launched as the tests are: as root too, and on any cores.
 add_custom_target(demo
     COMMAND ${CMAKE_COMMAND} -E env ${WEFFT_TEST_ENVIRONMENT}

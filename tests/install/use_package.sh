@@ -92,6 +92,9 @@ python.wheel)
     rm -rf checkout repository
     use_python wefft-*.whl
     environment/bin/python -I -c 'import wefft; print(wefft.info())' | grep '^CUDA: '
+    environment/bin/pip install --quiet --no-compile scipy
+    environment/bin/python -B "$root/tests/manual/run_code.py" python \
+        --launcher "${ON_TWO_RANKS% *}" --page "$root/README.md"
     ;;
 python.git)
     make_environment

@@ -44,6 +44,14 @@ endfunction()
 
 set(compiler "${CMAKE_C_COMPILER} ${CMAKE_C_FLAGS}")
 add_language_tests(manual)
+add_manual_test(manual.torch python_torch ${WEFFT_TORCH_RUNNER} python --torch)
+if(CMAKE_CXX_COMPILER)
+    add_manual_test(manual.cpp manual_prefix ${WEFFT_PYTHON} cpp --compiler
+                    "${CMAKE_CXX_COMPILER} ${CMAKE_C_FLAGS} -std=c++17 -Wextra -pedantic")
+else()
+    add_test(NAME manual.cpp COMMAND sh -c "echo 'skipped: no C++ compiler'; exit 77")
+    set_tests_properties(manual.cpp PROPERTIES SKIP_RETURN_CODE 77)
+endif()
 add_manual_test(manual.gpu manual_prefix ${WEFFT_PYTHON} c --compiler ${compiler} --gpu)
 set_tests_properties(manual.gpu PROPERTIES LABELS gpu)
 

@@ -1,6 +1,6 @@
 """Puts a page's blocks together as programs, and refuses a block that would be in none.
 
-A block of C or Fortran is a whole program. So is one of Python that begins with an import; any
+A block of C, C++ or Fortran is a whole program. So is one of Python that begins with an import; any
 other continues the one before. Comments on the lines just above a block say the rest:
 
     <!-- test: fragment NAME -->      scaffolds/PAGE.c.in or .f90.in includes it as "NAME"
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pages import MARK, blocks, prose, read
 
-SUFFIXES = {"c": ".c", "fortran": ".f90", "python": ".py"}
+SUFFIXES = {"c": ".c", "cpp": ".cpp", "fortran": ".f90", "python": ".py"}
 NOT_RUN = {"sh", "cmake", "text", ""}
 SCAFFOLDS = Path(__file__).resolve().parent / "scaffolds"
 KNOWN_MARK = re.compile(r"fragment \w+|needs a GPU|prints on \d+ ranks")
@@ -33,6 +33,10 @@ class Program:
     needs_gpu: bool = False
     ranks: int = 3
     output: str | None = None
+
+    @property
+    def needs_torch(self):
+        return bool(re.search(r"^import torch", self.source, re.MULTILINE))
 
 
 def argument(block, pattern):

@@ -64,6 +64,7 @@ def main():
     parser.add_argument("--launcher", type=shlex.split, required=True, help="up to the rank count")
     parser.add_argument("--compiler", type=shlex.split)
     parser.add_argument("--gpu", action="store_true", help="only the programs that need a GPU")
+    parser.add_argument("--torch", action="store_true", help="the programs that need PyTorch")
     parser.add_argument("--page", type=Path, help="this page, in place of the manual")
     arguments = parser.parse_args()
     if arguments.compiler and not shutil.which("pkg-config"):
@@ -75,7 +76,9 @@ def main():
         program
         for page in ([arguments.page] if arguments.page else pages())
         for program in programs_of(page)
-        if program.language == arguments.language and (program.needs_gpu or not arguments.gpu)
+        if program.language == arguments.language
+        and (program.needs_gpu or not arguments.gpu)
+        and program.needs_torch == arguments.torch
     ]
     failures = 0
     for program in programs:

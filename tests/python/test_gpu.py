@@ -1,12 +1,15 @@
 """CuPy's or PyTorch's arrays on a GPU, as WEFFT_ARRAYS says."""
 
+import contextlib
 import importlib
 import os
+import random
 
 import numpy as np
 import pytest
 import scipy.fft
 import wefft
+from fft_calls import NAMES, assert_same, random_call, scipy_transform
 from support import SHAPE, assert_close, field, on_last, part, raises_from_last
 
 NAME = os.environ.get("WEFFT_ARRAYS", "cupy")
@@ -69,6 +72,25 @@ def test_values_and_layouts(comm, xp, dtype):
     assert comm.rank > 0 or np.allclose(to_host(gathered), spectrum, atol=1e-3)
     with raises_from_last(comm, "wrong shape"):
         plan.forward(on_last(comm, x[0], x))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_scipys_functions(comm, xp, name):
+    """Each rank draws its own call, again if SciPy refuses it."""
+    chance, expected = random.Random(f"{name} {comm.rank}"), None
+    while expected is None:
+        values, keywords = random_call(chance, name)
+        values = values.astype(values.dtype.newbyteorder("="), order="C")
+        with contextlib.suppress(ValueError, RuntimeError):
+            expected = scipy_transform(name)(values.copy(), **keywords)
+    axis = chance.randrange(values.ndim)
+    x = to_gpu(xp, values.swapaxes(0, axis).copy()).swapaxes(0, axis)
+    x = xp.stack([x, x], values.ndim)[..., 1] if chance.random() < 0.3 else x
+    with scipy.fft.set_backend(wefft.fft, only=True):
+        result = getattr(scipy.fft, name)(x, **keywords)
+    assert type(result) is type(x)
+    assert_same(to_host(result), expected)
+    assert keywords.get("overwrite_x") or np.array_equal(to_host(x), values)
 
 
 @pytest.mark.parametrize("options", ["", "buffers=library"])

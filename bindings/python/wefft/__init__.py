@@ -1,10 +1,14 @@
 """Distributed FFTs and transposes on CPUs and NVIDIA GPUs, over MPI.
 
 A Box is one rank's part of a global array. A Plan transforms such an array, forward or backward,
-and a Halo fills its ghost cells.
+and a Halo fills its ghost cells. wefft.fft has the functions of scipy.fft, which need no plan,
+and wefft.torch makes a plan's runs differentiable.
 """
 
-from . import _native
+import importlib
+from typing import TYPE_CHECKING
+
+from . import _native, fft
 from ._errors import BusyError, Error, InvalidError, NoMemoryError, UnsupportedError
 from ._halo import Halo
 from ._plan import Plan, Tile
@@ -23,6 +27,7 @@ __all__ = [
     "Plan",
     "Tile",
     "UnsupportedError",
+    "fft",
     "info",
     "next_fast_size",
     "option_table",
@@ -30,3 +35,12 @@ __all__ = [
     "schedule",
     "split",
 ]
+
+if not TYPE_CHECKING:  # to a type checker, this would make every name valid
+
+    def __getattr__(name: str) -> object:
+        """PyTorch is optional, and slow to import."""
+        if name == "torch":
+            return importlib.import_module("wefft.torch")
+        advice = f"; use wefft.fft.{name}" if name in fft.__all__ else ""
+        raise AttributeError(f"module 'wefft' has no attribute {name!r}{advice}")
