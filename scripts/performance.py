@@ -4,6 +4,7 @@
 import argparse
 import json
 import math
+import statistics
 import subprocess
 import sys
 from collections import defaultdict
@@ -16,11 +17,18 @@ Case = dict[str, Any]  # one line of JSON
 Shape = tuple[int, ...]
 
 TYPES = ("c128", "f64", "c64", "f32")
-THREADED_PEERS = {"fftw-threads": "FFTW", "mkl": "MKL", "ducc0": "ducc0"}
-
-
-def cube(length: int) -> Shape:
-    return (length,) * 3
+PEERS = {
+    "mkl": "MKL",
+    "cufft": "cuFFT",
+    "fftw-mpi": "FFTW-MPI",
+    "fftw-natural": "FFTW-MPI in natural order",
+    "mkl-cluster": "MKL's cluster FFT",
+    "fftw-threads": "threaded FFTW",
+    "ducc0": "ducc0",
+    "copies": "two copies each way",
+}
+DISTRIBUTED = "the faster of FFTW-MPI and MKL's cluster FFT"
+PEERS_WITH_BOXES = {"swapped": "fftw-mpi", "natural": "fftw-natural"}
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,6 @@ class Cell:
     ours: float  # seconds, as is the next
     theirs: float
     is_speed: bool  # or else the ratio is of Wefft's time to the other
-    note: str = ""
 
     @property
     def ratio(self) -> float:
@@ -71,7 +78,7 @@ class Cell:
 
     def spell(self) -> str:
         milliseconds = float(f"{1e3 * self.ours:.3g}")
-        return f"{self.ratio:.2f}{'×' if self.is_speed else ''} ({milliseconds:g}{self.note})"
+        return f"{self.ratio:.2f}{'×' if self.is_speed else ''} ({milliseconds:g})"
 
 
 def spell_shape(shape: Shape) -> str:
@@ -84,66 +91,69 @@ def spell_ranks(case: Case) -> str:
     return f"{case['ranks']} rank{'s' if case['ranks'] > 1 else ''}"
 
 
-def fastest_entries(case: Case) -> dict[str, float]:
-    """The medians by name, and by options for Wefft's variants."""
-    return {
-        entry["options"] or entry["name"]: entry["median"]
-        for entry in case["entries"]
-        if entry["status"] == "ok" and entry["counts"]
-    }
+@dataclass(frozen=True)
+class Pair:
+    """One of Wefft's entries and a rival's, in one case."""
+
+    ours: str
+    rival: str
+    our_seconds: float
+    rival_seconds: float
+    case: Case
+
+    @property
+    def speed(self) -> float:
+        return self.rival_seconds / self.our_seconds
+
+    @property
+    def elements(self) -> int:
+        return math.prod(self.case["shape"])
+
+    def spell_problem(self) -> str:
+        place = " in place" if self.case["entries"][0]["in_place"] else ""
+        fields = f", {self.case['fields']} fields" if self.case["fields"] > 1 else ""
+        return f"{spell_shape(tuple(self.case['shape']))} {self.case['type']}{place}{fields}"
 
 
-def host_cells(case: Case) -> Iterator[Cell]:
-    times, shape, kind = fastest_entries(case), tuple(case["shape"]), case["type"]
-    name, size, ranks = spell_shape(shape), math.prod(shape), spell_ranks(case)
-    if "wefft" in times and "fftw-mpi" in times:
-        table, place = f"Speed over FFTW-MPI, {ranks}", (size, *shape)
-        yield Cell(table, name, place, kind, times["wefft"], times["fftw-mpi"], True)
-
-    # Runs with a threaded peer are launched unbound, so their copies get a table of their own.
-    yield from threaded_cells(case) if THREADED_PEERS.keys() & times else copy_cells(case)
+def spell_place(case: Case, name: str = "wefft") -> str:
+    if case["platform"] == "cuda":
+        return "GPU" if case["ranks"] == 1 else f"GPU, {spell_ranks(case)}"
+    if case["ranks"] == 1:
+        return "one core"
+    return f"{case['ranks']} threads" if name == "wefft-threads" else spell_ranks(case)
 
 
-def threaded_cells(case: Case) -> Iterator[Cell]:
-    times, shape, kind = fastest_entries(case), tuple(case["shape"]), case["type"]
-    name, place = spell_shape(shape), (math.prod(shape),)
-    peers = [peer for peer in THREADED_PEERS if peer in times]
-    best = min(peers, key=times.__getitem__)
-    ways = {"wefft": "as ranks", "wefft-threads": "as threads"}
-
-    rivals = ", ".join(THREADED_PEERS[peer] for peer in peers)
-    table = f"Speed over the fastest threaded peer ({rivals}), {case['ranks']} cores"
-    note = f"; {THREADED_PEERS[best]}"
-    for ours, how in ways.items():
-        if "wefft" in times and ours in times:
-            row = f"{name} {how}"
-            yield Cell(table, row, place, kind, times[ours], times[best], True, note)
-
-    table = f"Time over two plain copies' each way, beside the threaded peers, {spell_ranks(case)}"
-    for entry, label in {**ways, best: THREADED_PEERS[best]}.items():
-        if entry in times and "copies" in times:
-            row = f"{name}, {label}"
-            yield Cell(table, row, place, kind, times[entry], times["copies"], False)
+def rivals_of(entry: Case, times: dict[str, float]) -> dict[str, float]:
+    """Given boxes meet the default ones, and a peer that has the same."""
+    if entry["boxes"] != "default":
+        twin = PEERS_WITH_BOXES.get(entry["boxes"], "")
+        names = {"wefft": "default boxes", twin: PEERS.get(twin, "")}
+        return {label: times[name] for name, label in names.items() if name in times}
+    rivals = {label: times[name] for name, label in PEERS.items() if name in times}
+    if distributed := [times[name] for name in ("fftw-mpi", "mkl-cluster") if name in times]:
+        rivals[DISTRIBUTED] = min(distributed)
+    return rivals
 
 
-def copy_cells(case: Case) -> Iterator[Cell]:
-    times, shape, kind = fastest_entries(case), tuple(case["shape"]), case["type"]
-    name, size, ranks = spell_shape(shape), math.prod(shape), spell_ranks(case)
-    floors = [("wefft", "copies", f"{name}, two copies each way")]
-    grids = [options for options in times if options.startswith("grid=")]
-    floors += [(grid, "three-copies", f"{name}, `{grid}`, three each way") for grid in grids]
-    for ours, floor, row in floors:
-        if ours in times and floor in times:
-            table = f"Time over plain copies', {ranks}"
-            yield Cell(table, row, (size,), kind, times[ours], times[floor], False)
+def pairs_of(case: Case) -> Iterator[Pair]:
+    timed = [entry for entry in case["entries"] if entry.get("counts")]
+    times = {e["name"]: e["median"] for e in timed if not e["options"] and e["boxes"] == "default"}
+    has_both = {"fftw-mpi", "mkl-cluster"} <= {entry["name"] for entry in case["entries"]}
+    for entry in (entry for entry in timed if entry["name"] in ("wefft", "wefft-threads")):
+        ours = spell_place(case, entry["name"])
+        ours += f", `{entry['options']}`" if entry["options"] else ""
+        ours += f", boxes `{entry['boxes']}`" if entry["boxes"] != "default" else ""
+        ours += ", several fields" if case["fields"] > 1 else ""
+        for rival, seconds in rivals_of(entry, times).items():
+            if has_both or rival != DISTRIBUTED:
+                yield Pair(ours, rival, entry["median"], seconds, case)
 
 
-def gpu_cells(case: Case) -> Iterator[Cell]:
-    times, shape, ranks = fastest_entries(case), tuple(case["shape"]), case["ranks"]
-    if "wefft" in times and "cufft" in times:
-        table = "GPU: time over cuFFT's on one rank"
-        row, place = f"{spell_shape(shape)}, {spell_ranks(case)}", (ranks, math.prod(shape))
-        yield Cell(table, row, place, case["type"], times["wefft"], times["cufft"], False)
+def shape_cells(case: Case) -> Iterator[Cell]:
+    for pair in pairs_of(case):
+        row = f"{spell_shape(tuple(case['shape']))}, {pair.ours}, over {pair.rival}"
+        times = pair.our_seconds, pair.rival_seconds
+        yield Cell("Speed on shapes", row, (pair.elements,), case["type"], *times, True)
 
 
 def solver_cells(case: Case) -> Iterator[Cell]:
@@ -158,90 +168,99 @@ def solver_cells(case: Case) -> Iterator[Cell]:
 
 
 def cells_of(case: Case) -> Iterator[Cell]:
-    if "row" in case:
-        return solver_cells(case)
-    return gpu_cells(case) if case["platform"] == "cuda" else host_cells(case)
+    return solver_cells(case) if "row" in case else shape_cells(case)
+
+
+def spell_lines(title: str, heads: list[str], lines: list[list[str]]) -> str:
+    text = "\n".join(f"| {' | '.join(line)} |" for line in [heads, ["---"] * len(heads), *lines])
+    return f"### {title}\n\n{text}\n"
 
 
 def spell_table(title: str, rows: list[dict[str, Cell]]) -> str:
     types = [kind for kind in TYPES if any(kind in row for row in rows)]
-    lines = [["Case", *(f"{kind} (Wefft, ms)" for kind in types[:1]), *types[1:]]]
-    lines.append(["---"] * len(lines[0]))
-    for row in sorted(rows, key=lambda row: next(iter(row.values())).place):
-        label = next(iter(row.values())).row
-        lines.append([label, *(row[k].spell() if k in row else "" for k in types)])
-    text = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return f"### {title}\n\n{text}\n"
+    heads = ["Case", *(f"{kind} (Wefft, ms)" for kind in types[:1]), *types[1:]]
+    lines = [
+        [next(iter(row.values())).row, *(row[k].spell() if k in row else "" for k in types)]
+        for row in sorted(rows, key=lambda row: next(iter(row.values())).place)
+    ]
+    return spell_lines(title, heads, lines)
+
+
+def group_draws(cases: list[Case]) -> dict[tuple[str, str], list[Pair]]:
+    """By Wefft's entry and its rival."""
+    groups: dict[tuple[str, str], dict[str, Pair]] = defaultdict(dict)
+    for case in (case for case in cases if case.get("seed")):
+        for pair in pairs_of(case):
+            draw = f"{case['seed']} {case['draw']} {pair.spell_problem()}"
+            groups[pair.ours, pair.rival][draw] = pair
+    return {names: list(pairs.values()) for names, pairs in groups.items()}
+
+
+def spell_draws(cases: list[Case]) -> list[str]:
+    lines = []
+    for names, pairs in group_draws(cases).items():
+        mean = statistics.geometric_mean(pair.speed for pair in pairs)
+        worst = min(pairs, key=lambda pair: pair.speed)
+        figures = [str(len(pairs)), f"{mean:.2f}×", f"{worst.speed:.2f}×"]
+        lines.append([*names, *figures, worst.spell_problem()])
+    heads = ["Wefft", "Over", "Draws", "Geometric mean", "Worst", "Worst draw"]
+    return [spell_lines("Speed on random draws", heads, lines)] if lines else []
 
 
 def spell_tables(cases: list[Case]) -> str:
     """Where a case was measured again, the later line counts."""
     tables: dict[str, dict[str, dict[str, Cell]]] = defaultdict(lambda: defaultdict(dict))
-    for cell in (cell for case in cases for cell in cells_of(case)):
+    for cell in (cell for case in cases if not case.get("seed") for cell in cells_of(case)):
         tables[cell.table][cell.row][cell.type] = cell
-    return "\n".join(spell_table(title, list(rows.values())) for title, rows in tables.items())
+    others = [spell_table(title, list(rows.values())) for title, rows in tables.items()]
+    return "\n".join([*spell_draws(cases), *others])
 
 
-CURVES = {
-    "wefft": ("Wefft", "#0072b2", 7),
-    "wefft-threads": ("Wefft, threads", "#56b4e9", 6),
-    "mkl": ("MKL", "#d55e00", 9),
-    "ducc0": ("ducc0", "#cc79a7", 13),
-    "fftw-threads": ("FFTW, threads", "#009e73", 4),
-    "fftw-mpi": ("FFTW-MPI", "#009e73", 5),
-    "cufft": ("cuFFT", "#e69f00", 11),
+PLOTTED_RIVALS = ("MKL", DISTRIBUTED, "cuFFT")
+MARKS = {
+    "c128": ("#0072b2", 7),
+    "f64": ("#d55e00", 9),
+    "c64": ("#56b4e9", 6),
+    "f32": ("#e69f00", 8),
 }
 PLOT_SETTINGS = """
-set logscale x 2
-set xlabel "N"
-set ylabel "GFLOP/s, at 5 N³ log₂ N³ for a transform"
-set yrange [0:*]
-set offsets graph 0.03, graph 0.03, 0, 0
-set autoscale xfix
+set logscale xy 2
+set format x "2^{%L}"
+set xtics 4
+set xlabel "elements"
+set ylabel "Wefft's speed over the peer's"
 set grid ytics
-set key below maxcols 3 maxrows 2 samplen 2 Left reverse
+set key below horizontal samplen 0.5
 """
 
 
-def is_plotted(case: Case) -> bool:
-    """Complex double cubes with no factors but 2 and 3, so that a curve shows size alone."""
-    shape = tuple(case.get("shape", [0]))
-    return case["type"] == "c128" and shape == cube(shape[0]) and 6**20 % shape[0] == 0
-
-
-def spell_panel(title: str, cases: list[Case]) -> str:
-    speeds: dict[str, dict[int, float]] = defaultdict(dict)
-    for case in cases:
-        points = math.prod(case["shape"])
-        for name, seconds in fastest_entries(case).items():
-            speeds[name][case["shape"][0]] = 2 * 5 * points * math.log2(points) / seconds / 1e9
-    sizes = sorted({case["shape"][0] for case in cases})
-    styles, blocks = [], []
-    for name, (label, colour, mark) in CURVES.items():
-        if name in speeds:
-            dashes = 2 if name.endswith("threads") else 1
-            styles.append(
-                f"'-' with lp lw 2 lc '{colour}' pt {mark} ps 0.8 dt {dashes} t '{label}'"
-            )
-            blocks += [*(f"{size} {speed}" for size, speed in sorted(speeds[name].items())), "e"]
-    commands = [f"set title '{title}'", f"set xtics ({', '.join(map(str, sizes))})"]
+def spell_panel(ours: str, rival: str, pairs: list[Pair]) -> str:
+    styles, blocks = ["1 lc 'black' notitle"], []
+    for kind, (colour, mark) in MARKS.items():
+        if points := [f"{p.elements} {p.speed}" for p in pairs if p.case["type"] == kind]:
+            styles.append(f"'-' with points lc '{colour}' pt {mark} ps 0.7 title '{kind}'")
+            blocks += [*points, "e"]
+    title = f"{ours} over {rival}".replace("`", "").replace("'", "’")
+    sizes = [pair.elements for pair in pairs]
+    commands = [
+        f"set title '{title}' noenhanced",
+        f"set xrange [{min(sizes) / 2}:{2 * max(sizes)}]",
+    ]
     return "\n".join([*commands, f"plot {', '.join(styles)}", *blocks, ""])
 
 
 def draw(cases: list[Case]) -> bytes:
-    cubes = [case for case in cases if is_plotted(case) and CURVES.keys() & fastest_entries(case)]
-    cores = max((case["ranks"] for case in cubes if case["platform"] == "host"), default=0)
-    places = {f"{cores} cores": ("host", cores), "GPU, 1 rank": ("cuda", 1)}
-    panels = [
-        spell_panel(f"N³ complex doubles, {title}", chosen)
-        for title, place in places.items()
-        if (chosen := [case for case in cubes if (case["platform"], case["ranks"]) == place])
-    ]
-    if not panels:
-        sys.exit("There is nothing to plot: no line has a cube of c128.")
+    """Every draw against its size, on one scale."""
+    groups = {k: pairs for k, pairs in group_draws(cases).items() if k[1] in PLOTTED_RIVALS}
+    if not groups:
+        sys.exit("There is nothing to plot: no line has a random draw beside a peer.")
+    speeds = [1, *(pair.speed for pairs in groups.values() for pair in pairs)]
+    panels = "".join(spell_panel(*names, pairs) for names, pairs in groups.items())
+    rows = (len(groups) + 1) // 2
     script = (
-        f"set encoding utf8\nset terminal svg size {520 * len(panels)},440 background 'white'\n"
-        f"set multiplot layout 1,{len(panels)}\n{PLOT_SETTINGS}{''.join(panels)}unset multiplot\n"
+        f"set encoding utf8\nset terminal svg size 1040,{340 * rows} background 'white'\n"
+        f"set multiplot layout {rows},2\nset yrange [{min(speeds) / 1.2}:{max(speeds) * 1.2}]\n"
+        f"{PLOT_SETTINGS}{panels}unset multiplot\n"
     )
     return subprocess.run("gnuplot", input=script.encode(), capture_output=True, check=True).stdout
 

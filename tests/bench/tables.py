@@ -12,20 +12,28 @@ from xml.etree import ElementTree
 script = Path(sys.argv[1], "performance.py")
 
 
-def case(length, kind, platform, ranks, times):
+def case(length, kind, platform, ranks, times, draw=0):
     entries = [
         {
-            "name": "wefft" if "=" in name else name.removesuffix(" slower"),
+            "name": "wefft" if "=" in name or name == "swapped" else name.removesuffix(" slower"),
             "options": name if "=" in name else "",
+            "boxes": name if name == "swapped" else "default",
+            "in_place": False,
             "status": "ok",
             "counts": not name.endswith(" slower"),
             "median": milliseconds / 1e3,
         }
         for name, milliseconds in times.items()
     ]
-    entries.append({"name": "ducc0", "options": "", "status": "missing"})
-    where = {"type": kind, "platform": platform, "ranks": ranks}
-    return {"shape": [length] * 3, **where, "entries": entries}
+    entries.append({"name": "mkl-cluster", "status": "missing"})
+    where = {"type": kind, "platform": platform, "ranks": ranks, "fields": 1}
+    return {
+        "shape": [length] * 3,
+        **where,
+        "seed": 7 * (draw > 0),
+        "draw": draw,
+        "entries": entries,
+    }
 
 
 def row(name, size, times):
@@ -39,26 +47,28 @@ CASES = [
     case(256, "c128", "host", 16, {"wefft": 10, "fftw-mpi": 35, "fftw-mpi slower": 50}),
     case(256, "f32", "host", 16, {"wefft": 10, "fftw-mpi": 29.98}),
     case(100, "f32", "host", 16, {"wefft": 2, "fftw-mpi": 1}),
-    case(512, "c128", "host", 16, {"wefft": 9, "wefft-threads": 20, "mkl": 18, "fftw-threads": 30}),
-    case(512, "c128", "host", 16, {"wefft": 9, "grid=4x4": 16, "copies": 9, "three-copies": 10}),
-    case(256, "c128", "cuda", 1, {"wefft": 1, "cufft": 4}),
     case(512, "c128", "cuda", 1, {"wefft": 16, "cufft": 10}),
-    case(768, "c128", "cuda", 4, {"wefft": 11, "cufft": 10}),
+    case(20, "f32", "host", 16, {"wefft": 9, "wefft-threads": 9, "mkl": 9}, draw=1),
+    case(20, "f32", "host", 16, {"wefft": 1, "wefft-threads": 4, "mkl": 2}, draw=1),
+    case(30, "c64", "host", 16, {"wefft": 1, "buffers=library": 2, "mkl": 8}, draw=2),
+    case(40, "f64", "host", 16, {"wefft": 1, "fftw-mpi": 9, "mkl-cluster": 4}, draw=3),
+    case(50, "f64", "host", 16, {"wefft": 1, "fftw-mpi": 9, "swapped": 2}, draw=4),
+    case(60, "f64", "cuda", 1, {"wefft": 4, "cufft": 5}, draw=1),
     row("modes", 512, {"modes": 5, "all modes": 6, "cufft padded": 9, "cufft padded, in place": 7}),
     row("cosine", 256, {"DCT-II": 6, "real FFT": 5}),
 ]
 EXPECTED = """
 | Case | c128 (Wefft, ms) | f32 |
-| 256³ | 3.50× (10) | 3.00× (10) |
-| 100³ |  | 0.50× (2) |
-### Speed over the fastest threaded peer (FFTW, MKL), 16 cores
-| 512³ as ranks | 2.00× (9; MKL) |
-| 512³ as threads | 0.90× (20; MKL) |
-| 512³, two copies each way | 1.00 (9) |
-| 512³, `grid=4x4`, three each way | 1.60 (16) |
-| 256³, 1 rank | 0.25 (1) |
-| 512³, 1 rank | 1.60 (16) |
-| 768³, 4 ranks | 1.10 (11) |
+| 256³, 16 ranks, over FFTW-MPI | 3.50× (10) | 3.00× (10) |
+| 100³, 16 ranks, over FFTW-MPI |  | 0.50× (2) |
+| 512³, GPU, over cuFFT | 0.62× (16) |  |
+| 16 ranks | MKL | 2 | 4.00× | 2.00× | 20³ f32 |
+| 16 threads | MKL | 1 | 0.50× | 0.50× | 20³ f32 |
+| 16 ranks, `buffers=library` | MKL | 1 | 4.00× | 4.00× | 30³ c64 |
+| 16 ranks | the faster of FFTW-MPI and MKL's cluster FFT | 2 | 6.00× | 4.00× | 40³ f64 |
+| 16 ranks, boxes `swapped` | default boxes | 1 | 0.50× | 0.50× | 50³ f64 |
+| 16 ranks, boxes `swapped` | FFTW-MPI | 1 | 4.50× | 4.50× | 50³ f64 |
+| GPU | cuFFT | 1 | 1.25× | 1.25× | 60³ f64 |
 | 512³ modes on 3/2 the points: speed over all modes | 1.20× (5) |
 | 512³ modes: speed over pad, cuFFT, truncate | 1.40× (5) |
 | 256³ DCT-II: time over the real FFT's | 1.20 (6) |
@@ -85,6 +95,8 @@ with tempfile.TemporaryDirectory() as folder:
     if shutil.which("gnuplot"):
         assert run(results, "--plot", picture).returncode == 0
         words = {text.strip() for text in ElementTree.parse(picture).getroot().itertext()}
-        assert {"Wefft", "MKL", "FFTW-MPI", "cuFFT"} <= words and "ducc0" not in words, words
+        assert {"16 threads over MKL", "GPU over cuFFT", "c64"} <= words and "c128" not in words, (
+            words
+        )
     else:
         print("skipped the plot: gnuplot was not found")
