@@ -62,5 +62,6 @@ wf_traits wf_host_traits(wf_engine_id engine, int threads) {
                        .group_bytes = 1 << 20,
                        .round_bytes = 512 << 10,
                        .overlaps_receives = true,
-                       .reads_peers = true};
+                       .reads_peers = true,
+                       .overwrites_real_rows = true};
 }

@@ -22,7 +22,7 @@ typedef struct {
     int fused_step_into_target; /* the exchange that lands in the users' targets, or -1 */
     bool reads_peers;           /* the last step does, in place of the exchange before it */
     bool is_in_place;           /* the target is the source, which may be overwritten */
-    bool ends_coincide;         /* and each element ends where it began */
+    bool ends_coincide;         /* and each element, or each row of reals, ends where it began */
     bool target_is_free;        /* until the last sweep */
 } assignment;
 
@@ -92,6 +92,8 @@ static wf_location next_place(const assignment *self, int index, const wf_destin
     if (!fused->is_exchange && wf_fits_its_source(fused) && may_overwrite(self, source) &&
         !stores_densely(self, index))
         return wf_result_in_place(fused, source);
+    if (self->ends_coincide && !self->has_exchanges && fused->source.type != fused->target.type)
+        return target_of(self);
     wf_region region = wf_layout_region(fused[1].layout, fused->target.shape, self->input->rank);
     wf_location next = {other_destination(self, index, source->buffer),
                         wf_destination_view(rule, &region)};
@@ -236,6 +238,27 @@ static void end_in_workspace(assignment *self) {
     self->fused_count--;
 }
 
+/* Whether each row of reals begins where its half spectrum does, as padded rows do. */
+static bool real_rows_coincide(const wf_planner_input *input) {
+    const wf_view *in = &input->view[WEFFT_IN], *out = &input->view[WEFFT_OUT];
+    int axis = input->global->problem.r2c_axis;
+    if (axis < 0 || !input->traits.overwrites_real_rows || input->global->is_matrix)
+        return false;
+    for (int d = 0; d < WF_AXES; d++)
+        if (d == axis ? in->stride[d] != 1 || out->stride[d] != 1
+                      : in->region.count[d] != out->region.count[d] ||
+                            (in->region.count[d] > 1 && in->stride[d] != 2 * out->stride[d]))
+            return false;
+    return true;
+}
+
+static bool ends_coincide(const assignment *self) {
+    const wf_planner_input *input = self->input;
+    if (!has_final_array_type(self, &self->fused_steps[0].source))
+        return !self->has_exchanges && real_rows_coincide(input);
+    return wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
+}
+
 /* The target of a job with a pointwise step may or may not be its source, so it spares both. */
 static void list_job_steps(const wf_planner_input *input, wf_job job, wf_buffer source,
                            wf_ending ending, assignment *self) {
@@ -254,9 +277,7 @@ static void list_job_steps(const wf_planner_input *input, wf_job job, wf_buffer 
     self->fused_count = wf_list_fused_steps(input, job, self->fused_steps);
     if (ending != WF_IN_TARGET)
         end_in_workspace(self);
-    self->ends_coincide = self->is_in_place &&
-                          has_final_array_type(self, &self->fused_steps[0].source) &&
-                          wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
+    self->ends_coincide = self->is_in_place && ends_coincide(self);
     end_in_target(self);
     end_by_reading_peers(self);
     if (!self->is_in_place || self->fused_count > 1)

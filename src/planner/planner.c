@@ -87,9 +87,14 @@ static int64_t fields_per_group(const wf_planner_input *input, wf_job job, int64
         return batch;
     bool has_small_messages =
         input->sends_messages && field_bytes / global->layout[WEFFT_IN].ranks < SMALL_MESSAGE_BYTES;
-    bool wants_few = has_small_messages || wf_is_interleaved(global, WEFFT_IN) ||
-                     wf_is_interleaved(global, WEFFT_OUT);
-    int64_t most = wf_max(wants_few ? FEW_FIELDS : 1, input->traits.group_bytes / field_bytes);
+    bool is_interleaved =
+        wf_is_interleaved(global, WEFFT_IN) || wf_is_interleaved(global, WEFFT_OUT);
+    if (batch <= WF_MOST_INTERLEAVED_FIELDS &&
+        global->order[WEFFT_IN].axis[WF_AXES - 1] == WF_BATCH_AXIS &&
+        global->order[WEFFT_OUT].axis[WF_AXES - 1] == WF_BATCH_AXIS)
+        return batch;
+    int64_t most = wf_max(has_small_messages || is_interleaved ? FEW_FIELDS : 1,
+                          input->traits.group_bytes / field_bytes);
     most = wf_min(most, batch);
     int64_t divisor = most;
     while (batch % divisor != 0)

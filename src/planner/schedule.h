@@ -102,7 +102,7 @@ typedef enum { WF_SCATTERS, WF_GATHERS, WF_ADDS } wf_flow;
  * cast. A halo's pieces lie anywhere in the source, and may overlap.
  *
  * The source must be left as it is, unless `source_is_spare`. Pieces never overlap the source,
- * except when `in_place`: the types are then the same, and a line's result overlaps no other line
+ * except when `in_place`: the types then differ only by r2c, and a result overlaps no other line
  * of its chunk, but for those that an operator takes with it. A sweep with both passes and a
  * pointwise step must allow that at any time. */
 typedef struct {

@@ -24,6 +24,9 @@ typedef struct {
     int64_t cache_bytes; /* of a worker, if the options say; else 0 */
 } wf_sweep_candidate;
 
+/* So many interleaved fields are transformed together, as parts of one row. */
+enum { WF_MOST_INTERLEAVED_FIELDS = 12 };
+
 /* Of planes without the fastest axis, a worker holds several at once, to fill vectors and cache
  * lines. These are the bytes that it then holds, and how often it does so. */
 enum { WF_PLANES_PER_VECTOR = 8 };
@@ -77,9 +80,10 @@ typedef struct {
 
     bool overlaps_receives; /* see planner/overlap.h */
     bool reads_peers; /* any sweep with passes may have source pieces, in direct peers' memory */
-    bool twiddles_sources;  /* a split line's twiddle precedes the later of its two passes */
-    bool keeps_lines_whole; /* on one rank; the engine then promises no same bits */
-    bool borrows_scratch;   /* from the user's target, while that is idle */
+    bool overwrites_real_rows; /* an r2c pass along the fastest axis may be in place */
+    bool twiddles_sources;     /* a split line's twiddle precedes the later of its two passes */
+    bool keeps_lines_whole;    /* on one rank; the engine then promises no same bits */
+    bool borrows_scratch;      /* from the user's target, while that is idle */
 } wf_traits;
 
 #endif

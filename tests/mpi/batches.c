@@ -24,16 +24,18 @@ static void groups_on_every_transport(void) {
     for (const char *const *name = transport_names(); *name; name++)
         for (int i = 0; i < LENGTH(further); i++, number++) {
             text options = formatted("transport=%s %s", *name, further[i]);
-            trial wanted = {.problem = {.ndim = 3,
-                                        .shape = {42, 40, 41},
-                                        .type = number % 2 ? WEFFT_F64 : WEFFT_C128,
-                                        .modes = {number % 3 == 1 ? 28 : 0},
-                                        .batch = number % 5 ? 8 : 7,
-                                        .options = options.characters},
-                            .seed = (uint64_t)number,
-                            .products = number % 4 == 0};
+            box_style style = (box_style)((number + number / 4) % 4);
+            trial wanted = {
+                .problem = {.ndim = 3,
+                            .shape = {42, 40, 41},
+                            .type = number % 2 ? WEFFT_F64 : WEFFT_C128,
+                            .modes = {number % 3 == 1 ? 28 : 0},
+                            .batch = (number % 5 ? 8 : 7) + (style == BOXES_INTERLEAVED ? 6 : 0),
+                            .options = options.characters},
+                .seed = (uint64_t)number,
+                .products = number % 4 == 0};
             if (case_is_due() && join_first_ranks(2 + number % 2, &comm))
-                check_groups(comm, wanted, (box_style)((number + number / 4) % 4));
+                check_groups(comm, wanted, style);
         }
 }
 

@@ -3,6 +3,7 @@
 #include "job.h"
 
 #include <math.h>
+#include <string.h>
 
 static void guards_in_place(void) {
     for (int ranks = 1; ranks <= 14; ranks++) {
@@ -37,6 +38,89 @@ static void gaps_stay_out_of_results(void) {
                                              .out = &out,
                                              .in_place = in_place},
                                  .ranks = ranks});
+    }
+}
+
+/* FFTW's boxes: slabs along axis 0, and along axis 1 for the output, which may store that axis
+ * outermost. Fields are interleaved, and real rows are padded. */
+static void give_fftw_boxes(trial *wanted, bool swaps, wefft_box boxes[2]) {
+    wefft_problem *problem = &wanted->problem;
+    int last = problem->ndim - 1;
+    int64_t modes[WEFFT_MAX_DIMS];
+    wefft_problem_output(problem, NULL, modes);
+    for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        int grid[WEFFT_MAX_DIMS] = {1, 1, 1, 1};
+        grid[side && last] = wanted->ranks;
+        wefft_box *box = &boxes[side];
+        *box = wefft_split(problem->ndim, side ? modes : problem->shape, grid,
+                           rank_in(MPI_COMM_WORLD));
+        bool is_padded =
+            side == WEFFT_IN && (problem->type == WEFFT_F64 || problem->type == WEFFT_F32);
+        int64_t stride = problem->batch;
+        for (int i = last; i >= 0; i--) {
+            int d = side && swaps && i < 2 ? !i : i;
+            box->stride[d] = stride;
+            stride *= is_padded && d == last ? 2 * modes[last] : box->count[d];
+        }
+        box->field_stride = problem->batch > 1;
+    }
+    problem->in = &boxes[WEFFT_IN];
+    problem->out = &boxes[WEFFT_OUT];
+}
+
+static void padded_rows_in_place(void) {
+    static const int64_t shapes[][3] = {
+        {6, 10, 16}, {5, 3, 9}, {2, 3, 134}, {1, 2, 20000}, {40, 64, 62}};
+    for (int number = 0; number < 4 * LENGTH(shapes); number++) {
+        wefft_box boxes[2];
+        trial wanted = {.problem = {.ndim = 3,
+                                    .type = number % 2 ? WEFFT_F32 : WEFFT_F64,
+                                    .batch = 1,
+                                    .in_place = true,
+                                    .options = number / 2 % 2 ? "cache_size=65536 threads=2" : ""},
+                        .ranks = 1};
+        memcpy(wanted.problem.shape, shapes[number / 4], sizeof *shapes);
+        give_fftw_boxes(&wanted, false, boxes);
+        if (case_is_due())
+            check_trial(&wanted);
+    }
+}
+
+static void padded_rows_spare_the_workspace(void) {
+    wefft_box boxes[2];
+    trial wanted = {.problem = {3, {256, 256, 256}, WEFFT_F64, .batch = 1, .in_place = true},
+                    .ranks = 1};
+    MPI_Comm comm;
+    if (settings.platform != WEFFT_HOST) {
+        skip_test("it is about the host");
+    } else if (join_first_ranks(1, &comm)) {
+        give_fftw_boxes(&wanted, false, boxes);
+        wefft_plan *plan = plan_trial(comm, &wanted);
+        expect(plan && workspace_in_arrays(comm, plan) < 0.1, "the workspace is large");
+        wefft_plan_destroy(plan);
+    }
+}
+
+/* Each count of fields meets each type. */
+static void interleaved_rows(void) {
+    static const char *const options[] = {"", "cache_size=8192", "threads=2 cache_size=8192",
+                                          "transport=p2p chunks=3", "buffers=library"};
+    for (int number = 0; number < 96; number++) {
+        chance source = {(uint64_t)number};
+        wefft_box boxes[2];
+        trial wanted = {.problem = {.ndim = 2 + (number % 3 > 0),
+                                    .type = (wefft_type)(number % 4),
+                                    .batch = 2 + number / 4 % 12,
+                                    .in_place = draw_between(&source, 0, 1),
+                                    .options = options[number % LENGTH(options)]},
+                        .seed = (uint64_t)number,
+                        .ranks = (int)draw_between(&source, 1, 3)};
+        for (int d = 0; d < wanted.problem.ndim; d++)
+            wanted.problem.shape[d] =
+                draw_between(&source, 6, d + 1 == wanted.problem.ndim ? 40 : 14);
+        give_fftw_boxes(&wanted, draw_between(&source, 0, 1), boxes);
+        if (case_is_due())
+            check_trial(&wanted);
     }
 }
 
@@ -177,6 +261,9 @@ static void runs_back_to_back(void) {
 
 const test memory_tests[] = {
     {"guards_in_place", guards_in_place},
+    {"padded_rows_in_place", padded_rows_in_place},
+    {"padded_rows_spare_the_workspace", padded_rows_spare_the_workspace},
+    {"interleaved_rows", interleaved_rows},
     {"gaps_stay_out_of_results", gaps_stay_out_of_results},
     {"ignored_entries_stay_out_of_results", ignored_entries_stay_out_of_results},
     {"backward_keeps_its_input", backward_keeps_its_input},
