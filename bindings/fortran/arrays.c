@@ -2,6 +2,7 @@
 #include "shim.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { TYPES = 4, LIST_SIZE = 128 };
 
@@ -158,11 +159,34 @@ void *wefft_f_fields(const wefft_f_plan *plan, wefft_side side, int64_t fields,
     return checked(plan, side, fields, plan->type[side == WEFFT_OUT], array, role);
 }
 
-void *wefft_f_factor(const wefft_f_plan *plan, wefft_side side, const CFI_cdesc_t *array,
-                     int *type) {
+/* Whether the array has the box's shape, but for axes of one element. If so, sets its strides. */
+static bool repeats(const CFI_cdesc_t *array, const wefft_box *box, int ndim, int64_t *strides) {
+    int64_t own[WEFFT_MAX_DIMS] = {0};
+    bool has_short_axis = false;
+    if (array->rank != ndim || !array->base_addr)
+        return false;
+    for (int d = 0; d < ndim; d++) {
+        const CFI_dim_t *dim = &array->dim[ndim - 1 - d];
+        if (dim->extent != 1 &&
+            (dim->extent != box->count[d] || dim->sm % (CFI_index_t)array->elem_len != 0))
+            return false;
+        has_short_axis |= dim->extent < box->count[d];
+        own[d] = dim->extent == 1 ? 0 : dim->sm / (CFI_index_t)array->elem_len;
+    }
+    if (has_short_axis)
+        memcpy(strides, own, sizeof own);
+    return has_short_axis;
+}
+
+void *wefft_f_factor(const wefft_f_plan *plan, wefft_side side, const CFI_cdesc_t *array, int *type,
+                     int64_t *strides) {
+    wefft_box box = wefft_plan_box(plan->handle, side);
+    memcpy(strides, box.stride, sizeof box.stride);
     int stated = *type == -1 ? type_of(array) : *type;
     bool is_known = stated >= 0 && stated < TYPES;
     *type = is_known ? stated : (int)plan->type[side];
+    if (is_known && repeats(array, &box, plan->ndim, strides))
+        return array->base_addr;
     if (is_known || !is_address(array) || wefft_plan_bytes(plan->handle, side) == 0)
         return checked(plan, side, 1, *type, array, "factor");
     wefft_f_refuse("factor_type is %d, which is no type of Wefft's", stated);

@@ -32,10 +32,24 @@ type, bind(c) :: c_tile
     integer(c_int) :: thread
 end type
 
+type, bind(c) :: c_operator
+    integer(c_int) :: side = 0, from_fields = 0, to_fields = 0
+    type(c_funptr) :: function = c_null_funptr
+    type(c_ptr) :: source = c_null_ptr
+    integer(c_int64_t) :: reserved(16) = 0
+end type
+
+type, bind(c) :: c_points
+    type(c_box) :: box
+    integer(c_int64_t) :: size
+    type(c_ptr) :: from, to
+    integer(c_int) :: thread
+end type
+
 type, bind(c) :: c_plan
     type(c_ptr) :: handle = c_null_ptr
     integer(c_int64_t) :: batch = 0
-    integer(c_int) :: ndim = 0, type(2) = 0
+    integer(c_int) :: ndim = 0, type(2) = 0, operator_side = 0, fields(2) = 0
     logical(c_bool) :: in_place = .false.
 end type
 
@@ -70,12 +84,12 @@ interface
         import
         type(c_funptr), value :: printer
     end function
-    integer(c_int) function c_create(comm, problem, halo, options, plan) &
+    integer(c_int) function c_create(comm, problem, halo, op, options, plan) &
         bind(c, name="wefft_f_create")
         import
         integer(c_int), intent(in), optional :: comm
         type(c_problem), intent(in) :: problem
-        type(c_ptr), value :: halo
+        type(c_ptr), value :: halo, op
         character(kind=c_char), intent(inout) :: options(*)
         type(c_plan), intent(inout) :: plan
     end function
@@ -120,6 +134,12 @@ interface
         type(*), target :: from(..), to(..)
         integer(c_int), value :: axis
         type(c_funptr), value :: callback
+        type(c_ptr), value :: context
+    end function
+    integer(c_int) function c_apply(plan, from, to, context) bind(c, name="wefft_f_apply")
+        import
+        type(c_plan), intent(in) :: plan
+        type(*), target :: from(..), to(..)
         type(c_ptr), value :: context
     end function
     type(c_box) function c_plan_box(plan, side) bind(c, name="wefft_plan_box")

@@ -66,7 +66,7 @@ static void follow_grid(const process_grid *grid, wefft_problem *problem, wefft_
 }
 
 static void describe(wefft_plan *handle, const wefft_problem *problem, const wefft_halo *halo,
-                     wefft_f_plan *plan) {
+                     const wefft_operator *op, wefft_f_plan *plan) {
     plan->handle = handle;
     plan->ndim = problem->ndim;
     plan->batch = problem->batch > 1 ? problem->batch : 1;
@@ -75,10 +75,18 @@ static void describe(wefft_plan *handle, const wefft_problem *problem, const wef
     wefft_problem_output(problem, &plan->type[WEFFT_OUT], NULL);
     if (halo)
         plan->type[!halo->side] = plan->type[halo->side];
+    if (op) {
+        plan->operator_side = op->side;
+        plan->fields[0] = op->from_fields ? op->from_fields : 1;
+        plan->fields[1] = op->to_fields ? op->to_fields : 1;
+    }
 }
 
 static wefft_status create(const MPI_Comm *comm, const wefft_problem *problem,
-                           const wefft_halo *halo, wefft_plan **plan) {
+                           const wefft_halo *halo, const wefft_operator *op, wefft_plan **plan) {
+    if (op)
+        return comm ? wefft_operator_create(*comm, problem, op, plan)
+                    : wefft_operator_create_local(problem, op, plan);
     if (!comm)
         return halo ? wefft_halo_create_local(problem, halo, plan)
                     : wefft_plan_create_local(problem, plan);
@@ -87,7 +95,8 @@ static wefft_status create(const MPI_Comm *comm, const wefft_problem *problem,
 }
 
 wefft_status wefft_f_create(const MPI_Fint *comm, const wefft_problem *problem,
-                            const wefft_halo *halo, char *options, wefft_f_plan *plan) {
+                            const wefft_halo *halo, const wefft_operator *op, char *options,
+                            wefft_f_plan *plan) {
     MPI_Comm c_comm = comm && wefft_f_mpi_is_alive() ? MPI_Comm_f2c(*comm) : MPI_COMM_NULL;
     wefft_problem whole = *problem;
     whole.options = options;
@@ -106,9 +115,9 @@ wefft_status wefft_f_create(const MPI_Fint *comm, const wefft_problem *problem,
     wefft_plan *made = NULL;
     wefft_notation earlier = wefft_f_begin_collective();
     wefft_status status =
-        wefft_f_end_call(earlier, create(comm ? &c_comm : NULL, &whole, halo, &made));
+        wefft_f_end_call(earlier, create(comm ? &c_comm : NULL, &whole, halo, op, &made));
     if (status == WEFFT_OK)
-        describe(made, &whole, halo, plan);
+        describe(made, &whole, halo, op, plan);
     return status;
 }
 

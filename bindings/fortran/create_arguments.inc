@@ -9,3 +9,4 @@ character(*), intent(in), optional :: options
 integer, intent(in), optional :: halo(:), halo_side
 integer, intent(out), optional :: stat
 character(*), intent(inout), optional :: errmsg
+type(wefft_operator), intent(in), optional :: operator

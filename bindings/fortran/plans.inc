@@ -34,18 +34,21 @@ end subroutine
 
 ! With `halo`, the plan fills ghost cells of those widths and transforms nothing.
 subroutine create_any(plan, comm, shape, type, kinds, points, modes, batch, in, out, norm, &
-                      platform, stream, in_place, options, halo, periodic, halo_side, stat, errmsg)
+                      platform, stream, in_place, options, halo, periodic, halo_side, stat, &
+                      errmsg, operator)
     integer, intent(in), optional :: comm
     include "create_arguments.inc"
     type(c_problem) :: problem
     type(c_box), target :: in_box, out_box
     type(c_halo), target :: ghosts
-    type(c_ptr) :: wanted_halo
+    type(c_operator), target :: op
+    character(:, c_char), allocatable, target :: source
+    type(c_ptr) :: wanted_halo, wanted_op
     character(:), allocatable :: words
     integer(c_int) :: status
     call convert_problem(shape, type, kinds, points, modes, problem, status)
-    problem%batch = given(batch, 1)
-    if (problem%batch == 0) call refuse("batch is 0; it must be 1 or more", status)
+    problem%batch = given(batch, 0)
+    if (given(batch, 1) == 0) call refuse("batch is 0; it must be 1 or more", status)
     problem%norm = given(norm, WEFFT_NORM_BACKWARD)
     problem%platform = given(platform, WEFFT_HOST)
     if (present(stream)) problem%stream = stream
@@ -65,46 +68,59 @@ subroutine create_any(plan, comm, shape, type, kinds, points, modes, batch, in, 
     else if (present(periodic) .or. present(halo_side)) then
         call refuse("periodic and halo_side need a halo", status)
     end if
+    wanted_op = c_null_ptr
+    if (present(operator)) then
+        if (present(halo)) call refuse("a plan has an operator or a halo, but not both", status)
+        call convert_operator(operator, op, source)
+        wanted_op = c_loc(op)
+    end if
     words = c_null_char
     if (present(options)) words = trim(options)//c_null_char
     ! It passes a fault on to all ranks.
-    status = c_create(comm, problem, wanted_halo, words, plan%c)
+    status = c_create(comm, problem, wanted_halo, wanted_op, words, plan%c)
+    if (present(operator) .and. status == WEFFT_OK .and. problem%platform == WEFFT_HOST) &
+        plan%function => operator%function
     call conclude(status, stat, errmsg)
 end subroutine
 
 ! Collective.
 subroutine create_integer(plan, comm, shape, type, kinds, points, modes, batch, in, out, norm, &
                           platform, stream, in_place, options, halo, periodic, halo_side, stat, &
-                          errmsg)
+                          errmsg, operator)
     integer, intent(in) :: comm
     include "create_arguments.inc"
     call create_any(plan, comm, shape, type, kinds, points, modes, batch, in, out, norm, &
-                    platform, stream, in_place, options, halo, periodic, halo_side, stat, errmsg)
+                    platform, stream, in_place, options, halo, periodic, halo_side, stat, errmsg, &
+                    operator)
 end subroutine
 
 ! For this process alone, without MPI.
 subroutine create_local(plan, shape, type, kinds, points, modes, batch, in, out, norm, platform, &
-                        stream, in_place, options, halo, periodic, halo_side, stat, errmsg)
+                        stream, in_place, options, halo, periodic, halo_side, stat, errmsg, &
+                        operator)
     include "create_arguments.inc"
     integer, pointer :: no_comm
     nullify (no_comm)
     call create_any(plan, no_comm, shape, type, kinds, points, modes, batch, in, out, norm, &
-                    platform, stream, in_place, options, halo, periodic, halo_side, stat, errmsg)
+                    platform, stream, in_place, options, halo, periodic, halo_side, stat, errmsg, &
+                    operator)
 end subroutine
 
 subroutine create_f08(plan, comm, shape, type, kinds, points, modes, batch, in, out, norm, &
-                      platform, stream, in_place, options, halo, periodic, halo_side, stat, errmsg)
+                      platform, stream, in_place, options, halo, periodic, halo_side, stat, &
+                      errmsg, operator)
     type(MPI_Comm), intent(in) :: comm
     include "create_arguments.inc"
     call create_integer(plan, comm%MPI_VAL, shape, type, kinds, points, modes, batch, in, out, &
                         norm, platform, stream, in_place, options, halo, periodic, halo_side, &
-                        stat, errmsg)
+                        stat, errmsg, operator)
 end subroutine
 
 ! Collective, and never done by a finalizer, which ranks could reach in different orders.
 subroutine destroy(plan)
     class(wefft_plan), intent(inout) :: plan
     call c_destroy(plan%c)
+    nullify (plan%function)
 end subroutine
 
 subroutine wefft_problem_output(shape, out_shape, out_type, type, kinds, modes, stat, errmsg)

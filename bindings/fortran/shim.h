@@ -11,6 +11,8 @@ typedef struct {
     int64_t batch;
     int ndim;
     wefft_type type[2];
+    wefft_side operator_side;
+    int fields[2]; /* that an operator takes and makes; zero without one */
     bool in_place;
 } wefft_f_plan;
 
@@ -61,9 +63,10 @@ wefft_status wefft_f_problem_output(const wefft_problem *problem, wefft_type *ty
 
 /* ---- create.c ---- */
 
-/* `halo` may be NULL, and so may `comm`, for a local plan. The options are changed. */
+/* `halo` and `op` may be NULL, and so may `comm`, for a local plan. The options are changed. */
 wefft_status wefft_f_create(const MPI_Fint *comm, const wefft_problem *problem,
-                            const wefft_halo *halo, char *options, wefft_f_plan *plan);
+                            const wefft_halo *halo, const wefft_operator *op, char *options,
+                            wefft_f_plan *plan);
 void wefft_f_destroy(wefft_f_plan *plan);
 
 /* ---- arrays.c ---- */
@@ -72,13 +75,14 @@ void wefft_f_destroy(wefft_f_plan *plan);
 void *wefft_f_address(const CFI_cdesc_t *array);
 
 /* The address to give the library: NULL if the box is empty, or the array is refused. An array may
- * be NULL. A factor's *type is -1 if the caller has not stated it, and is valid on return. */
+ * be NULL. A factor's *type is -1 if the caller has not stated it, and is valid on return. Its
+ * strides are the box's, or its own if it has an axis of one element to repeat. */
 void *wefft_f_data(const wefft_f_plan *plan, wefft_side side, const CFI_cdesc_t *array,
                    const char *role);
 void *wefft_f_fields(const wefft_f_plan *plan, wefft_side side, int64_t fields,
                      const CFI_cdesc_t *array, const char *role);
-void *wefft_f_factor(const wefft_f_plan *plan, wefft_side side, const CFI_cdesc_t *array,
-                     int *type);
+void *wefft_f_factor(const wefft_f_plan *plan, wefft_side side, const CFI_cdesc_t *array, int *type,
+                     int64_t *strides);
 
 /* Points a Fortran pointer at `tile` or, if that is NULL, at the box of `side` in `memory`. Fortran
  * needs a name for each type. */
@@ -104,5 +108,8 @@ wefft_status wefft_f_multiply(const wefft_f_plan *plan, wefft_side side, const C
                               const CFI_cdesc_t *factor, int factor_type, const CFI_cdesc_t *to);
 wefft_status wefft_f_convolve_with(const wefft_f_plan *plan, const CFI_cdesc_t *from, int axis,
                                    wefft_callback *callback, void *context, const CFI_cdesc_t *to);
+
+wefft_status wefft_f_apply(const wefft_f_plan *plan, const CFI_cdesc_t *from, const CFI_cdesc_t *to,
+                           void *context);
 
 #endif

@@ -11,7 +11,7 @@ module wefft
     private
 
     public :: wefft_split, wefft_problem_output, wefft_next_fast_size, wefft_free
-    public :: wefft_version, wefft_print_info, wefft_print_options, wefft_callback
+    public :: wefft_version, wefft_print_info, wefft_print_options, wefft_callback, wefft_pointwise
 
     include "version.inc"
     integer, parameter, public :: WEFFT_MAX_DIMS = 8
@@ -45,6 +45,7 @@ module wefft
     type, public :: wefft_plan
         private
         type(c_plan) :: c
+        procedure(wefft_pointwise), pointer, nopass :: function => null()
     contains
         private
         generic, public :: create => create_f08, create_integer, create_local
@@ -54,6 +55,7 @@ module wefft
         generic, public :: convolve => convolve_addresses
         generic, public :: modulate => modulate_addresses
         generic, public :: convolve_with => convolve_with_addresses
+        generic, public :: apply => apply_addresses
         generic, public :: copy => copy_addresses
         generic, public :: save => save_address
         generic, public :: load => load_address
@@ -69,7 +71,7 @@ module wefft
         procedure :: create_f08, create_integer, create_local
         procedure :: forward_addresses, backward_addresses
         procedure :: start_addresses, convolve_addresses, modulate_addresses
-        procedure :: convolve_with_addresses, copy_addresses, allocate_bytes
+        procedure :: convolve_with_addresses, apply_addresses, copy_addresses, allocate_bytes
         procedure :: save_address, load_address
         procedure :: set_stream_address, set_stream_integer
     end type
@@ -80,12 +82,34 @@ module wefft
         class(*), pointer :: context => null()
         type(c_plan), private :: plan
         type(c_ptr), private :: handle = c_null_ptr
+        integer, private :: side = WEFFT_OUT
     contains
         private
         include "ranked_tile.inc" ! view
     end type
 
+    ! Some points of all an operator's fields, for a wefft_pointwise. It reads those of `from`, and
+    ! sets all those of `to`, each through its `view`.
+    type, public :: wefft_points
+        type(wefft_tile) :: from, to
+        integer :: thread = 1
+        class(*), pointer :: context => null()
+    end type
+
+    ! For `create`. The function serves the host, and the source a GPU.
+    type, public :: wefft_operator
+        integer :: side = WEFFT_IN, from_fields = 1, to_fields = 1
+        procedure(wefft_pointwise), pointer, nopass :: function => null()
+        character(:), allocatable :: source
+    end type
+
     abstract interface
+        ! Like a wefft_callback, it calls neither MPI nor Wefft.
+        subroutine wefft_pointwise(points)
+            import :: wefft_points
+            type(wefft_points), intent(in) :: points
+        end subroutine
+
         ! It must not call MPI, or Wefft but for the tile's view.
         subroutine wefft_callback(tile)
             import :: wefft_tile
@@ -98,9 +122,10 @@ module wefft
         module procedure free_address, free_f64, free_f32, free_c128, free_c64
     end interface
 
-    ! What convolve_with hands through the library to call_back.
+    ! What convolve_with and apply hand through the library, to call_back and call_function.
     type :: errand
         procedure(wefft_callback), pointer, nopass :: callback => null()
+        procedure(wefft_pointwise), pointer, nopass :: function => null()
         type(wefft_tile) :: tile
     end type
 
@@ -109,6 +134,7 @@ contains
     include "conversions.inc"
     include "plans.inc"
     include "runs.inc"
+    include "operators.inc"
     include "queries.inc"
     include "memory.inc"
     include "files.inc"

@@ -76,9 +76,10 @@ template <typename Print> nb::tuple printed(Print print) {
 struct order {
     wefft_problem problem;
     wefft_halo halo;
-    bool is_halo;
+    wefft_operator op;
+    bool is_halo, is_operator;
     wefft_box boxes[2];
-    std::string options;
+    std::string options, source;
 };
 
 const wefft_box *read_box(nb::handle given, wefft_box *box) {
@@ -89,6 +90,20 @@ const wefft_box *read_box(nb::handle given, wefft_box *box) {
     read_axes(given.attr("stride"), box->stride);
     box->field_stride = read_field<int64_t>(given, "field_stride");
     return box;
+}
+
+void read_operator(order *self, nb::handle given) {
+    int fields[WEFFT_MAX_DIMS] = {};
+    self->is_operator = read_axes(given.attr("operator_fields"), fields) > 0;
+    self->op.side = read_field<wefft_side>(given, "side");
+    self->op.from_fields = fields[0];
+    self->op.to_fields = fields[1];
+    self->op.function =
+        reinterpret_cast<wefft_pointwise *>(nb::cast<address>(given.attr("function")));
+    if (given.attr("source").is_none())
+        return;
+    self->source = nb::cast<nb::bytes>(given.attr("source")).c_str();
+    self->op.source = self->source.c_str();
 }
 
 void read_order(order *self, nb::handle given) {
@@ -110,6 +125,7 @@ void read_order(order *self, nb::handle given) {
     self->is_halo = read_axes(given.attr("width"), self->halo.width) > 0;
     read_axes(given.attr("periodic"), self->halo.periodic);
     self->halo.side = read_field<wefft_side>(given, "side");
+    read_operator(self, given);
 }
 
 /* Without a communicator the plan is local. A rank that refuses the call has no order. */
@@ -118,6 +134,9 @@ nb::tuple create(std::optional<MPI_Fint> comm, const order *wanted, bool is_retu
     const wefft_halo *halo = wanted != nullptr && wanted->is_halo ? &wanted->halo : nullptr;
     wefft_plan *plan = nullptr;
     const nb::tuple outcome = printed([&](FILE *ranking) {
+        if (wanted != nullptr && wanted->is_operator)
+            return comm ? wefft_operator_create(MPI_Comm_f2c(*comm), problem, &wanted->op, &plan)
+                        : wefft_operator_create_local(problem, &wanted->op, &plan);
         if (!comm && halo != nullptr)
             return wefft_halo_create_local(problem, halo, &plan);
         if (!comm)
@@ -213,9 +232,15 @@ int run(address plan, bool is_backward, address from, address to) {
                                                           pointer(to));
 }
 
-int multiply(address plan, bool modulates, address from, address factor, int type, address to) {
-    return (modulates ? wefft_modulate : wefft_convolve)(
-        plan_at(plan), pointer(from), pointer(factor), static_cast<wefft_type>(type), pointer(to));
+/* Without steps, the factor has the box's strides. */
+int multiply(address plan, bool modulates, address from, address factor, int type, nb::handle steps,
+             address to) {
+    int64_t strides[WEFFT_MAX_DIMS] = {};
+    const bool has_strides = read_axes(steps, strides) > 0;
+    const nb::gil_scoped_release release;
+    return (modulates ? wefft_modulate_strided : wefft_convolve_strided)(
+        plan_at(plan), pointer(from), pointer(factor), static_cast<wefft_type>(type),
+        has_strides ? strides : nullptr, pointer(to));
 }
 
 int start(address plan, bool is_backward, address from, address to) {
@@ -224,15 +249,28 @@ int start(address plan, bool is_backward, address from, address to) {
 }
 
 /* No exception may pass through the library. */
-void visit_tile(const wefft_tile *tile, void *function) noexcept {
+template <typename... Rest>
+void visit(void *function, const wefft_box &box, Rest... rest) noexcept {
     const nb::gil_scoped_acquire acquire;
     try {
-        nb::handle(static_cast<PyObject *>(function))(
-            tuple_of(tile->box, WEFFT_MAX_DIMS), tile->first_field, tile->fields,
-            reinterpret_cast<address>(tile->data), tile->thread);
+        nb::handle(static_cast<PyObject *>(function))(tuple_of(box, WEFFT_MAX_DIMS), rest...);
     } catch (nb::python_error &error) {
-        error.discard_as_unraisable("wefft's tile callback");
+        error.discard_as_unraisable("a callback of wefft's");
     }
+}
+
+void visit_tile(const wefft_tile *tile, void *function) noexcept {
+    visit(function, tile->box, tile->first_field, tile->fields,
+          reinterpret_cast<address>(tile->data), tile->thread);
+}
+
+void visit_points(const wefft_points *points, void *function) noexcept {
+    visit(function, points->box, reinterpret_cast<address>(points->from),
+          reinterpret_cast<address>(points->to), points->thread);
+}
+
+int apply(address plan, address from, address to, address context) {
+    return wefft_apply(plan_at(plan), pointer(from), pointer(to), pointer(context));
 }
 
 int convolve_with(address plan, address from, int axis, nb::handle function, address to) {
@@ -258,7 +296,9 @@ nb::tuple file_shape(const nb::bytes &path) {
 
 void define_runs(nb::module_ &module) {
     module.def("run", run, without_gil());
-    module.def("multiply", multiply, without_gil());
+    module.def("multiply", multiply);
+    module.def("apply", apply, without_gil());
+    module.attr("VISIT_POINTS") = reinterpret_cast<address>(&visit_points);
     module.def("convolve_with", convolve_with, without_gil());
     module.def("use_file", use_file);
     module.def("file_shape", file_shape);

@@ -1,4 +1,4 @@
-! Products, the callback, and questions about plans.
+! Products, the callback, operators, and questions about plans.
 module solvers
     use harness
     implicit none
@@ -11,6 +11,7 @@ contains
     subroutine test_solvers()
         call test_products()
         call test_callback()
+        call test_operator()
         call test_spectrum()
         call test_texts()
     end subroutine
@@ -32,6 +33,11 @@ contains
         call plan%modulate(part(direct(field(n, 1), n, fourier, n), out), &
                            real(part(field(n, 2), in)), v)
         call check_part(v, direct(field(n, 1)*real_field(n, 2), n, fourier, n), out, "a modulation")
+        impulse = 0
+        impulse(2, 1, 1) = 1
+        impulse = direct(impulse, n, fourier, n)
+        call plan%convolve(part(field(n, 1), in), impulse(out%lo(1):out%hi(1), 1:1, 1:1), u)
+        call check_part(u, cshift(field(n, 1), -1, 1), in, "a repeated factor")
         call check(plan%factor_bytes(WEFFT_IN, WEFFT_F64) == 8*size(u), "a factor's bytes")
         call plan%destroy()
     end subroutine
@@ -79,6 +85,53 @@ contains
                             "a callback")
         end do
         call wefft_free(u)
+        call plan%destroy()
+    end subroutine
+
+    ! The product of two fields, and the first one times the index along axis 2 and the context.
+    subroutine combine(points)
+        type(wefft_points), intent(in) :: points
+        real(dp), pointer :: u(:, :, :, :), v(:, :, :, :)
+        integer :: j
+        call points%from%view(u)
+        call points%to%view(v)
+        v(:, :, :, 1) = u(:, :, :, 2)*u(:, :, :, 3)
+        select type (scale => points%context)
+        type is (real(dp))
+            do j = lbound(u, 2), ubound(u, 2)
+                v(:, j, :, 2) = scale*j*u(:, j, :, 1)
+            end do
+        end select
+    end subroutine
+
+    subroutine test_operator()
+        type(wefft_plan) :: plan
+        type(wefft_operator) :: op
+        type(wefft_box) :: out
+        complex(dp), allocatable :: v(:, :, :, :)
+        complex(dp) :: ramp(n(1), n(2), n(3))
+        character(200) :: message
+        integer :: f, j, stat
+        op = wefft_operator(side=WEFFT_IN, from_fields=3, to_fields=2, source="to[0] = 0;")
+        call plan%create(MPI_COMM_WORLD, n, operator=op, stat=stat, errmsg=message)
+        call check(stat == WEFFT_INVALID .and. index(message, "no function") > 0, trim(message))
+        op%function => combine
+        call plan%create(MPI_COMM_WORLD, n, operator=op)
+        out = plan%box(WEFFT_OUT)
+        allocate (v(out%lo(1):out%hi(1), out%lo(2):out%hi(2), out%lo(3):out%hi(3), 3))
+        do f = 1, 3
+            v(:, :, :, f) = part(direct(real_field(n, f), n, fourier, n), out)
+        end do
+        call plan%apply(v, v, stat=stat, errmsg=message)
+        call check(stat == WEFFT_INVALID .and. index(message, "shape") > 0, trim(message))
+        call plan%apply(v, v(:, :, :, :2), context=3.0_dp)
+        call check_part(v(:, :, :, 1), direct(real_field(n, 2)*real_field(n, 3), n, fourier, n), &
+                        out, "an operator's product")
+        ramp = real_field(n, 1)
+        do j = 1, n(2)
+            ramp(:, j, :) = 3*j*ramp(:, j, :)
+        end do
+        call check_part(v(:, :, :, 2), direct(ramp, n, fourier, n), out, "an operator's indices")
         call plan%destroy()
     end subroutine
 

@@ -55,7 +55,7 @@ class Manual(unittest.TestCase):
         for names in re.findall(r"^ *(?:procedure, )?public :: (.*)", module, re.MULTILINE):
             calls |= {name.split()[0] for name in names.split(",")}
         self.assertIn("forward", calls)
-        self.assertEqual(calls - names_in_column(1), {"wefft_callback"})
+        self.assertEqual(calls - names_in_column(1), {"wefft_callback", "wefft_pointwise"})
 
     def test_reference_has_pythons_calls(self):
         package = ROOT / "bindings/python/wefft"

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from . import _native, fft
 from ._errors import BusyError, Error, InvalidError, NoMemoryError, UnsupportedError
 from ._halo import Halo
+from ._operator import Operator, Points
 from ._plan import Plan, Tile
 from ._problem import Box
 from ._queries import info, next_fast_size, option_table, output, schedule, split
@@ -24,7 +25,9 @@ __all__ = [
     "Halo",
     "InvalidError",
     "NoMemoryError",
+    "Operator",
     "Plan",
+    "Points",
     "Tile",
     "UnsupportedError",
     "fft",

@@ -3,11 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from . import _native
 from ._arrays import Kind, Layout, Memory, View, kind_of, view_of
 from ._errors import SHAPE, TYPE, UNUSABLE, ArrayError, Error, check
-from ._problem import stream_address
+from ._problem import Axes, stream_address
 from ._resource import Resource
+
+
+def _steps_of(shape: Axes, strides: Axes, dtype: np.dtype[Any]) -> Axes:
+    axes = zip(shape, strides, strict=True)
+    return tuple(0 if count == 1 else stride // dtype.itemsize for count, stride in axes)
 
 
 class Call:
@@ -94,11 +101,13 @@ class Call:
             "input", array, self._checked("input", array, layout), layout
         )
 
-    def read_factor(self, array: Any, layouts: Sequence[Layout]) -> tuple[int, Layout]:
-        """It may have the type of any of the layouts, and axes of length 1 are broadcast."""
+    def read_factor(self, array: Any, layouts: Sequence[Layout]) -> tuple[int, np.dtype[Any], Axes]:
+        """It may have the type of any of the layouts. Gives its strides too, in elements, unless
+        they are the layout's. Axes of length 1 are broadcast by a stride of zero.
+        """
         for layout in layouts:
             if address := self._quickly(array, layout, False):
-                return address, layout
+                return address, layout.dtype, ()
         view = self.view("factor", array)
         names = [layout.dtype.name for layout in layouts]
         if view.type_name not in names:
@@ -108,7 +117,11 @@ class Call:
         axes = zip(view.shape, layout.shape, strict=False)
         if len(view.shape) != len(layout.shape) or any(n not in (1, count) for n, count in axes):
             raise ArrayError("factor", SHAPE, f"it is {view.shape}, and must be {layout.shape}")
-        return self._readable("factor", array, view, layout), layout
+        own = Layout(layout.dtype, view.shape, _steps_of(view.shape, view.strides, layout.dtype))
+        if min(own.strides) < 0 or not view.fits(own):
+            own = Layout(layout.dtype, view.shape)
+        steps = _steps_of(own.shape, own.strides, own.dtype)
+        return self._readable("factor", array, view, own), own.dtype, steps
 
     def write(self, out: Any, layout: Layout) -> int:
         if out is None:

@@ -6,6 +6,7 @@ import importlib
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
@@ -88,9 +89,8 @@ class Plan(Runner):
         retune: bool = False,
         **keywords: Unpack[Keywords],
     ) -> None:
-        super().__init__(
-            comm, keywords.get("stream"), lambda: Problem(shape, type, keywords), bool(retune)
-        )
+        read = partial(self._read_problem, shape, type, keywords)
+        super().__init__(comm, keywords.get("stream"), read, bool(retune))
         self.in_box, self.out_box = self._boxes
         self.in_shape, self.out_shape = self._shapes
         self.in_type, self.out_type = self._types
@@ -105,6 +105,9 @@ class Plan(Runner):
             [Layout.of(box, each, None) for each in dict.fromkeys([self._real, dtype])]
             for box, dtype in zip(self._boxes, self._types, strict=True)
         ]
+
+    def _read_problem(self, shape: Shape, type: DTypeLike | None, keywords: Keywords) -> Problem:
+        return Problem(shape, type, keywords)
 
     def __repr__(self) -> str:
         ends = f"{self.in_shape} {self.in_type} to {self.out_shape} {self.out_type}"
@@ -140,17 +143,18 @@ class Plan(Runner):
         with self._team.lock, self._resource.lock:
             plan, layout = self._usable(), self._layouts[modulates]
             source, by, number, target, cause = 0, 0, 0, 0, None
+            steps: Axes = ()
             try:
                 self._require_idle()
                 call = Call(array, self._is_cuda, self._stream)
                 source, target = call.read(array, layout), self._target(call, out, layout)
-                by, chosen = call.read_factor(factor, self._factor_layouts[not modulates])
-                number = TYPES.index(chosen.dtype)
+                by, dtype, steps = call.read_factor(factor, self._factor_layouts[not modulates])
+                number = TYPES.index(dtype)
                 call.begin(self._resource)
             except Exception as error:
                 cause = refuse(error)
             if self._has_fields:
-                check(_native.multiply(plan, modulates, source, by, number, target), cause)
+                check(_native.multiply(plan, modulates, source, by, number, steps, target), cause)
             else:
                 check(self._agree(plan), cause)
             result: Array = call.end(self._resource)

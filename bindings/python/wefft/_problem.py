@@ -185,7 +185,7 @@ def _options_text(options: object) -> bytes:
 
 
 class Problem:
-    """A wefft_problem and a wefft_halo, whose attributes _native.Order reads."""
+    """A wefft_problem, with any wefft_halo or wefft_operator, whose attributes _native.Order reads."""
 
     def __init__(self, shape: Shape, type: DTypeLike | None, keywords: Keywords) -> None:
         for key in keywords:
@@ -218,6 +218,9 @@ class Problem:
         self.width: Axes = ()
         self.periodic: Axes = ()
         self.side = 0
+        self.operator_fields: Axes = ()
+        self.function = 0
+        self.source: bytes | None = None
 
     def copy_with(self, options: str) -> "Problem":
         """For a copy of a plan, which may be in another process, where a stream means nothing."""

@@ -229,6 +229,9 @@ class Runner:
     def _empty(self, side: int, like: object) -> Any:
         layout = self._layouts[side]
         nbytes = max(each.nbytes for each in self._layouts) if self._is_in_place else layout.nbytes
+        return self._empty_as(layout, nbytes, like)
+
+    def _empty_as(self, layout: Layout, nbytes: int, like: object) -> Any:
         if self._has_library_buffers:
             kind, memory = self._allocate(lambda: nbytes, like)
         else:
