@@ -1,4 +1,4 @@
-foreach(name nas_ft channel_cosine channel_tridiagonal ewald taylor_green)
+foreach(name nas_ft channel_cosine channel_tridiagonal ewald free_space taylor_green)
     add_executable(${name} ${name}.c)
     target_link_libraries(${name} PRIVATE wefft::wefft m)
 endforeach()

@@ -33,6 +33,12 @@ foreach(mesh 64 61x67x59)
     endforeach()
 endforeach()
 
+wefft_add_mpi_test(NAME free_space.host.1 RANKS 1 COMMAND free_space)
+wefft_add_mpi_test(NAME free_space.host.3 RANKS 3 COMMAND free_space 45x50x47)
+wefft_add_mpi_test(NAME free_space.cuda.2 RANKS 2 LABELS gpu
+                   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/needs_gpu.sh $<TARGET_FILE:free_space>
+                           45x50x47 cuda)
+
 add_executable(wall_table wall_table.c)
 target_link_libraries(wall_table PRIVATE wefft::wefft m)
 wefft_add_mpi_test(NAME examples.wall_table RANKS 1
