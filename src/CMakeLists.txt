@@ -176,10 +176,6 @@ endif()
 
 # Named by file, so that a static link takes the very OpenMP that the objects were compiled for.
 set(private_libraries ${OpenMP_C_LIBRARIES} ${CMAKE_THREAD_LIBS_INIT} m ${CMAKE_DL_LIBS})
-get_target_property(definitions wefft_host_objects COMPILE_DEFINITIONS)
-if("WF_HAVE_FFTW=1" IN_LIST definitions)
-    list(PREPEND private_libraries ${WEFFT_FFTW_LIBRARY} ${WEFFT_FFTWF_LIBRARY})
-endif()
 target_link_libraries(wefft PUBLIC MPI::MPI_C PRIVATE ${private_libraries})
 set(WEFFT_PRIVATE_LIBRARIES ${private_libraries} PARENT_SCOPE)
 
