@@ -2,3 +2,4 @@
 add_subdirectory(fortran)
 add_subdirectory(dtfft)
 add_subdirectory(python)
+add_subdirectory(fftw)

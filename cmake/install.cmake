@@ -112,3 +112,11 @@ write_basic_package_version_file(dtfft/dtfftConfigVersion.cmake VERSION 3.2.0
                                  COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/dtfft/
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/wefft-dtfft)
+
+# It has no headers, since programs keep FFTW's, and it is shared even where libwefft is static.
+wefft_install_library(wefft_fftw NAME wefft-fftw PACKAGE wefft-fftw
+    HEADERS ${CMAKE_INSTALL_INCLUDEDIR}
+    DESCRIPTION "The interface of FFTW-MPI, served by Wefft"
+    CFLAGS ${mpi_cflags}
+    LIBS ${MPI_C_LINK_FLAGS} ${MPI_C_LIBRARIES})
+wefft_install_cmake_package(wefft-fftw)

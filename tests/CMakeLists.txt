@@ -72,7 +72,7 @@ endfunction()
 set(WEFFT_RANDOM_ON_2 random --all-ranks --seed 1 --count 6)
 set(WEFFT_RANDOM_ON_4 random --all-ranks --seed 197 --count 7)
 
-foreach(folder unit fuzz mpi cuda gpu_libraries cli bench cpp dtfft fortran python examples manual
+foreach(folder unit fuzz mpi cuda gpu_libraries cli bench cpp dtfft fftw fortran python examples manual
                install faults processes)
     add_subdirectory(${folder})
 endforeach()

@@ -14,11 +14,12 @@ list(JOIN settings " " settings)
 list(APPEND environment "ON_TWO_RANKS=${launcher}" "SETTINGS=${settings}")
 
 # Never built: it gives the linter these files' flags.
-add_library(install_consumers OBJECT EXCLUDE_FROM_ALL consumer/consumer.c consumer/dtfft_consumer.c)
+add_library(install_consumers OBJECT EXCLUDE_FROM_ALL consumer/consumer.c consumer/dtfft_consumer.c
+            consumer/fftw_consumer.c)
 target_link_libraries(install_consumers PRIVATE wefft::wefft wefft::dtfft)
 
-foreach(way exports cmake.C cmake.CXX cmake.Fortran cmake.dtfft
-            pkg-config.C pkg-config.CXX pkg-config.Fortran pkg-config.dtfft dtfft_project)
+foreach(way exports cmake.C cmake.CXX cmake.Fortran cmake.dtfft cmake.fftw
+            pkg-config.C pkg-config.CXX pkg-config.Fortran pkg-config.dtfft pkg-config.fftw dtfft_project)
     add_test(NAME install.${way}
              COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/use_moved_prefix.sh ${PROJECT_BINARY_DIR} ${way})
     set_tests_properties(install.${way} PROPERTIES ENVIRONMENT "${environment}"

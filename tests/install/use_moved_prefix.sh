@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs a build, moves the prefix, and uses it: use_moved_prefix.sh BUILD_FOLDER WAY...
-# A way is `exports`, or cmake or pkg-config, a dot, and C, CXX, Fortran or dtfft, or
+# A way is `exports`, or cmake or pkg-config, a dot, and C, CXX, Fortran, dtfft or fftw, or
 # `dtfft_project`, which is unchanged from dtFFT.
 # shellcheck disable=SC2086 # flags and the launcher are several words
 set -eu
@@ -28,6 +28,9 @@ exports_only() {
 check_exports() {
     exports_only libwefft '^wefft_'
     exports_only libwefft_dtfft '^dtfft_'
+    exports_only libwefft_fftw '^[ds]\?fftwf\?_'
+    [ "$(grep -c '_mpi_' "$scratch/names")" = $((2 * (37 + 31))) ] || fail 'libwefft_fftw lacks calls'
+    ! ldd "$libraries/libwefft_fftw.so" | grep libfftw || fail 'libwefft_fftw links FFTW'
     [ ! -e "$prefix/include/dtfft.h" ] || fail 'dtfft.h would shadow that of a real dtFFT'
     for library in "$libraries"/*.so; do
         [ -f "$library" ] || continue
@@ -55,6 +58,7 @@ build_by_pkg_config() {
     CXX) compile="${CXX:-c++} $CXXFLAGS" file=consumer.cpp package=wefft ;;
     Fortran) compile="$FC $FFLAGS" file=consumer.f90 package=wefft-fortran ;;
     dtfft) compile="$CC $CFLAGS -std=c11" file=dtfft_consumer.c package=wefft-dtfft ;;
+    fftw) compile="$CC $CFLAGS -std=c11" file=fftw_consumer.c package=wefft-fftw ;;
     esac
     flags=$(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --cflags --libs $package)
     mkdir "$2"

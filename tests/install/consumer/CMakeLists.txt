@@ -1,7 +1,7 @@
-# A user's project in one language. CONSUMER is C, CXX, Fortran or dtfft. Wefft comes from GIT_URL
+# A user's project in one language. CONSUMER is C, CXX, Fortran, dtfft or fftw. Wefft comes from GIT_URL
 # if that is given, and otherwise from an installed prefix.
 cmake_minimum_required(VERSION 3.18)
-string(REPLACE dtfft C language ${CONSUMER})
+string(REGEX REPLACE "dtfft|fftw" C language ${CONSUMER})
 project(consumer LANGUAGES ${language})
 
 if(GIT_URL)
@@ -20,8 +20,8 @@ if(GIT_URL)
     if(folders)
         message(FATAL_ERROR "Wefft builds more than its libraries: ${folders}")
     endif()
-elseif(CONSUMER STREQUAL dtfft)
-    find_package(wefft-dtfft 0.1 REQUIRED)
+elseif(CONSUMER MATCHES "dtfft|fftw")
+    find_package(wefft-${CONSUMER} 0.1 REQUIRED)
 else()
     string(REPLACE CXX C component ${CONSUMER})
     find_package(wefft 0.1 REQUIRED COMPONENTS ${component})
@@ -31,6 +31,7 @@ set(parts_C consumer.c wefft::wefft)
 set(parts_CXX consumer.cpp wefft::wefft)
 set(parts_Fortran consumer.f90 wefft::fortran)
 set(parts_dtfft dtfft_consumer.c wefft::dtfft)
+set(parts_fftw fftw_consumer.c wefft::fftw)
 list(POP_FRONT parts_${CONSUMER} source library)
 add_executable(consumer ${source})
 target_link_libraries(consumer PRIVATE ${library})

@@ -1,0 +1,20 @@
+# FFTW-MPI's calls, served by Wefft. The library is always shared, so that it can be preloaded.
+add_library(wefft_fftw SHARED halfcomplex.c plan.c pool.c problems.c real_fftw.c request.c wisdom.c)
+add_library(wefft::fftw ALIAS wefft_fftw)
+target_link_libraries(wefft_fftw PUBLIC MPI::MPI_C PRIVATE wefft Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_options(wefft_fftw PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
+set_target_properties(wefft_fftw PROPERTIES EXPORT_NAME fftw C_VISIBILITY_PRESET hidden)
+
+foreach(is_single 0 1)
+    foreach(is_fortran 0 1)
+        set(calls wefft_fftw_calls_${is_single}${is_fortran})
+        add_library(${calls} OBJECT communicator_calls.c $<$<NOT:${is_fortran}>:plan_calls.c>)
+        target_compile_definitions(${calls} PRIVATE IS_SINGLE=${is_single} IS_FORTRAN=${is_fortran})
+        target_compile_options(${calls} PRIVATE -Wno-missing-prototypes)
+        target_include_directories(${calls} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+        target_link_libraries(${calls} PRIVATE MPI::MPI_C)
+        set_target_properties(${calls} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF
+                                                  C_VISIBILITY_PRESET hidden)
+        target_sources(wefft_fftw PRIVATE $<TARGET_OBJECTS:${calls}>)
+    endforeach()
+endforeach()

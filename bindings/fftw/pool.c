@@ -1,0 +1,232 @@
+/* Finding the pool of a plan's ranks, and fitting its workspace to the plans that live. */
+#include "pool.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+    LARGE_BYTES = 32 << 20, /* of a rank's array: from here on, memory=low keeps its bound */
+    LEAST_SAVING = 4 << 20  /* for which a workspace is exchanged for a smaller one */
+};
+
+typedef struct member {
+    wefft_plan *plan;
+    size_t most_bytes; /* that any rank needs */
+    struct member *next;
+} member;
+
+struct pool {
+    MPI_Group group;
+    int users;
+    pool *next;
+
+    pthread_mutex_t turn; /* guards the rest, which has the same history on all ranks */
+    member *members;
+    void *workspace;
+    size_t bytes, most_bytes;
+};
+
+static pool *pools;
+static pthread_mutex_t pools_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool has_mpi_ended(void) {
+    int has_ended = 0;
+    MPI_Finalized(&has_ended);
+    return has_ended;
+}
+
+static bool is_same_group(MPI_Group a, MPI_Group b) {
+    int likeness = MPI_UNEQUAL;
+    MPI_Group_compare(a, b, &likeness);
+    return likeness == MPI_IDENT;
+}
+
+static pool *take_pool(MPI_Comm comm) {
+    MPI_Group group;
+    MPI_Comm_group(comm, &group);
+    pthread_mutex_lock(&pools_lock);
+    pool *found = pools;
+    while (found && !is_same_group(found->group, group))
+        found = found->next;
+    pool *made = found ? NULL : malloc(sizeof *made);
+    if (made) {
+        *made = (pool){group, .next = pools, .turn = PTHREAD_MUTEX_INITIALIZER};
+        pools = found = made;
+    } else {
+        MPI_Group_free(&group);
+    }
+    if (found)
+        found->users++;
+    pthread_mutex_unlock(&pools_lock);
+    return found;
+}
+
+static void drop_pool(pool *shared) {
+    pthread_mutex_lock(&pools_lock);
+    if (--shared->users == 0) {
+        pool **link = &pools;
+        while (*link != shared)
+            link = &(*link)->next;
+        *link = shared->next;
+        if (!has_mpi_ended())
+            MPI_Group_free(&shared->group);
+        free(shared);
+    }
+    pthread_mutex_unlock(&pools_lock);
+}
+
+static size_t most_of_ranks(const pool_user *user, size_t mine) {
+    uint64_t most = mine;
+    MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_UINT64_T, MPI_MAX, user->comm);
+    return most;
+}
+
+bool pool_join(MPI_Comm comm, pool_user *user) {
+    int level = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&level);
+    MPI_Comm_dup(comm, &user->comm);
+    user->takes_turns = most_of_ranks(user, level == MPI_THREAD_MULTIPLE);
+    user->shared = take_pool(comm);
+    if (!most_of_ranks(user, !user->shared))
+        return true;
+    pool_leave(user);
+    return false;
+}
+
+void pool_leave(pool_user *user) {
+    if (user->shared)
+        drop_pool(user->shared);
+    if (!has_mpi_ended())
+        MPI_Comm_free(&user->comm);
+}
+
+/* Rank 0 sets the order, among the turns that all ranks have asked for. */
+void pool_begin_turn(const pool_user *user) {
+    if (!user->takes_turns)
+        return;
+    int rank = 0;
+    bool has_peers = !has_mpi_ended();
+    if (has_peers) {
+        MPI_Comm_rank(user->comm, &rank);
+        MPI_Barrier(user->comm);
+    }
+    if (rank == 0)
+        pthread_mutex_lock(&user->shared->turn);
+    if (has_peers)
+        MPI_Barrier(user->comm);
+    if (rank != 0)
+        pthread_mutex_lock(&user->shared->turn);
+}
+
+/* Rank 0 must not offer the next turn before the others have taken this one. */
+void pool_end_turn(const pool_user *user) {
+    if (!user->takes_turns)
+        return;
+    if (!has_mpi_ended())
+        MPI_Barrier(user->comm);
+    pthread_mutex_unlock(&user->shared->turn);
+}
+
+static size_t most_bytes_needed(const pool *shared) {
+    size_t most = 0;
+    for (const member *each = shared->members; each; each = each->next)
+        most = each->most_bytes > most ? each->most_bytes : most;
+    return most;
+}
+
+/* The newest plan allocates. An older one whose transport cannot use that memory keeps what it has.
+ */
+static wefft_status renew_workspace(pool *shared) {
+    size_t bytes = 0;
+    for (const member *each = shared->members; each; each = each->next) {
+        size_t needed = wefft_plan_workspace_bytes(each->plan);
+        bytes = needed > bytes ? needed : bytes;
+    }
+    void *workspace = NULL;
+    wefft_plan *newest = shared->members->plan;
+    wefft_status status = wefft_allocate(newest, bytes, &workspace);
+    if (status == WEFFT_OK)
+        status = wefft_plan_set_workspace(newest, workspace, bytes);
+    if (status != WEFFT_OK) {
+        wefft_free(workspace);
+        return status;
+    }
+    for (const member *older = shared->members->next; older; older = older->next)
+        wefft_plan_set_workspace(older->plan, workspace, bytes);
+    wefft_free(shared->workspace);
+    shared->workspace = workspace;
+    shared->bytes = bytes;
+    shared->most_bytes = most_bytes_needed(shared);
+    return WEFFT_OK;
+}
+
+static wefft_status add_plan(const pool_user *user, MPI_Comm comm, const wefft_problem *problem,
+                             wefft_plan **plan) {
+    pool *shared = user->shared;
+    member *added = malloc(sizeof *added);
+    if (!added)
+        wefft_refuse(WEFFT_NO_MEMORY, "there is no memory for a plan");
+    wefft_status status = wefft_plan_create(comm, problem, plan);
+    if (status != WEFFT_OK || !added) {
+        free(added);
+        return status;
+    }
+    *added =
+        (member){*plan, most_of_ranks(user, wefft_plan_workspace_bytes(*plan)), shared->members};
+    shared->members = added;
+    if (wefft_plan_set_workspace(*plan, shared->workspace, shared->bytes) != WEFFT_OK)
+        status = renew_workspace(shared);
+    if (status != WEFFT_OK) {
+        pool_destroy_plan(user, *plan);
+        *plan = NULL;
+    }
+    return status;
+}
+
+/* Of a rank's array, on average. */
+static size_t mean_bytes(const wefft_problem *problem, MPI_Comm comm) {
+    static const size_t element_bytes[] = {
+        [WEFFT_F64] = 8, [WEFFT_F32] = 4, [WEFFT_C128] = 16, [WEFFT_C64] = 8};
+    int ranks = 1;
+    MPI_Comm_size(comm, &ranks);
+    size_t bytes = element_bytes[problem->type] * (size_t)(problem->batch ? problem->batch : 1);
+    for (int d = 0; d < problem->ndim; d++)
+        bytes *= (size_t)problem->shape[d];
+    return bytes / (size_t)ranks;
+}
+
+wefft_status pool_create_plan(const pool_user *user, MPI_Comm comm, const wefft_problem *problem,
+                              int threads, wefft_plan **plan) {
+    bool is_low = problem->in_place && mean_bytes(problem, comm) >= LARGE_BYTES;
+    for (;; is_low = true) {
+        char options[64];
+        snprintf(options, sizeof options, "workspace=given threads=%d memory=%s", threads,
+                 is_low ? "low" : "normal");
+        wefft_problem given = *problem;
+        given.options = options;
+        wefft_status status = add_plan(user, comm, &given, plan);
+        if (status != WEFFT_NO_MEMORY || is_low)
+            return status;
+    }
+}
+
+void pool_destroy_plan(const pool_user *user, wefft_plan *plan) {
+    if (!plan)
+        return;
+    pool *shared = user->shared;
+    member **link = &shared->members;
+    while ((*link)->plan != plan)
+        link = &(*link)->next;
+    member *gone = *link;
+    *link = gone->next;
+    free(gone);
+    wefft_plan_destroy(plan);
+    if (!shared->members) {
+        wefft_free(shared->workspace);
+        shared->workspace = NULL;
+        shared->bytes = shared->most_bytes = 0;
+    } else if (shared->most_bytes >= 2 * most_bytes_needed(shared) + LEAST_SAVING &&
+               !has_mpi_ended()) {
+        renew_workspace(shared);
+    }
+}

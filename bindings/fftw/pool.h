@@ -1,0 +1,34 @@
+/* The one workspace of all plans on the same ranks. It grows and shrinks with the largest. */
+#ifndef WEFFT_FFTW_POOL_H
+#define WEFFT_FFTW_POOL_H
+
+#include <wefft.h>
+
+typedef struct pool pool;
+
+/* An FFTW plan's access to the pool of its ranks. */
+typedef struct {
+    pool *shared;
+    MPI_Comm comm; /* the plan's own */
+    bool takes_turns;
+} pool_user;
+
+/* Collective. False if a rank lacks the memory. */
+bool pool_join(MPI_Comm comm, pool_user *user);
+
+/* Collective. After MPI_Finalize it is local, as are all the calls that undo something. */
+void pool_leave(pool_user *user);
+
+/* Collective. A user calls Wefft and the functions below only during its turn. So threads may run
+ * plans at once, as FFTW allows, and all ranks still see those runs in one order. */
+void pool_begin_turn(const pool_user *user);
+void pool_end_turn(const pool_user *user);
+
+/* Collective. Makes a plan on the pool's workspace. The problem's options are ignored. */
+wefft_status pool_create_plan(const pool_user *user, MPI_Comm comm, const wefft_problem *problem,
+                              int threads, wefft_plan **plan);
+
+/* Collective. Takes NULL. */
+void pool_destroy_plan(const pool_user *user, wefft_plan *plan);
+
+#endif

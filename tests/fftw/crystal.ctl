@@ -1,0 +1,13 @@
+; The bands of a cubic lattice of dielectric spheres, or with flat?=true of a square one of rods.
+(define-param flat? false)
+(define-param steps 1)
+(set-param! resolution (if flat? 30 12))
+(set-param! num-bands 4)
+(set-param! tolerance 1e-10)
+(set! deterministic? true)
+(set! output-epsilon (lambda () '()))
+(set! geometry-lattice (make lattice (size 1 1 (if flat? no-size 1))))
+(set! geometry (list (make sphere (center 0 0 0) (radius 0.3)
+                                  (material (make dielectric (epsilon 12))))))
+(set! k-points (list-head (list (vector3 0.5 0.1 0) (vector3 0.3 0.2 (if flat? 0 0.1))) (+ steps 1)))
+(run)
