@@ -16,9 +16,13 @@ const contender_row contenders[CONTENDER_COUNT] = {
 #ifdef HAVE_FFTW_MPI
     {"fftw-mpi", {true, false}, &fftw_mpi_contender},
     {"fftw-natural", {false, false}, &fftw_natural_contender},
+    {"layer", {false, false}, &layer_contender},
+    {"layer-natural", {false, false}, &layer_natural_contender},
 #else
     {"fftw-mpi", {true, false}, NULL},
     {"fftw-natural", {false, false}, NULL},
+    {"layer", {false, false}, NULL},
+    {"layer-natural", {false, false}, NULL},
 #endif
 #ifdef HAVE_FFTW
     {"fftw-threads", {true, false}, &fftw_threads_contender},
@@ -66,7 +70,8 @@ void set_remark(entry *self, entry_status status, const char *format, ...) {
 }
 
 bool is_wefft(const entry *self) {
-    return self->maker == &wefft_contender || self->maker == &wefft_threads_contender;
+    return self->maker == &wefft_contender || self->maker == &wefft_threads_contender ||
+           (self->maker && self->maker->is_fftw_layer);
 }
 
 bool has_real_input(const entry *self) {

@@ -56,9 +56,10 @@ typedef struct {
 } entry;
 
 struct contender {
-    bool alone;       /* rank 0 holds the whole array, while the other ranks sleep */
-    bool is_peer;     /* another FFT library */
-    bool has_batches; /* serves several fields */
+    bool alone;         /* rank 0 holds the whole array, while the other ranks sleep */
+    bool is_peer;       /* another FFT library */
+    bool is_fftw_layer; /* Wefft behind FFTW-MPI's calls */
+    bool has_batches;   /* serves several fields */
     void (*create)(entry *self);
     void (*run)(entry *self, wefft_direction direction); /* may return before the GPU is done */
     void (*destroy)(entry *self);                        /* also after a failed create */
@@ -70,14 +71,15 @@ typedef struct {
     const contender *maker; /* NULL if its library was not found at build time */
 } contender_row;
 
-enum { CONTENDER_COUNT = 11 };
+enum { CONTENDER_COUNT = 13 };
 
 /* Wefft comes first. */
 extern const contender_row contenders[CONTENDER_COUNT];
 
 extern const contender wefft_contender, wefft_threads_contender, fftw_mpi_contender,
-    fftw_natural_contender, fftw_threads_contender, mkl_contender, mkl_cluster_contender,
-    ducc0_contender, cufft_contender, copies_contender, three_copies_contender;
+    fftw_natural_contender, layer_contender, layer_natural_contender, fftw_threads_contender,
+    mkl_contender, mkl_cluster_contender, ducc0_contender, cufft_contender, copies_contender,
+    three_copies_contender;
 
 /* Collective. Starts FFTW, or saves its wisdom; `wisdom` may be NULL. */
 wefft_status tend_fftw(const char *wisdom, bool start);

@@ -68,22 +68,18 @@ const char *save_fftw_wisdom(const char *path) {
 
 void finish_fftw_plans(entry *self, int threads) {
     if (self->plans[WEFFT_FORWARD] && self->plans[WEFFT_BACKWARD])
-        set_remark(self, ENTRY_READY, "%s threads=%d", fftw_version, threads);
+        set_remark(self, ENTRY_READY, "%s threads=%d",
+                   self->maker->is_fftw_layer ? "libwefft_fftw" : fftw_version, threads);
     else
         set_remark(self, ENTRY_MISSING, "FFTW has no plan for this shape");
 }
 
 void run_fftw_plan(entry *self, wefft_direction direction) {
-    if (is_single_precision(self))
-        fftwf_execute(self->plans[direction]);
-    else
-        fftw_execute(self->plans[direction]);
+    CALL_FFTW(self, execute, self->plans[direction]);
 }
 
 void destroy_fftw_plans(entry *self) {
     for (int direction = 0; direction < 2; direction++)
-        if (self->plans[direction] && is_single_precision(self))
-            fftwf_destroy_plan(self->plans[direction]);
-        else if (self->plans[direction])
-            fftw_destroy_plan(self->plans[direction]);
+        if (self->plans[direction])
+            CALL_FFTW(self, destroy_plan, self->plans[direction]);
 }

@@ -4,10 +4,20 @@
 
 #include "contender.h"
 
-/* Calls one of FFTW's planners in the entry's precision. */
+/* FFTW's `own` function of this name, or the layer's if the entry is that. */
+void *fftw_function(const entry *self, const char *name, void *own);
+
+#define FFTW_FUNCTION(self, name) ((__typeof__(&(name)))fftw_function(self, #name, name))
+
+/* Calls one of FFTW's functions in the entry's precision. */
+#define CALL_FFTW(self, name, ...)                                                                 \
+    (is_single_precision(self) ? FFTW_FUNCTION(self, fftwf_##name)(__VA_ARGS__)                    \
+                               : FFTW_FUNCTION(self, fftw_##name)(__VA_ARGS__))
+
+/* The same for a planner. */
 #define PLAN_WITH(self, planner, ...)                                                              \
-    (is_single_precision(self) ? (void *)fftwf_##planner(__VA_ARGS__)                              \
-                               : (void *)fftw_##planner(__VA_ARGS__))
+    (is_single_precision(self) ? (void *)FFTW_FUNCTION(self, fftwf_##planner)(__VA_ARGS__)         \
+                               : (void *)FFTW_FUNCTION(self, fftw_##planner)(__VA_ARGS__))
 
 /* Measured plans, which may overwrite their input. */
 #define PLANNER_FLAGS (FFTW_MEASURE | FFTW_DESTROY_INPUT)

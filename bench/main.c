@@ -26,7 +26,7 @@ static const char USAGE[] =
     "  --fields A-B        in each problem (default 1)\n"
     "  --platform NAME     host (default) or cuda\n"
     "  --contenders LIST   of wefft, wefft-threads, fftw-mpi, fftw-natural, fftw-threads, mkl,\n"
-    "                      mkl-cluster, ducc0, cufft, copies, three-copies\n"
+    "                      mkl-cluster, ducc0, cufft, copies, three-copies, layer, layer-natural\n"
     "  -o OPTIONS          also time Wefft with these options; may be given several times\n"
     "  --boxes LIST        also time Wefft on these: padded, swapped, natural, fortran, ghosts,\n"
     "                      bricks\n"

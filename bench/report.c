@@ -64,7 +64,7 @@ static void print_row(const race *results, int index) {
     else
         printf(" %8s", "");
     printf(" %8.1e  %s\n", self->error, self->remark);
-    if (is_wefft(self))
+    if (is_wefft(self) && !self->maker->is_fftw_layer)
         printf("    planning %.3f ms, and %.3f ms of page faults; workspace %.2f local arrays\n",
                1e3 * (self->setup.total - self->setup.paging), 1e3 * self->setup.paging,
                self->workspace_arrays);
@@ -107,7 +107,7 @@ static void print_json_entry(FILE *file, const race *results, const char *name, 
         (void)fprintf(file, ", \"turns\": %d", self->turns);
         if (ratio_of(results, self) > 0)
             (void)fprintf(file, ", \"over_wefft\": %.4f", ratio_of(results, self));
-        if (is_wefft(self))
+        if (is_wefft(self) && !self->maker->is_fftw_layer)
             (void)fprintf(
                 file, ", \"planning\": %.6e, \"paging\": %.6e, \"workspace_arrays\": %.4f",
                 self->setup.total - self->setup.paging, self->setup.paging, self->workspace_arrays);

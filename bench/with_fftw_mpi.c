@@ -1,5 +1,6 @@
-/* FFTW-MPI with measured plans. One contender leaves the spectrum transposed, which saves it an
- * exchange. A line has the natural order at both ends. Fields are interleaved. */
+/* FFTW-MPI with measured plans, and the same calls on libwefft_fftw. One contender of each leaves
+ * the spectrum transposed, which saves it an exchange. A line has the natural order at both ends.
+ * Fields are interleaved. */
 #include "fftw_common.h"
 
 #include "boxes.h"
@@ -16,7 +17,7 @@ static ptrdiff_t fields_of(const entry *self) {
 }
 
 static bool is_transposed(const entry *self) {
-    return self->maker == &fftw_mpi_contender;
+    return self->maker == &fftw_mpi_contender || self->maker == &layer_contender;
 }
 
 static void lay_out_slabs(entry *self) {
@@ -26,10 +27,9 @@ static void lay_out_slabs(entry *self) {
     ptrdiff_t modes[WEFFT_MAX_DIMS] = {0}, counts[2], starts[2];
     for (int d = 0; d < ndim; d++)
         modes[d] = out->count[d];
-    ptrdiff_t elements = (is_single_precision(self) ? fftwf_mpi_local_size_many_transposed
-                                                    : fftw_mpi_local_size_many_transposed)(
-        ndim, modes, fields_of(self), FFTW_MPI_DEFAULT_BLOCK, FFTW_MPI_DEFAULT_BLOCK, self->comm,
-        &counts[0], &starts[0], &counts[1], &starts[1]);
+    ptrdiff_t elements = CALL_FFTW(self, mpi_local_size_many_transposed, ndim, modes,
+                                   fields_of(self), FFTW_MPI_DEFAULT_BLOCK, FFTW_MPI_DEFAULT_BLOCK,
+                                   self->comm, &counts[0], &starts[0], &counts[1], &starts[1]);
     in->start[0] = starts[0];
     in->count[0] = counts[0];
     bool is_padded = has_real_input(self) && !has_cosines(self);
@@ -52,15 +52,16 @@ static bool lay_out_runs(entry *self) {
     ptrdiff_t counts[2][2], starts[2][2], elements = 0; /* by direction, before and after it */
     for (int i = 0; i < 2; i++) {
         ptrdiff_t needed =
-            (is_single_precision(self) ? fftwf_mpi_local_size_1d : fftw_mpi_local_size_1d)(
-                self->problem.shape[0], self->comm, i ? FFTW_BACKWARD : FFTW_FORWARD, PLANNER_FLAGS,
-                &counts[i][0], &starts[i][0], &counts[i][1], &starts[i][1]);
+            CALL_FFTW(self, mpi_local_size_many_1d, self->problem.shape[0], fields_of(self),
+                      self->comm, i ? FFTW_BACKWARD : FFTW_FORWARD, PLANNER_FLAGS, &counts[i][0],
+                      &starts[i][0], &counts[i][1], &starts[i][1]);
         elements = needed > elements ? needed : elements;
     }
     int is_mirrored = true;
     for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++) {
         self->boxes[side] =
             (wefft_box){.start = {starts[0][side]}, .count = {counts[0][side]}, .stride = {1}};
+        interleave_fields(&self->boxes[side], &self->problem);
         self->bytes[side] = (size_t)elements * bytes_per_element(self, side);
         is_mirrored &= counts[0][side] == counts[1][!side];
     }
@@ -68,9 +69,13 @@ static bool lay_out_runs(entry *self) {
     return is_mirrored;
 }
 
+#define PLAN_MANY(kind, from, to, ...)                                                             \
+    PLAN_WITH(self, mpi_plan_many_##kind, ndim, shape, fields_of(self), FFTW_MPI_DEFAULT_BLOCK,    \
+              FFTW_MPI_DEFAULT_BLOCK, from, to, self->comm, __VA_ARGS__)
+
 static void create_line(entry *self) {
-    if (has_real_input(self) || fields_of(self) > 1) {
-        set_remark(self, ENTRY_MISSING, "a line must be one complex field");
+    if (has_real_input(self)) {
+        set_remark(self, ENTRY_MISSING, "a line must be complex");
         return;
     }
     if (!lay_out_runs(self)) {
@@ -78,16 +83,13 @@ static void create_line(entry *self) {
         return;
     }
     take_arrays(self, MEMORY_ALIGNED);
+    int ndim = 1;
+    ptrdiff_t shape[] = {self->problem.shape[0]};
     for (int i = 0; i < 2; i++)
-        self->plans[i] = PLAN_WITH(self, mpi_plan_dft_1d, self->problem.shape[0], self->arrays[i],
-                                   self->arrays[!i], self->comm, i ? FFTW_BACKWARD : FFTW_FORWARD,
-                                   PLANNER_FLAGS);
+        self->plans[i] = PLAN_MANY(dft, self->arrays[i], self->arrays[!i],
+                                   i ? FFTW_BACKWARD : FFTW_FORWARD, PLANNER_FLAGS);
     finish_fftw_plans(self, 1);
 }
-
-#define PLAN_MANY(kind, from, to, ...)                                                             \
-    PLAN_WITH(self, mpi_plan_many_##kind, ndim, shape, fields_of(self), FFTW_MPI_DEFAULT_BLOCK,    \
-              FFTW_MPI_DEFAULT_BLOCK, from, to, self->comm, __VA_ARGS__)
 
 static void create(entry *self) {
     int ndim = self->problem.ndim;
@@ -120,13 +122,10 @@ static void create(entry *self) {
     finish_fftw_plans(self, 1);
 }
 
-const contender fftw_mpi_contender = {.is_peer = true,
-                                      .has_batches = true,
-                                      .create = create,
-                                      .run = run_fftw_plan,
-                                      .destroy = destroy_fftw_plans};
-const contender fftw_natural_contender = {.is_peer = true,
-                                          .has_batches = true,
-                                          .create = create,
-                                          .run = run_fftw_plan,
-                                          .destroy = destroy_fftw_plans};
+#define CALLS                                                                                      \
+    .has_batches = true, .create = create, .run = run_fftw_plan, .destroy = destroy_fftw_plans
+
+const contender fftw_mpi_contender = {.is_peer = true, CALLS};
+const contender fftw_natural_contender = {.is_peer = true, CALLS};
+const contender layer_contender = {.is_fftw_layer = true, CALLS};
+const contender layer_natural_contender = {.is_fftw_layer = true, CALLS};
