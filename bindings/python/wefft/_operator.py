@@ -46,7 +46,8 @@ class Points:
         starts = (a - b for a, b in zip(self.box.start, self._held.start, strict=True))
         slices = Box(tuple(starts), self.box.count).slices
         axes = zip(array.shape[::-1], slices[::-1], strict=False)
-        return array[(..., *[slice(None) if n == 1 else part for n, part in axes][::-1])]
+        parts: list[Any] = [slice(None) if count == 1 else part for count, part in axes]
+        return array[tuple([*parts, ...][::-1])]
 
 
 def _compiled_address(function: object) -> int | None:
@@ -61,7 +62,7 @@ def _compiled_address(function: object) -> int | None:
     return integer("function", address)
 
 
-def _field_counts(fields: Any) -> tuple[int, int]:
+def _counts_of(fields: Any) -> tuple[int, int]:
     counts = list(fields) if np.iterable(fields) else [fields] * 2
     if len(counts) != 2:
         raise InvalidError(f"fields is {fields!r}; it must be one count, or those from and to")
@@ -101,7 +102,7 @@ class Operator(Plan):
         self._given = (side, fields, function, source)
         super().__init__(shape, type, comm=comm, **keywords)
         outer = 1 - self._problem.side
-        self.box, self.fields = self._boxes[outer], _field_counts(self._problem.operator_fields)
+        self.box, self.fields = self._boxes[outer], _counts_of(self._problem.operator_fields)
         self._ends = [Layout.of(self.box, self._types[outer], count) for count in self.fields]
 
     def _read_problem(self, shape: Shape, type: DTypeLike | None, keywords: Keywords) -> Problem:
@@ -111,7 +112,7 @@ class Operator(Plan):
             raise InvalidError("an operator takes no batch; give it fields")
         if source is not None and (not isinstance(source, str) or "\0" in source):
             raise InvalidError(f"source is {source!r}; it must be a text")
-        problem.side, problem.operator_fields = choice("side", side, SIDES), _field_counts(fields)
+        problem.side, problem.operator_fields = choice("side", side, SIDES), _counts_of(fields)
         address = 0 if function is None else _compiled_address(function)
         problem.function = _native.VISIT_POINTS if address is None else address
         problem.source = None if source is None else source.encode()
@@ -134,9 +135,12 @@ class Operator(Plan):
         state[0]["_problem"].function = _native.VISIT_POINTS  # that of this process
         super().__setstate__(state)
 
+    def _field_counts(self, side: int) -> tuple[int | None, ...]:
+        return (None,) if side == self._problem.side else (*self.fields, None)
+
     def empty(self, fields: int | None = None, like: object = None) -> Any:
         """An array of so many fields, or the input's. Collective under buffers=library."""
-        count = self.fields[0] if fields is None else _field_counts(fields)[0]
+        count = self.fields[0] if fields is None else _counts_of(fields)[0]
         layout = Layout.of(self.box, self._ends[0].dtype, count)
         return self._empty_as(layout, layout.nbytes, like)
 
