@@ -41,6 +41,11 @@ static wf_traits traits(wf_engine_id id, int threads) {
     return *engine->traits;
 }
 
+static int block_bytes(void *context) {
+    const wf_device *device = context;
+    return device->most_shared_bytes;
+}
+
 static void identify(void *context, char *text, size_t size) {
     const wf_device *device = context;
     char name[128] = "unknown GPU";
@@ -162,6 +167,7 @@ const wf_platform wf_cuda_platform = {
     .runs_can_fail = true,
     .describe = describe,
     .traits = traits,
+    .block_bytes = block_bytes,
     .identify = identify,
     .open = open_platform,
     .close = close_platform,

@@ -33,7 +33,8 @@ static wf_storage choose_storage(const wf_pass *passes, int count, int64_t eleme
 }
 
 static bool fuses_any_pointwise(const wf_pass *passes, int count, bool is_single,
-                                const wf_operator *op) {
+                                const wf_operator *op, int block_bytes) {
+    (void)block_bytes;
     (void)passes;
     (void)count;
     (void)is_single;

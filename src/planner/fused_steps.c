@@ -213,7 +213,8 @@ static int list_pointwise_step(const wf_planner_input *input, wf_job job, bool i
         missing &= ~(1U << out.passes[i].axis);
     bool is_single = wf_is_single(input->global->problem.type[WEFFT_IN]);
     if (!missing && input->traits.fuses_pointwise &&
-        input->traits.fuses_pointwise(out.passes, out.pass_count, is_single, job.op)) {
+        input->traits.fuses_pointwise(out.passes, out.pass_count, is_single, job.op,
+                                      input->traits.block_bytes)) {
         memcpy(fused_steps->passes + out.pass_count, back.passes,
                (size_t)out.pass_count * sizeof(wf_pass));
         fused_steps->has_pointwise = true;

@@ -65,12 +65,13 @@ typedef struct {
     /* Whether these passes, a pointwise step and their inverses may be one sweep. If not, or if it
      * is NULL, the pointwise step is a sweep of its own, with one piece and no passes. It is in
      * place unless it makes more fields. `op` is NULL for a product. */
-    bool (*fuses_pointwise)(const wf_pass *passes, int count, bool is_single,
-                            const wf_operator *op);
+    bool (*fuses_pointwise)(const wf_pass *passes, int count, bool is_single, const wf_operator *op,
+                            int block_bytes);
     /* Whether a sweep of these passes may have source pieces, and be in place with many pieces. All
      * are the rank's own, and lie in at most two buffers. NULL: none may. */
     bool (*sweeps_pieces)(const wf_pass *passes, int count, bool is_single, bool are_stacked);
 
+    int block_bytes;           /* of shared memory, that a block has on all GPUs; 0: not known */
     int workers;               /* that share a sweep, each with a plane of its own */
     int64_t resident_bytes;    /* a worker's share that stays in cache from sweep to sweep */
     int64_t least_chunk_bytes; /* chunks=auto makes no message smaller than this */

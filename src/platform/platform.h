@@ -39,6 +39,8 @@ typedef struct {
     void (*describe)(FILE *file);
     /* The engine may be WF_ENGINE_AUTO. */
     wf_traits (*traits)(wf_engine_id engine, int threads);
+    /* The most shared memory that a block can have on the context's GPU. NULL on the host. */
+    int (*block_bytes)(void *context);
     /* Appends the model of the context's processor or GPU, on one line. */
     void (*identify)(void *context, char *text, size_t size);
 

@@ -50,7 +50,11 @@ static wefft_status open_platform(wf_instance *instance, void *stream) {
         status = instance->platform->open(&request, &context, &engine);
     instance->context = status == WEFFT_OK ? context : NULL;
     options->engine = (int)engine;
-    return wf_agree(team->comm, status);
+    WF_TRY(wf_agree(team->comm, status));
+    if (!instance->op || !instance->platform->block_bytes)
+        return WEFFT_OK;
+    instance->block_bytes = instance->platform->block_bytes(context);
+    return wf_allreduce(team->comm, &instance->block_bytes, 1, MPI_INT, MPI_MIN);
 }
 
 static wefft_status allocate(const wf_instance *instance, const wf_allocator *allocator,

@@ -27,6 +27,7 @@ typedef struct {
     const wf_operator *op; /* the request's; NULL if it has none */
     const wf_platform *platform;
     void *context;
+    int block_bytes;                     /* see wf_traits */
     const wf_allocator *array_allocator; /* for the arrays and workspaces of users */
     bool in_rounds;                      /* see planner/low_memory.h */
     int rounds;                          /* 0: by rule */
@@ -39,7 +40,10 @@ typedef struct {
 
 static inline wf_traits wf_instance_traits(const wf_instance *instance) {
     int threads = instance->global.options.threads; /* a dry run leaves auto as it is */
-    return instance->platform->traits(instance->global.options.engine, threads ? threads : 1);
+    wf_traits traits =
+        instance->platform->traits(instance->global.options.engine, threads ? threads : 1);
+    traits.block_bytes = instance->block_bytes;
+    return traits;
 }
 
 /* Collective, with an agreed status. The options are the same on all ranks, and the request

@@ -146,8 +146,8 @@ static void check_that_tiles_fit(bool is_single, bool is_across, bool has_pointw
     }
 }
 
-/* Whatever the planner fuses has a tile on the least GPU, in any layout. */
-static void check_that_fields_fit(bool is_single, bool is_across) {
+/* Whatever the planner fuses has a tile, in any layout. */
+static void check_that_fields_fit(bool is_single, bool is_across, int shared_bytes) {
     wefft_type type = wf_type_of(is_single, true);
     wf_sweep_variant variant = {.is_single = is_single,
                                 .has_pointwise = true,
@@ -159,11 +159,11 @@ static void check_that_fields_fit(bool is_single, bool is_across) {
     for (int length = 1; length < 3000; length += 1 + length / 100) {
         wf_operator op = {.fields = {1 + length % 7, 1 + length % 23}};
         variant.pass = (wf_pass){.length = length, .r2r_kind = length % 3 ? 0 : WEFFT_DCT2};
-        if (!wf_field_tile_fits(&variant.pass, 1, is_single, &op))
+        if (!wf_field_tile_fits(&variant.pass, 1, is_single, &op, shared_bytes))
             continue;
-        wf_field_tile tile = wf_choose_field_tile(&variant, &op, WF_LEAST_SHARED_BYTES);
+        wf_field_tile tile = wf_choose_field_tile(&variant, &op, shared_bytes);
         CHECK(tile.together > 0 && tile.turn.threads <= WF_MOST_THREADS &&
-              tile.turn.bytes <= WF_LEAST_SHARED_BYTES);
+              tile.turn.bytes <= shared_bytes);
     }
 }
 
@@ -201,8 +201,8 @@ static void check_that_a_failure_carries_the_log(void) {
 int main(void) {
     for (int i = 0; i < 16; i++)
         check_that_tiles_fit(i & 1, i & 2, i & 4, i & 8 ? WF_LEAST_SHARED_BYTES : 227 << 10);
-    for (int i = 0; i < 4; i++)
-        check_that_fields_fit(i & 1, i & 2);
+    for (int i = 0; i < 8; i++)
+        check_that_fields_fit(i & 1, i & 2, i & 4 ? WF_LEAST_SHARED_BYTES : 227 << 10);
     if (wf_load_nvrtc(13) != WEFFT_OK && wf_load_nvrtc(12) != WEFFT_OK) {
         printf("skipped: %s\n", wefft_error_message());
         return SKIPPED;

@@ -63,10 +63,12 @@ wf_field_tile wf_choose_field_tile(const wf_sweep_variant *variant, const wf_ope
 }
 
 /* With the most registers that a layout can take, and room for more padding. */
-bool wf_field_tile_fits(const wf_pass *passes, int count, bool is_single, const wf_operator *op) {
+bool wf_field_tile_fits(const wf_pass *passes, int count, bool is_single, const wf_operator *op,
+                        int block_bytes) {
+    int most_bytes = (int)wf_max(block_bytes, WF_LEAST_SHARED_BYTES) / 16 * 15;
     wefft_type type = wf_type_of(is_single, true);
     wf_sweep_variant variant = {*passes,           .is_single = is_single, .has_pointwise = true,
                                 .from_type = type, .to_type = type,        .segments = 2};
     return count == 1 && wf_sweep_kernel_fuses_pointwise(passes, is_single) &&
-           wf_choose_field_tile(&variant, op, WF_LEAST_SHARED_BYTES / 16 * 15).together > 0;
+           wf_choose_field_tile(&variant, op, most_bytes).together > 0;
 }

@@ -13,7 +13,8 @@ typedef struct {
 wf_field_tile wf_choose_field_tile(const wf_sweep_variant *variant, const wf_operator *op,
                                    int most_shared_bytes);
 
-/* The builtin engine's wf_traits.fuses_pointwise: whether any GPU has room for such a tile. */
-bool wf_field_tile_fits(const wf_pass *passes, int count, bool is_single, const wf_operator *op);
+/* The builtin engine's wf_traits.fuses_pointwise: whether a block has room for such a tile. */
+bool wf_field_tile_fits(const wf_pass *passes, int count, bool is_single, const wf_operator *op,
+                        int block_bytes);
 
 #endif
