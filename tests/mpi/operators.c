@@ -60,9 +60,9 @@ static void split_lines(void) {
     for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++)
         check_trial(&(trial){
             .problem = {.ndim = 1, .shape = {1 << 16}, .type = side ? WEFFT_F64 : WEFFT_C64},
-            .ranks = 2 + side,
+            .ranks = side ? 3 : 2,
             .side = side,
-            .fields = {2 - side, 1 + side}});
+            .fields = {side ? 1 : 2, side ? 2 : 1}});
 }
 
 static wefft_status create_operator(MPI_Comm comm, wefft_problem problem, const wefft_operator *op,
