@@ -87,6 +87,18 @@ add_test(NAME random_field COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/same_output.sh
 set_tests_properties(random_field PROPERTIES FIXTURES_REQUIRED python_package SKIP_RETURN_CODE 77
                      ENVIRONMENT "${WEFFT_TEST_ENVIRONMENT};${environment}" TIMEOUT 300)
 
+# The Python that has PyTorch has Matplotlib too.
+set(restart -B ${CMAKE_CURRENT_SOURCE_DIR}/restart_vortex.py)
+add_test(NAME taylor_green.python
+         COMMAND ${WEFFT_TORCH_RUNNER} ${restart} host ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG})
+add_test(NAME taylor_green.cupy
+         COMMAND ${PROJECT_SOURCE_DIR}/tests/launch/with_gpu.sh ${WEFFT_PYTHON_RUNNER} ${restart} cuda
+                 ${WEFFT_MPIEXEC} ${MPIEXEC_NUMPROC_FLAG})
+set_tests_properties(taylor_green.python PROPERTIES FIXTURES_REQUIRED python_torch)
+set_tests_properties(taylor_green.cupy PROPERTIES FIXTURES_REQUIRED python_package LABELS gpu)
+set_tests_properties(taylor_green.python taylor_green.cupy PROPERTIES SKIP_RETURN_CODE 77
+                     ENVIRONMENT "${WEFFT_TEST_ENVIRONMENT};${environment}" TIMEOUT 300)
+
 # `make demo`. It lives here to be launched as the tests are: as root too, and on any cores.
 add_custom_target(demo
     COMMAND ${CMAKE_COMMAND} -E env ${WEFFT_TEST_ENVIRONMENT}
