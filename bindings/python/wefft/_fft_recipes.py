@@ -17,6 +17,8 @@ from ._problem import MAX_DIMS, Axes, Box
 Recipe = Callable[[Any], Any]
 Index = tuple[slice, ...]
 
+FEW_ELEMENTS = 4096  # up to here, threads only cost time
+
 _INVERSE_TYPES = {1: 1, 2: 3, 3: 2, 4: 4}
 
 
@@ -111,6 +113,7 @@ def _pool(request: Request, given: Input, sizes: _Sizes, box: Box | None, in_pla
     if function.takes_half or function.gives_half:
         kinds[request.axes[-1]] = "rfft"
     short = [n if n < whole else 0 for n, whole in zip(sizes.source, sizes.padded, strict=True)]
+    gains_by_threads = given.device is None and math.prod(sizes.whole) > FEW_ELEMENTS
     return pool_of(
         given.device,
         shape=sizes.whole,
@@ -122,7 +125,7 @@ def _pool(request: Request, given: Input, sizes: _Sizes, box: Box | None, in_pla
         out_box=box if in_place or is_backward else None,
         norm=request.norm if function.is_inverse == is_backward else OPPOSITE_NORMS[request.norm],
         in_place=in_place,
-        threads=request.threads if given.device is None else 1,
+        threads=request.threads if gains_by_threads else 1,
     )
 
 

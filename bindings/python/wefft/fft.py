@@ -29,13 +29,13 @@ from ._fft_arguments import (
     norm_of,
     threads_of,
 )
-from ._fft_recipes import Input, Recipe, recipe_for, working_type
+from ._fft_recipes import FEW_ELEMENTS, Input, Recipe, recipe_for, working_type
 from ._plan_cache import cache_info, clear_cache, set_cache_limit
 from ._problem import TYPES, Axes, Shape
 
 _Arguments = ParamSpec("_Arguments")
-# A function's name, n or s, axis or axes, norm, overwrite_x, workers, type and orthogonalize.
-_Call = tuple[str, Any, Any, str | None, bool, int, int, bool | None]
+# A function's name, n or s, axis or axes, norm, overwrite_x, type and orthogonalize.
+_Call = tuple[str, Any, Any, str | None, bool, int, bool | None]
 
 _ALIGNED, _WRITABLE = 0x100, 0x400  # of NumPy's flags
 _TORCH_TYPES = {"bfloat16": "float32", "complex32": "complex64"}  # which NumPy lacks
@@ -47,8 +47,8 @@ _transforms: dict[str, Callable[..., Any]] = {}
 # ---- From a call to its recipe ----
 
 
-def _request(call: _Call, shape: Axes, is_writable: bool) -> Request:
-    name, lengths, axes, norm, overwrites, workers, type, orthogonalize = call
+def _request(call: _Call, workers: int, shape: Axes, is_writable: bool) -> Request:
+    name, lengths, axes, norm, overwrites, type, orthogonalize = call
     function = _functions[name]
     if isinstance(axes, int):
         lengths, axes = along_one_axis(function, shape, lengths, axes)
@@ -71,35 +71,32 @@ def _in_scipy(name: str, *arguments: Any, **keywords: Any) -> Any:
         return getattr(scipy_fft, name)(*arguments, **keywords)
 
 
-def _left_to_scipy(call: _Call, x: object) -> Any:
-    name, lengths, axes, norm, overwrites, workers, type, orthogonalize = call
+def _left_to_scipy(call: _Call, workers: int | None, x: object) -> Any:
+    name, lengths, axes, norm, overwrites, type, orthogonalize = call
     if not _functions[name].is_r2r:
         return _in_scipy(name, x, lengths, axes, norm, overwrites, workers)
-    workers_or_none = (
-        None if workers == 1 else workers
-    )  # which it wants for other libraries' arrays
     return _in_scipy(
-        name, x, type, lengths, axes, norm, overwrites, workers_or_none, orthogonalize=orthogonalize
+        name, x, type, lengths, axes, norm, overwrites, workers, orthogonalize=orthogonalize
     )
 
 
 @functools.lru_cache(maxsize=4096)
 def _host_recipe(
-    call: _Call, dtype: np.dtype[Any], shape: Axes, strides: Axes, flags: int
+    call: _Call, workers: int, dtype: np.dtype[Any], shape: Axes, strides: Axes, flags: int
 ) -> Recipe:
     if working_type(dtype) not in TYPES:
-        return functools.partial(_left_to_scipy, call)
+        return functools.partial(_left_to_scipy, call, workers)
     given = Input(NUMPY, None, dtype, shape, strides if flags & _ALIGNED else None)
-    return recipe_for(_request(call, shape, bool(flags & _WRITABLE)), given)
+    return recipe_for(_request(call, workers, shape, bool(flags & _WRITABLE)), given)
 
 
 @functools.lru_cache(maxsize=4096)
 def _gpu_recipe(call: _Call, library: str, *layout: Any) -> Recipe:
     given = Input(kind_of(sys.modules[library], True), *layout)
-    return recipe_for(_request(call, given.shape, True), given)
+    return recipe_for(_request(call, 1, given.shape, True), given)
 
 
-def _on_tensor(call: _Call, x: Any) -> Any:
+def _on_tensor(call: _Call, x: Any, workers: int | None) -> Any:
     torch = sys.modules["torch"]
     if x.requires_grad and torch.is_grad_enabled():
         raise InvalidError("wefft.fft records no gradients; use wefft.torch, or detach the tensor")
@@ -107,40 +104,42 @@ def _on_tensor(call: _Call, x: Any) -> Any:
     if name in _TORCH_TYPES:
         x = x.to(getattr(torch, name := _TORCH_TYPES[name]))
     x = x.detach().resolve_conj().resolve_neg()
-    if call[4]:  # autograd must learn that values which it may have saved are lost
+    overwrites = call[4]
+    if overwrites:  # autograd must learn that values which it may have saved are lost
         torch.autograd.graph.increment_version(x)
     if not x.is_cuda:
-        return torch.from_numpy(_transform(call, x.numpy()))
+        return torch.from_numpy(_transform(call, x.numpy(), workers))
     dtype = np.dtype(name)
     strides = tuple(step * dtype.itemsize for step in x.stride())
     with torch.cuda.device(x.device):
         return _gpu_recipe(call, "torch", x.device.index, dtype, tuple(x.shape), strides)(x)
 
 
-def _transform(call: _Call, x: Any) -> Any:
-    if type(x) is not np.ndarray:
-        library = library_of(x)
-        if library == "torch":
-            return _on_tensor(call, x)
-        if library == "cupy":
-            with x.device:
-                return _gpu_recipe(call, library, x.device.id, x.dtype, x.shape, x.strides)(x)
-        if hasattr(x, "__array_namespace__") and not isinstance(x, np.ndarray | np.generic):
-            return _left_to_scipy(call, x)
-        x = np.asarray(x)
-    return _host_recipe(call, x.dtype, x.shape, x.strides, x.flags.num & (_ALIGNED | _WRITABLE))(x)
+def _default_workers() -> int:
+    """Those of scipy.fft.set_workers."""
+    get_workers = getattr(sys.modules.get("scipy.fft"), "get_workers", None)
+    return get_workers() if get_workers else 1
 
 
-def _workers(workers: int | None, plan: object = None) -> int:
-    """By default, those of scipy.fft.set_workers."""
+def _transform(call: _Call, x: Any, workers: int | None, plan: object = None) -> Any:
     if plan is not None:
         raise NotImplementedError(
             "Passing a precomputed plan is not yet supported by scipy.fft functions"
         )
-    if workers is not None:
-        return index(workers)
-    get_workers = getattr(sys.modules.get("scipy.fft"), "get_workers", None)
-    return get_workers() if get_workers else 1
+    if type(x) is not np.ndarray:
+        library = library_of(x)
+        if library == "torch":
+            return _on_tensor(call, x, workers)
+        if library == "cupy":
+            with x.device:
+                return _gpu_recipe(call, library, x.device.id, x.dtype, x.shape, x.strides)(x)
+        if hasattr(x, "__array_namespace__") and not isinstance(x, np.ndarray | np.generic):
+            return _left_to_scipy(call, workers, x)
+        x = np.asarray(x)
+    if workers is None:  # to ask SciPy takes a tenth of a small transform's time
+        workers = 1 if x.size <= FEW_ELEMENTS else _default_workers()
+    flags = x.flags.num & (_ALIGNED | _WRITABLE)
+    return _host_recipe(call, index(workers), x.dtype, x.shape, x.strides, flags)(x)
 
 
 # ---- The signatures ----
@@ -157,8 +156,8 @@ def _fourier(
     *,
     plan: None = None,
 ) -> Any:
-    n, workers = None if n is None else index(n), _workers(workers, plan)
-    return _transform((name, n, index(axis), norm, bool(overwrite_x), workers, 0, None), x)
+    n = None if n is None else index(n)
+    return _transform((name, n, index(axis), norm, bool(overwrite_x), 0, None), x, workers, plan)
 
 
 def _fourier_n(
@@ -174,7 +173,7 @@ def _fourier_n(
 ) -> Any:
     s = None if s is None else integers_of("shape", s)
     axes = None if axes is None else integers_of("axes", axes)
-    return _transform((name, s, axes, norm, bool(overwrite_x), _workers(workers, plan), 0, None), x)
+    return _transform((name, s, axes, norm, bool(overwrite_x), 0, None), x, workers, plan)
 
 
 def _r2r(
@@ -188,9 +187,9 @@ def _r2r(
     workers: int | None = None,
     orthogonalize: bool | None = None,
 ) -> Any:
-    n, workers = None if n is None else index(n), _workers(workers)
-    call = (name, n, index(axis), norm, bool(overwrite_x), workers, index(type), orthogonalize)
-    return _transform(call, x)
+    n = None if n is None else index(n)
+    call = (name, n, index(axis), norm, bool(overwrite_x), index(type), orthogonalize)
+    return _transform(call, x, workers)
 
 
 def _r2r_n(
@@ -206,8 +205,8 @@ def _r2r_n(
 ) -> Any:
     s = None if s is None else integers_of("shape", s)
     axes = None if axes is None else integers_of("axes", axes)
-    call = (name, s, axes, norm, bool(overwrite_x), _workers(workers), index(type), orthogonalize)
-    return _transform(call, x)
+    call = (name, s, axes, norm, bool(overwrite_x), index(type), orthogonalize)
+    return _transform(call, x, workers)
 
 
 def _fourier_2(
