@@ -275,12 +275,14 @@ class Plan(Runner):
         axes = enumerate(per_axis("lengths", lengths, self._problem.ndim))
         return tuple(kind.from_host(self._along(d, query, float(n))) for d, n in axes)
 
-    def weights(self, like: object = None) -> Any:
-        """How often each entry of the output counts in the whole spectrum. It broadcasts too."""
+    def _weights(self) -> NDArray[Any]:
         axes = [self._along(axis, _native.weights) for axis in range(self._problem.ndim)]
         ones = np.ones([1] * len(axes), self._real)
-        weights = next((along for along in axes if (along != 1).any()), ones)
-        return kind_of(like, self._is_cuda).from_host(weights)
+        return next((along for along in axes if (along != 1).any()), ones)
+
+    def weights(self, like: object = None) -> Any:
+        """How often each entry of the output counts in the whole spectrum. It broadcasts too."""
+        return kind_of(like, self._is_cuda).from_host(self._weights())
 
     # ---- The whole array on one rank ----
 

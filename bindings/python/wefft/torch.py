@@ -54,7 +54,7 @@ def _factors(plan: Plan, side: int) -> list[NDArray[Any]]:
     if side == 1:
         count = math.prod(map(_period, _kinds(plan), plan._problem.shape))
         scale = {"backward": count, "forward": 1 / count}.get(NORMS[plan._problem.norm], 1)
-        factors.append(scale / plan.weights().astype(np.float64))
+        factors.append(scale / plan._weights().astype(np.float64))
     return [factor for factor in factors if (factor != 1).any()]
 
 
