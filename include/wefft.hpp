@@ -327,6 +327,16 @@ class plan {
         check(try_to_apply(from, to, context));
     }
 
+    template <typename From>
+    void save(wefft_side side, const From &array, const std::string &path) {
+        check(
+            wefft_save(get(), side, checked(array, "input", side, fields_on(side)), path.c_str()));
+    }
+    template <typename To> void load(wefft_side side, To &&array, const std::string &path) {
+        check(
+            wefft_load(get(), side, checked(array, "output", side, fields_on(side)), path.c_str()));
+    }
+
   protected:
     template <typename From, typename To>
     wefft_status try_to_apply(const From &from, To &to, void *context) {

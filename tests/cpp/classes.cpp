@@ -118,6 +118,18 @@ void products() {
         is_near(u.data(), sample<double>(in, [](double x, double y) { return 3 * wave(x, y); })));
 }
 
+void files() {
+    const std::string path = "classes_" + std::to_string(ranks) + ".npy";
+    wefft::plan plan(MPI_COMM_WORLD, wefft::problem<double>({12, 10}));
+    plan.save(WEFFT_IN, sample<double>(plan.box(WEFFT_IN), wave), path);
+    wefft::plan alone(wefft::problem<double>({12, 10}));
+    std::vector<double> whole(120);
+    alone.load(WEFFT_IN, whole, path);
+    EXPECT(is_near(whole.data(), sample<double>(alone.box(WEFFT_IN), wave)));
+    whole.pop_back();
+    EXPECT(is_refused("the output is too small", [&] { alone.load(WEFFT_IN, whole, path); }));
+}
+
 void halos() {
     wefft_halo halo{};
     halo.width[0] = 1;
@@ -231,8 +243,8 @@ int main() {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &threading);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    for (auto test : {transforms<double>, transforms<float>, in_place, products, halos, operators,
-                      ownership, errors})
+    for (auto test : {transforms<double>, transforms<float>, in_place, products, files, halos,
+                      operators, ownership, errors})
         test();
     std::printf("%d checks passed\n", checks);
     return MPI_Finalize();
