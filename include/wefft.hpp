@@ -368,6 +368,9 @@ class plan {
     static wefft_side opposite(wefft_side side) {
         return side == WEFFT_IN ? WEFFT_OUT : WEFFT_IN;
     }
+    int fields_on(wefft_side side) const {
+        return side == operator_.side ? 1 : operator_.from_fields;
+    }
     wefft_type type_on(wefft_side side) const {
         return types_[side == WEFFT_OUT];
     }
