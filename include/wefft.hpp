@@ -8,6 +8,7 @@
 
 #include "wefft.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <complex>
@@ -61,8 +62,7 @@ template <typename T> wefft_problem problem(const std::vector<int64_t> &shape) {
     return made;
 }
 
-/* Memory from plan::allocate, which may outlive that plan. On a GPU, only data() and size() serve.
- */
+/* From plan::allocate, and it may outlive that plan. On a GPU, only data() and size() serve. */
 template <typename T> class allocation {
   public:
     allocation() = default;
@@ -207,37 +207,28 @@ class plan {
     plan() = default;
 
     /* Without a communicator, a plan is local. */
-    explicit plan(const wefft_problem &wanted)
-        : plan(
-              wanted, [&](auto made) { return wefft_plan_create_local(&wanted, made); }, 0) {}
-    plan(const wefft_problem &wanted, const wefft_halo &halo)
-        : plan(
-              wanted, [&](auto made) { return wefft_halo_create_local(&wanted, &halo, made); }, 0) {
-        types_.fill(types_[halo.side]);
+    explicit plan(const wefft_problem &wanted) {
+        create(wanted, wefft_plan_create_local, &wanted);
     }
-    plan(const wefft_problem &wanted, const wefft_operator &op)
-        : plan(
-              wanted, [&](auto made) { return wefft_operator_create_local(&wanted, &op, made); },
-              0) {
-        operator_ = op;
+    plan(MPI_Comm comm, const wefft_problem &wanted) {
+        create(wanted, wefft_plan_create, comm, &wanted);
     }
 
-#ifndef WEFFT_WITHOUT_MPI
-    plan(MPI_Comm comm, const wefft_problem &wanted)
-        : plan(
-              wanted, [&](auto made) { return wefft_plan_create(comm, &wanted, made); }, 0) {}
-    plan(MPI_Comm comm, const wefft_problem &wanted, const wefft_halo &halo)
-        : plan(
-              wanted, [&](auto made) { return wefft_halo_create(comm, &wanted, &halo, made); }, 0) {
-        types_.fill(types_[halo.side]);
+    plan(const wefft_problem &wanted, const wefft_halo &halo) {
+        create(wanted, wefft_halo_create_local, &wanted, &halo);
+        types_.fill(type_on(halo.side));
     }
-    plan(MPI_Comm comm, const wefft_problem &wanted, const wefft_operator &op)
-        : plan(
-              wanted, [&](auto made) { return wefft_operator_create(comm, &wanted, &op, made); },
-              0) {
-        operator_ = op;
+    plan(MPI_Comm comm, const wefft_problem &wanted, const wefft_halo &halo) {
+        create(wanted, wefft_halo_create, comm, &wanted, &halo);
+        types_.fill(type_on(halo.side));
     }
-#endif
+
+    plan(const wefft_problem &wanted, const wefft_operator &op) : operator_(op) {
+        create(wanted, wefft_operator_create_local, &wanted, &op);
+    }
+    plan(MPI_Comm comm, const wefft_problem &wanted, const wefft_operator &op) : operator_(op) {
+        create(wanted, wefft_operator_create, comm, &wanted, &op);
+    }
 
     /* NULL in a plan that is empty, or has been moved from. */
     wefft_plan *get() const noexcept {
@@ -261,12 +252,11 @@ class plan {
         return along(wefft_plan_weights, axis);
     }
 
-    /* Collective. So many arrays of a side, one after another; in place, with room for either side.
-     */
+    /* Collective. So many arrays of a side, in a row. In place, each has room for either side. */
     template <typename T> allocation<T> allocate(wefft_side side, size_t arrays = 1) {
         detail::require_type<T>("allocation", type_on(side));
-        const bool takes_other = is_in_place_ && bytes(opposite(side)) > bytes(side);
-        const size_t count = bytes(takes_other ? opposite(side) : side) / sizeof(T) * arrays;
+        const size_t room = std::max(bytes(side), is_in_place_ ? bytes(opposite(side)) : 0);
+        const size_t count = (room + sizeof(T) - 1) / sizeof(T) * arrays;
         void *memory = nullptr;
         check(wefft_allocate(get(), count * sizeof(T), &memory));
         return {memory, count};
@@ -307,8 +297,7 @@ class plan {
         multiply(wefft_modulate, WEFFT_OUT, from, factor, to);
     }
 
-    /* The callback takes a tile<T>. If it throws, only its own rank does, once the run has ended.
-     */
+    /* The callback takes a tile<T>. Its exception is thrown after the run, on its rank alone. */
     template <typename T, typename From, typename Callback, typename To>
     void convolve_with(const From &from, int axis, Callback callback, To &&to) {
         detail::require_type<T>("tile", type_on(WEFFT_OUT));
@@ -355,13 +344,13 @@ class plan {
     template <typename Array>
     static constexpr bool lasts = std::is_lvalue_reference_v<Array> || std::is_pointer_v<Array>;
 
-    /* The int sets it apart from the public constructors. */
-    template <typename Create>
-    plan(const wefft_problem &wanted, Create create, int)
-        : types_{wanted.type, wanted.type}, is_in_place_(wanted.in_place) {
+    template <typename Call, typename... Arguments>
+    void create(const wefft_problem &wanted, Call call, Arguments... arguments) {
         wefft_plan *made = nullptr;
-        check(create(&made));
+        check(call(arguments..., &made));
         plan_.reset(made);
+        is_in_place_ = wanted.in_place;
+        types_[WEFFT_IN] = wanted.type;
         check(wefft_problem_output(&wanted, &types_[WEFFT_OUT], nullptr));
     }
 
@@ -415,8 +404,7 @@ class plan {
     wefft_operator operator_{}; /* its side and its counts of fields */
 };
 
-/* A plan with an operator on the host. T is the element type of `side`, where the function works.
- */
+/* A plan with an operator on the host. T is the element type of `side`. */
 template <typename T> class operator_plan : public plan {
   public:
     using function_type = std::function<void(const points<T> &)>;
@@ -426,14 +414,12 @@ template <typename T> class operator_plan : public plan {
                   function_type function)
         : plan(wanted, describe(wanted, side, from_fields, to_fields)),
           function_(std::move(function)) {}
-#ifndef WEFFT_WITHOUT_MPI
     operator_plan(MPI_Comm comm, const wefft_problem &wanted, wefft_side side, int from_fields,
                   int to_fields, function_type function)
         : plan(comm, wanted, describe(wanted, side, from_fields, to_fields)),
           function_(std::move(function)) {}
-#endif
 
-    /* If the function throws, only its own rank does, once the run has ended. */
+    /* The function's exception is thrown after the run, on its rank alone. */
     template <typename From, typename To> void apply(const From &from, To &&to) {
         detail::guarded<function_type> guard(function_);
         guard.finish(try_to_apply(from, to, &guard));

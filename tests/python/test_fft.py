@@ -215,5 +215,10 @@ def test_the_package_points_at_the_functions():
         wefft.rfftn(REAL)
 
 
+def test_no_mpi_is_started():
+    wefft.fft.rfftn(field((32, 32, 32)), workers=2)
+    assert not wefft._native.mpi_is_alive()
+
+
 def test_the_functions_can_be_pickled():
     assert_close(pickle.loads(pickle.dumps(wefft.fft.rfft))(REAL), scipy.fft.rfft(REAL))
