@@ -66,10 +66,15 @@ const char *save_fftw_wisdom(const char *path) {
     return cause;
 }
 
+/* A reference to this array would tie the program to its length in one build of FFTW. */
+static const char *fftw_release(void) {
+    return dlsym(RTLD_DEFAULT, "fftw_version");
+}
+
 void finish_fftw_plans(entry *self, int threads) {
     if (self->plans[WEFFT_FORWARD] && self->plans[WEFFT_BACKWARD])
         set_remark(self, ENTRY_READY, "%s threads=%d",
-                   self->maker->is_fftw_layer ? "libwefft_fftw" : fftw_version, threads);
+                   self->maker->is_fftw_layer ? "libwefft_fftw" : fftw_release(), threads);
     else
         set_remark(self, ENTRY_MISSING, "FFTW has no plan for this shape");
 }

@@ -241,14 +241,12 @@ static void run_draws(const request *wanted, progress *done) {
     }
 }
 
-/* A summary has the quickest peer to plan, and Wefft's threads only where they differ from ranks.
- */
+/* A summary has only the peer that plans quickly. */
 static bool runs_by_default(const request *wanted, const contender_row *row) {
     if (!row->by_default[wanted->platform] || !wanted->rules.same_place)
         return row->by_default[wanted->platform];
     return row->maker == &wefft_contender || row->maker == &mkl_contender ||
-           strcmp(row->name, "cufft") == 0 ||
-           (row->maker == &wefft_threads_contender && world_size() > 1);
+           strcmp(row->name, "cufft") == 0 || row->maker == &wefft_threads_contender;
 }
 
 static wefft_status complete_request(request *wanted) {

@@ -32,6 +32,7 @@ static void bind_unbound_ranks(void) {
             rank++;
         }
     move_thread(0, &cores[node_rank]);
+    omp_set_num_threads(1);
 }
 
 void survey_ranks(void) {
@@ -78,9 +79,9 @@ static bool other_threads_sleep(void) {
     return (double)(clock() - before) / CLOCKS_PER_SEC < 0.25e-6 * NAP_MICROSECONDS;
 }
 
-/* The threads live on, since libraries keep memory for each. */
+/* The threads live on, since libraries keep memory for each. They fall asleep on the cores that
+ * they have: on one, each would spin through the others' time. */
 void return_cores(void) {
-#pragma omp parallel
     lend_cores(node_rank, 0);
     omp_set_num_threads(own_threads);
     for (int nap = 0; node_size > 1 && nap < MOST_NAPS && !other_threads_sleep();)

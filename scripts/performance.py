@@ -119,7 +119,7 @@ def spell_place(case: Case, name: str = "wefft") -> str:
     if case["platform"] == "cuda":
         return "GPU" if case["ranks"] == 1 else f"GPU, {spell_ranks(case)}"
     if case["ranks"] == 1:
-        return "one core"
+        return "one core, aligned arrays" if name == "wefft-threads" else "one core"
     return f"{case['ranks']} threads" if name == "wefft-threads" else spell_ranks(case)
 
 
