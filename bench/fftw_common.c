@@ -3,6 +3,7 @@
 
 #include "ranks.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fftw3.h>
 #include <limits.h>
