@@ -55,6 +55,7 @@ static double estimate_operations(const request *wanted) {
 static void free_plan(served_plan *plan) {
     if (!plan)
         return;
+    pool_leave(&plan->user);
     free(plan->transforms);
     free(plan->mixings);
     free(plan->description);
@@ -66,6 +67,7 @@ static served_plan *allocate_plan(const request *wanted) {
     if (!plan)
         return NULL;
     *plan = (served_plan){&SIGNATURE,
+                          pool_join(wanted->comm),
                           .in = wanted->in,
                           .out = wanted->out,
                           .source_bytes = source_bytes(wanted),
@@ -77,7 +79,7 @@ static served_plan *allocate_plan(const request *wanted) {
     FILE *text = open_memstream(&plan->description, &length);
     if (text)
         describe_request(wanted, text);
-    if (text && fclose(text) == 0 && plan->transforms && plan->mixings)
+    if (text && fclose(text) == 0 && plan->user.shared && plan->transforms && plan->mixings)
         return plan;
     free_plan(plan);
     return NULL;
@@ -91,18 +93,19 @@ static bool needs_to_work_in_place(const request *wanted) {
     return count_problems(wanted) > 1;
 }
 
-/* What FFTW lets differ between ranks, and Wefft does not. */
+/* What may differ between ranks, as numbers of which the least counts. */
 typedef struct {
-    int threads, is_out_of_place, has_plan;
+    int threads, is_out_of_place, has_one_caller, has_plan;
 } terms;
 
 /* A rank without data may pass any pointers. */
-static terms agree(const request *wanted, const served_plan *plan, MPI_Comm comm) {
+static terms agree(const request *wanted, const served_plan *plan) {
     int level = MPI_THREAD_SINGLE;
     MPI_Query_thread(&level);
     terms least = {level == MPI_THREAD_SINGLE ? 1 : wanted->threads,
-                   !plan || wanted->in != wanted->out || plan->source_bytes == 0, plan != NULL};
-    MPI_Allreduce(MPI_IN_PLACE, &least, 3, MPI_INT, MPI_MIN, comm);
+                   !plan || wanted->in != wanted->out || plan->source_bytes == 0,
+                   level != MPI_THREAD_MULTIPLE, plan != NULL};
+    MPI_Allreduce(MPI_IN_PLACE, &least, sizeof least / sizeof(int), MPI_INT, MPI_MIN, wanted->comm);
     return least;
 }
 
@@ -128,9 +131,9 @@ static bool is_logging(void) {
     return options && strcasestr(options, "log=on");
 }
 
-static void tell_outcome(const served_plan *plan, wefft_status status) {
+static void tell_outcome(const served_plan *plan, MPI_Comm comm, wefft_status status) {
     int rank = 0;
-    MPI_Comm_rank(plan->user.comm, &rank);
+    MPI_Comm_rank(comm, &rank);
     if (rank == 0 && status != WEFFT_OK)
         fprintf(stderr, "wefft: cannot serve %s: %s\n", plan->description, wefft_error_message());
     else if (rank == 0 && is_logging())
@@ -138,22 +141,19 @@ static void tell_outcome(const served_plan *plan, wefft_status status) {
 }
 
 served_plan *plan_create(const request *wanted) {
-    pool_user user;
-    if (!pool_join(wanted->comm, &user))
-        return NULL;
     served_plan *plan = fftw_would_refuse(wanted) ? NULL : allocate_plan(wanted);
-    terms agreed = agree(wanted, plan, user.comm);
+    terms agreed = agree(wanted, plan);
     if (!plan || !agreed.has_plan) {
         free_plan(plan);
-        pool_leave(&user);
         return NULL;
     }
-    plan->user = user;
     plan->in_place = !agreed.is_out_of_place || needs_to_work_in_place(wanted);
-    pool_begin_turn(&user);
+    if (!agreed.has_one_caller)
+        pool_allow_threads(&plan->user, wanted->comm);
+    pool_begin_turn(&plan->user);
     wefft_status status = add_steps(plan, wanted, agreed.threads);
-    pool_end_turn(&user);
-    tell_outcome(plan, status);
+    pool_end_turn(&plan->user);
+    tell_outcome(plan, wanted->comm, status);
     if (status == WEFFT_OK)
         return plan;
     plan_destroy(plan);
@@ -212,7 +212,6 @@ void plan_destroy(served_plan *plan) {
     for (int i = 0; i < plan->transform_count; i++)
         pool_destroy_plan(&plan->user, plan->transforms[i]);
     pool_end_turn(&plan->user);
-    pool_leave(&plan->user);
     free_plan(plan);
 }
 

@@ -3,14 +3,23 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LARGE_BYTES = 32 << 20, /* of a rank's array: from here on, memory=low keeps its bound */
     LEAST_SAVING = 4 << 20  /* for which a workspace is exchanged for a smaller one */
 };
 
+/* All that tells this rank's plans apart. It has no padding. */
+typedef struct {
+    int64_t type, batch, in_place, threads, shape[WEFFT_MAX_DIMS], kind[WEFFT_MAX_DIMS];
+    wefft_box box[2];
+} plan_key;
+
 typedef struct member {
     wefft_plan *plan;
+    plan_key key;
+    int references;
     size_t most_bytes; /* that any rank needs */
     struct member *next;
 } member;
@@ -75,55 +84,44 @@ static void drop_pool(pool *shared) {
     pthread_mutex_unlock(&pools_lock);
 }
 
-static size_t most_of_ranks(const pool_user *user, size_t mine) {
-    uint64_t most = mine;
-    MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_UINT64_T, MPI_MAX, user->comm);
-    return most;
+pool_user pool_join(MPI_Comm comm) {
+    return (pool_user){take_pool(comm), MPI_COMM_NULL};
 }
 
-bool pool_join(MPI_Comm comm, pool_user *user) {
-    int level = MPI_THREAD_SINGLE;
-    MPI_Query_thread(&level);
-    MPI_Comm_dup(comm, &user->comm);
-    user->takes_turns = most_of_ranks(user, level == MPI_THREAD_MULTIPLE);
-    user->shared = take_pool(comm);
-    if (!most_of_ranks(user, !user->shared))
-        return true;
-    pool_leave(user);
-    return false;
+void pool_allow_threads(pool_user *user, MPI_Comm comm) {
+    MPI_Comm_dup(comm, &user->turns);
+}
+
+static bool has_to_take_turns(const pool_user *user) {
+    return user->turns != MPI_COMM_NULL && !has_mpi_ended();
 }
 
 void pool_leave(pool_user *user) {
     if (user->shared)
         drop_pool(user->shared);
-    if (!has_mpi_ended())
-        MPI_Comm_free(&user->comm);
+    if (has_to_take_turns(user))
+        MPI_Comm_free(&user->turns);
 }
 
 /* Rank 0 sets the order, among the turns that all ranks have asked for. */
 void pool_begin_turn(const pool_user *user) {
-    if (!user->takes_turns)
-        return;
     int rank = 0;
-    bool has_peers = !has_mpi_ended();
-    if (has_peers) {
-        MPI_Comm_rank(user->comm, &rank);
-        MPI_Barrier(user->comm);
+    if (has_to_take_turns(user)) {
+        MPI_Comm_rank(user->turns, &rank);
+        MPI_Barrier(user->turns);
     }
     if (rank == 0)
         pthread_mutex_lock(&user->shared->turn);
-    if (has_peers)
-        MPI_Barrier(user->comm);
+    if (has_to_take_turns(user))
+        MPI_Barrier(user->turns);
     if (rank != 0)
         pthread_mutex_lock(&user->shared->turn);
 }
 
 /* Rank 0 must not offer the next turn before the others have taken this one. */
 void pool_end_turn(const pool_user *user) {
-    if (!user->takes_turns)
-        return;
-    if (!has_mpi_ended())
-        MPI_Barrier(user->comm);
+    if (has_to_take_turns(user))
+        MPI_Barrier(user->turns);
     pthread_mutex_unlock(&user->shared->turn);
 }
 
@@ -161,7 +159,7 @@ static wefft_status renew_workspace(pool *shared) {
 }
 
 static wefft_status add_plan(const pool_user *user, MPI_Comm comm, const wefft_problem *problem,
-                             wefft_plan **plan) {
+                             const plan_key *key, wefft_plan **plan) {
     pool *shared = user->shared;
     member *added = malloc(sizeof *added);
     if (!added)
@@ -171,16 +169,41 @@ static wefft_status add_plan(const pool_user *user, MPI_Comm comm, const wefft_p
         free(added);
         return status;
     }
-    *added =
-        (member){*plan, most_of_ranks(user, wefft_plan_workspace_bytes(*plan)), shared->members};
+    uint64_t bytes = wefft_plan_workspace_bytes(*plan);
+    MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_UINT64_T, MPI_MAX, comm);
+    *added = (member){*plan, *key, 1, bytes, shared->members};
     shared->members = added;
-    if (wefft_plan_set_workspace(*plan, shared->workspace, shared->bytes) != WEFFT_OK)
+    if (bytes > shared->most_bytes ||
+        wefft_plan_set_workspace(*plan, shared->workspace, shared->bytes) != WEFFT_OK)
         status = renew_workspace(shared);
     if (status != WEFFT_OK) {
         pool_destroy_plan(user, *plan);
         *plan = NULL;
     }
     return status;
+}
+
+static plan_key key_of(const wefft_problem *problem, int threads) {
+    plan_key key = {problem->type, problem->batch, problem->in_place, threads,
+                    .box = {*problem->in, *problem->out}};
+    for (int d = 0; d < problem->ndim; d++) {
+        key.shape[d] = problem->shape[d];
+        key.kind[d] = problem->kind[d];
+    }
+    return key;
+}
+
+/* A plan may be equal on some ranks only. */
+static member *find_equal(const pool *shared, const plan_key *key, MPI_Comm comm) {
+    if (!shared->members)
+        return NULL;
+    member *found = shared->members;
+    int place = 0;
+    for (; found && memcmp(&found->key, key, sizeof *key) != 0; found = found->next)
+        place++;
+    int extremes[2] = {place, -place};
+    MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT, MPI_MAX, comm);
+    return extremes[0] == -extremes[1] ? found : NULL;
 }
 
 /* Of a rank's array, on average. */
@@ -197,6 +220,13 @@ static size_t mean_bytes(const wefft_problem *problem, MPI_Comm comm) {
 
 wefft_status pool_create_plan(const pool_user *user, MPI_Comm comm, const wefft_problem *problem,
                               int threads, wefft_plan **plan) {
+    plan_key key = key_of(problem, threads);
+    member *equal = find_equal(user->shared, &key, comm);
+    if (equal) {
+        equal->references++;
+        *plan = equal->plan;
+        return WEFFT_OK;
+    }
     bool is_low = problem->in_place && mean_bytes(problem, comm) >= LARGE_BYTES;
     for (;; is_low = true) {
         char options[64];
@@ -204,7 +234,7 @@ wefft_status pool_create_plan(const pool_user *user, MPI_Comm comm, const wefft_
                  is_low ? "low" : "normal");
         wefft_problem given = *problem;
         given.options = options;
-        wefft_status status = add_plan(user, comm, &given, plan);
+        wefft_status status = add_plan(user, comm, &given, &key, plan);
         if (status != WEFFT_NO_MEMORY || is_low)
             return status;
     }
@@ -218,6 +248,8 @@ void pool_destroy_plan(const pool_user *user, wefft_plan *plan) {
     while ((*link)->plan != plan)
         link = &(*link)->next;
     member *gone = *link;
+    if (--gone->references > 0)
+        return;
     *link = gone->next;
     free(gone);
     wefft_plan_destroy(plan);

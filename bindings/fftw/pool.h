@@ -9,12 +9,14 @@ typedef struct pool pool;
 /* An FFTW plan's access to the pool of its ranks. */
 typedef struct {
     pool *shared;
-    MPI_Comm comm; /* the plan's own */
-    bool takes_turns;
+    MPI_Comm turns; /* the plan's own communicator; MPI_COMM_NULL if only one thread calls MPI */
 } pool_user;
 
-/* Collective. False if a rank lacks the memory. */
-bool pool_join(MPI_Comm comm, pool_user *user);
+/* The pool is NULL if there is no memory for it. */
+pool_user pool_join(MPI_Comm comm);
+
+/* Collective, and needed if several threads may call MPI. */
+void pool_allow_threads(pool_user *user, MPI_Comm comm);
 
 /* Collective. After MPI_Finalize it is local, as are all the calls that undo something. */
 void pool_leave(pool_user *user);
@@ -24,7 +26,8 @@ void pool_leave(pool_user *user);
 void pool_begin_turn(const pool_user *user);
 void pool_end_turn(const pool_user *user);
 
-/* Collective. Makes a plan on the pool's workspace. The problem's options are ignored. */
+/* Collective. Makes a plan on the pool's workspace, or shares an equal one. The problem has its
+ * boxes, and no options. */
 wefft_status pool_create_plan(const pool_user *user, MPI_Comm comm, const wefft_problem *problem,
                               int threads, wefft_plan **plan);
 

@@ -41,7 +41,8 @@ target_link_libraries(fftw_behaviour PRIVATE wefft::fftw ${fftw3_threads} ${fftw
 set(environment ${quick_start} ${WEFFT_PLANS_OUTLIVE_MPI})
 wefft_add_mpi_test(NAME fftw.calls RANKS 3 ENVIRONMENT ${environment}
                    COMMAND fftw_behaviour single planning_leaves_arrays_alone refusals
-                           other_placement inquiries wisdom_travels threads_follow one_workspace)
+                           other_placement inquiries wisdom_travels threads_follow one_workspace
+                           equal_plans)
 wefft_add_mpi_test(NAME fftw.threads RANKS 2 ENVIRONMENT ${environment}
                    COMMAND fftw_behaviour multiple threads_follow concurrent_runs)
 

@@ -219,7 +219,7 @@ static fftw_plan plan_cube(ptrdiff_t n, bool in_place) {
 /* The arrays have 32, 63 and 256 MiB. */
 static void one_workspace(void) {
     square small = plan_square(16, FFTW_ESTIMATE);
-    fftw_plan plans[] = {plan_cube(128, false), plan_cube(160, false), plan_cube(160, false),
+    fftw_plan plans[] = {plan_cube(128, false), plan_cube(160, false), plan_cube(160, true),
                          plan_cube(128, false)};
     EXPECT(shared_mebibytes() > 60 && shared_mebibytes() < 95);
     run_square(&small);
@@ -231,6 +231,25 @@ static void one_workspace(void) {
     fftw_destroy_plan(large);
     destroy_square(&small);
     EXPECT(shared_mebibytes() < 1);
+}
+
+/* Two plans are equal. Two others are equal only on rank 2, which has no data. */
+static void equal_plans(void) {
+    square first = plan_square(12, FFTW_ESTIMATE), second = plan_square(12, FFTW_ESTIMATE);
+    destroy_square(&first);
+    run_square(&second);
+    destroy_square(&second);
+    fftw_plan plans[2];
+    double values[16];
+    for (int i = 0; i < 2; i++)
+        plans[i] = fftw_mpi_plan_many_transpose(2, 4, 1, 1, 2 + i, values, values, WORLD, 0);
+    for (int i = 0; i < 2; i++) {
+        for (int j = 0; j < 4; j++)
+            values[j] = 10 * rank + j;
+        fftw_execute(plans[i]);
+        EXPECT(rank != 1 || values[1] == 12 + i);
+        fftw_destroy_plan(plans[i]);
+    }
 }
 
 static void failed_run(void) {
@@ -259,6 +278,7 @@ static const struct {
              TEST(threads_follow),
              TEST(concurrent_runs),
              TEST(one_workspace),
+             TEST(equal_plans),
              TEST(failed_run),
              TEST(null_plan),
              {0}};
