@@ -37,7 +37,7 @@ static wefft_status plan_fetch(mixing *mix, int64_t block, MPI_Comm comm, const 
                                .kind = {WEFFT_NONE, WEFFT_NONE},
                                .in = &in,
                                .out = &out};
-    return pool_create_plan(user, comm, &transpose, 1, &mix->fetch);
+    return pool_create_plan(user, comm, &transpose, (plan_settings){.threads = 1}, &mix->fetch);
 }
 
 wefft_status mixing_create(const request *wanted, int axis, const pool_user *user, mixing *made) {

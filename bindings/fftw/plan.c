@@ -42,14 +42,29 @@ void end_job(const char *subject, const char *cause) {
     abort();
 }
 
-static double estimate_operations(const request *wanted) {
-    int ranks = 1;
-    MPI_Comm_size(wanted->comm, &ranks);
+static double count_points(const request *wanted) {
     double points = 1;
     for (int d = 0; d < wanted->ndim; d++)
         points *= (double)wanted->shape[d];
-    double weight = wanted->family == DFT ? 5 : wanted->family == TRANSPOSE ? 0 : 2.5;
-    return weight * points * log2(points) * (double)wanted->fields / ranks;
+    return points;
+}
+
+/* Of a rank's array, on average. */
+static double mean_scalars(const request *wanted) {
+    int ranks = 1;
+    MPI_Comm_size(wanted->comm, &ranks);
+    return count_points(wanted) * (double)wanted->fields * (wanted->family == DFT ? 2 : 1) / ranks;
+}
+
+static double estimate_operations(const request *wanted) {
+    return wanted->family == TRANSPOSE ? 0
+                                       : 2.5 * mean_scalars(wanted) * log2(count_points(wanted));
+}
+
+/* The small workspace costs up to half the speed. A program that works in place is short of memory,
+ * so it gets that from the size on at which memory=low keeps its bound. */
+static bool is_large(const request *wanted, bool in_place) {
+    return mean_scalars(wanted) * (double)scalar_bytes(wanted) >= (in_place ? 32 << 20 : 256 << 20);
 }
 
 static void free_plan(served_plan *plan) {
@@ -85,12 +100,14 @@ static served_plan *allocate_plan(const request *wanted) {
     return NULL;
 }
 
-/* Steps that change the source work on a copy of it in the target. */
+/* Steps that change the source work on a copy of it in the target. So does a large r2c or c2r,
+ * since Wefft has no small workspace for padded rows out of place. */
 static bool needs_to_work_in_place(const request *wanted) {
     for (int d = 0; d < wanted->ndim; d++)
         if (mixed_side(wanted, d) == WEFFT_IN)
             return true;
-    return count_problems(wanted) > 1;
+    bool is_padded = wanted->family == R2C || wanted->family == C2R;
+    return count_problems(wanted) > 1 || (is_padded && is_large(wanted, false));
 }
 
 /* What may differ between ranks, as numbers of which the least counts. */
@@ -109,7 +126,7 @@ static terms agree(const request *wanted, const served_plan *plan) {
     return least;
 }
 
-static wefft_status add_steps(served_plan *plan, const request *wanted, int threads) {
+static wefft_status add_steps(served_plan *plan, const request *wanted, plan_settings settings) {
     wefft_status status = WEFFT_OK;
     if (wanted->fields == 0)
         return status;
@@ -117,7 +134,7 @@ static wefft_status add_steps(served_plan *plan, const request *wanted, int thre
         boxed_problem stated;
         state_problem(wanted, plan->transform_count, &stated);
         stated.problem.in_place = plan->in_place;
-        status = pool_create_plan(&plan->user, wanted->comm, &stated.problem, threads,
+        status = pool_create_plan(&plan->user, wanted->comm, &stated.problem, settings,
                                   &plan->transforms[plan->transform_count++]);
     }
     for (int d = 0; d < wanted->ndim && status == WEFFT_OK; d++)
@@ -150,8 +167,9 @@ served_plan *plan_create(const request *wanted) {
     plan->in_place = !agreed.is_out_of_place || needs_to_work_in_place(wanted);
     if (!agreed.has_one_caller)
         pool_allow_threads(&plan->user, wanted->comm);
+    plan_settings settings = {agreed.threads, is_large(wanted, !agreed.is_out_of_place)};
     pool_begin_turn(&plan->user);
-    wefft_status status = add_steps(plan, wanted, agreed.threads);
+    wefft_status status = add_steps(plan, wanted, settings);
     pool_end_turn(&plan->user);
     tell_outcome(plan, wanted->comm, status);
     if (status == WEFFT_OK)

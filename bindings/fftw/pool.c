@@ -5,10 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LARGE_BYTES = 32 << 20, /* of a rank's array: from here on, memory=low keeps its bound */
-    LEAST_SAVING = 4 << 20  /* for which a workspace is exchanged for a smaller one */
-};
+/* For fewer bytes, a workspace is not exchanged for a smaller one. */
+enum { LEAST_SAVING = 4 << 20 };
 
 /* All that tells this rank's plans apart. It has no padding. */
 typedef struct {
@@ -206,31 +204,18 @@ static member *find_equal(const pool *shared, const plan_key *key, MPI_Comm comm
     return extremes[0] == -extremes[1] ? found : NULL;
 }
 
-/* Of a rank's array, on average. */
-static size_t mean_bytes(const wefft_problem *problem, MPI_Comm comm) {
-    static const size_t element_bytes[] = {
-        [WEFFT_F64] = 8, [WEFFT_F32] = 4, [WEFFT_C128] = 16, [WEFFT_C64] = 8};
-    int ranks = 1;
-    MPI_Comm_size(comm, &ranks);
-    size_t bytes = element_bytes[problem->type] * (size_t)(problem->batch ? problem->batch : 1);
-    for (int d = 0; d < problem->ndim; d++)
-        bytes *= (size_t)problem->shape[d];
-    return bytes / (size_t)ranks;
-}
-
 wefft_status pool_create_plan(const pool_user *user, MPI_Comm comm, const wefft_problem *problem,
-                              int threads, wefft_plan **plan) {
-    plan_key key = key_of(problem, threads);
+                              plan_settings settings, wefft_plan **plan) {
+    plan_key key = key_of(problem, settings.threads);
     member *equal = find_equal(user->shared, &key, comm);
     if (equal) {
         equal->references++;
         *plan = equal->plan;
         return WEFFT_OK;
     }
-    bool is_low = problem->in_place && mean_bytes(problem, comm) >= LARGE_BYTES;
-    for (;; is_low = true) {
+    for (bool is_low = settings.saves_memory;; is_low = true) {
         char options[64];
-        snprintf(options, sizeof options, "workspace=given threads=%d memory=%s", threads,
+        snprintf(options, sizeof options, "workspace=given threads=%d memory=%s", settings.threads,
                  is_low ? "low" : "normal");
         wefft_problem given = *problem;
         given.options = options;

@@ -26,10 +26,15 @@ void pool_leave(pool_user *user);
 void pool_begin_turn(const pool_user *user);
 void pool_end_turn(const pool_user *user);
 
+typedef struct {
+    int threads;
+    bool saves_memory; /* if not, it still does where the usual workspace does not fit */
+} plan_settings;
+
 /* Collective. Makes a plan on the pool's workspace, or shares an equal one. The problem has its
  * boxes, and no options. */
 wefft_status pool_create_plan(const pool_user *user, MPI_Comm comm, const wefft_problem *problem,
-                              int threads, wefft_plan **plan);
+                              plan_settings settings, wefft_plan **plan);
 
 /* Collective. Takes NULL. */
 void pool_destroy_plan(const pool_user *user, wefft_plan *plan);

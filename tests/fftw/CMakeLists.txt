@@ -42,7 +42,7 @@ set(environment ${quick_start} ${WEFFT_PLANS_OUTLIVE_MPI})
 wefft_add_mpi_test(NAME fftw.calls RANKS 3 ENVIRONMENT ${environment}
                    COMMAND fftw_behaviour single planning_leaves_arrays_alone refusals
                            other_placement inquiries wisdom_travels threads_follow one_workspace
-                           equal_plans)
+                           equal_plans large_plans_out_of_place)
 wefft_add_mpi_test(NAME fftw.threads RANKS 2 ENVIRONMENT ${environment}
                    COMMAND fftw_behaviour multiple threads_follow concurrent_runs)
 

@@ -233,6 +233,16 @@ static void one_workspace(void) {
     EXPECT(shared_mebibytes() < 1);
 }
 
+/* Each array has 1 GiB, which planning does not touch. */
+static void large_plans_out_of_place(void) {
+    static fftw_complex unused[2];
+    fftw_plan there = fftw_mpi_plan_dft_r2c_3d(512, 512, 512, unused[0], unused + 1, WORLD, 0);
+    fftw_plan back = fftw_mpi_plan_dft_c2r_3d(512, 512, 512, unused + 1, unused[0], WORLD, 0);
+    EXPECT(there && back && shared_mebibytes() < 100);
+    fftw_destroy_plan(there);
+    fftw_destroy_plan(back);
+}
+
 /* Two plans are equal. Two others are equal only on rank 2, which has no data. */
 static void equal_plans(void) {
     square first = plan_square(12, FFTW_ESTIMATE), second = plan_square(12, FFTW_ESTIMATE);
@@ -279,6 +289,7 @@ static const struct {
              TEST(concurrent_runs),
              TEST(one_workspace),
              TEST(equal_plans),
+             TEST(large_plans_out_of_place),
              TEST(failed_run),
              TEST(null_plan),
              {0}};
