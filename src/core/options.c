@@ -294,8 +294,8 @@ static const option table[] = {
      "now, they are prepared with the plan, so the workspace's size includes them.",
      .names = products_names, .program_only = true},
     {"cache_size", &count, offsetof(wf_options, cache_size), WF_CONDITION, "auto",
-     "The bytes of cache that a host thread has to itself. The default is the size of the "
-     "second-level cache.",
+     "The bytes of cache that a host thread has to itself, or that a GPU has. The default is the "
+     "size of the second-level cache.",
      .least = 64, .most = INT_MAX, .has_auto = true},
     {"message_limit", &count, offsetof(wf_options, message_limit), WF_CONDITION, "1073741824",
      "The largest message, in bytes. Larger blocks travel as several.", .least = 16,

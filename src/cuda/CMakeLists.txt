@@ -45,8 +45,11 @@ endforeach()
 configure_file(kernel_sources.c.in kernel_sources.c @ONLY)
 
 target_sources(wefft_objects PRIVATE
+    builtin/bounce_engine.c
     builtin/builtin_engine.c
     builtin/long_lines.c
+    builtin/planes.c
+    builtin/sweep_chain.c
     builtin/sweep_kernel.c
     builtin/sweep_launches.c
     builtin/sweep_stages.c

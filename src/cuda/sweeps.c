@@ -2,6 +2,8 @@
 #include "cuda/sweeps.h"
 
 #include "core/sizes.h"
+#include "cuda/builtin/bounce_engine.h"
+#include "cuda/builtin/sweep_tile.h"
 #include "cuda/cufft/slicing.h"
 #include "cuda/engine.h"
 #include "cuda/four_step.h"
@@ -46,7 +48,8 @@ static wefft_status compile_chunks(compiled_sweep *self, const wf_sweep *sweep,
         if (bytes > *scratch_bytes)
             *scratch_bytes = bytes;
     }
-    if (sweep->passes[0].twiddle.order && self->engine != &wf_builtin_engine)
+    if (sweep->passes[0].twiddle.order && self->engine != &wf_builtin_engine &&
+        self->engine != &wf_bounce_engine)
         return wf_separate_twiddle_make(&self->twiddle, self->device, sweep);
     return WEFFT_OK;
 }
@@ -72,12 +75,16 @@ wefft_status wf_cuda_sweep_compile(void *context, const wf_sweep *sweep, void **
     WF_TRY(wf_check_launch_shape(device->launch_shape, element_bytes));
     device->copies.widest_element_bytes =
         (int)wf_max(device->copies.widest_element_bytes, element_bytes);
+    const wf_cuda_engine *engine = engine_for(device, sweep);
+    int64_t run_bytes = WF_PEER_RUN_BYTES;
+    if (engine == &wf_builtin_engine)
+        WF_TRY(wf_shortest_peer_run(sweep, device->most_shared_bytes, &run_bytes));
     compiled_sweep *self = malloc(sizeof *self);
     if (!self)
         return wf_out_of_memory("a sweep");
     *self = (compiled_sweep){
         .device = device,
-        .engine = engine_for(device, sweep),
+        .engine = run_bytes < WF_PEER_RUN_BYTES ? &wf_bounce_engine : engine,
         .chunk_count = sweep->chunk_count,
     };
     size_t earlier_bytes = device->table_bytes;

@@ -70,6 +70,18 @@ static bool two_sweeps_need_buffer(const wf_planner_input *input, const wf_layou
     return outgrows(problem, layout, &distributions[1].layout);
 }
 
+/* Whether the fused step has the first or the last pass of the forward direction. */
+static bool has_end(const wf_planner_input *input, const wf_fused_step *fused, wefft_side side) {
+    const wf_decomposition *decomposition = &input->global->decomposition;
+    const wf_distribution *end =
+        &decomposition->distributions[side == WEFFT_IN ? 0 : decomposition->distribution_count - 1];
+    if (fused->layout != &end->layout)
+        return false;
+    return side == WEFFT_IN
+               ? fused->passes[0].axis == end->axes.axis[0]
+               : fused->passes[fused->pass_count - 1].axis == end->axes.axis[end->axes.count - 1];
+}
+
 /* Whether the fused step can be two sweeps for no further buffer, or for a plan's only one. A way's
  * first sweep may not overwrite the user's source, so its result has to fit the target. */
 static bool splits_cheaply(const wf_planner_input *input, wf_job job, const wf_fused_step *fused) {
@@ -77,9 +89,7 @@ static bool splits_cheaply(const wf_planner_input *input, wf_job job, const wf_f
     const wf_decomposition *decomposition = &input->global->decomposition;
     const wf_distribution *first = decomposition->distributions,
                           *last = first + decomposition->distribution_count - 1;
-    bool is_first = fused->layout == &first->layout && fused->passes[0].axis == first->axes.axis[0];
-    bool is_last = fused->layout == &last->layout && fused->passes[fused->pass_count - 1].axis ==
-                                                         last->axes.axis[last->axes.count - 1];
+    bool is_first = has_end(input, fused, WEFFT_IN), is_last = has_end(input, fused, WEFFT_OUT);
     if (is_first && is_last)
         return true;
     if (!wf_keeps_array_type(fused))
@@ -107,6 +117,7 @@ static bool shares_sweep(const wf_planner_input *input, wf_job job, const wf_fus
         held.shape[WF_BATCH_AXIS] = 1;
     wf_region largest = wf_layout_largest(fused->layout, held.shape);
     int fastest = global->order[WEFFT_IN].axis[WF_AXES - 1];
+    bool has_one_view = wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
     wf_sweep_candidate candidate = {
         .passes = fused->passes,
         .pass_count = fused->pass_count,
@@ -118,9 +129,12 @@ static bool shares_sweep(const wf_planner_input *input, wf_job job, const wf_fus
                               ? global->decomposition.distributions[0].axes.count
                               : 0,
         .splits_cheaply = splits_cheaply(input, job, fused),
-        .is_whole_array = fused->layout->ranks == 1 && global->problem.r2c_axis < 0 &&
-                          wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]),
+        .is_whole_array = fused->layout->ranks == 1 && global->problem.r2c_axis < 0 && has_one_view,
         .has_pointwise = job.has_pointwise,
+        .meets_pointwise = job.has_pointwise && has_end(input, fused, wf_side_after(job.direction)),
+        .adds_copy = global->problem.in_place && !job.has_pointwise &&
+                     has_end(input, fused, WEFFT_IN) && has_end(input, fused, WEFFT_OUT) &&
+                     !(wf_keeps_array_type(fused) && has_one_view),
         .workers = input->traits.workers,
         .cache_bytes = global->options.cache_size};
     for (int d = 0; d < WF_AXES; d++)

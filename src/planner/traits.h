@@ -17,9 +17,11 @@ typedef struct {
     int64_t row_planes;  /* side by side along the fastest axis; 0 if a pass has that axis */
     /* If the distribution's passes are one sweep and so spare a buffer: their number. Else 0. */
     int sparing_passes;
-    bool splits_cheaply; /* two sweeps need no further buffer, or a plan's only one */
-    bool is_whole_array; /* of one rank, complex, and with one layout on both sides */
-    bool has_pointwise;  /* the job has */
+    bool splits_cheaply;  /* two sweeps need no further buffer, or a plan's only one */
+    bool is_whole_array;  /* of one rank, complex, and with one layout on both sides */
+    bool has_pointwise;   /* the job has */
+    bool meets_pointwise; /* one of the passes comes right before that step */
+    bool adds_copy; /* they are all the passes of a plan in place, whose ends lie differently */
     int workers;
     int64_t cache_bytes; /* of a worker, if the options say; else 0 */
 } wf_sweep_candidate;

@@ -12,7 +12,7 @@ typedef struct {
     int threads;
     int host_rank, host_size; /* among the plan's ranks on this machine */
     void *stream;
-    int64_t cache_bytes; /* of a host thread; 0: as the processor says */
+    int64_t cache_bytes; /* of a host thread or a GPU; 0: as the processor says */
     wf_launch_shape launch_shape;
 } wf_platform_request;
 

@@ -19,7 +19,7 @@ function(add_cuda_program name)
     target_include_directories(cuda_${name} SYSTEM PRIVATE ${WEFFT_CUDA_INCLUDE_DIR})
 endfunction()
 
-foreach(name disk_cache kernels launch_model slices)
+foreach(name disk_cache kernels launch_model planes slices)
     add_cuda_program(${name})
     add_test(NAME cuda.${name} COMMAND cuda_${name})
     set_tests_properties(cuda.${name} PROPERTIES SKIP_RETURN_CODE 77)

@@ -102,7 +102,31 @@ static void compile_stages_of(wf_pass pass, wefft_direction direction) {
     } while (!wf_variant_stages(&variant).is_last);
 }
 
+/* Short rows and then columns, in shared memory and through L2. */
+static void compile_planes(wf_pass rows, wf_pass columns, int architecture) {
+    wf_line_access along = {.has_pairs = true, .is_dense = true}, across = {.is_across = true};
+    wf_sweep_variant passes[2] = {
+        {rows, .from_type = wf_type_of(false, wf_width_before(&rows) == 2), .to_type = WEFFT_C128,
+         .from = along, .to = along, .loops = 2, .segments = 1},
+        {columns, .from_type = WEFFT_C128, .to_type = WEFFT_C64, .from = across, .to = across,
+         .loops = 3, .segments = WF_MOST_PLANE_SEGMENTS}};
+    int parts = wf_pass_parts(&columns);
+    wf_planes planes = {1000,
+                        {columns.length, parts * wf_pass_count(&rows, WEFFT_OUT)},
+                        16 * columns.length * wf_pass_count(&rows, WEFFT_OUT)};
+    wf_plane_limits limits = {108, 163 << 10, 40 << 20};
+    wf_plane_launch launch;
+    CHECK(wf_plan_shared_planes(passes, &planes, &limits, &launch));
+    compile(wf_plane_kernel(passes, &launch.variant), architecture);
+    CHECK(wf_plan_planes_in_l2(passes, &planes, &limits, 0, &launch));
+    compile(wf_plane_kernel(passes, &launch.variant), architecture);
+}
+
 static void compile_sweeps(void) {
+    compile_planes((wf_pass){.length = 16, .kind = WF_REAL_TO_COMPLEX}, (wf_pass){.length = 64},
+                   AMPERE);
+    compile_planes((wf_pass){.length = 32}, (wf_pass){.length = 32, .r2r_kind = WEFFT_DCT2},
+                   HOPPER);
     compile_stages_of((wf_pass){.length = 2062, .kind = WF_REAL_TO_COMPLEX}, WEFFT_FORWARD);
     compile_stages_of((wf_pass){.length = 70, .r2r_kind = WEFFT_DCT2}, WEFFT_BACKWARD);
     compile_sweeps_of((wf_pass){.length = 1});

@@ -167,6 +167,7 @@ static int time_events(float *milliseconds, const double *earlier, const double 
 }
 
 const stand_in stream_stand_ins[] = {STAND_IN(cuStreamCreate, take_handle),
+                                     STAND_IN(cuStreamCreateWithPriority, take_handle),
                                      STAND_IN(cuStreamDestroy, give_back),
                                      STAND_IN(cuStreamIsCapturing, get_capture),
                                      STAND_IN(cuStreamSynchronize, synchronize),

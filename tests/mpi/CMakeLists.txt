@@ -144,6 +144,7 @@ add_gpu_test(builtin.long_lines 2 lengths.long_lines --every 5 ${builtin})
 add_gpu_test(builtin.solvers 4 batches products --every 2 ${builtin})
 add_gpu_test(builtin.same_bits 4 same_bits.small_arrays same_bits.large_arrays
              same_bits.either_order_in_memory same_bits.one_kernel_or_several --every 2)
+add_gpu_test(builtin.fused_bits 1 same_bits.two_axes_or_one)
 add_gpu_test(builtin.same_solver_bits 3 same_bits.solver_features same_bits.alone_or_in_a_batch
              --every 3)
 

@@ -38,6 +38,34 @@ static void walls(void) {
     }
 }
 
+static void planes_in_shared_memory(void) {
+    static const trial trials[] = {
+        {{3, {9, 40, 24}, .type = WEFFT_C64}, .ranks = 1, .products = true},
+        {{3, {600, 12, 8}, .type = WEFFT_F32}, .ranks = 1, .unaligned = true},
+        {{3, {10, 72, 60}, WEFFT_F64, .modes = {0, 48, 40}, .points = {0, 0, 35}}, .ranks = 2},
+        {{3, {5, 18, 21}, WEFFT_C128, .kind = {WEFFT_FFT, WEFFT_DCT2, WEFFT_DST3}}, .ranks = 1}};
+    for (int i = 0; i < LENGTH(trials); i++)
+        check_trial(&trials[i]);
+}
+
+/* Between its passes a plane lies in the target; in a real target, with and without a column aside;
+ * in a ring, and in the source, before stores into a peer; and in panels with a remainder. */
+static void planes_through_l2(void) {
+    static const trial trials[] = {
+        {{3, {5, 130, 144}, WEFFT_C128, .in_place = true}, .ranks = 1, .repeats = 1},
+        {{3, {5, 240, 250}, .type = WEFFT_F32}, .ranks = 1, .products = true},
+        {{3, {6, 150, 200}, WEFFT_F64, .modes = {0, 0, 180}}, .ranks = 1, .unaligned = true},
+        {{3, {24, 128, 160}, .type = WEFFT_F64}, .ranks = 2, .repeats = 1},
+        {{3, {10, 100, 128}, WEFFT_C128, .in_place = true}, .ranks = 2},
+        {{3, {4, 180, 198}, WEFFT_F64, .kind = {WEFFT_NONE, WEFFT_DST2, WEFFT_DCT4}}, .ranks = 1},
+        {{3, {48, 32, 75}, WEFFT_C128, .kind = {WEFFT_FFT, WEFFT_FFT, WEFFT_NONE}}, .ranks = 1}};
+    for (int i = 0; i < LENGTH(trials); i++) {
+        trial wanted = trials[i];
+        wanted.problem.options = "cache_size=1000000";
+        check_trial(&wanted);
+    }
+}
+
 static void copies(void) {
     wefft_box turned = {.count = {70, 50}, .stride = {1, 70}};
     wefft_halo halo = {.width = {2, 1}, .periodic = {true, true}};
@@ -48,7 +76,8 @@ static void copies(void) {
     check_trial(&(trial){.problem = {.ndim = 2, .shape = {12, 10}}, .halo = &halo, .ranks = 2});
 }
 
-/* Slabs that go slice by slice, and a line in more pieces than one launch takes. */
+/* Slabs that go slice by slice, a line in more pieces than one launch takes, and lines that
+ * reach a peer through a bounce buffer. */
 static void slices_and_pieces(void) {
     static const wefft_problem problems[] = {
         {.ndim = 3, .shape = {46, 120, 128}, .in_place = true},
@@ -56,7 +85,8 @@ static void slices_and_pieces(void) {
         {.ndim = 2,
          .shape = {2, 450},
          .type = WEFFT_C64,
-         .options = "node_size=1 message_limit=40"}};
+         .options = "node_size=1 message_limit=40"},
+        {.ndim = 2, .shape = {2048, 300}, .type = WEFFT_C128}};
     for (int i = 0; i < LENGTH(problems); i++)
         check_trial(&(trial){.problem = problems[i], .ranks = 2});
 }
@@ -100,6 +130,11 @@ static void rows(void) {
     }
 }
 
-const test kernel_form_tests[] = {{"fourier", fourier}, {"walls", walls},
-                                  {"copies", copies},   {"slices_and_pieces", slices_and_pieces},
-                                  {"rows", rows},       {0}};
+const test kernel_form_tests[] = {{"fourier", fourier},
+                                  {"walls", walls},
+                                  {"planes_in_shared_memory", planes_in_shared_memory},
+                                  {"planes_through_l2", planes_through_l2},
+                                  {"copies", copies},
+                                  {"slices_and_pieces", slices_and_pieces},
+                                  {"rows", rows},
+                                  {0}};

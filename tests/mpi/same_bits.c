@@ -187,6 +187,20 @@ static void one_kernel_or_several(void) {
         compare_orders(problems[i]);
 }
 
+/* A GPU takes two of these axes in one kernel: the first problem's in shared memory, and the
+ * others' through an L2 of that size. */
+static void two_axes_or_one(void) {
+    static const wefft_problem problems[] = {{3, {6, 48, 40}, .type = WEFFT_F64},
+                                             {3, {5, 144, 160}, .type = WEFFT_C64},
+                                             {3, {6, 200, 256}, .type = WEFFT_F32}};
+    for (int i = 0; i < LENGTH(problems) && !lacks_the_engine(); i++) {
+        trial trials[2] = {{problems[i], .ranks = 1}, {problems[i], .ranks = 1}};
+        trials[0].problem.options = "slab=off";
+        trials[1].problem.options = "cache_size=1000000";
+        compare_trials(trials, LENGTH(trials));
+    }
+}
+
 /* A batch's digest is the sum of its fields'. The callback is left out, as its factor differs. */
 void compare_with_single_fields(wefft_problem problem, int ranks) {
     trial wanted = {.problem = problem, .ranks = ranks, .products = true};
@@ -216,6 +230,7 @@ const test same_bits_tests[] = {{"small_arrays", small_arrays},
                                 {"large_arrays", large_arrays},
                                 {"solver_features", solver_features},
                                 {"either_order_in_memory", either_order_in_memory},
+                                {"two_axes_or_one", two_axes_or_one},
                                 {"one_kernel_or_several", one_kernel_or_several},
                                 {"alone_or_in_a_batch", alone_or_in_a_batch},
                                 {0}};

@@ -123,21 +123,22 @@ static wefft_status add_kernel(const lister *self, int index, const wf_view *hel
         sweep.source = *held;
         sweep.source_type = model.variant.from_type = type;
         model.variant.from.has_rows = false;
-        model.reads_scratch = true;
+        model.reads = WF_SCRATCH_ARRAY;
     }
     if (index + 1 < self->kernels.count) {
         sweep.pieces = &scratch;
         sweep.target_type = model.variant.to_type = type;
         part = (wf_chunk){.target = held->region, .piece_count = 1};
         model.variant.to.has_rows = false;
-        model.writes_scratch = true;
+        model.writes = WF_SCRATCH_ARRAY;
     }
     int64_t first = self->launches->count;
     WF_TRY(wf_list_sweep_launches(&sweep, &part, &model, self->launches));
     for (int64_t i = first; i < self->launches->count; i++) {
         wf_sweep_launch *launch = &self->launches->at[i];
-        launch->from_offset += model.reads_scratch && index % 2 == 0 ? elements : 0;
-        launch->segments[0].offset += model.writes_scratch && index % 2 == 1 ? elements : 0;
+        launch->from_offset += index > 0 && index % 2 == 0 ? elements : 0;
+        launch->segments[0].offset +=
+            model.writes == WF_SCRATCH_ARRAY && index % 2 == 1 ? elements : 0;
         add_subline_loop(launch);
     }
     return WEFFT_OK;

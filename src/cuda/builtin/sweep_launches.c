@@ -16,6 +16,7 @@ typedef struct {
     const wf_chunk *chunk;
     const wf_piece *pieces;
     int axis;
+    wf_loop_order loops;
     const wf_sweep_launch *model;
     wf_sweep_launches *launches;
 } cutter;
@@ -49,8 +50,8 @@ static int across_axis(const cutter *self, const wf_region *lines, const wf_view
     int best = -1;
     int64_t least = view->region.count[self->axis] > 1 ? view->stride[self->axis] : INT64_MAX;
     for (int d = 0; d < WF_AXES; d++)
-        if (d != self->axis && lines->count[d] > 1 && view->stride[d] > 0 &&
-            view->stride[d] < least) {
+        if (d != self->axis && !wf_has_axis(self->loops.outer, d) && lines->count[d] > 1 &&
+            view->stride[d] > 0 && view->stride[d] < least) {
             best = d;
             least = view->stride[d];
         }
@@ -87,10 +88,9 @@ static void nest_loops(const cutter *self, wf_region lines, const wf_view *targe
     launch->variant.from.is_across = wishes[2] >= 0;
     launch->variant.factor.is_across = wishes[3] >= 0;
     lines.count[self->axis] = wf_pass_parts(&sweep->passes[0]);
-    wf_axis_order order = wf_view_order(&sweep->source);
     launch->arguments.lines = 1;
     for (int i = 0; i < WISHES + WF_AXES; i++) {
-        int axis = i < WISHES ? wishes[i] : order.axis[WISHES + WF_AXES - 1 - i];
+        int axis = i < WISHES ? wishes[i] : self->loops.order.axis[WISHES + WF_AXES - 1 - i];
         if (axis < 0 || lines.count[axis] == 1)
             continue;
         add_loop(launch, arrays, axis, lines.count[axis]);
@@ -138,6 +138,17 @@ static void find_pairs(wf_sweep_launch *launch) {
                                            arguments->start[s], arguments->end);
 }
 
+static void find_dense_ends(wf_sweep_launch *launch) {
+    wf_sweep_variant *variant = &launch->variant;
+    const wf_sweep_arguments *arguments = &launch->arguments;
+    bool is_one_loop = arguments->count[0] == arguments->lines;
+    variant->from.is_dense = is_one_loop && !variant->from.has_rows && !variant->from.is_across &&
+                             arguments->from.step == width_of(variant->from_type);
+    variant->to.is_dense = is_one_loop && !variant->to.has_rows && !variant->to.is_across &&
+                           variant->segments == 1 &&
+                           arguments->to->step == width_of(variant->to_type);
+}
+
 /* The pieces tile the chunk, so one of them has the element. */
 static int64_t piece_with(const cutter *self, wf_region lines, int64_t element) {
     lines.start[self->axis] = element;
@@ -161,6 +172,9 @@ static void describe_launch(const cutter *self, const wf_region *lines, int64_t 
             add_array(self, lines, &sweep->pointwise.factor, 1, &arguments->factor, &arrays);
         arrays.stride[arrays.count - 1][self->axis] = 0; /* both parts of a line have one factor */
     }
+    if (self->loops.aside)
+        launch->factor_offset =
+            add_array(self, lines, self->loops.aside, 2, &arguments->factor, &arrays);
     if (sweep->passes[0].twiddle.order) {
         wf_view indices = {0};
         indices.stride[sweep->passes[0].twiddle.axis] = 1;
@@ -173,6 +187,8 @@ static void describe_launch(const cutter *self, const wf_region *lines, int64_t 
         int s = launch->segment_count++;
         launch->segments[s].piece = piece_with(self, *lines, *element);
         const wf_view *view = &self->pieces[launch->segments[s].piece].view;
+        launch->variant.to.is_peer |=
+            self->pieces[launch->segments[s].piece].route == WF_ROUTE_DIRECT;
         launch->segments[s].offset =
             add_array(self, lines, view, width_of(sweep->target_type), &arguments->to[s], &arrays);
         arguments->start[s] = (unsigned)*element;
@@ -188,6 +204,7 @@ static void describe_launch(const cutter *self, const wf_region *lines, int64_t 
     nest_loops(self, *lines, longest, launch, &arrays);
     launch->variant.is_wide = is_wide(launch, &arrays);
     find_pairs(launch);
+    find_dense_ends(launch);
 }
 
 /* Finds an edge of a piece that runs between some of the lines. */
@@ -227,9 +244,39 @@ static wefft_status add_launches(const cutter *self, wf_region lines) {
     return WEFFT_OK;
 }
 
+wf_sweep_launch wf_model_launch(const wf_sweep *sweep, int index) {
+    return (wf_sweep_launch){.variant = {.pass = sweep->passes[index],
+                                         .direction = sweep->direction,
+                                         .is_single = sweep->is_single,
+                                         .has_pointwise = sweep->pointwise.happens,
+                                         .from_type = sweep->source_type,
+                                         .to_type = sweep->target_type},
+                             .arguments.scale = {index ? 1 : sweep->scale, sweep->pointwise.scale},
+                             .reads = WF_SOURCE_ARRAY,
+                             .writes = WF_TARGET_ARRAY};
+}
+
+wefft_status wf_list_ordered_launches(const wf_sweep *sweep, const wf_chunk *chunk,
+                                      const wf_sweep_launch *model, const wf_loop_order *loops,
+                                      wf_sweep_launches *launches) {
+    cutter self = {sweep,
+                   chunk,
+                   &sweep->pieces[chunk->first_piece],
+                   sweep->passes[0].axis,
+                   loops ? *loops : (wf_loop_order){.order = wf_view_order(&sweep->source)},
+                   model,
+                   launches};
+    return add_launches(&self, chunk->target);
+}
+
 wefft_status wf_list_sweep_launches(const wf_sweep *sweep, const wf_chunk *chunk,
                                     const wf_sweep_launch *model, wf_sweep_launches *launches) {
-    cutter self = {sweep, chunk,   &sweep->pieces[chunk->first_piece], sweep->passes[0].axis,
-                   model, launches};
-    return add_launches(&self, chunk->target);
+    return wf_list_ordered_launches(sweep, chunk, model, NULL, launches);
+}
+
+bool wf_set_sweep_address(wf_sweep_array *array, const void *first, int64_t offset, wefft_type type,
+                          wf_line_access access) {
+    array->first = (char *)first + offset * wf_element_bytes(type);
+    return !access.has_pairs ||
+           (uintptr_t)array->first % (uintptr_t)wf_element_bytes(wf_complex_type(type)) == 0;
 }

@@ -3,7 +3,7 @@
 #include "cuda/builtin/sweep_tile.h"
 
 #include "core/sizes.h"
-#include "cuda/copy/tiles.h"
+#include "cuda/copy/launch_model.h"
 #include "platform/line_maps.h"
 
 #include <math.h>
@@ -60,7 +60,8 @@ static int needed_registers(const fitter *self, const wf_sweep_tile *tile) {
     const wf_sweep_variant *variant = self->variant;
     int held = held_registers(self, tile);
     int ends = variant->segments > 1 || variant->from.has_rows || variant->to.has_rows ? 8 : 0;
-    if (variant->pass.r2r_kind || wf_pass_is_r2c(&variant->pass) || variant->pass.twiddle.order)
+    ends += wf_pass_is_r2c(&variant->pass) ? 16 : 0;
+    if (variant->pass.r2r_kind || variant->pass.twiddle.order)
         ends = 32;
     if (variant->has_pointwise)
         ends = (int)wf_max(ends, variant->is_single ? 56 : 24);
@@ -71,8 +72,9 @@ static int blocks_that_fit(const fitter *self, const wf_sweep_tile *tile, int64_
     if (threads_of(tile) > WF_MOST_THREADS)
         return 0;
     int64_t warps = REGISTER_FILES * (FILE_REGISTERS / (WF_WARP * wf_round_up(registers, 8)));
-    return (int)wf_min(wf_min(warps / wf_divide_up(threads_of(tile), WF_WARP), MOST_BLOCKS),
-                       (self->most_shared_bytes + RESERVED_BYTES) / (tile->bytes + RESERVED_BYTES));
+    return (int)wf_min(
+        wf_min(warps / wf_max(1, wf_divide_up(threads_of(tile), WF_WARP)), MOST_BLOCKS),
+        (self->most_shared_bytes + RESERVED_BYTES) / (tile->bytes + RESERVED_BYTES));
 }
 
 static int ample_registers(const fitter *self, const wf_sweep_tile *tile) {
@@ -109,23 +111,54 @@ static wf_sweep_tile with_lines(const fitter *self, wf_sweep_tile tile, int line
     return tile;
 }
 
+bool wf_coalesces_lines(const wf_sweep_variant *variant, wf_line_access access,
+                        const wf_sweep_tile *tile) {
+    int64_t bytes = tile->line_threads * wf_element_bytes(wf_type_of(variant->is_single, true));
+    return access.is_dense && variant->stages.end == 0 && !variant->pass.r2r_kind &&
+           !variant->has_pointwise && bytes < WF_SECTOR_BYTES;
+}
+
 /* What neighbouring threads touch of an array in one piece. */
-static int64_t row_bytes(const fitter *self, const wf_sweep_tile *tile, wf_line_access access,
-                         wefft_type type) {
+static int64_t row_bytes(const wf_sweep_variant *variant, const wf_sweep_tile *tile,
+                         wf_line_access access, wefft_type type) {
+    if (wf_coalesces_lines(variant, access, tile))
+        return BANK_BYTES;
     if (!access.is_across)
-        return (int64_t)tile->line_threads * self->point_bytes;
-    return tile->lines * (self->variant->pass.r2r_kind ? wf_scalar_bytes : wf_element_bytes)(type);
+        return tile->line_threads * wf_element_bytes(wf_complex_type(type));
+    return tile->lines * (variant->pass.r2r_kind ? wf_scalar_bytes : wf_element_bytes)(type);
+}
+
+int64_t wf_stored_run_bytes(const wf_sweep_variant *variant, const wf_sweep_tile *tile) {
+    return row_bytes(variant, tile, variant->to, variant->to_type);
+}
+
+/* Short runs into another GPU take a bounce buffer, which any tile beats. */
+static double speed_of_peer_stores(const fitter *self, const wf_sweep_tile *tile) {
+    return self->variant->to.is_peer && wf_stored_run_bytes(self->variant, tile) < WF_PEER_RUN_BYTES
+               ? 0.1
+               : 1;
+}
+
+/* A warp's short rows along the lines cost little, since its next accesses continue them. */
+static double speed_of_end(const wf_sweep_variant *variant, const wf_sweep_tile *tile,
+                           wf_line_access access, wefft_type type) {
+    int64_t bytes = row_bytes(variant, tile, access, type);
+    if (wf_coalesces_lines(variant, access, tile))
+        return 0.85;
+    if (!access.is_across && bytes >= WF_SECTOR_BYTES)
+        return bytes < 64 ? 0.9 : bytes < 128 ? 0.96 : 1;
+    if (bytes < 64)
+        return 0.83 * sqrt((double)bytes / 64);
+    return bytes < 128 ? 0.83 : bytes < 256 ? 0.97 : 1;
 }
 
 static double speed_of_rows(const fitter *self, const wf_sweep_tile *tile) {
     const wf_sweep_variant *variant = self->variant;
-    int64_t bytes = wf_min(row_bytes(self, tile, variant->from, variant->from_type),
-                           row_bytes(self, tile, variant->to, variant->to_type));
+    double speed = fmin(speed_of_end(variant, tile, variant->from, variant->from_type),
+                        speed_of_end(variant, tile, variant->to, variant->to_type));
     if (variant->factor.is_across)
-        bytes = wf_min(bytes, row_bytes(self, tile, variant->factor, variant->from_type));
-    if (bytes < 64)
-        return 0.83 * sqrt((double)bytes / 64);
-    return bytes < 128 ? 0.83 : bytes < 256 ? 0.97 : 1;
+        speed = fmin(speed, speed_of_end(variant, tile, variant->factor, variant->from_type));
+    return speed;
 }
 
 /* A lone block keeps the memory busy only as far as it is large. */
@@ -133,7 +166,7 @@ static double speed_of_blocks(const fitter *self, const wf_sweep_tile *tile) {
     double bytes = (double)tile->lines * self->points * self->point_bytes;
     if (tile->blocks < 2)
         return tile->blocks * 0.88 * sqrt(fmin(1, bytes / (128 << 10)));
-    return tile->blocks < 4 ? 0.98 : 1;
+    return (tile->blocks < 4 ? 0.98 : 1) * pow(fmin(1, bytes / (8 << 10)), 0.1);
 }
 
 /* Threads that hold many points leave few warps to switch between, and spill unless they have
@@ -150,7 +183,7 @@ static double speed_of(const fitter *self, const wf_sweep_tile *tile) {
     int64_t threads = wf_max(LEAST_THREADS, wf_round_up(threads_of(tile), WF_WARP));
     double filled = (double)tile->lines * self->points / (double)(threads * tile->held);
     return speed_of_rows(self, tile) * speed_of_blocks(self, tile) * speed_of_threads(self, tile) *
-           sqrt(filled);
+           speed_of_peer_stores(self, tile) * sqrt(filled);
 }
 
 static int least_held(const fitter *self) {
@@ -221,7 +254,11 @@ static wf_sweep_tile fill_block(const fitter *self, int threads, int lines) {
             continue;
         tried = tile.line_threads;
         tile.threads = threads;
-        tile = with_lines(self, tile, lines ? lines : lines_within(self, most));
+        int taken = lines ? lines : lines_within(self, most);
+        /* Across the lines, spare threads are whole warps that skip the stages. */
+        if (self->variant->from.is_across && self->variant->to.is_across)
+            tile.line_threads = threads / taken;
+        tile = with_lines(self, tile, taken);
         double speed = speed_of(self, &tile);
         if (speed > best_speed) {
             best = tile;
@@ -239,7 +276,10 @@ static double share_block(const fitter fitters[2], int least_bytes, wf_sweep_til
         (int)wf_max(least_bytes, wf_max(tiles[0].bytes, tiles[1].bytes));
     tiles[0].blocks = tiles[1].blocks =
         (int)wf_min(choose_blocks(&fitters[0], &tiles[0]), choose_blocks(&fitters[1], &tiles[1]));
-    return sqrt(speed_of(&fitters[0], &tiles[0]) * speed_of(&fitters[1], &tiles[1]));
+    /* A tile that leaves part of the block's shared memory empty keeps fewer loads under way. */
+    double filled = (double)tiles[0].lines * fitters[0].points / tiles[1].lines / fitters[1].points;
+    return sqrt(speed_of(&fitters[0], &tiles[0]) * speed_of(&fitters[1], &tiles[1])) *
+           pow(fmin(filled, 1 / filled), 0.05);
 }
 
 double wf_choose_sweep_tiles(const wf_sweep_variant variants[2], const wf_block_needs *needs,

@@ -18,6 +18,18 @@ wf_sweep_tile wf_choose_sweep_tile(const wf_sweep_variant *variant, int most_sha
 /* The tile of so many lines, with the most threads to each. It has no blocks if it does not fit. */
 wf_sweep_tile wf_sweep_tile_of(const wf_sweep_variant *variant, int lines, int most_shared_bytes);
 
+enum {
+    WF_PEER_RUN_BYTES = 128
+}; /* the least that a kernel should store into another GPU at once */
+
+/* What neighbouring threads store in one piece, as far as the array's layout allows. */
+int64_t wf_stored_run_bytes(const wf_sweep_variant *variant, const wf_sweep_tile *tile);
+
+/* Whether an end's lines are so short that the block copies them between the array and shared
+ * memory as one run, since a line's own threads would each touch a sector. */
+bool wf_coalesces_lines(const wf_sweep_variant *variant, wf_line_access access,
+                        const wf_sweep_tile *tile);
+
 /* What a block of two passes must have. */
 typedef struct {
     int lines[2];                /* of each pass; 0: any number */

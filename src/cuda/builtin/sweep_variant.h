@@ -12,6 +12,8 @@ enum { WF_LEAST_SHARED_BYTES = 48 << 10 }; /* that any GPU gives a block */
 typedef struct {
     bool is_across; /* side by side, rather than each in a run of its own */
     bool has_pairs; /* the two scalars of an entry are one aligned access */
+    bool is_dense;  /* each line is contiguous, and all lie at one distance */
+    bool is_peer;   /* some of them lie in another GPU */
     bool has_rows;  /* a table tells where the elements are; see cuda/row_tables.h */
 } wf_line_access;
 

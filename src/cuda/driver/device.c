@@ -33,6 +33,12 @@ wefft_status wf_device_open(wf_device *device, const wf_platform_request *reques
     WF_TRY(wf_choose_target(device->ordinal, &device->target));
     WF_TRY(WF_DRIVER(cuDeviceGetAttribute, &device->most_shared_bytes,
                      CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device->ordinal));
+    WF_TRY(WF_DRIVER(cuDeviceGetAttribute, &device->multiprocessors,
+                     CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device->ordinal));
+    device->l2_bytes = (int)request->cache_bytes;
+    if (device->l2_bytes == 0)
+        WF_TRY(WF_DRIVER(cuDeviceGetAttribute, &device->l2_bytes, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE,
+                         device->ordinal));
     return WF_DRIVER(cuEventCreate, &device->last_work, CU_EVENT_DISABLE_TIMING);
 }
 
@@ -67,6 +73,11 @@ wefft_status wf_device_set_stream(wf_device *device, CUstream stream) {
     WF_TRY(WF_DRIVER(cuStreamWaitEvent, stream, device->last_work, 0));
     device->stream = stream;
     return WEFFT_OK;
+}
+
+wefft_status wf_create_exchange_stream(CUstream *stream) {
+    enum { HIGHEST_PRIORITY = -100 }; /* the driver takes the nearest that it has */
+    return WF_DRIVER(cuStreamCreateWithPriority, stream, CU_STREAM_NON_BLOCKING, HIGHEST_PRIORITY);
 }
 
 void wf_device_drain(wf_device *device) {

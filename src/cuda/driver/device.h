@@ -14,7 +14,9 @@ typedef struct {
     CUdevice ordinal;
     wf_target target;
     int most_shared_bytes; /* that a block can have */
-    CUstream stream;       /* work is put on it through wf_device_stream */
+    int multiprocessors;
+    int l2_bytes;    /* or what the option cache_size says */
+    CUstream stream; /* work is put on it through wf_device_stream */
     /* Marks the end of the plan's work, so that a stream which the caller has since destroyed is
      * never named again. */
     CUevent last_work;
@@ -45,6 +47,10 @@ wefft_status wf_refuse_capture(CUstream stream);
 /* The stream for the plan's next piece of work. */
 CUstream wf_device_stream(wf_device *device);
 wefft_status wf_device_set_stream(wf_device *device, CUstream stream);
+
+/* A stream for an exchange beside the plan's. Its kernels get the next blocks that fall free, and
+ * so need not wait for all of a sweep's to start. */
+wefft_status wf_create_exchange_stream(CUstream *stream);
 
 /* Waits for all work of the plan, whatever became of its stream. */
 void wf_device_drain(wf_device *device);

@@ -40,6 +40,7 @@ CUresult cuEventElapsedTime(float *, CUevent, CUevent);
     F(cuMemcpyAsync)                                                                               \
     F(cuPointerGetAttributes)                                                                      \
     F(cuStreamCreate)                                                                              \
+    F(cuStreamCreateWithPriority)                                                                  \
     F(cuStreamDestroy)                                                                             \
     F(cuStreamIsCapturing)                                                                         \
     F(cuStreamSynchronize)                                                                         \

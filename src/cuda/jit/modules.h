@@ -11,7 +11,8 @@ typedef struct {
 } wf_kernel_source;
 
 extern const wf_kernel_source wf_copy_source, wf_four_step_source, wf_hermitian_source,
-    wf_map_source, wf_pointwise_source, wf_pointwise_sweep_source, wf_store_source, wf_sweep_source;
+    wf_map_source, wf_plane_source, wf_pointwise_source, wf_pointwise_sweep_source, wf_store_source,
+    wf_sweep_source;
 
 enum { WF_DEFINITIONS_SIZE = 2560 };
 

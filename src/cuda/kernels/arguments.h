@@ -2,6 +2,8 @@
 #ifndef WF_CUDA_KERNELS_ARGUMENTS_H
 #define WF_CUDA_KERNELS_ARGUMENTS_H
 
+#include "tickets.h"
+
 enum {
     WF_BLOCK_THREADS = 256, /* unless a launch shape says otherwise */
     WF_TILE_BYTES = 16384,  /* that one block copies at most, likewise */
@@ -147,5 +149,31 @@ typedef struct {
     wf_sweep_array to[WF_LAUNCH_SEGMENTS];
 #endif
 } wf_sweep_arguments;
+
+/* Where an end of a pass lies. The last two are between the passes of a plane. */
+typedef enum {
+    WF_CACHED_MEMORY,
+    WF_STREAMED_MEMORY, /* L2 drops it first */
+    WF_L2_MEMORY,
+    WF_SHARED_MEMORY
+} wf_end_memory;
+
+/* The tickets have a cache line of their own. Then each slice counts the tiles of each pass. */
+enum { WF_FIRST_SLICE_COUNTER = 32 };
+
+enum { WF_MOST_PLANE_SEGMENTS = 16 }; /* likewise, for two passes */
+
+/* Both passes have the planes in one order, as their outer loops. All but the passes is for L2. */
+typedef struct {
+    wf_ticket_order order;
+    unsigned slice_lines[2];
+    long long slice_bytes; /* in the ring */
+    unsigned *counters;    /* zero before the first launch */
+    /* The start of a wf_sweep_arguments, up to its one segment. */
+    long long first[(sizeof(wf_sweep_arguments) - sizeof(((wf_sweep_arguments *)0)->to) +
+                     sizeof(wf_sweep_array)) /
+                    8];
+    wf_sweep_arguments second;
+} wf_plane_arguments;
 
 #endif

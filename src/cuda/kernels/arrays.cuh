@@ -54,21 +54,60 @@ INLINE Scalar *address_by_table(const wf_sweep_array &array, const wf_sweep_rows
     return (Scalar *)(line + offset + (offset & 1 ? rows.gap - 1 : 0));
 }
 
-INLINE const FROM *source_of(const Arguments &sweep, const Place &place, unsigned element) {
-    return FROM_ROWS ? address_by_table<const FROM>(sweep.from, sweep.from_rows, place, element)
-                     : address<const FROM>(sweep.from, place, element);
+template <class Scalar> INLINE Scalar *address_in_plane(const Place &place, unsigned element) {
+    unsigned line = min(place.line, unsigned(LINES - 1));
+    return (Scalar *)tile + line / PLANE_LINES * PLANE_STRIDE +
+           line % PLANE_LINES / PARTS * LINE_STRIDE + line % PARTS + element * ELEMENT_STRIDE;
 }
 
-template <class Value> INLINE Value read(const Value *source) {
-    return *source;
+/* Of an end that is one array. */
+template <class Scalar, int memory>
+INLINE Scalar *address_in(const wf_sweep_array &array, const Place &place, unsigned element) {
+    if (memory == WF_SHARED_MEMORY)
+        return address_in_plane<Scalar>(place, element);
+    char *at = (char *)address<Scalar>(array, place, element);
+    return (Scalar *)(memory == WF_L2_MEMORY ? at + work.shift : at);
+}
+
+/* The scalars in an element of the source, and of the result. */
+[[maybe_unused]] constexpr unsigned FROM_WIDTH = IS_REAL && !BACKWARD ? 1 : 2,
+                                    TO_WIDTH = IS_REAL && BACKWARD ? 1 : 2;
+
+INLINE const FROM *source_of(const Arguments &sweep, const Place &place, unsigned element) {
+    if (FROM_COALESCES)
+        return (FROM *)(tile + min(place.line, unsigned(LINES - 1)) * PITCH) + element * FROM_WIDTH;
+    if (FROM_ASIDE && element == HELD_OUT - 1)
+        return address<const FROM>(sweep.factor, place, element);
+    return FROM_ROWS ? address_by_table<const FROM>(sweep.from, sweep.from_rows, place, element)
+                     : address_in<const FROM, FROM_MEMORY>(sweep.from, place, element);
+}
+
+template <bool is_in_tile = FROM_COALESCES, class Value> INLINE Value read(const Value *source) {
+    if (is_in_tile)
+        return *source;
+    if (FROM_MEMORY == WF_L2_MEMORY)
+        return __ldcg(source);
+    return FROM_MEMORY == WF_STREAMED_MEMORY ? __ldcs(source) : *source;
+}
+
+template <bool is_in_tile = TO_COALESCES, class Value>
+INLINE void write(Value *target, Value value) {
+    if (!is_in_tile && TO_MEMORY == WF_STREAMED_MEMORY)
+        __stcs(target, value);
+    else
+        *target = value;
 }
 
 /* Where an element of the result goes; NULL if that is left to another launch. */
 INLINE TO *target_of(const Arguments &sweep, const Place &place, unsigned element) {
+    if (TO_COALESCES)
+        return (TO *)(tile + place.line * PITCH) + element * TO_WIDTH;
+    if (TO_ASIDE && place.index[0] == INDEX(sweep.count[0] - 1))
+        return address<TO>(sweep.from, place, element);
     if (TO_ROWS)
         return address_by_table<TO>(sweep.to[0], sweep.to_rows, place, element);
     if (SEGMENTS == 1)
-        return address<TO>(sweep.to[0], place, element);
+        return address_in<TO, TO_MEMORY>(sweep.to[0], place, element);
     unsigned segment = 0;
 #pragma unroll
     for (unsigned half = SEGMENTS / 2; half > 0; half /= 2)
@@ -81,7 +120,7 @@ INLINE TO *target_of(const Arguments &sweep, const Place &place, unsigned elemen
 INLINE void store_real(const Arguments &sweep, const Place &place, unsigned element, SCALAR value) {
     TO *at = target_of(sweep, place, element);
     if (place.exists && (SEGMENTS == 1 || at))
-        *at = TO(value);
+        write(at, TO(value));
 }
 
 INLINE void store_pair(const Arguments &sweep, const Place &place, unsigned element,
@@ -90,10 +129,10 @@ INLINE void store_pair(const Arguments &sweep, const Place &place, unsigned elem
     if (!place.exists || (SEGMENTS > 1 && !at))
         return;
     if (TO_PAIRS) {
-        *(Pair<TO> *)at = {TO(value.x), TO(value.y)};
+        write((Pair<TO> *)at, {TO(value.x), TO(value.y)});
     } else {
-        at[0] = TO(value.x);
-        at[1] = TO(value.y);
+        write(at, TO(value.x));
+        write(at + 1, TO(value.y));
     }
 }
 
@@ -109,7 +148,7 @@ INLINE Complex with_any_twiddle(const Arguments &sweep, const Place &place, unsi
 }
 
 template <Side side> struct Source {
-    static constexpr bool is_in_tile = false, has_way = true, across = FROM_ACROSS;
+    static constexpr bool is_in_tile = READS_SHARED, has_way = true, across = FROM_ACROSS;
     static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
                               unsigned offset) {
         if (!is_held<side>(base + offset))
@@ -117,19 +156,19 @@ template <Side side> struct Source {
         int element = held<side>(base + offset);
         const FROM *at = source_of(sweep, place, element);
         if (FROM_PAIRS) {
-            Pair<FROM> pair = *(const Pair<FROM> *)at;
+            Pair<FROM> pair = read((const Pair<FROM> *)at);
             return with_any_twiddle(sweep, place, element, {SCALAR(pair.x), SCALAR(pair.y)});
         }
+        SCALAR first = read(at);
         if (side == SPECTRUM || !IS_REAL)
-            return with_any_twiddle(sweep, place, element, {SCALAR(at[0]), SCALAR(at[1])});
-        if (FROM_ROWS && has_second(element))
-            return {SCALAR(at[0]), SCALAR(*source_of(sweep, place, element + 1))};
-        return {SCALAR(at[0]), has_second(element) ? SCALAR(at[sweep.from.step]) : SCALAR(0)};
+            return with_any_twiddle(sweep, place, element, {first, SCALAR(read(at + 1))});
+        return {first, has_second(element) ? SCALAR(read(source_of(sweep, place, element + 1)))
+                                           : SCALAR(0)};
     }
 };
 
 template <Side side> struct Target {
-    static constexpr bool is_in_tile = false, has_way = true, across = TO_ACROSS;
+    static constexpr bool is_in_tile = WRITES_SHARED, has_way = true, across = TO_ACROSS;
     static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
                            unsigned offset, Complex value) {
         unsigned entry = base + offset;

@@ -12,4 +12,26 @@ using Wide = unsigned long long;
 
 extern __shared__ Complex tile[];
 
+/* Definitions that only plane.cu makes. Those in a pass's namespace hide these.
+ *
+ *     FROM_MEMORY, TO_MEMORY  a wf_end_memory
+ *     THREADS                 of the block, if it has more than the lines need
+ *     FROM_ASIDE, TO_ASIDE    whether the last element of each row between the passes lies in the
+ *                             first pass's source, and not with the others
+ *     PLANE_LINES             in a plane that lies in shared memory
+ *     PLANE_STRIDE, LINE_STRIDE, ELEMENT_STRIDE  there, in scalars */
+[[maybe_unused]] constexpr int FROM_MEMORY = WF_CACHED_MEMORY, TO_MEMORY = WF_CACHED_MEMORY;
+[[maybe_unused]] constexpr bool FROM_ASIDE = false, TO_ASIDE = false;
+[[maybe_unused]] constexpr unsigned THREADS = 0, PLANE_LINES = 1;
+[[maybe_unused]] constexpr unsigned PLANE_STRIDE = 0, LINE_STRIDE = 0, ELEMENT_STRIDE = 0;
+
+/* The tile at hand, where planes go through L2. */
+struct Work {
+    unsigned pass, lines;
+    Wide first_line;
+    long long shift;   /* bytes from where the strides lead to the slice's place in the ring */
+    unsigned *counter; /* to which the tile adds once it is done; or NULL */
+};
+[[maybe_unused]] __shared__ Work work;
+
 #endif

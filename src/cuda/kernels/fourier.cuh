@@ -9,7 +9,7 @@
 [[maybe_unused]] constexpr unsigned LENGTH = VARIANT == WF_EVEN_REAL_VARIANT ? 2 * POINTS : POINTS;
 
 /* Whether an end in the tile may keep an entry elsewhere than in its slot. */
-[[maybe_unused]] constexpr bool MOVES_ENTRIES = FAMILY != 0;
+[[maybe_unused]] constexpr bool MOVES_ENTRIES = FAMILY != 0 || READS_SHARED || WRITES_SHARED;
 
 /* The whole spectrum of a real line of odd length, of which the end has the first half. */
 template <class End> struct Mirrored : End {

@@ -26,7 +26,7 @@ INLINE SCALAR &scalar_in_tile(const Place &place, unsigned index) {
 /* These four hold lines of reals. Like ends, they say whether they touch the tile, and their way.
  */
 template <Side side> struct SourceReals {
-    static constexpr bool is_in_tile = false, has_way = true, across = FROM_ACROSS;
+    static constexpr bool is_in_tile = READS_SHARED, has_way = true, across = FROM_ACROSS;
     static INLINE SCALAR load(const Arguments &sweep, const Place &place, unsigned index) {
         return is_kept<side>(index) ? SCALAR(read(source_of(sweep, place, index))) : SCALAR(0);
     }
@@ -39,7 +39,7 @@ template <Side side> struct SourceReals {
 };
 
 template <Side side> struct TargetReals {
-    static constexpr bool is_in_tile = false, has_way = true, across = TO_ACROSS;
+    static constexpr bool is_in_tile = WRITES_SHARED, has_way = true, across = TO_ACROSS;
     static INLINE void store(const Arguments &sweep, const Place &place, unsigned index,
                              SCALAR value) {
         if (is_kept<side>(index))

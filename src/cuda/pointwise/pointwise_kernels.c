@@ -3,6 +3,7 @@
 
 #include "core/sizes.h"
 #include "core/text.h"
+#include "cuda/builtin/sweep_kernel.h"
 #include "cuda/pointwise/field_tile.h"
 
 #include <inttypes.h>
@@ -19,20 +20,6 @@ static void define_points(const wf_pointwise *pointwise, wefft_type type, int ax
               wf_scalar_name(type), wf_is_complex(type) ? "complex" : "real",
               op ? op->fields[WF_FIELDS_BEFORE] : 1, op ? op->fields[WF_FIELDS_AFTER] : 1,
               pointwise->ndim, op != NULL, wf_is_complex(type) ? "Complex" : "SCALAR", axis);
-}
-
-static void define_layout(const wf_sweep_variant *variant, const wf_sweep_tile *tile, char *text) {
-    wf_append(text, WF_DEFINITIONS_SIZE,
-              " -DFROM=%s -DTO=%s -DFROM_ACROSS=%d -DTO_ACROSS=%d -DFACTOR_ACROSS=%d "
-              "-DFROM_PAIRS=%d -DTO_PAIRS=%d -DLOOPS=%d -DINDEX=%s -DSEGMENTS=%d -DLINES=%d "
-              "-DLINE_THREADS=%d -DPITCH=%d -DPADDING=%d -DBLOCKS=%d",
-              wf_scalar_name(variant->from_type), wf_scalar_name(variant->to_type),
-              variant->from.is_across, variant->to.is_across, variant->factor.is_across,
-              variant->from.has_pairs, variant->to.has_pairs, variant->loops,
-              variant->is_wide ? "Wide" : "unsigned", variant->segments, tile->lines,
-              tile->line_threads, tile->pitch, tile->padding, tile->blocks);
-    wf_append(text, WF_DEFINITIONS_SIZE, " -DFROM_ROWS=%d -DTO_ROWS=%d", variant->from.has_rows,
-              variant->to.has_rows);
 }
 
 wf_cuda_kernel wf_lone_pointwise_kernel(const wf_pointwise *pointwise, wefft_type type, int loops,
@@ -53,7 +40,7 @@ wf_cuda_kernel wf_fused_pointwise_kernel(const wf_sweep_variant *variant,
                              .threads = tile.turn.threads,
                              .shared_bytes = tile.turn.bytes};
     wf_define_pass(variant, kernel.definitions);
-    define_layout(variant, &tile.turn, kernel.definitions);
+    wf_define_layout(variant, &tile.turn, kernel.definitions);
     wf_append(kernel.definitions, sizeof kernel.definitions, " -DTOGETHER=%d", tile.together);
     define_points(pointwise, wf_type_of(variant->is_single, wf_width_after(&variant->pass) == 2),
                   variant->pass.axis, &kernel);

@@ -73,7 +73,7 @@ static wefft_status prepare_step(staged_state *self, const wf_step *step) {
 }
 
 static wefft_status open_lane(lane *way) {
-    WF_TRY(WF_DRIVER(cuStreamCreate, &way->stream, CU_STREAM_NON_BLOCKING));
+    WF_TRY(wf_create_exchange_stream(&way->stream));
     for (slot *each = way->slots; each < way->slots + SLOTS; each++) {
         WF_TRY(WF_DRIVER(cuEventCreate, &each->copied, CU_EVENT_DISABLE_TIMING));
         if (way->slot_bytes > 0)

@@ -226,7 +226,7 @@ static wefft_status prepare(wf_network *self, const wf_team *team, const wf_devi
                                           "context; give this plan a duplicate of it");
     self->context = device->context;
     if (!self->stream)
-        WF_TRY(WF_DRIVER(cuStreamCreate, &self->stream, CU_STREAM_NON_BLOCKING));
+        WF_TRY(wf_create_exchange_stream(&self->stream));
     return self->end ? WEFFT_OK : WF_DRIVER(cuEventCreate, &self->end, CU_EVENT_DISABLE_TIMING);
 }
 

@@ -145,8 +145,7 @@ static wefft_status take_origin(const wf_team *team) {
 
 static wefft_status start(const wf_team *team, const wf_device *device, bool is_up) {
     CUstream stream = NULL;
-    wefft_status status =
-        wf_agree(team->comm, WF_DRIVER(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+    wefft_status status = wf_agree(team->comm, wf_create_exchange_stream(&stream));
     if (status == WEFFT_OK)
         status = start_library(team, device, is_up);
     if (status == WEFFT_OK)

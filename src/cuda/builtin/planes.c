@@ -1,0 +1,146 @@
+/* Fits two passes to the plane kernel. The figures are fitted to an H100. */
+#include "cuda/builtin/planes.h"
+
+#include "core/sizes.h"
+#include "cuda/copy/tiles.h"
+#include "platform/line_maps.h"
+
+enum {
+    WORK_BYTES = 128,       /* of shared memory, beside the tile */
+    LEAST_SLICE_TILES = 16, /* since a slice's last tile may be ragged */
+    LEAST_TICKET_THREADS = 128,
+    MOST_BLOCK_PLANES = 64
+};
+
+/* The planner knows no GPU, and goes by these. */
+enum {
+    MOST_SHARED_PLANE_BYTES = 136 << 10,
+    USUAL_L2_BYTES = 50 << 20,
+    LEAST_PLANES = 4,
+    LONGEST_COLUMN = 1536 /* two blocks hold rows of 64 bytes */
+};
+
+/* Slower tiles, by the model's measure, lose more than the spared trip gains. */
+static const double least_shared_speed = 0.5, least_l2_speed = 0.65;
+
+/* An array that stays in L2 from kernel to kernel would only pay for the tickets. */
+bool wf_outgrows_l2(int64_t bytes, int64_t l2_bytes) {
+    return bytes > l2_bytes * 3 / 4;
+}
+
+bool wf_suits_plane_kernel(const wf_sweep_candidate *candidate) {
+    const wf_pass *passes = candidate->passes;
+    if (candidate->pass_count != 2 || candidate->adds_copy ||
+        wf_planes_each(candidate) < LEAST_PLANES ||
+        !wf_sweep_kernel_serves(&passes[0], candidate->is_single, WF_LEAST_SHARED_BYTES) ||
+        !wf_sweep_kernel_serves(&passes[1], candidate->is_single, WF_LEAST_SHARED_BYTES))
+        return false;
+    if (!candidate->row_planes && candidate->plane_bytes <= MOST_SHARED_PLANE_BYTES)
+        return true;
+    int64_t l2_bytes = candidate->cache_bytes ? candidate->cache_bytes : USUAL_L2_BYTES;
+    return wf_outgrows_l2(candidate->bytes, l2_bytes) && wf_held_bytes(candidate) <= l2_bytes / 3 &&
+           wf_pass_points(&passes[1]) <= LONGEST_COLUMN &&
+           (!candidate->row_planes || wf_pass_points(&passes[0]) <= LONGEST_COLUMN);
+}
+
+static int scalars_between(const wf_sweep_variant passes[2]) {
+    return wf_width_after(&passes[0].pass);
+}
+
+/* The first pass's elements are neighbours if its lines are contiguous. An odd number of elements
+ * from row to row spreads a column over the banks. */
+static void lay_out_plane(const wf_sweep_variant passes[2], const wf_planes *planes,
+                          wf_plane_variant *variant) {
+    int width = scalars_between(passes), fast = passes[0].from.is_across;
+    int64_t counts[2] = {planes->lines[1] / wf_pass_parts(&passes[1].pass),
+                         planes->lines[0] / wf_pass_parts(&passes[0].pass)};
+    variant->axis_stride[fast] = width;
+    variant->axis_stride[!fast] = (int)(counts[fast] | 1) * width;
+    variant->plane_stride = variant->axis_stride[!fast] * (int)counts[!fast];
+    for (int i = 0; i < 2; i++)
+        variant->plane_lines[i] = (int)planes->lines[i];
+}
+
+/* As wf_choose_sweep_tiles, but no tiles serve that store short runs into another GPU. */
+static double choose_tiles(const wf_sweep_variant passes[2], const wf_block_needs *needs,
+                           wf_sweep_tile tiles[2]) {
+    double speed = wf_choose_sweep_tiles(passes, needs, tiles);
+    bool has_short_runs = speed > 0 && passes[1].to.is_peer &&
+                          wf_stored_run_bytes(&passes[1], &tiles[1]) < WF_PEER_RUN_BYTES;
+    return has_short_runs ? 0 : speed;
+}
+
+bool wf_plan_shared_planes(const wf_sweep_variant passes[2], const wf_planes *planes,
+                           const wf_plane_limits *limits, wf_plane_launch *launch) {
+    if (planes->bytes > limits->most_shared_bytes || planes->count > INT32_MAX)
+        return false;
+    wf_plane_variant tried = {.is_shared = true};
+    lay_out_plane(passes, planes, &tried);
+    int plane_bytes = tried.plane_stride * (int)wf_scalar_bytes(passes[0].to_type);
+    double best = least_shared_speed;
+    bool suits = false;
+    for (int each = 1; each <= MOST_BLOCK_PLANES; each *= 2) {
+        wf_block_needs needs = {{each * tried.plane_lines[0], each * tried.plane_lines[1]},
+                                WF_WARP,
+                                each * plane_bytes,
+                                limits->most_shared_bytes};
+        int64_t blocks = wf_divide_up(planes->count, each);
+        if (each > 1 &&
+            (blocks < 2 * (int64_t)limits->multiprocessors || needs.least_bytes > needs.most_bytes))
+            break;
+        double speed = choose_tiles(passes, &needs, tried.tiles);
+        if (speed > best) {
+            best = speed;
+            suits = true;
+            *launch = (wf_plane_launch){.variant = tried, .blocks = blocks};
+        }
+    }
+    return suits;
+}
+
+static int64_t tiles_in(const wf_planes *planes, const wf_plane_launch *launch, int pass) {
+    return wf_divide_up(launch->slice_planes * planes->lines[pass],
+                        launch->variant.tiles[pass].lines);
+}
+
+/* The first pass leads by a slice, and by a little more than its share of the resident blocks. */
+static bool order_tickets(const wf_planes *planes, int64_t resident, int64_t ring_bytes,
+                          wf_plane_launch *launch) {
+    int64_t slices = wf_divide_up(planes->count, launch->slice_planes);
+    int64_t tiles[2] = {tiles_in(planes, launch, 0), tiles_in(planes, launch, 1)};
+    int64_t both = tiles[0] + tiles[1];
+    if (wf_max(tiles[0], tiles[1]) > WF_MOST_SLICE_TILES || slices * both > INT32_MAX)
+        return false;
+    launch->blocks = slices * both;
+    int64_t under_way = wf_divide_up(3 * resident * tiles[0], 2 * both);
+    int64_t lead = wf_min(tiles[0] + under_way, slices * tiles[0]);
+    int64_t ring = wf_min(slices, 1 + wf_divide_up(lead + under_way, tiles[0]));
+    ring = ring_bytes ? wf_min(ring, ring_bytes / (launch->slice_planes * planes->bytes)) : slices;
+    if (ring < wf_min(2, slices))
+        return false;
+    if (ring < slices)
+        lead = wf_min(lead, wf_max(tiles[0], ring * tiles[0] / 2));
+    launch->order = (wf_ticket_order){
+        (unsigned)slices, {(unsigned)tiles[0], (unsigned)tiles[1]}, (unsigned)lead, (unsigned)ring};
+    return true;
+}
+
+bool wf_plan_planes_in_l2(const wf_sweep_variant passes[2], const wf_planes *planes,
+                          const wf_plane_limits *limits, int64_t ring_bytes,
+                          wf_plane_launch *launch) {
+    *launch = (wf_plane_launch){0};
+    wf_block_needs needs = {.least_threads = LEAST_TICKET_THREADS,
+                            .most_bytes = limits->most_shared_bytes - WORK_BYTES};
+    wf_sweep_tile *tiles = launch->variant.tiles;
+    if (planes->bytes > limits->l2_bytes / 2 ||
+        choose_tiles(passes, &needs, tiles) < least_l2_speed)
+        return false;
+    launch->variant.streams = planes->count * planes->bytes > limits->l2_bytes / 2;
+    for (int i = 0; i < 2; i++)
+        launch->slice_planes =
+            wf_max(launch->slice_planes,
+                   wf_divide_up((int64_t)LEAST_SLICE_TILES * tiles[i].lines, planes->lines[i]));
+    launch->slice_planes = wf_min(launch->slice_planes, planes->count);
+    return order_tickets(planes, (int64_t)limits->multiprocessors * tiles->blocks, ring_bytes,
+                         launch);
+}
