@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* No plan of FFTW's begins with this address. */
 static const char SIGNATURE;
@@ -34,6 +35,7 @@ bool is_served(const void *handle) {
 
 void end_job(const char *subject, const char *cause) {
     fprintf(stderr, "wefft: %s: %s\n", subject, cause);
+    usleep(200000); /* a launcher drops what it has yet to pass on when the job ends */
     int has_begun = 0, has_ended = 0;
     MPI_Initialized(&has_begun);
     MPI_Finalized(&has_ended);
@@ -155,6 +157,8 @@ static void tell_outcome(const served_plan *plan, MPI_Comm comm, wefft_status st
         fprintf(stderr, "wefft: cannot serve %s: %s\n", plan->description, wefft_error_message());
     else if (rank == 0 && is_logging())
         fprintf(stderr, "wefft: serves %s\n", plan->description);
+    if (status != WEFFT_OK)
+        MPI_Barrier(comm); /* lest another rank end the job first */
 }
 
 served_plan *plan_create(const request *wanted) {

@@ -46,16 +46,15 @@ wefft_add_mpi_test(NAME fftw.calls RANKS 3 ENVIRONMENT ${environment}
 wefft_add_mpi_test(NAME fftw.threads RANKS 2 ENVIRONMENT ${environment}
                    COMMAND fftw_behaviour multiple threads_follow concurrent_runs)
 
-# fftw_ends_job(test pattern [variable=value])
-function(fftw_ends_job test pattern)
-    wefft_add_mpi_test(NAME fftw.${test} RANKS 2 ENVIRONMENT ${environment} ${ARGN}
+function(expect_message test pattern)
+    wefft_add_mpi_test(NAME fftw.${test} RANKS 2 ENVIRONMENT ${environment}
                        COMMAND fftw_behaviour single ${test})
     set_tests_properties(fftw.${test} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}"
                                                  FAIL_REGULAR_EXPRESSION "has returned")
 endfunction()
-fftw_ends_job(failed_run "wefft: fftw_mpi dft 8x8x8[^\n]*overlap")
-fftw_ends_job(null_plan "wefft: fftw_execute: the plan is NULL")
-fftw_ends_job(inquiries "wefft: cannot serve fftw_mpi dft 12x12[^\n]*colour" WEFFT_OPTIONS=colour=red)
+expect_message(failed_run "wefft: fftw_mpi dft 8x8x8[^\n]*overlap")
+expect_message(null_plan "wefft: fftw_execute: the plan is NULL")
+expect_message(failed_planning "wefft: cannot serve fftw_mpi dft 12x12[^\n]*colour")
 
 # ---- Beside the real FFTW-MPI, which has to be built for this MPI ----
 

@@ -269,6 +269,13 @@ static void failed_run(void) {
     puts("the run has returned");
 }
 
+static void failed_planning(void) {
+    setenv("WEFFT_OPTIONS", "colour=red", true);
+    if (fftw_mpi_plan_dft_2d(12, 12, NULL, NULL, WORLD, FFTW_FORWARD, 0))
+        puts("a plan has returned");
+    unsetenv("WEFFT_OPTIONS");
+}
+
 static void null_plan(void) {
     fftw_execute(fftw_mpi_plan_dft_2d(0, 4, NULL, NULL, WORLD, FFTW_FORWARD, 0));
     puts("the run has returned");
@@ -290,6 +297,7 @@ static const struct {
              TEST(one_workspace),
              TEST(equal_plans),
              TEST(large_plans_out_of_place),
+             TEST(failed_planning),
              TEST(failed_run),
              TEST(null_plan),
              {0}};
