@@ -1,8 +1,9 @@
 # The host platform, and one build of its kernel for each vector set and precision.
 wefft_add_objects(wefft_host_objects
     four_step/four_step_maps.c four_step/four_step_pass.c four_step/four_step_plan.c
-    four_step/four_step_tables.c four_step/four_step_transform.c pass/pass.c pass/pass_plan.c
-    pass/staging.c plan_1d/factors.c plan_1d/intraline.c plan_1d/plan_1d.c plan_1d/submatrices.c
+    four_step/four_step_tables.c four_step/four_step_transform.c fourier/factor_rows.c
+    fourier/fourier_plan.c fourier/radices.c pass/fourier_pass.c pass/pass.c pass/pass_plan.c
+    pass/staging.c pass/strategy.c plan_1d/factors.c plan_1d/plan_1d.c plan_1d/submatrices.c
     platform.c processor.c sweep/copy.c sweep/elementwise.c sweep/hermitian.c sweep/planes.c
     sweep/pointwise.c sweep/sweep.c sweep/sweep_plan.c sweep/sweep_views.c threads.c traits.c)
 target_compile_definitions(wefft_host_objects PRIVATE WEFFT_WITHOUT_MPI)
@@ -19,9 +20,11 @@ foreach(set IN LISTS vector_sets)
     foreach(precision f64 f32)
         set(build wefft_kernel_${set}_${precision})
         wefft_add_objects(${build}
-            kernel/four_step.c kernel/intraline.c kernel/load.c kernel/panel.c kernel/radices.c
-            kernel/row_batch.c kernel/row_batch_ends.c kernel/row_batch_radices.c kernel/runs.c
-            kernel/stages.c kernel/store.c kernel/submatrix.c kernel/traffic.c)
+            kernel/four_step.c kernel/fourier/batches.c kernel/fourier/ends.c
+            kernel/fourier/intraline_stage.c kernel/fourier/stage.c kernel/fourier/steps.c
+            kernel/load.c kernel/panel.c kernel/radices.c kernel/row_batch.c kernel/row_batch_ends.c
+            kernel/row_batch_radices.c kernel/runs.c kernel/stages.c kernel/store.c
+            kernel/submatrix.c kernel/traffic.c)
         target_compile_options(${build} PRIVATE ${flags_${set}})
         target_compile_definitions(${build} PRIVATE
             WEFFT_WITHOUT_MPI WF_VECTORS_${set} WF_KERNEL_BUILD=${set}_${precision}

@@ -3,7 +3,8 @@
 #ifndef WF_HOST_KERNEL_H
 #define WF_HOST_KERNEL_H
 
-#include "host/plan_1d/intraline.h"
+#include "host/fourier/batches.h"
+#include "host/plan_1d/plan_1d.h"
 #include "host/traffic.h"
 #include "platform/twiddles.h"
 
@@ -46,7 +47,7 @@ typedef struct {
 /* Lines to transform together: several tiles' worth. */
 typedef struct {
     const wf_plan_1d *lines;
-    const wf_intraline *intraline; /* or NULL. If set, both ends are contiguous lines. */
+    const wf_fourier_pass *fourier; /* if the lines have a plan of the Fourier kernel */
     int64_t line_count;
     wf_line_array from;
     wf_line_target to;
@@ -62,6 +63,9 @@ typedef struct {
     int64_t first_line; /* its index along the lanes' axis */
     /* See host/plan_1d/row_batch.h. A row batch has no twiddle, and ignores `head_lines`. */
     bool is_row_batch;
+    /* Only the Fourier kernel takes several strips of `line_count` lines. Strides are in bytes. */
+    int64_t strip_count, from_strip_stride, to_strip_stride;
+    bool keeps_rows; /* they lie as in the last panel that had these `tiles`, but for a shift */
 } wf_panel;
 
 typedef enum {
@@ -80,14 +84,12 @@ typedef struct {
 typedef struct {
     const char *name;
     int lanes;
-    int split_run; /* see wf_intraline */
 
     /* Reads each tile wholly before it writes it. */
     void (*transform)(const wf_panel *panel, wf_traffic *traffic);
     /* Roughly how many entries `transform` works on for one tile. That depends on whether the tile
-     * is intraline, and whether it loads and stores rows. */
-    int64_t (*tile_work)(const wf_plan_1d *lines, bool is_intraline, bool loads_rows,
-                         bool stores_rows);
+     * loads and stores rows. */
+    int64_t (*tile_work)(const wf_plan_1d *lines, bool loads_rows, bool stores_rows);
     /* Stores all that is left of the outflows. */
     void (*drain)(wf_nontemporal_flow *flow);
     void (*prefetch)(wf_rows rows);

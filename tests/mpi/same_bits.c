@@ -150,9 +150,9 @@ static void compare_orders(wefft_problem problem) {
 }
 
 /* Lines that are contiguous and lines that lie side by side take different ways through the kernel.
- * The lengths begin with each radix that suits intraline tiles, or need a convolution. */
+ * The lengths have one stage or several, with twiddles or without, or need a convolution. */
 static void either_order_in_memory(void) {
-    static const int lengths[] = {32, 56, 96, 120, 132, 256, 288, 67, 167};
+    static const int lengths[] = {6, 30, 32, 45, 56, 96, 132, 166, 256, 630, 67, 167};
     static const wefft_kind kinds[] = {WEFFT_FFT, WEFFT_FFT, WEFFT_DCT2, WEFFT_DST4};
     if (lacks_the_engine())
         return;

@@ -2,7 +2,7 @@
 find_path(WEFFT_CMOCKA_INCLUDE_DIR cmocka.h)
 find_library(WEFFT_CMOCKA_LIBRARY cmocka)
 
-foreach(name copy factors geometry line_maps options planner scale shares standings tables wisdom)
+foreach(name copy factors fourier_radices geometry line_maps options planner scale shares standings tables wisdom)
     if(WEFFT_CMOCKA_INCLUDE_DIR AND WEFFT_CMOCKA_LIBRARY)
         add_executable(unit_${name} ${name}.c)
         target_include_directories(unit_${name} SYSTEM PRIVATE ${WEFFT_CMOCKA_INCLUDE_DIR})

@@ -67,11 +67,13 @@ static wf_pass_request level_request(const wf_four_step_pass *pass, int axis) {
                              .target = axis == 0 ? pass->transposed : pass->result,
                              .pieces = {.most = ends_pass ? whole->pieces.most : 1,
                                         .ragged_axes = (wf_axis_set)is_ragged << 1},
+                             .threads = pass->threads,
                              .cache_bytes = whole->cache_bytes,
                              .panel_bytes = whole->panel_bytes,
                              .most_panel_bytes = wf_is_narrow(&whole->format) ? row_batch_bytes : 0,
                              .has_cache_to_itself = true,
                              .source_is_far = is_large,
+                             .target_is_far = stores_far,
                              .prefetches_source = is_large,
                              .prefetches_target = stores_far && axis == 0,
                              .is_nontemporal = stores_far && axis == 1};

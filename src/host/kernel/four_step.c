@@ -24,7 +24,7 @@ static void multiply_line(void *entries, const void *factors, wf_work_range rang
                      conjugates_after ? -1 : 1);
 }
 
-void scale_line(void *line, int64_t scalars, double factor) {
+static void scale_line(void *line, int64_t scalars, double factor) {
     scalar *x = line;
     for (int64_t i = 0; i < scalars; i++)
         x[i] *= (scalar)factor;
@@ -85,22 +85,15 @@ static void r2c_step_block(char *to, const char *from, int64_t points, const sca
     store_opposites(to, points, tail, last);
 }
 
-static void r2c_step_ends(scalar *y, const scalar *x, int64_t points, wefft_direction direction) {
+void r2c_step_ends(scalar *to, const scalar *from, int64_t points, wefft_direction direction) {
     bool is_forward = direction == WEFFT_FORWARD;
-    scalar first = x[0], second = x[is_forward ? 1 : 2 * points];
-    y[0] = first + second;
-    y[1] = is_forward ? 0 : first - second;
+    scalar first = from[0], second = from[is_forward ? 1 : 2 * points];
+    to[0] = first + second;
+    to[1] = is_forward ? 0 : first - second;
     if (is_forward) {
-        y[2 * points] = first - second;
-        y[2 * points + 1] = 0;
+        to[2 * points] = first - second;
+        to[2 * points + 1] = 0;
     }
-}
-
-void r2c_step_line(void *to, const void *from, int64_t points, const void *twiddles,
-                   wefft_direction direction) {
-    r2c_step_ends(to, from, points, direction);
-    r2c_step_block(to, from, points, (const scalar *)twiddles + 2, direction,
-                   (wf_work_range){1, points / 2 + 1});
 }
 
 static void r2c_step_range(const wf_four_step_maps *maps, int64_t points, const void *from,

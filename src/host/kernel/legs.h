@@ -10,22 +10,17 @@ typedef struct {
     stage_variant variant;
     const char *from;
     int64_t from_stride; /* bytes between legs */
-    int64_t near_ahead;  /* LOADING: bytes from a leg to what the next butterfly loads */
+    int64_t near_ahead;  /* GATHERING: bytes from a leg to what the next butterfly loads */
     complex_vector *to;
     int64_t span;
     const scalar *twiddles;
     char *const *rows;
-    const int32_t *result;
     int64_t offset;
-    /* STORING_INTRALINE: in the first line. The later results follow the second at `row_stride`. */
-    char *first_result, *second_result;
-    int64_t gap; /* to the other line */
     scalar scale;
-    int line_count;       /* LOADING_SOME and STORING_SOME */
-    bool prefetches_rows; /* LOADING */
+    bool prefetches_rows; /* GATHERING */
     int64_t row_stride;
     const int32_t *moved, *next_moved; /* GATHERING, for this butterfly and the next; SCATTERING */
-    bool is_real, is_nontemporal, scales;
+    bool is_real, is_nontemporal;
     prefetch_quota quota;
 } legs;
 
@@ -75,16 +70,7 @@ WF_INLINE complex_vector take(const legs *at, int64_t q) {
         return ((const complex_vector *)at->from)[q];
     int64_t stride = at->from_stride;
     WF_FORGET(stride);
-    const char *from = at->from + q * stride;
-    if (at->variant == TWIDDLED)
-        return *(const complex_vector *)from;
-    if (at->variant == LOADING_SOME)
-        return load_some_complex(from, at->line_count);
-    for (size_t i = 0; i < sizeof(complex_vector); i += WF_CACHE_LINE)
-        __builtin_prefetch(from + at->near_ahead + i);
-    for (size_t i = 0; i < sizeof(complex_vector) && at->prefetches_rows; i += WF_CACHE_LINE)
-        prefetch(from + at->row_stride + i);
-    return load_complex(from);
+    return *(const complex_vector *)(at->from + q * stride);
 }
 
 WF_INLINE complex_vector scaled(const legs *at, complex_vector value) {
@@ -98,25 +84,8 @@ WF_INLINE void give(const legs *at, int64_t q, complex_vector value) {
         int64_t span = at->span;
         WF_FORGET(span);
         at->to[q * span] = q > 0 ? rotate(value, &at->twiddles[2 * (q - 1)]) : value;
-    } else if (at->variant == STORING_INTRALINE) {
-        vector low, high;
-        if (at->scales)
-            value = scaled(at, value);
-        join(value.re, value.im, &low, &high);
-        int64_t stride = at->row_stride;
-        WF_FORGET(stride);
-        char *to = q == 0 ? at->first_result : at->second_result + (q - 1) * stride;
-        store(to, low);
-        store(to + at->gap, high);
-    } else if (at->variant == SCATTERING) {
-        scatter(at, q, scaled(at, value));
     } else {
-        value = scaled(at, value);
-        char *to = at->rows[at->result[q]] + at->offset;
-        if (at->variant == STORING_SOME)
-            store_some_complex(to, value, at->line_count);
-        else
-            store_complex(to, value, at->variant == STORING_NONTEMPORAL);
+        scatter(at, q, scaled(at, value));
     }
 }
 

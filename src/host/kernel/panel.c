@@ -186,14 +186,13 @@ static wf_fusion load_fusion(const wf_panel *panel, bool is_partial) {
     const wf_plan_1d *lines = panel->lines;
     bool has_rows = panel->from.line_stride == (int64_t)lines->from_width * SCALAR_BYTES &&
                     !panel->from.row_offsets;
-    bool suits = !(is_partial && lines->parts) && !twiddles_source(panel);
+    bool suits = !is_partial && !twiddles_source(panel);
     return has_rows && suits ? lines->load_fusion : WF_APART;
 }
 
 static wf_fusion store_fusion(const wf_panel *panel, bool is_partial) {
-    bool suits = !is_partial || (!panel->lines->parts && !panel->to.is_nontemporal);
-    return suits && panel->to.rows && !twiddles_result(panel) ? panel->lines->store_fusion
-                                                              : WF_APART;
+    return !is_partial && panel->to.rows && !twiddles_result(panel) ? panel->lines->store_fusion
+                                                                    : WF_APART;
 }
 
 /* Whole tiles, or one partial tile. */
@@ -231,7 +230,7 @@ static void transform_tiles(const wf_panel *panel, int64_t first_line, int64_t l
         store_through_stages(lines, stages_done, panel->tiles, &target, traffic);
     else if (stored == WF_WITH_SUBMATRICES)
         store_through_submatrices(lines, panel->tiles, &target, traffic);
-    if (stored != WF_APART && lines->parts)
+    if (stored != WF_APART)
         store_zero_rows(lines, &target);
 }
 
@@ -256,8 +255,8 @@ static void transform_row_batch_or_tile(const wf_panel *panel, wf_traffic *traff
 }
 
 static void transform(const wf_panel *panel, wf_traffic *traffic) {
-    if (panel->intraline) {
-        transform_intraline(panel, traffic);
+    if (panel->fourier) {
+        transform_fourier_panel(panel, traffic);
         return;
     }
     if (panel->is_row_batch) {
@@ -275,14 +274,14 @@ static int64_t submatrix_work(const wf_submatrix_end *end) {
     return work + end->lists[0].count / 2;
 }
 
-static int64_t tile_work(const wf_plan_1d *lines, bool is_intraline, bool loads_rows,
-                         bool stores_rows) {
+static int64_t tile_work(const wf_plan_1d *lines, bool loads_rows, bool stores_rows) {
+    if (lines->fourier)
+        return lines->points * (lines->fourier->radices.count + !loads_rows + !stores_rows +
+                                (lines->points < lines->length));
     int64_t work = lines->size * lines->stage_count * (lines->kernel_spectrum ? 2 : 1) +
                    submatrix_work(&lines->submatrices.before) +
                    submatrix_work(&lines->submatrices.after);
     work = work * wf_max(1, lines->parts) + (lines->real_twiddles ? lines->points : 0);
-    if (is_intraline)
-        return work / HALF;
     if (!loads_rows || lines->load_fusion == WF_APART)
         work += lines->from_count * lines->from_width / 2;
     if (!stores_rows || lines->store_fusion == WF_APART)
@@ -290,6 +289,5 @@ static int64_t tile_work(const wf_plan_1d *lines, bool is_intraline, bool loads_
     return work;
 }
 
-const wf_host_kernel WF_OWN(kernel) = {WF_VECTOR_SET,     LANES,       SPLIT_RUN,     transform,
-                                       tile_work,         drain,       prefetch_rows, fence,
-                                       &four_step_kernel, combine_runs};
+const wf_host_kernel WF_OWN(kernel) = {WF_VECTOR_SET, LANES, transform,         tile_work,   drain,
+                                       prefetch_rows, fence, &four_step_kernel, combine_runs};

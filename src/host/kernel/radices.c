@@ -8,42 +8,6 @@ WF_INLINE void run_butterfly(const stage_work *work, legs *at, int radix) {
     one_butterfly(at, radix, work->stage->roots);
 }
 
-WF_INLINE void loading_stage(const stage_work *work, int radix) {
-    enum { ENTRY_BYTES = sizeof(complex_vector) };
-    const tile_source *source = work->source;
-    int64_t stride = source->array.element_stride;
-    int64_t tile_count = source->line_count / LANES;
-    legs at = {LOADING, .span = work->stage->span, .twiddles = work->stage->twiddles};
-    at.from_stride = at.span * stride;
-    at.prefetches_rows = source->prefetches;
-    at.row_stride = stride;
-    at.quota = claim_for_loop(work->traffic, at.span * tile_count, radix);
-    for (int64_t j = 0; j < at.span; j++, at.twiddles += 2 * (radix - 1L))
-        for (int64_t t = 0; t < tile_count; t++) {
-            at.from = source->array.first + j * stride + t * ENTRY_BYTES;
-            at.to = work->tile + t * work->lines->tile_entries + j;
-            at.near_ahead = ENTRY_BYTES;
-            if (t + 1 == tile_count)
-                at.near_ahead =
-                    j + 1 < at.span ? stride - t * ENTRY_BYTES : ENTRY_BYTES - j * stride;
-            at.near_ahead += WF_CACHE_LINE - 1;
-            run_butterfly(work, &at, radix);
-        }
-}
-
-WF_INLINE void partial_loading_stage(const stage_work *work, int radix) {
-    const wf_line_array *array = &work->source->array;
-    legs at = {LOADING_SOME, .span = work->stage->span, .twiddles = work->stage->twiddles,
-               .line_count = (int)work->source->line_count};
-    at.from_stride = at.span * array->element_stride;
-    at.quota = claim_for_loop(work->traffic, at.span, radix);
-    for (int64_t j = 0; j < at.span; j++, at.twiddles += 2 * (radix - 1L)) {
-        at.from = array->first + j * array->element_stride;
-        at.to = work->tile + j;
-        run_butterfly(work, &at, radix);
-    }
-}
-
 WF_INLINE void gathering_stage(const stage_work *work, int radix) {
     const tile_source *source = work->source;
     int64_t width = work->lines->from_width;
@@ -88,7 +52,6 @@ WF_INLINE void last_stage(const stage_work *work, int radix, stage_variant varia
         at.rows = work->target->to.rows;
         at.offset = work->target->to.offset;
         at.is_nontemporal = work->target->to.is_nontemporal;
-        at.line_count = (int)work->target->line_count;
         at.scale = work->target->scale;
     }
     at.quota = claim_for_loop(work->traffic, (work->end - work->begin) / radix, radix);
@@ -97,54 +60,19 @@ WF_INLINE void last_stage(const stage_work *work, int radix, stage_variant varia
         at.from = (const char *)at.to;
         if (variant == SCATTERING)
             at.moved = work->lines->submatrices.after.moved + 2 * first;
-        else
-            at.result = work->lines->result + first;
         run_butterfly(work, &at, radix);
     }
 }
 
-WF_INLINE void intraline_storing_stage(const stage_work *work, int radix, bool scales) {
-    const intraline_target *to = work->intraline;
-    int64_t entries = work->lines->size / HALF, end = wf_min(work->end, entries);
-    const complex_vector *tile = work->tile;
-    const int32_t *places = to->places;
-    char *line = to->lines.first;
-    legs at = {STORING_INTRALINE, .gap = to->lines.gap, .scale = to->scale, .scales = scales,
-               .row_stride = radix > 2 ? places[2] - places[1] : 0};
-    int64_t begin = work->begin;
-    at.quota = claim_for_loop(work->traffic, to->lines.pairs * (end - begin) / radix, radix);
-    for (int64_t left = to->lines.pairs; left > 0; left--, tile += entries, line += 2 * at.gap)
-        for (int64_t first = begin; first < end; first += radix) {
-            at.from = (const char *)(tile + first);
-            at.first_result = line + places[first];
-            at.second_result = line + places[first + 1];
-            run_butterfly(work, &at, radix);
-        }
-}
-
 WF_INLINE void unrolled_stage(const stage_work *work, stage_variant variant, int radix) {
-    if (variant == LOADING)
-        loading_stage(work, radix);
-    else if (variant == LOADING_SOME)
-        partial_loading_stage(work, radix);
-    else if (variant == GATHERING)
+    if (variant == GATHERING)
         gathering_stage(work, radix);
     else if (variant == TWIDDLED)
         twiddled_stage(work, radix);
     else if (variant == LAST)
         last_stage(work, radix, LAST);
-    else if (variant == STORING)
-        last_stage(work, radix, STORING);
-    else if (variant == STORING_SOME)
-        last_stage(work, radix, STORING_SOME);
-    else if (variant == STORING_NONTEMPORAL)
-        last_stage(work, radix, STORING_NONTEMPORAL);
-    else if (variant == SCATTERING)
-        last_stage(work, radix, SCATTERING);
-    else if (IS_NARROW && work->intraline->scale == 1)
-        intraline_storing_stage(work, radix, false);
     else
-        intraline_storing_stage(work, radix, true);
+        last_stage(work, radix, SCATTERING);
 }
 
 static void large_prime_stage(const stage_work *work) {

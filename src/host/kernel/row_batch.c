@@ -29,19 +29,16 @@ WF_INLINE char *row_of_zeros(const row_batch *self) {
 WF_INLINE char *source_row(const row_batch *self, int64_t index) {
     const wf_line_array *from = &self->panel->from;
     const int32_t *moved = self->panel->lines->submatrices.before.moved;
-    if (moved && moved[2 * index] == WF_NO_COLUMN)
+    if (moved[2 * index] == WF_NO_COLUMN)
         return row_of_zeros(self);
-    return wf_row_at(from, moved ? moved[2 * index] / 2 : index);
+    return wf_row_at(from, moved[2 * index] / 2);
 }
 
 /* NULL if the row is dropped. */
 WF_INLINE char *target_row(const row_batch *self, int64_t index) {
     const wf_line_target *to = &self->panel->to;
-    const wf_plan_1d *lines = self->panel->lines;
-    const int32_t *moved = lines->submatrices.after.moved;
-    if (moved && moved[2 * index] == WF_NO_COLUMN)
-        return NULL;
-    return to->rows[moved ? moved[2 * index] / 2 : lines->result[index]] + to->offset;
+    const int32_t *moved = self->panel->lines->submatrices.after.moved;
+    return moved[2 * index] == WF_NO_COLUMN ? NULL : to->rows[moved[2 * index] / 2] + to->offset;
 }
 
 static void run_loading_stage(const row_batch *self, const wf_butterflies *stage) {
@@ -129,8 +126,7 @@ void transform_row_batch(const wf_panel *panel, wf_traffic *traffic) {
     bool is_real = wf_has_real_rows(lines);
     if (is_real)
         submatrix_into_row_batch(&self);
-    if (lines->parts)
-        memset(row_of_zeros(&self), 0, (size_t)self.row_bytes);
+    memset(row_of_zeros(&self), 0, (size_t)self.row_bytes);
     if (!is_real)
         run_loading_stage(&self, lines->stages);
     descend(&self, lines->stages + !is_real, 0, lines->size);

@@ -6,20 +6,8 @@
 
 #define run_butterflies WF_OWN(run_butterflies)
 
-/* Some of the lanes of a partial tile are neither loaded nor stored. Gathering and scattering apply
- * a map that only moves scalars. */
-typedef enum {
-    LOADING,
-    LOADING_SOME,
-    GATHERING,
-    TWIDDLED,
-    LAST,
-    STORING,
-    STORING_SOME,
-    STORING_NONTEMPORAL,
-    SCATTERING,
-    STORING_INTRALINE
-} stage_variant;
+/* Gathering and scattering meet memory, and apply a map that only moves scalars. */
+typedef enum { GATHERING, TWIDDLED, LAST, SCATTERING } stage_variant;
 
 typedef struct {
     const wf_plan_1d *lines;
@@ -28,7 +16,6 @@ typedef struct {
     int64_t begin, end; /* the entries to work on */
     const tile_source *source;
     const tile_target *target;
-    const intraline_target *intraline;
     wf_traffic *traffic;
 } stage_work;
 

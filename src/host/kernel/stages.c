@@ -2,18 +2,8 @@
  * which saves two trips through the tile and changes no operation on the numbers. */
 #include "host/kernel/stage.h"
 
-static stage_variant last_variant(const stage_work *work) {
-    if (!work->target)
-        return work->intraline ? STORING_INTRALINE : LAST;
-    if (work->lines->parts)
-        return SCATTERING;
-    if (work->target->line_count < LANES)
-        return STORING_SOME;
-    return work->target->to.is_nontemporal ? STORING_NONTEMPORAL : STORING;
-}
-
 static void run_stage(const stage_work *work) {
-    run_butterflies(work, work->stage->span > 1 ? TWIDDLED : last_variant(work));
+    run_butterflies(work, work->stage->span > 1 ? TWIDDLED : work->target ? SCATTERING : LAST);
 }
 
 /* Depth first, once the whole would leave the cache. */
@@ -36,8 +26,7 @@ static void descend(stage_work *work, const wf_butterflies *stage, int64_t begin
 void load_through_first_stage(const wf_plan_1d *lines, const tile_source *source,
                               complex_vector *tiles, wf_traffic *traffic) {
     stage_work work = {lines, lines->stages, tiles, .source = source, .traffic = traffic};
-    stage_variant plain = source->line_count < LANES ? LOADING_SOME : LOADING;
-    run_butterflies(&work, lines->parts ? GATHERING : plain);
+    run_butterflies(&work, GATHERING);
 }
 
 void run_stages(const wf_plan_1d *lines, int first, complex_vector *tile, wf_traffic *traffic) {
@@ -68,11 +57,4 @@ void store_through_stages(const wf_plan_1d *lines, int first, complex_vector *ti
             own.to.offset += lines->to_width * (int64_t)sizeof(vector);
         }
     }
-}
-
-void run_intraline_stages(const wf_plan_1d *lines, complex_vector *tile,
-                          const intraline_target *target, wf_traffic *traffic) {
-    stage_work work = {lines, .tile = tile, .intraline = target->places ? target : NULL,
-                       .traffic = traffic};
-    descend(&work, lines->stages + 1, 0, lines->size / HALF * target->lines.pairs);
 }

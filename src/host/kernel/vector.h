@@ -9,12 +9,8 @@
  *   zip_halves              zip the low halves of two vectors, and the high ones, each in its place
  *   swap_halves             give one vector the low halves of two, and the other the high ones
  *
- * These are cheaper, since they leave the lanes in an order of the set's own. Each lane of a split
- * holds a number from one of its two vectors, which has HALF of them:
- *
- *   join, split       like zip and unzip
- *   transpose_split   of HALF splits: swap a number's place in its vector with the split's index
- *   load_twice        a split of HALF numbers with themselves; their parts alternate by SPLIT_RUN
+ * `join` and `split` are like zip and unzip but cheaper, since they leave the lanes in an order of
+ * the set's own.
  */
 #ifndef WF_HOST_KERNEL_VECTOR_H
 #define WF_HOST_KERNEL_VECTOR_H
@@ -84,14 +80,6 @@ WF_INLINE void transpose(vector rows[LANES]) {
 #ifndef WF_VECTORS_avx2
 #define join zip
 #define split unzip
-#define transpose_split transpose_halves
-
-enum { SPLIT_RUN = HALF };
-
-WF_INLINE void load_twice(const char *from, vector *even, vector *odd) {
-    *even = load_half_twice(from);
-    *odd = load_half_twice(from + sizeof(vector) / 2);
-}
 #endif
 
 /* One element of LANES complex lines. */

@@ -91,25 +91,4 @@ WF_INLINE vector reverse(vector value) {
 #endif
 }
 
-/* A split deals out the numbers of its two vectors in turns, 8 bytes at a time. */
-enum { SPLIT_RUN = 8 / sizeof(scalar) };
-
-/* Reads 8 bytes past the vector. */
-WF_INLINE void load_twice(const char *from, vector *even, vector *odd) {
-    *even = (vector)_mm256_movedup_pd(_mm256_loadu_pd((const double *)from));
-    *odd = (vector)_mm256_movedup_pd(_mm256_loadu_pd((const double *)from + 1));
-}
-
-WF_INLINE void transpose_split(vector rows[LANES / 2]) {
-#if WF_SINGLE
-    for (int i = 0; i < 4; i += 2) {
-        vector first = _mm256_blend_ps(rows[i], _mm256_moveldup_ps(rows[i + 1]), 0xAA);
-        rows[i + 1] = _mm256_blend_ps(_mm256_movehdup_ps(rows[i]), rows[i + 1], 0xAA);
-        rows[i] = first;
-    }
-    swap_halves(&rows[1], &rows[3]);
-#endif
-    swap_halves(&rows[0], &rows[LANES / 4]);
-}
-
 #endif

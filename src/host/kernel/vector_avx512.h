@@ -72,8 +72,4 @@ WF_INLINE vector reverse(vector value) {
     return OPERATION(permutexvar)((__m512i)(LANES - 1 - lane_numbers), value);
 }
 
-WF_INLINE vector load_half_twice(const char *from) {
-    return (vector)_mm512_broadcast_f64x4(_mm256_loadu_pd((const double *)from));
-}
-
 #endif

@@ -99,13 +99,6 @@ WF_INLINE vector reverse(vector value) {
 #endif
 }
 
-WF_INLINE vector load_half_twice(const char *from) {
-    vector value;
-    memcpy(&value, from, sizeof value / 2);
-    memcpy((char *)&value + sizeof value / 2, from, sizeof value / 2);
-    return value;
-}
-
 WF_INLINE void store_nontemporal(char *to, vector value) {
 #ifdef __SSE2__
     _mm_stream_si128((__m128i *)to, (__m128i)value);

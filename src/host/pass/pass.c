@@ -5,16 +5,24 @@
 #include "host/pass/staging.h"
 
 /* Stores that cross cache lines are slow. From so many tiles on, it pays to add a partial one. */
-enum { LEAST_ALIGNED_TILES = 16 };
+enum { LEAST_ALIGNED_TILES = 12 };
 
-static int64_t panels_across(const wf_host_pass *pass, const wf_region *region) {
-    return wf_divide_up(region->count[pass->lane_axis], pass->panel_lines);
+/* Most passes have few panels, and a division would be a large part of their cost. */
+static int64_t parts_of(int64_t count, int64_t most) {
+    return count <= most ? 1 : most == 1 ? count : wf_divide_up(count, most);
+}
+
+static int64_t panel_extent(const wf_host_pass *pass, int axis) {
+    return axis == pass->lane_axis    ? pass->panel_lines
+           : axis == pass->strip_axis ? pass->panel_strips
+                                      : 1;
 }
 
 int64_t wf_panel_count(const wf_host_pass *pass, const wf_region *region) {
-    int64_t count = panels_across(pass, region);
+    int64_t count = 1;
     for (int d = 0; d < WF_AXES; d++)
-        count *= d == pass->lane_axis || d == pass->request.pass.axis ? 1 : region->count[d];
+        if (region->count[d] > 1 && d != pass->request.pass.axis)
+            count *= parts_of(region->count[d], panel_extent(pass, d));
     return count;
 }
 
@@ -22,7 +30,7 @@ int64_t wf_panel_count(const wf_host_pass *pass, const wf_region *region) {
  * axis is a strip. They are of one size as nearly as can be, since each has to prefetch the next.
  */
 typedef struct {
-    wf_region strip;
+    wf_region strip;         /* or several */
     int64_t column, columns; /* the panel's place in its strip */
 } panel_cursor;
 
@@ -30,17 +38,23 @@ static bool counts_strips(const wf_host_pass *pass, int axis) {
     return axis != pass->lane_axis && axis != pass->request.pass.axis;
 }
 
+static void move_strip(const wf_host_pass *pass, const wf_region *region, int axis, int64_t skipped,
+                       wf_region *strip) {
+    strip->start[axis] = region->start[axis] + skipped;
+    strip->count[axis] = wf_min(panel_extent(pass, axis), region->count[axis] - skipped);
+}
+
 static panel_cursor find_panel(const wf_host_pass *pass, const wf_region *region, int64_t index) {
-    panel_cursor at = {*region, .columns = panels_across(pass, region)};
+    panel_cursor at = {*region, 0, parts_of(region->count[pass->lane_axis], pass->panel_lines)};
     at.column = index % at.columns;
     index /= at.columns;
     for (int i = WF_AXES - 1; i >= 0; i--) {
         int d = pass->order.axis[i];
-        if (!counts_strips(pass, d) || region->count[d] == 1)
+        if (region->count[d] == 1 || !counts_strips(pass, d))
             continue;
-        at.strip.start[d] += index % region->count[d];
-        at.strip.count[d] = 1;
-        index /= region->count[d];
+        int64_t parts = parts_of(region->count[d], panel_extent(pass, d));
+        move_strip(pass, region, d, index % parts * panel_extent(pass, d), &at.strip);
+        index /= parts;
     }
     return at;
 }
@@ -53,9 +67,10 @@ static void advance(const wf_host_pass *pass, const wf_region *region, panel_cur
         int d = pass->order.axis[i];
         if (!counts_strips(pass, d))
             continue;
-        if (++at->strip.start[d] < region->start[d] + region->count[d])
+        int64_t skipped = at->strip.start[d] + at->strip.count[d] - region->start[d];
+        move_strip(pass, region, d, skipped < region->count[d] ? skipped : 0, &at->strip);
+        if (skipped < region->count[d])
             return;
-        at->strip.start[d] = region->start[d];
     }
 }
 
@@ -86,27 +101,32 @@ static wf_line_array lines_in(const wf_host_pass *pass, const wf_array *array,
                            array->view->stride[pass->request.pass.axis] * bytes, line_stride, NULL};
 }
 
-/* No rows where the elements are scattered. */
-static wf_rows rows_of(const wf_line_array *array, int64_t lines, int64_t count, int64_t bytes) {
-    if (array->line_stride == bytes)
-        return wf_joined_rows((wf_rows){array->first, count, array->element_stride, lines * bytes});
-    if (array->element_stride == bytes)
-        return wf_joined_rows((wf_rows){array->first, lines, array->line_stride, count * bytes});
-    return (wf_rows){0};
+/* No rows where the elements are scattered. Of several strips with gaps, only the first has any. */
+static wf_rows rows_in(const wf_host_pass *pass, const wf_array *array, const wf_region *strip,
+                       line_range range, int64_t count, int width) {
+    wf_line_array lines = lines_in(pass, array, strip, range.begin, width);
+    int64_t bytes = wf_pass_bytes(pass, width), line_count = range.end - range.begin;
+    wf_rows rows = {0};
+    if (lines.line_stride == bytes)
+        rows = (wf_rows){lines.first, count, lines.element_stride, line_count * bytes};
+    else if (lines.element_stride == bytes)
+        rows = (wf_rows){lines.first, line_count, lines.line_stride, count * bytes};
+    int64_t strips = strip->count[pass->strip_axis];
+    int64_t strip_stride = array->view->stride[pass->strip_axis] * bytes;
+    int64_t gap = strip_stride - rows.rows * rows.pitch;
+    if (strips > 1 && rows.rows > 0 && gap >= 0 && gap <= rows.pitch + WF_CACHE_LINE)
+        rows = (wf_rows){rows.first, strips, strip_stride, rows.rows * rows.pitch};
+    return wf_joined_rows(rows);
 }
 
 static wf_rows source_rows(const wf_host_pass *pass, const wf_array *source, const wf_region *strip,
                            line_range range) {
-    wf_line_array lines = lines_in(pass, source, strip, range.begin, pass->lines.from_width);
-    return rows_of(&lines, range.end - range.begin, pass->lines.from_count,
-                   wf_pass_bytes(pass, pass->lines.from_width));
+    return rows_in(pass, source, strip, range, pass->lines.from_count, pass->lines.from_width);
 }
 
 static wf_rows target_rows(const wf_host_pass *pass, const wf_array *target, const wf_region *strip,
                            line_range range) {
-    wf_line_array lines = lines_in(pass, target, strip, range.begin, pass->lines.to_width);
-    return rows_of(&lines, range.end - range.begin, pass->lines.to_count,
-                   wf_pass_bytes(pass, pass->lines.to_width));
+    return rows_in(pass, target, strip, range, pass->lines.to_count, pass->lines.to_width);
 }
 
 static bool prefetches_panels(const wf_host_pass *pass) {
@@ -121,10 +141,17 @@ wf_rows wf_first_rows(const wf_host_pass *pass, const wf_array *source, const wf
     return source_rows(pass, source, &first.strip, lines_of_panel(pass, &first, 0));
 }
 
+static int64_t strip_work(const wf_host_pass *pass, int64_t lines) {
+    int shift = __builtin_ctz((unsigned)pass->tile_lines);
+    return pass->fourier.strategy.is_intraline
+               ? lines * pass->tile_work >> shift
+               : ((lines - 1) >> shift) * pass->tile_work + pass->tile_work;
+}
+
 int64_t wf_pass_work(const wf_host_pass *pass, const wf_region *region) {
     int64_t across = region->count[pass->lane_axis];
     int64_t strips = wf_region_volume(region) / region->count[pass->request.pass.axis] / across;
-    return strips * wf_divide_up(across, pass->tile_lines) * pass->tile_work;
+    return strips * strip_work(pass, across);
 }
 
 static char **row_table(const wf_host_pass *pass, const wf_pass_job *job) {
@@ -200,20 +227,29 @@ static void find_rows(const wf_host_pass *pass, const wf_pass_job *job, const wf
  * batch. */
 static void route_strip(const wf_host_pass *pass, const wf_pass_job *job, const wf_region *strip,
                         strip_route *route) {
-    if (pass->run_axis != pass->lane_axis) {
+    int64_t bytes = wf_pass_bytes(pass, pass->lines.to_width);
+    bool has_rows = pass->run_axis == pass->lane_axis;
+    if (!has_rows || (pass->lines.fourier && job->piece_count == 1)) {
         wf_array piece = {job->piece_addresses[0], job->piece_views};
         route->to.array = lines_in(pass, &piece, strip, 0, pass->lines.to_width);
-        return;
+        route->rows_are_alike = route->to.array.element_stride % WF_CACHE_LINE == 0;
+    } else {
+        find_rows(pass, job, strip, route);
     }
-    find_rows(pass, job, strip, route);
-    int64_t bytes = wf_pass_bytes(pass, pass->lines.to_width);
-    int64_t head_bytes =
-        (int64_t)(-(uintptr_t)(route->to.rows[0] + route->to.offset) % WF_CACHE_LINE);
+    if (!has_rows)
+        return;
+    char *first = route->to.rows ? route->to.rows[0] + route->to.offset : route->to.array.first;
+    int64_t head_bytes = (int64_t)(-(uintptr_t)first % WF_CACHE_LINE);
     bool is_long = strip->count[pass->lane_axis] >= (int64_t)LEAST_ALIGNED_TILES * pass->tile_lines;
-    bool aligns = route->rows_are_alike && head_bytes % bytes == 0 &&
+    bool are_alike = route->rows_are_alike &&
+                     (strip->count[pass->strip_axis] == 1 ||
+                      job->piece_views->stride[pass->strip_axis] * bytes % WF_CACHE_LINE == 0);
+    int shift = __builtin_ctzl((unsigned long)bytes);
+    bool aligns = are_alike && head_bytes >> shift << shift == head_bytes &&
                   (pass->request.is_nontemporal || is_long);
-    route->to.is_nontemporal = (aligns || pass->is_row_batch) && pass->request.is_nontemporal;
-    route->head_lines = aligns ? head_bytes / bytes : 0;
+    route->to.is_nontemporal =
+        (aligns || pass->is_row_batch || pass->lines.fourier) && pass->request.is_nontemporal;
+    route->head_lines = aligns ? head_bytes >> shift : 0;
 }
 
 static void run_directly(const wf_host_pass *pass, const strip_route *route, line_range range,
@@ -235,7 +271,7 @@ static void run_staged(const wf_host_pass *pass, const wf_pass_job *job, int64_t
     wf_array staged = {wf_staging_buffer(pass, job, worker->slot), &staging};
     panel->to = (wf_line_target){
         .array = lines_in(pass, &staged, &staging.region, 0, pass->lines.to_width)};
-    if (pass->run_axis == pass->lane_axis) {
+    if (pass->run_axis == pass->lane_axis && !pass->lines.fourier) {
         enter_rows(pass, &staged, &staging.region, row_table(pass, job));
         panel->to.rows = row_table(pass, job);
     }
@@ -271,12 +307,18 @@ static wf_panel_twiddle twiddle_of(const wf_host_pass *pass, const wf_region *st
 
 void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worker *worker) {
     wf_panel panel = {.lines = &pass->lines,
-                      .intraline = pass->intraline.twiddles ? &pass->intraline : NULL,
+                      .fourier = pass->lines.fourier ? &pass->fourier : NULL,
                       .scale = pass->request.scale,
                       .loads_whole_rows = pass->loads_whole_rows,
                       .lines_together = pass->lines_together,
                       .tiles = job->scratch,
                       .is_row_batch = pass->is_row_batch};
+    panel.from_strip_stride =
+        job->source.view->stride[pass->strip_axis] * wf_pass_bytes(pass, pass->lines.from_width);
+    panel.to_strip_stride =
+        job->piece_views->stride[pass->strip_axis] * wf_pass_bytes(pass, pass->lines.to_width);
+    bool rows_only_shift =
+        pass->is_staged || job->piece_count == 1 || pass->request.pieces.are_stacked;
     panel_cursor at = find_panel(pass, &job->region, job->first_panel);
     strip_route route = {0};
     const int64_t *row_offsets = job->source_count > 0 ? list_source_rows(pass, job) : NULL;
@@ -289,7 +331,9 @@ void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worke
         panel.line_count = range.end - range.begin;
         panel.from = lines_in(pass, &job->source, &at.strip, range.begin, pass->lines.from_width);
         panel.from.row_offsets = row_offsets;
-        int64_t work = wf_divide_up(panel.line_count, pass->tile_lines) * pass->tile_work;
+        panel.strip_count = at.strip.count[pass->strip_axis];
+        panel.keeps_rows = index > job->first_panel && (rows_only_shift || at.column > 0);
+        int64_t work = panel.strip_count * strip_work(pass, panel.line_count);
         bool is_last = index + 1 == job->end_panel;
         if (!is_last && (prefetches_panels(pass) || pass->request.prefetches_target))
             look_ahead(pass, job, &route, at, work, &worker->traffic);
@@ -300,7 +344,8 @@ void wf_host_pass_run(const wf_host_pass *pass, const wf_pass_job *job, wf_worke
                        work + (is_last ? job->work_before_next : 0), worker);
         else
             run_directly(pass, &route, range, &panel, worker);
-        advance(pass, &job->region, &at);
+        if (!is_last)
+            advance(pass, &job->region, &at);
     }
 }
 

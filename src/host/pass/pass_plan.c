@@ -3,6 +3,8 @@
 
 #include "core/error.h"
 #include "core/sizes.h"
+#include "host/pass/fourier_pass.h"
+#include "host/pass/strategy.h"
 #include "host/plan_1d/row_batch.h"
 
 /* Each row of long lines lies in a page of its own. Shorter rows than these cost more than a panel
@@ -21,24 +23,19 @@ enum { COLLIDING_BYTES = 2048, COLLIDING_ROW_BYTES = 1024 };
 enum { USUAL_ROW_BATCH_CACHES = 2, MOST_ROW_BATCH_CACHES = 16 };
 enum { SHORTEST_ROW_BATCH_ROW = 1024, LONGEST_ROW_BATCH_ROW = 4096 };
 
+/* Of the Fourier kernel. */
+enum { TRAFFIC_PANEL_BYTES = 16 * 1024 };
+
 /* About what staged tiles take for each row, however small the array. */
 enum { STAGED_ROW_BYTES = 6 * WF_CACHE_LINE };
 
-static bool is_contiguous_along(const wf_view *view, int axis) {
-    return view->stride[axis] == 1 && view->region.count[axis] > 1;
-}
-
-/* Such lines go through tiles, and not through row batches or intraline ones. */
+/* Such lines go through no row batch of tiles. */
 static bool has_twiddle(const wf_pass_request *request) {
     return request->pass.twiddle.order > 0;
 }
 
 static bool is_intraline_pass(const wf_host_pass *pass) {
-    const wf_pass_request *request = &pass->request;
-    int axis = request->pass.axis;
-    return !has_twiddle(request) && !request->source_is_stacked &&
-           request->source.stride[axis] == 1 && request->target.stride[axis] == 1 &&
-           wf_intraline_suits(&pass->lines);
+    return pass->fourier.strategy.is_intraline;
 }
 
 /* Lines that lie side by side load fastest, then those that store so. A short axis wastes lanes. */
@@ -50,8 +47,8 @@ static int choose_lane_axis(const wf_pass_request *request, int lanes) {
         int d = order.axis[i];
         int64_t count = request->source.region.count[d];
         double merit = (double)count / (double)wf_round_up(count, lanes);
-        merit *= is_contiguous_along(&request->source, d) ? 2.5 : 1;
-        merit *= is_contiguous_along(&request->target, d) ? 2 : 1;
+        merit *= wf_is_contiguous_along(&request->source, d) ? 2.5 : 1;
+        merit *= wf_is_contiguous_along(&request->target, d) ? 2 : 1;
         if (d != request->pass.axis && merit > 1.15 * best_merit) {
             best = d;
             best_merit = merit;
@@ -111,8 +108,6 @@ static int64_t row_batch_panel_bytes(const wf_host_pass *pass) {
 /* Rows in memory have to be long. Contiguous lines only have to be worth a panel's bookkeeping. */
 static int64_t wanted_panel_bytes(const wf_host_pass *pass) {
     const wf_pass_request *request = &pass->request;
-    if (is_intraline_pass(pass))
-        return wf_min(request->panel_bytes, WF_RESIDENT_BYTES);
     /* Two staging buffers join the tiles. */
     int64_t copies = pass->is_staged && request->has_cache_to_itself ? 3 : 1;
     int64_t bytes = request->panel_bytes / copies, rows = pass->lines.to_count;
@@ -124,16 +119,21 @@ static int64_t wanted_panel_bytes(const wf_host_pass *pass) {
     return wf_max(bytes, wf_min(2L * SHORT_ROW_BYTES * rows, request->most_panel_bytes / copies));
 }
 
+/* Each thread gets a whole number of them, as nearly as can be. */
 static void size_panels(wf_host_pass *pass, int64_t panel_bytes) {
     const wf_pass_request *request = &pass->request;
     const wf_plan_1d *lines = &pass->lines;
     int64_t element_bytes = wf_pass_bytes(pass, lines->to_width);
     int64_t least = pass->line_group =
-        wf_round_up(is_intraline_pass(pass) ? 1 : WF_CACHE_LINE / element_bytes, pass->tile_lines);
-    int64_t wanted = panel_bytes / (lines->to_count * element_bytes) / least * least;
+        pass->lines.fourier ? pass->fourier.strategy.batch_lines
+                            : wf_round_up(WF_CACHE_LINE / element_bytes, pass->tile_lines);
     int64_t available = request->source.region.count[pass->lane_axis];
-    int64_t panels = wf_divide_up(available, wf_max(least, wanted));
-    pass->panel_lines = wf_round_up(wf_divide_up(available, panels), least);
+    int64_t wanted = panel_bytes / (lines->to_count * element_bytes),
+            share = wf_lines_per_thread(pass);
+    wanted = wf_round_up(wf_even_part(share, wf_max(least, wanted / least * least)), least);
+    pass->panel_lines = wf_round_up(wf_even_part(available, wanted), least);
+    pass->panel_strips = wf_round_up(wf_even_part(wf_most_strips(pass), wanted / available),
+                                     wf_max(1, pass->fourier.strategy.batch_strips));
 }
 
 /* Storing non-temporally from registers takes whole cache lines, at the same place in every row.
@@ -147,7 +147,7 @@ static bool needs_staging(const wf_host_pass *pass) {
                (is_intraline_pass(pass) && wf_has_axis(pieces->strided_axes, request->pass.axis));
     if (wf_has_axis(pieces->cut_axes | pieces->strided_axes, pass->lane_axis))
         return true;
-    if (!request->is_nontemporal || pass->is_row_batch)
+    if (!request->is_nontemporal || pass->is_row_batch || pass->lines.fourier)
         return false;
     if (request->kernel->lanes * wf_pass_bytes(pass, pass->lines.to_width) < WF_CACHE_LINE ||
         nontemporal_legs_collide(pass))
@@ -171,7 +171,7 @@ static bool makes_row_batches(const wf_host_pass *pass) {
     const wf_pass_request *request = &pass->request;
     return gains_by_row_batches(pass) && !has_twiddle(request) &&
            wf_row_batch_suits(&pass->lines) &&
-           is_contiguous_along(&request->source, pass->lane_axis) &&
+           wf_is_contiguous_along(&request->source, pass->lane_axis) &&
            request->source.region.count[pass->lane_axis] > pass->tile_lines &&
            pass->run_axis == pass->lane_axis && row_batch_row_bytes(pass) >= SHORT_ROW_BYTES;
 }
@@ -198,8 +198,7 @@ static void size_staging(wf_host_pass *pass) {
 /* Short lines go several tiles at a time, which spreads the cost of the calls. */
 static void size_tiles(wf_host_pass *pass) {
     const wf_plan_1d *lines = &pass->lines;
-    int64_t line_bytes = is_intraline_pass(pass) ? pass->intraline.line_bytes
-                                                 : lines->tile_entries * wf_pass_bytes(pass, 2);
+    int64_t line_bytes = lines->tile_entries * wf_pass_bytes(pass, 2);
     int64_t tiles = wf_max(1, WF_RESIDENT_BYTES / (pass->tile_lines * line_bytes));
     if (pass->run_axis == pass->lane_axis && lines->to_width == 1 &&
         lines->store_fusion != WF_APART)
@@ -207,8 +206,7 @@ static void size_tiles(wf_host_pass *pass) {
     pass->lines_together = pass->panel_lines;
     if (!pass->loads_whole_rows)
         pass->lines_together = wf_min(pass->panel_lines, tiles * pass->tile_lines);
-    int64_t copies = is_intraline_pass(pass) && lines->real_twiddles ? 2 : 1;
-    pass->tiles_bytes = wf_round_up(copies * pass->lines_together * line_bytes, WF_CACHE_LINE);
+    pass->tiles_bytes = wf_round_up(pass->lines_together * line_bytes, WF_CACHE_LINE);
 }
 
 /* Aligning a strip can move up to a cache line into its first panel. */
@@ -219,39 +217,70 @@ static void size_row_batch(wf_host_pass *pass) {
     pass->tiles_bytes = (lines->size + WF_SPARE_ROW_BATCH_ROWS) * wf_row_batch_pitch(lines, most);
 }
 
-wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pass) {
-    *pass = (wf_host_pass){.request = *request, .order = wf_view_order(&request->source)};
-    WF_TRY(wf_plan_1d_make(&request->pass, request->direction, &request->format, &pass->lines));
-    if (is_intraline_pass(pass))
-        WF_TRY(wf_intraline_make(&pass->lines, request->kernel->split_run, &pass->intraline));
-    if (has_twiddle(request))
-        WF_TRY(wf_twiddles_make(request->pass.twiddle.order, request->direction,
-                                request->format.account, &pass->twiddles));
-    pass->tile_lines = is_intraline_pass(pass) ? 2 : request->kernel->lanes;
+static void choose_axes(wf_host_pass *pass) {
+    const wf_pass_request *request = &pass->request;
+    pass->tile_lines = request->kernel->lanes / (pass->lines.fourier ? 2 : 1);
     pass->lane_axis = choose_lane_axis(request, pass->tile_lines);
+    pass->fourier.strategy.is_intraline = pass->lines.fourier && wf_gains_by_intraline(pass);
+    if (is_intraline_pass(pass))
+        pass->lane_axis = choose_lane_axis(request, 1);
     pass->run_axis =
-        !is_intraline_pass(pass) && is_contiguous_along(&request->target, pass->lane_axis)
+        !is_intraline_pass(pass) && wf_is_contiguous_along(&request->target, pass->lane_axis)
             ? pass->lane_axis
             : request->pass.axis;
-    bool loads_apart = has_twiddle(request) && request->pass.twiddle.precedes;
-    bool stores_apart = has_twiddle(request) && !loads_apart;
-    pass->tile_work = request->kernel->tile_work(
-        &pass->lines, is_intraline_pass(pass),
-        is_contiguous_along(&request->source, pass->lane_axis) && !loads_apart,
-        pass->run_axis == pass->lane_axis && !stores_apart);
+    for (int i = 0; i < WF_AXES; i++)
+        if (pass->order.axis[i] != pass->lane_axis && pass->order.axis[i] != request->pass.axis)
+            pass->strip_axis = pass->order.axis[i];
+}
+
+static void plan_tiles(wf_host_pass *pass) {
+    const wf_pass_request *request = &pass->request;
     pass->is_row_batch = makes_row_batches(pass);
     if (pass->is_row_batch) /* its rows are long enough without */
         pass->request.prefetches_source = pass->request.prefetches_target = false;
     pass->is_staged = needs_staging(pass);
-    pass->loads_whole_rows =
-        request->source_is_far && (!pass->lines.kernel_spectrum || request->source_is_stacked) &&
-        !is_intraline_pass(pass) && is_contiguous_along(&request->source, pass->lane_axis);
+    pass->loads_whole_rows = request->source_is_far &&
+                             (!pass->lines.kernel_spectrum || request->source_is_stacked) &&
+                             wf_is_contiguous_along(&request->source, pass->lane_axis);
     size_panels(pass, pass->is_row_batch ? row_batch_panel_bytes(pass) : wanted_panel_bytes(pass));
-    size_staging(pass);
     if (pass->is_row_batch)
         size_row_batch(pass);
     else
         size_tiles(pass);
+}
+
+/* What the stages prefetch is left out of the traffic. That runs a panel ahead or behind, so the
+ * panels that have any are small. */
+static wefft_status plan_fourier(wf_host_pass *pass) {
+    wf_pass_request *request = &pass->request;
+    pass->is_staged = needs_staging(pass);
+    wf_strategy strategy = pass->fourier.strategy = wf_estimate_strategy(pass);
+    request->prefetches_source &= strategy.source == WF_PREFETCHES_NOTHING;
+    request->prefetches_target &= strategy.target == WF_PREFETCHES_NOTHING;
+    bool has_traffic = request->prefetches_source || request->prefetches_target || pass->is_staged;
+    size_panels(pass, wf_min(request->panel_bytes, has_traffic ? TRAFFIC_PANEL_BYTES : INT64_MAX));
+    return wf_complete_fourier_pass(pass);
+}
+
+wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pass) {
+    *pass = (wf_host_pass){.request = *request, .order = wf_view_order(&request->source)};
+    WF_TRY(wf_plan_1d_make(&request->pass, request->direction, &request->format, &pass->lines));
+    if (has_twiddle(request))
+        WF_TRY(wf_twiddles_make(request->pass.twiddle.order, request->direction,
+                                request->format.account, &pass->twiddles));
+    choose_axes(pass);
+    bool loads_apart = has_twiddle(request) && request->pass.twiddle.precedes;
+    bool stores_apart = has_twiddle(request) && !loads_apart;
+    pass->tile_work = request->kernel->tile_work(
+        &pass->lines,
+        is_intraline_pass(pass) ||
+            (wf_is_contiguous_along(&request->source, pass->lane_axis) && !loads_apart),
+        is_intraline_pass(pass) || (pass->run_axis == pass->lane_axis && !stores_apart));
+    if (pass->lines.fourier)
+        WF_TRY(plan_fourier(pass));
+    else
+        plan_tiles(pass);
+    size_staging(pass);
     int64_t outflow_bytes = request->pieces.most * (int64_t)sizeof(wf_outflow);
     int64_t source_rows = request->source_is_stacked ? pass->lines.from_count + WF_ROWS_AHEAD : 0;
     pass->rows_bytes =
@@ -263,7 +292,7 @@ wefft_status wf_host_pass_make(const wf_pass_request *request, wf_host_pass *pas
 }
 
 void wf_host_pass_free(wf_host_pass *pass) {
-    wf_intraline_free(&pass->intraline);
+    wf_table_release(pass->fourier.table);
     wf_twiddles_free(&pass->twiddles);
     wf_plan_1d_free(&pass->lines);
 }

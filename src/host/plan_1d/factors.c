@@ -34,20 +34,6 @@ static int fewest_radices(int64_t length, int *radix) {
     return count;
 }
 
-/* A line suits an intraline tile if its first radix fills whole vectors, so such a one leads where
- * that takes no further stage. */
-static void lead_with_intraline_radix(int64_t length, wf_radices *radices) {
-    static const int firsts[] = {8, 16, 12, 4};
-    for (size_t i = 0; i < sizeof firsts / sizeof *firsts && radices->count > 1; i++) {
-        wf_radices led = {radices->count, {firsts[i]}};
-        if (length % firsts[i] == 0 &&
-            even_radices(length / firsts[i], led.count - 1, 2, led.radix + 1) > 0) {
-            *radices = led;
-            return;
-        }
-    }
-}
-
 /* In a power of two, 16 legs lie in one cache set, of 8 ways. Narrow vectors would fetch each of
  * those cache lines twice. */
 static void lead_with_eight(int64_t length, wf_radices *radices) {
@@ -68,7 +54,6 @@ bool wf_choose_radices(int64_t length, bool is_narrow, wf_radices *radices) {
     *radices = (wf_radices){0};
     if (smooth > 1)
         radices->count = fewest_radices(smooth, radices->radix);
-    lead_with_intraline_radix(smooth, radices);
     if (is_narrow && radices->count > 1 && radices->radix[0] == 16 && (smooth & (smooth - 1)) == 0)
         lead_with_eight(smooth, radices);
     for (int i = 0; i < large.count; i++)

@@ -1,4 +1,5 @@
-/* How a length is cut into radices. All of it follows from the length and the vector set alone. */
+/* How a tile's length is cut into radices. That follows from the length and the vector set alone.
+ */
 #ifndef WF_HOST_PLAN_1D_FACTORS_H
 #define WF_HOST_PLAN_1D_FACTORS_H
 

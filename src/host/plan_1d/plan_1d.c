@@ -69,10 +69,7 @@ static wefft_status make_stage(const wf_roots *roots, const wf_plan_1d *lines,
     for (int64_t j = 0; j < stage->span; j++)
         for (int q = 1; q < stage->radix; q++)
             wf_table_set(stage->twiddles, single, j * (stage->radix - 1) + q - 1,
-                         wf_directed_root(
-                             roots,
-                             j * step * wf_digit_of_leg(q, stage->radix, lines->stage_direction),
-                             lines->stage_direction));
+                         wf_root(roots, j * step * q));
     for (int k = 0; k < odd; k++)
         wf_table_set(stage->roots, single, k, wf_root(roots, roots->order / odd * k));
     return WEFFT_OK;
@@ -92,14 +89,13 @@ static wefft_status make_stages(const wf_radices *radices, wf_plan_1d *lines) {
     return status;
 }
 
-static wefft_status make_complex_transform(wefft_direction direction, wf_plan_1d *lines) {
+static wefft_status make_complex_transform(wf_plan_1d *lines) {
     const wf_line_format *format = &lines->format;
     if (format->engine)
         return format->engine->plan(lines->points, format->lanes, format->single,
                                     &lines->foreign_plan);
     wf_radices radices;
     wf_choose_radices(lines->size, wf_is_narrow(format) && !lines->kernel_spectrum, &radices);
-    lines->stage_direction = lines->kernel_spectrum ? WEFFT_FORWARD : direction;
     return make_stages(&radices, lines);
 }
 
@@ -107,8 +103,7 @@ static int32_t digit_reversed(const wf_plan_1d *lines, int64_t frequency) {
     int64_t position = lines->stage_count > 0 ? 0 : frequency;
     for (int i = 0; i < lines->stage_count; i++) {
         int radix = lines->stages[i].radix;
-        position += wf_digit_of_leg((int)(frequency % radix), radix, lines->stage_direction) *
-                    lines->stages[i].span;
+        position += frequency % radix * lines->stages[i].span;
         frequency /= radix;
     }
     return (int32_t)position;
@@ -122,7 +117,7 @@ static int32_t output_vector(const wf_plan_1d *lines, int64_t scalar) {
 }
 
 static int64_t index_count(const wf_plan_1d *lines) {
-    return lines->size + 2 * lines->points + lines->to_count * lines->to_width +
+    return lines->size + lines->points + lines->to_count * lines->to_width +
            lines->from_count * lines->from_width;
 }
 
@@ -131,8 +126,7 @@ static wefft_status make_slots(wefft_direction direction, wf_plan_1d *lines) {
     if (!lines->position)
         return wf_out_of_memory("the tables of a transform");
     lines->slot = lines->position + lines->size;
-    lines->result = lines->slot + lines->points;
-    lines->output = lines->result + lines->points;
+    lines->output = lines->slot + lines->points;
     lines->input = lines->output + lines->to_count * lines->to_width;
     for (int64_t k = 0; k < lines->size; k++)
         lines->position[k] = digit_reversed(lines, k);
@@ -143,10 +137,8 @@ static wefft_status make_slots(wefft_direction direction, wf_plan_1d *lines) {
             frequency = lines->powers[i % lines->size];
             slot = 1 + lines->position[lines->size - i];
         }
-        int64_t k =
-            direction == lines->stage_direction || i == 0 ? frequency : lines->points - frequency;
+        int64_t k = direction == WEFFT_FORWARD || i == 0 ? frequency : lines->points - frequency;
         lines->slot[k] = slot;
-        lines->result[slot] = (int32_t)k;
     }
     return WEFFT_OK;
 }
@@ -188,9 +180,9 @@ static wefft_status finish_mapped(const wf_pass *pass, wefft_direction direction
 static wf_fusion fusion_of(const wf_plan_1d *lines, const wf_submatrix_end *end, int stage,
                            int width) {
     bool is_complex = lines->from_width == 2 && lines->to_width == 2;
-    if (lines->parts > 1 || !(is_complex || (lines->parts && width == 1)))
+    if (lines->parts != 1 || !(is_complex || width == 1))
         return WF_APART;
-    if (lines->parts && !end->moved)
+    if (!end->moved)
         return width == 1 ? WF_WITH_SUBMATRICES : WF_APART;
     bool is_unrolled = stage >= 0 && lines->stages[stage].radix <= WF_LARGEST_UNROLLED_RADIX;
     return is_unrolled && !lines->kernel_spectrum ? WF_WITH_STAGE : WF_APART;
@@ -210,7 +202,7 @@ static wefft_status fill_lines(const void *recipe, void *table, int64_t *bytes) 
     wefft_direction direction = wanted->direction;
     wf_plan_1d *lines = table;
     *lines = *wanted->global;
-    WF_TRY(make_complex_transform(wf_pass_is_plain(pass) ? direction : WEFFT_FORWARD, lines));
+    WF_TRY(make_complex_transform(lines));
     WF_TRY(wf_pass_is_plain(pass) ? finish_plain(direction, lines)
                                   : finish_mapped(pass, direction, lines));
     int last = lines->stage_count - 1;
@@ -244,6 +236,22 @@ wf_table_request wf_pass_table_request(const wf_table_type *type, const wf_pass 
                               recipe};
 }
 
+wf_fourier_recipe wf_fourier_recipe_of(const wf_pass *pass, wefft_direction direction,
+                                       const wf_line_format *format) {
+    int64_t points = wf_pass_points(pass);
+    return (wf_fourier_recipe){
+        points,           direction, format->single, points < pass->length, format->lanes / 2,
+        pass->interleaves};
+}
+
+static bool suits_fourier_kernel(const wf_pass *pass) {
+    wf_pass in_order = *pass;
+    in_order.interleaves = false;
+    int64_t points = wf_pass_points(pass);
+    return wf_pass_is_plain(&in_order) && wf_has_small_factors(points, WF_LARGEST_PRIME_RADIX) &&
+           !(points > WF_LARGEST_RADIX && wf_suits_rader(points));
+}
+
 /* Whoever refers to the lines' tables refers to their convolution's too, which so outlive them. */
 wefft_status wf_plan_1d_make(const wf_pass *pass, wefft_direction direction,
                              const wf_line_format *format, wf_plan_1d *lines) {
@@ -259,6 +267,12 @@ wefft_status wf_plan_1d_make(const wf_pass *pass, wefft_direction direction,
                           .to_width = wf_width_after(pass),
                           .size = points,
                           .tile_entries = points + 1};
+    if (!format->engine && suits_fourier_kernel(pass)) {
+        wf_fourier_recipe recipe = wf_fourier_recipe_of(pass, direction, format);
+        WF_TRY(wf_acquire_fourier_plan(&recipe, format->account, &lines->tables));
+        lines->fourier = wf_table_of(lines->tables);
+        return WEFFT_OK;
+    }
     if (!format->engine && !wf_has_small_factors(points, WF_LARGEST_RADIX))
         WF_TRY(acquire_convolution(lines));
     lines_recipe recipe = {pass, direction, lines};

@@ -1,14 +1,18 @@
-/* A 1-D plan, for transforming one tile of lines: its stages and tables, for any vector width.
+/* A 1-D plan: the tables for transforming lines, for any vector width.
+ *
+ * Most lines go to the Fourier kernel; see host/fourier/fourier_plan.h. Tiles serve the others:
+ * those with line maps, with a very large prime factor, or with a foreign engine.
  *
  * A tile is an array of entries, and an entry is a complex vector: the real and the imaginary parts
  * of one element of each line. Every line so sees the same operations, whatever its lane. Stages
  * run in place and always forward; they leave the results in a scrambled order, and a backward
- * butterfly is a forward one with its results in reverse. The tables sort out both at no cost. */
+ * transform is a forward one with its results in reverse. The tables sort out both at no cost. */
 #ifndef WF_HOST_PLAN_1D_PLAN_1D_H
 #define WF_HOST_PLAN_1D_PLAN_1D_H
 
 #include "core/sizes.h"
 #include "core/tables.h"
+#include "host/fourier/fourier_plan.h"
 #include "host/plan_1d/factors.h"
 #include "host/plan_1d/submatrices.h"
 #include "planner/pass.h"
@@ -54,9 +58,10 @@ typedef struct {
     int64_t points;               /* of the complex transform: half of an even real length */
     int64_t from_count, to_count; /* elements in a line */
     int from_width, to_width;     /* scalars in an element */
+    /* If the Fourier kernel serves the lines, this is all that they need. Otherwise NULL. */
+    const wf_fourier_plan *fourier;
 
     int64_t size; /* that the stages transform: `points`, or the length of a convolution */
-    wefft_direction stage_direction;
     int stage_count;
     wf_butterflies stages[WF_MOST_RADICES];
     int32_t *position; /* the entry in which the stages leave each frequency */
@@ -68,7 +73,6 @@ typedef struct {
     void *real_twiddles; /* for an even real length */
 
     int32_t *slot;   /* the entry that holds result k of the complex transform */
-    int32_t *result; /* the inverse of `slot` */
     int32_t *input;  /* the vector that gets each scalar of the line; NULL: their own order */
     int32_t *output; /* the vector that holds each scalar of the finished line */
     int64_t tile_entries;
@@ -84,10 +88,13 @@ typedef struct {
     wf_table_reference *tables, *convolution_tables;
 } wf_plan_1d;
 
-/* The digit of the frequency that a butterfly's result `leg` has, and the other way round. */
-static inline int wf_digit_of_leg(int leg, int radix, wefft_direction direction) {
-    return direction == WEFFT_FORWARD || leg == 0 ? leg : radix - leg;
+/* Each real is then a point of its own. */
+static inline bool wf_is_odd_real(const wf_plan_1d *lines) {
+    return lines->kind != WF_COMPLEX_LINES && lines->points == lines->length;
 }
+
+wf_fourier_recipe wf_fourier_recipe_of(const wf_pass *pass, wefft_direction direction,
+                                       const wf_line_format *format);
 
 /* For a table that follows from these alone. */
 wf_table_request wf_pass_table_request(const wf_table_type *type, const wf_pass *pass,

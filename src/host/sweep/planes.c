@@ -147,9 +147,8 @@ wf_region wf_plane_region(const wf_compiled_sweep *compiled, const wf_region *ch
 }
 
 /* Gaps of less than a cache line count as part of a row. */
-wf_rows wf_plane_rows(const wf_compiled_sweep *compiled, const wf_array *source,
-                      const wf_region *plane) {
-    int64_t bytes = wf_element_bytes(compiled->sweep->source_type);
+wf_rows wf_plane_rows(const wf_array *source, wefft_type type, const wf_region *plane) {
+    int64_t bytes = wf_element_bytes(type);
     wf_view view = wf_view_narrow(source->view, plane);
     wf_axis_order order = wf_view_order(&view);
     wf_rows rows = {source->first ? source->first + wf_view_offset(source->view, plane) * bytes

@@ -15,7 +15,6 @@ wf_region wf_plane_region(const wf_compiled_sweep *compiled, const wf_region *ch
                           const wf_axis_order *order, int64_t index);
 
 /* The memory of a plane's part of the source; no rows, if it is not one list of them. */
-wf_rows wf_plane_rows(const wf_compiled_sweep *compiled, const wf_array *source,
-                      const wf_region *plane);
+wf_rows wf_plane_rows(const wf_array *source, wefft_type type, const wf_region *plane);
 
 #endif

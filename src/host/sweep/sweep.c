@@ -96,13 +96,38 @@ static wf_rows first_rows(const wf_move *move, const wf_array *source, const wf_
                                                 : (wf_rows){0};
 }
 
-/* Takes the job's region through all moves. `next` is the source's part for the plane after it. */
+static void prefetch_source_plane(const wf_compiled_sweep *compiled, const wf_pass_job *job,
+                                  const wf_region *plane, int64_t work, wf_worker *worker) {
+    if (plane && compiled->prefetches_planes)
+        worker->traffic.source = wf_prefetch_during(
+            wf_plane_rows(&job->source, compiled->sweep->source_type, plane), work);
+}
+
+static void prefetch_target_plane(const wf_compiled_sweep *compiled, const wf_pass_job *job,
+                                  int64_t work, wf_worker *worker) {
+    wf_region plane = job->region;
+    for (int i = 0; i < compiled->sweep->pass_count; i++) {
+        int axis = compiled->sweep->passes[i].axis;
+        plane.count[axis] = job->piece_views->region.count[axis];
+    }
+    wf_array target = {job->piece_addresses[0], job->piece_views};
+    worker->traffic.target =
+        wf_prefetch_during(wf_plane_rows(&target, compiled->sweep->target_type, &plane), work);
+}
+
+/* Takes the job's region through all moves. `next` is the source's part for the plane after it, or
+ * NULL. */
 static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whole,
                       const wf_region *next, int thread, wf_worker *worker) {
     wf_axis_set swept = wf_sweep_axes(compiled->sweep);
     wf_view planes[WF_MOST_MOVES];
     wf_pass_job job = *whole;
     int last = compiled->move_count - 1;
+    job.work_before_next = compiled->plane_work - compiled->moves[last].work;
+    if (compiled->prefetches_target_planes)
+        prefetch_target_plane(compiled, whole, job.work_before_next, worker);
+    else
+        prefetch_source_plane(compiled, whole, next, compiled->plane_work, worker);
     for (int i = 0; i < last; i++) {
         const wf_move *move = &compiled->moves[i];
         void *address = whole->scratch + move->plane_offset;
@@ -131,8 +156,10 @@ static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whol
         job.source_count = 0;
         job.region = planes[i].region;
     }
-    job.afterwards = first_rows(compiled->moves, &whole->source, next);
-    job.work_before_next = compiled->plane_work - compiled->moves[last].work;
+    if (compiled->prefetches_target_planes)
+        prefetch_source_plane(compiled, whole, next, compiled->moves[last].work, worker);
+    if (next)
+        job.afterwards = first_rows(compiled->moves, &whole->source, next);
     run_move(compiled, &compiled->moves[last], &job, &(wf_sharer){.threads = 1}, worker);
 }
 
@@ -148,11 +175,9 @@ static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *chu
             wf_region next =
                 wf_plane_region(compiled, &chunk->region, &order, wf_min(index + 1, taken.end - 1));
             if (compiled->prefetches_planes && index == taken.begin)
-                compiled->kernel->prefetch(wf_plane_rows(compiled, &job.source, &job.region));
-            if (compiled->prefetches_planes && index + 1 < taken.end)
-                worker->traffic.source = wf_prefetch_during(
-                    wf_plane_rows(compiled, &job.source, &next), compiled->plane_work);
-            run_plane(compiled, &job, &next, thread, worker);
+                compiled->kernel->prefetch(
+                    wf_plane_rows(&job.source, compiled->sweep->source_type, &job.region));
+            run_plane(compiled, &job, index + 1 < taken.end ? &next : NULL, thread, worker);
         }
 }
 

@@ -75,18 +75,20 @@ static wf_pass_request direct_request(const wf_compiled_sweep *compiled, wf_host
     int64_t cache_bytes = context->cache_bytes;
     int64_t bytes = bytes_per_thread(compiled);
     int64_t most_panel_bytes = wf_max(LEAST_PANEL_BYTES, bytes / LEAST_PANELS);
-    bool is_far = sweep->source_is_cold || bytes > cache_bytes / 2;
+    bool is_far = sweep->source_is_cold || bytes > cache_bytes / 4 * 3;
     return (wf_pass_request){
         .kernel = compiled->kernel,
         .format = {sweep->is_single, compiled->kernel->lanes, context->engine, &context->tables},
         .source = wf_view_narrow(&compiled->views.source, &compiled->views.chunks[0]),
         .target = *largest_piece(compiled),
         .pieces = summarise_pieces(compiled),
+        .threads = compiled->move_count > 1 ? 1 : compiled->threads,
         .cache_bytes = cache_bytes,
         .panel_bytes = wf_min(cache_bytes / 4, most_panel_bytes),
         .most_panel_bytes = most_panel_bytes,
         .has_cache_to_itself = wf_holds_bundles(sweep),
         .source_is_far = is_far,
+        .target_is_far = is_far,
         .prefetches_source = is_far,
         .is_nontemporal = compiled->is_nontemporal};
 }
@@ -158,6 +160,7 @@ static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
         request.prefetches_target = index > 0 && compiled->sweep->in_place &&
                                     direct->pieces.most == 1 &&
                                     2 * plane_bytes > direct->cache_bytes;
+        request.target_is_far = direct->target_is_far && !compiled->sweep->in_place;
         return request;
     }
     int64_t count = request.source.region.count[request.pass.axis];
@@ -165,7 +168,7 @@ static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
     request.source.region.count[request.pass.axis] = count;
     request.target = move->plane;
     request.pieces = (wf_piece_summary){.most = 1};
-    request.is_nontemporal = false;
+    request.is_nontemporal = request.target_is_far = false;
     request.prefetches_target = planes_spill;
     if (!request.has_cache_to_itself)
         request.panel_bytes = wf_min(direct->panel_bytes, PLANE_PANEL_BYTES);
@@ -185,7 +188,8 @@ static bool next_plane_fits(const wf_compiled_sweep *compiled, const wf_host_con
     const wf_region *chunk = &compiled->views.chunks[0];
     wf_axis_order order = wf_view_order(&compiled->views.source);
     wf_region first = wf_plane_region(compiled, chunk, &order, 0);
-    wf_rows rows = wf_plane_rows(compiled, &(wf_array){NULL, &compiled->views.source}, &first);
+    wf_rows rows = wf_plane_rows(&(wf_array){NULL, &compiled->views.source},
+                                 compiled->sweep->source_type, &first);
     return rows.bytes >= LEAST_ROW_BYTES &&
            compiled->worker_bytes + 2 * rows.rows * rows.bytes <= context->cache_bytes;
 }
@@ -259,6 +263,10 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *con
                                   next_plane_fits(compiled, context);
     if (compiled->prefetches_planes)
         direct.source_is_far = direct.prefetches_source = false;
+    compiled->prefetches_target_planes = compiled->prefetches_planes && !compiled->is_nontemporal &&
+                                         !compiled->sweep->in_place && direct.pieces.most == 1;
+    if (compiled->prefetches_target_planes)
+        direct.target_is_far = false;
     for (int i = 0; i < compiled->move_count; i++) {
         wf_move *move = &compiled->moves[i];
         if (move->is_pointwise && wf_has_inner_sweep(compiled->sweep)) {

@@ -1,0 +1,76 @@
+/* The loops of one stage of the Fourier kernel. */
+#ifndef WF_HOST_KERNEL_FOURIER_STAGE_H
+#define WF_HOST_KERNEL_FOURIER_STAGE_H
+
+#include "host/fourier/fourier_plan.h"
+#include "host/kernel/flow.h"
+#include "host/kernel/fourier/interleaved.h"
+
+#define run_stage_loop WF_OWN(run_stage_loop)
+#define run_intraline_loop WF_OWN(run_intraline_loop)
+
+/* Where a stage's legs come from, or go to. All distances are in bytes. */
+typedef struct {
+    char *first;
+    const int64_t *legs; /* from `first` to each leg of the first butterfly */
+    /* The next butterfly has the next legs of the table, or else lies `stride` further on. */
+    int64_t legs_step, stride;
+    int64_t strip_stride;
+    int some;        /* if not 0, only so many scalars of each vector are met */
+    bool prefetches; /* along the rows and on into the next butterfly's, for which `legs` goes on */
+} stage_end;
+
+/* Contiguous memory that is prefetched beside the arithmetic, a step for each leg. */
+typedef struct {
+    const char *next;
+    int64_t step; /* in bytes; 0: there is none */
+    bool is_near; /* it goes on into the first-level cache */
+} lookahead;
+
+WF_INLINE void look_ahead(lookahead *ahead, int legs) {
+    int64_t step = ahead->step;
+    if (step == 0)
+        return;
+    const char *next = ahead->next;
+    if (ahead->is_near) {
+        WF_UNROLL_LEGS
+        for (int q = 0; q < legs; q++, next += step)
+            __builtin_prefetch(next);
+    } else {
+        WF_UNROLL_LEGS
+        for (int q = 0; q < legs; q++, next += step)
+            prefetch(next);
+    }
+    ahead->next = next;
+}
+
+/* Each butterfly runs along the vectors of each strip. */
+typedef struct {
+    stage_end from, to;
+    int radix;
+    int64_t butterflies, strips, vectors;
+    const scalar *twiddles, *roots; /* see wf_fourier_stage */
+    scalar scale;                   /* 1 if there are twiddles */
+    wf_traffic *traffic;            /* NULL if none is under way */
+    lookahead *ahead;               /* two, or NULL */
+} stage_loop;
+
+/* A butterfly takes all its legs before it gives any. */
+void run_stage_loop(const stage_loop *loop);
+
+/* The first stage of contiguous lines, with neighbouring butterflies as lanes. It leaves a row for
+ * each butterfly, in which each line has its results side by side, in whole vectors. */
+typedef struct {
+    const wf_fourier_plan *plan;
+    const scalar *twiddles; /* see wf_acquire_intraline_twiddles */
+    const char *from;
+    int64_t line_count, line_stride;
+    char *rows;
+    int64_t pitch;
+    wf_traffic *traffic;
+    lookahead *ahead;
+} intraline_loop;
+
+void run_intraline_loop(const intraline_loop *loop);
+
+#endif
