@@ -81,6 +81,7 @@ target_sources(wefft_objects PRIVATE
     pointwise/fused_step.c
     pointwise/lone_step.c
     pointwise/pointwise_kernels.c
+    pointwise/sliced_step.c
     row_tables.c
     sweeps.c
     ../transport/gpu/check.c

@@ -28,8 +28,9 @@ struct wf_cuda_engine {
 /* These serve what the plan's engine does not: the sweeps that transform nothing,
  * those whose one pass is not plain, and a split line's Hermitian step. */
 extern const wf_cuda_engine wf_copy_engine, wf_line_engine, wf_hermitian_engine;
-/* These serve all sweeps with a pointwise step: without passes, and with them. */
-extern const wf_cuda_engine wf_lone_pointwise_engine, wf_fused_pointwise_engine;
+/* These serve all sweeps with a pointwise step: with no pass before it, with one, and with two. */
+extern const wf_cuda_engine wf_lone_pointwise_engine, wf_fused_pointwise_engine,
+    wf_sliced_operator_engine;
 extern const wf_cuda_engine wf_builtin_engine, wf_cufft_engine;
 
 #endif

@@ -55,8 +55,10 @@ static wefft_status compile_chunks(compiled_sweep *self, const wf_sweep *sweep,
 }
 
 static const wf_cuda_engine *engine_for(const wf_device *device, const wf_sweep *sweep) {
+    static const wf_cuda_engine *const by_passes_before[] = {
+        &wf_lone_pointwise_engine, &wf_fused_pointwise_engine, &wf_sliced_operator_engine};
     if (sweep->pointwise.happens)
-        return sweep->pass_count > 0 ? &wf_fused_pointwise_engine : &wf_lone_pointwise_engine;
+        return by_passes_before[sweep->pointwise.passes_before];
     if (device->engine->serves && device->engine->serves(device, sweep))
         return device->engine;
     if (sweep->hermitian.first)
@@ -104,7 +106,7 @@ size_t wf_cuda_sweep_table_bytes(const void *compiled) {
 
 static bool can_record(const wf_cuda_engine *engine) {
     return engine == &wf_builtin_engine || engine == &wf_fused_pointwise_engine ||
-           engine == &wf_lone_pointwise_engine;
+           engine == &wf_lone_pointwise_engine || engine == &wf_sliced_operator_engine;
 }
 
 wefft_status wf_cuda_sweep_run(void *compiled, int chunk, void *const *sources,

@@ -6,7 +6,9 @@
  * messages the host keeps the source's order instead, if each sender's runs are long in it: the
  * writer's lines then fill its vectors, and the reader's planes are contiguous.
  *
- * A platform that is slow on long strided lines gets that axis innermost instead. */
+ * A platform that is slow on long strided lines gets that axis innermost instead. One that is slow
+ * on parts of cache lines gets the writer's axis outermost, since rows of any length then follow
+ * each other. */
 #include "planner/destination.h"
 
 #include "core/sizes.h"
@@ -79,6 +81,17 @@ static bool stores_single_rows(const wf_axis_order *base, const wf_axis_order *o
             fastest[1] != base->axis[WF_AXES - 1]);
 }
 
+/* Whether a lone pass along a middle axis stores rows that end within cache lines, for a pass along
+ * them. */
+static bool leaves_ragged_rows(const wf_axis_order *base, const wf_fused_step *writer,
+                               const wf_fused_step *reader) {
+    int fastest = base->axis[WF_AXES - 1];
+    wf_region made = wf_layout_largest(writer->layout, writer->target.shape);
+    return writer->pass_count == 1 && reader->pass_count > 0 && reader->passes[0].axis == fastest &&
+           writer->passes[0].axis != slowest_axis(base, writer->target.shape) &&
+           made.count[fastest] * wf_element_bytes(writer->target.type) % PAD_BYTES != 0;
+}
+
 wf_storage wf_storage_for(const wf_planner_input *input, const wf_fused_step *reader) {
     return input->traits.choose_storage(reader->passes, reader->pass_count,
                                         wf_element_bytes(reader->source.type));
@@ -90,6 +103,9 @@ wf_destination_rule wf_destination_rule_for(const wf_planner_input *input,
     wf_storage storage = wf_storage_for(input, reader);
     wf_destination_rule rule = {*base, wf_element_bytes(writer->target.type),
                                 .is_padded = storage.is_padded};
+    if (input->traits.avoids_ragged_rows && !writer->is_exchange &&
+        leaves_ragged_rows(base, writer, reader))
+        rule.order = wf_order_with_axis_at(base, writer->passes[0].axis, 0);
     if (!writer->is_exchange && !rule.is_padded)
         return rule; /* without messages, only the padding gains by another order */
     if (storage.has_contiguous_lines) {

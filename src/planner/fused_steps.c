@@ -135,6 +135,8 @@ static bool shares_sweep(const wf_planner_input *input, wf_job job, const wf_fus
         .adds_copy = global->problem.in_place && !job.has_pointwise &&
                      has_end(input, fused, WEFFT_IN) && has_end(input, fused, WEFFT_OUT) &&
                      !(wf_keeps_array_type(fused) && has_one_view),
+        .op = job.op,
+        .block_bytes = input->traits.block_bytes,
         .workers = input->traits.workers,
         .cache_bytes = global->options.cache_size};
     for (int d = 0; d < WF_AXES; d++)

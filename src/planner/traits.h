@@ -22,6 +22,8 @@ typedef struct {
     bool has_pointwise;   /* the job has */
     bool meets_pointwise; /* one of the passes comes right before that step */
     bool adds_copy; /* they are all the passes of a plan in place, whose ends lie differently */
+    const wf_operator *op; /* the job's, or NULL */
+    int block_bytes;       /* as in wf_traits */
     int workers;
     int64_t cache_bytes; /* of a worker, if the options say; else 0 */
 } wf_sweep_candidate;
@@ -86,6 +88,7 @@ typedef struct {
     bool overwrites_real_rows; /* an r2c pass along the fastest axis may be in place */
     bool twiddles_sources;     /* a split line's twiddle precedes the later of its two passes */
     bool keeps_lines_whole;    /* on one rank; the engine then promises no same bits */
+    bool avoids_ragged_rows;   /* a strided pass is slow where it stores parts of cache lines */
     bool borrows_scratch;      /* from the user's target, while that is idle */
 } wf_traits;
 

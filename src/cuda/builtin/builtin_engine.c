@@ -1,4 +1,4 @@
-/* The builtin engine. A pass, with any pointwise step, is one kernel, and so are two passes whose
+/* The builtin engine. A pass is one kernel, and so are two passes whose
  * planes stay in shared memory or in L2. */
 #include "cuda/builtin/long_lines.h"
 #include "cuda/builtin/sweep_chain.h"
@@ -24,7 +24,7 @@ enum { ALIGNED, MISALIGNED };
 typedef struct {
     wf_device *device;
     const wf_sweep *sweep;
-    int pass_count; /* before any pointwise step */
+    int pass_count;
     wf_sweep_tables tables[WF_AXES];
     wf_row_table from_rows, to_rows;
     wf_sweep_launches launches;
@@ -113,9 +113,7 @@ static wefft_status add_lone_pass(builtin_chunk *self, const wf_chunk *chunk,
 static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *sweep,
                             const wf_chunk *chunk, size_t *scratch_bytes) {
     builtin_chunk *self = compiled;
-    *self = (builtin_chunk){.device = device,
-                            .sweep = sweep,
-                            .pass_count = sweep->pointwise.happens ? 1 : sweep->pass_count};
+    *self = (builtin_chunk){.device = device, .sweep = sweep, .pass_count = sweep->pass_count};
     *scratch_bytes = 0;
     for (int i = 0; i < self->pass_count; i++)
         WF_TRY(wf_sweep_tables_make(&self->tables[i], device, &sweep->passes[i], sweep->is_single));
@@ -152,20 +150,6 @@ static bool set_rows(wf_sweep_rows *rows, const wf_row_table *table, void *const
     return !access.has_pairs || rows->gap % wf_element_bytes(type) == 0;
 }
 
-/* Only a run tells the factor's type. */
-static void set_factor(const wf_sweep_launch *launch,
-                       const wf_pointwise_arguments *pointwise_arguments,
-                       wf_sweep_arguments *arguments) {
-    wf_set_sweep_address(&arguments->factor, pointwise_arguments->factor, launch->factor_offset,
-                         pointwise_arguments->type, launch->variant.factor);
-    arguments->has_complex_factor = wf_is_complex(pointwise_arguments->type);
-    if (!arguments->has_complex_factor)
-        return;
-    arguments->factor.step *= 2;
-    for (int loop = 0; loop < launch->variant.loops; loop++)
-        arguments->factor.stride[loop] *= 2;
-}
-
 /* Takes the addresses of each wf_launch_array. Returns whether they are aligned. */
 static bool bind(const builtin_chunk *self, const wf_sweep_launch *launch,
                  void *const *const *arrays, wf_sweep_arguments *arguments) {
@@ -182,8 +166,6 @@ static bool bind(const builtin_chunk *self, const wf_sweep_launch *launch,
                            variant->from);
     is_aligned &=
         set_rows(&arguments->to_rows, &self->to_rows, targets, variant->to_type, variant->to);
-    if (variant->has_pointwise)
-        set_factor(launch, self->sweep->pointwise.pointwise_arguments, arguments);
     return is_aligned;
 }
 
@@ -259,10 +241,11 @@ static bool suits_slices(const wf_sweep_candidate *candidate) {
     return suits;
 }
 
-/* The pass beside a pointwise step stays alone, so that the step can fuse. */
+/* The pass beside a pointwise step stays alone, so that the step can fuse, unless it pads an
+ * operator's planes. */
 static bool shares_sweep(const wf_sweep_candidate *candidate) {
-    return !candidate->meets_pointwise &&
-           (wf_suits_plane_kernel(candidate) || suits_slices(candidate));
+    return candidate->meets_pointwise ? wf_suits_operator_slices(candidate)
+                                      : wf_suits_plane_kernel(candidate) || suits_slices(candidate);
 }
 
 /* A tile holds only a few long lines side by side. */
@@ -279,6 +262,7 @@ static const wf_traits traits = {.shares_sweep = shares_sweep,
                                  .sweeps_pieces = wf_row_tables_serve,
                                  .twiddles_sources = true,
                                  .group_bytes = 16 << 20,
+                                 .avoids_ragged_rows = true,
                                  .borrows_scratch = true};
 
 const wf_cuda_engine wf_builtin_engine = {.chunk_bytes = sizeof(builtin_chunk),

@@ -135,7 +135,6 @@ typedef struct {
     long long lines, count[WF_SWEEP_LOOPS];
     unsigned first_block; /* 0, or the last tile's number if the tiles are taken in reverse */
     unsigned start[WF_LAUNCH_SEGMENTS], end;
-    int has_complex_factor;
     double scale[2]; /* before and after a pointwise step */
     wf_sweep_constants tables;
     /* With a twiddle there is no pointwise step, and the factor's strides lead from the first

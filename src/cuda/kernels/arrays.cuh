@@ -1,4 +1,4 @@
-/* The ends of a Fourier pass that lie in arrays: the source, the pieces, and a product's factor.
+/* The ends of a Fourier pass that lie in arrays: the source and the pieces.
  * Zero fill and truncation are index arithmetic. The definitions are
  *
  *     FROM, TO            float or double: of the source and the pieces
@@ -185,28 +185,5 @@ template <Side side> struct Target {
             if (has_second(element))
                 store_real(sweep, place, element + 1, value.y);
         }
-    }
-};
-
-/* Leaves in the tile what a store, a multiplication and a load would. It has no branches, so that a
- * thread's reads of the factor overlap. */
-template <Side side> struct Product {
-    static constexpr bool is_in_tile = true, has_way = true, across = FACTOR_ACROSS;
-    static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
-                           unsigned offset, Complex value) {
-        bool is_kept = is_held<side>(base + offset);
-        int element = is_kept ? held<side>(base + offset) : 0;
-        const SCALAR *at = address<const SCALAR>(sweep.factor, place, element);
-        value = value * SCALAR(sweep.scale[0]);
-        if (side == SIGNAL && IS_REAL) {
-            bool is_pair = has_second(element);
-            SCALAR second = __ldg(at + (is_pair ? sweep.factor.step : 0));
-            value = {value.x * __ldg(at), is_pair ? value.y * second : SCALAR(0)};
-        } else {
-            Complex factor = {__ldg(at), __ldg(at + sweep.has_complex_factor)};
-            Complex by_real = value * factor.x, by_complex = value * factor;
-            value = sweep.has_complex_factor ? by_complex : by_real;
-        }
-        slot(place, base, offset) = is_kept ? value : Complex{0, 0};
     }
 };

@@ -1,8 +1,5 @@
 /* One tile of a pass: a block loads its lines, transforms them, and stores them. Beside those of
- * the other headers, the definitions are
- *
- *     BACKWARD, HAS_POINTWISE   the direction, and whether a product and the other direction follow
- */
+ * the other headers, it has the definition BACKWARD, its direction. */
 #include "r2r.cuh"
 
 /* Short lines that lie one after another, as the block copies them: in units of one access, which
@@ -52,17 +49,10 @@ template <bool backward = BACKWARD> INLINE void run_tile(const Arguments &sweep)
     constexpr Side near = backward ? SPECTRUM : SIGNAL, far = backward ? SIGNAL : SPECTRUM;
     if constexpr (FROM_COALESCES)
         load_run<Run<FROM, FROM_PAIRS, HELD<near> * FROM_WIDTH, FROM_MEMORY>>(sweep);
-    if constexpr (FAMILY && HAS_POINTWISE) {
-        r2r_pass<backward, SourceReals<near>, TileReals>(sweep);
-        r2r_pass<!backward, ProductReals<far>, TargetReals<near>>(sweep);
-    } else if constexpr (FAMILY) {
+    if constexpr (FAMILY)
         r2r_pass<backward, SourceReals<near>, TargetReals<far>>(sweep);
-    } else if constexpr (HAS_POINTWISE) {
-        fourier_pass<backward, Source<near>, Product<far>>(sweep);
-        fourier_pass<!backward, Tile, Target<near>>(sweep);
-    } else {
+    else
         fourier_pass<backward, Source<near>, Target<far>>(sweep);
-    }
     if constexpr (TO_COALESCES)
         store_run<Run<TO, TO_PAIRS, HELD<far> * TO_WIDTH, TO_MEMORY>>(sweep);
 }

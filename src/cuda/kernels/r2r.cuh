@@ -65,24 +65,6 @@ struct TileReals : Tile {
     }
 };
 
-/* The tile's lines, times the factor. The two parts of a complex line are neighbours there. */
-template <Side side> struct ProductReals {
-    static constexpr bool is_in_tile = true, has_way = true, across = FACTOR_ACROSS;
-    static INLINE SCALAR load(const Arguments &sweep, const Place &place, unsigned index) {
-        const SCALAR *at =
-            address<const SCALAR>(sweep.factor, place, is_kept<side>(index) ? index : 0);
-        SCALAR scale = SCALAR(sweep.scale[0]);
-        SCALAR product = scalar_in_tile(place, index) * scale * __ldg(at);
-        if (PARTS == 2 && sweep.has_complex_factor) {
-            Place twin = place;
-            twin.line ^= 1;
-            SCALAR other = scalar_in_tile(twin, index) * scale;
-            product = fma(place.line % 2 ? other : -other, __ldg(at + 1), product);
-        }
-        return is_kept<side>(index) ? product : SCALAR(0);
-    }
-};
-
 INLINE Complex r2r_twiddle(const Arguments &sweep, int table, unsigned index) {
     return __ldg((const Complex *)sweep.tables.r2r_twiddles[table] + index);
 }

@@ -25,6 +25,8 @@ static wf_field_tile tile_of(const wf_sweep_variant *variant, const wf_operator 
     int64_t bytes = turn.bytes * wf_divide_up(wf_most_fields(op), together);
     turn.blocks =
         (int)wf_min(turn.blocks, (most_shared_bytes + RESERVED_BYTES) / (bytes + RESERVED_BYTES));
+    if (!variant->is_single) /* the function's values leave fewer registers than a pass has */
+        turn.blocks = (int)wf_min(turn.blocks, wf_divide_up(AMPLE_THREADS, turn.threads));
     turn.bytes = (int)wf_min(bytes, INT32_MAX);
     return (wf_field_tile){turn, turn.blocks > 0 ? together : 0};
 }
@@ -65,10 +67,23 @@ wf_field_tile wf_choose_field_tile(const wf_sweep_variant *variant, const wf_ope
 /* With the most registers that a layout can take, and room for more padding. */
 bool wf_field_tile_fits(const wf_pass *passes, int count, bool is_single, const wf_operator *op,
                         int block_bytes) {
+    if (count == 2 && op) /* which share a sweep only if they suit slices */
+        return true;
     int most_bytes = (int)wf_max(block_bytes, WF_LEAST_SHARED_BYTES) / 16 * 15;
     wefft_type type = wf_type_of(is_single, true);
     wf_sweep_variant variant = {*passes,           .is_single = is_single, .has_pointwise = true,
                                 .from_type = type, .to_type = type,        .segments = 2};
     return count == 1 && wf_sweep_kernel_fuses_pointwise(passes, is_single) &&
            wf_choose_field_tile(&variant, op, most_bytes).together > 0;
+}
+
+bool wf_suits_operator_slices(const wf_sweep_candidate *candidate) {
+    enum { LEAST_PLANES = 4 };
+    const wf_pass *outer = &candidate->passes[1];
+    return candidate->op && candidate->op->side == WEFFT_IN && candidate->pass_count == 2 &&
+           outer->modes && candidate->row_planes == 0 &&
+           wf_planes_each(candidate) >= LEAST_PLANES &&
+           wf_sweep_kernel_serves(outer, candidate->is_single, WF_LEAST_SHARED_BYTES) &&
+           wf_field_tile_fits(candidate->passes, 1, candidate->is_single, candidate->op,
+                              candidate->block_bytes);
 }

@@ -25,14 +25,6 @@ typedef struct {
     wf_copier scatter; /* from the scratch area to the pieces, if the kernel cannot reach those */
 } fused_chunk;
 
-/* Returns whether the array suits a kernel that takes its scalars in pairs, or need not. */
-static bool set_address(wf_sweep_array *array, const void *first, int64_t offset, wefft_type type,
-                        wf_line_access access) {
-    array->first = (char *)first + offset * wf_element_bytes(type);
-    return !access.has_pairs ||
-           (uintptr_t)array->first % (uintptr_t)wf_element_bytes(wf_complex_type(type)) == 0;
-}
-
 /* The kernel for misaligned arrays is the second. */
 static wefft_status acquire_kernel(const fused_chunk *self, wf_sweep_launch *launch, int which) {
     const wf_sweep *sweep = self->sweep;
@@ -142,11 +134,12 @@ static wefft_status run_launch(const fused_chunk *self, wf_sweep_launch *launch,
     wf_sweep_arguments *sweep = &arguments.sweep;
     wf_bind_points(&self->sweep->pointwise, &arguments.step);
     sweep->first_twiddled = launch->factor_offset;
-    bool is_aligned =
-        set_address(&sweep->from, source, launch->from_offset, variant->from_type, variant->from);
+    bool is_aligned = wf_set_sweep_address(&sweep->from, source, launch->from_offset,
+                                           variant->from_type, variant->from);
     for (int s = 0; s < launch->segment_count; s++)
-        is_aligned &= set_address(&sweep->to[s], targets[launch->segments[s].piece],
-                                  launch->segments[s].offset, variant->to_type, variant->to);
+        is_aligned &=
+            wf_set_sweep_address(&sweep->to[s], targets[launch->segments[s].piece],
+                                 launch->segments[s].offset, variant->to_type, variant->to);
     int which = !is_aligned;
     if (!launch->kernels[which].module)
         WF_TRY(acquire_kernel(self, launch, which));
@@ -160,6 +153,8 @@ static wefft_status run(void *compiled, CUstream stream, void *const *sources, v
                         void *scratch) {
     const fused_chunk *self = compiled;
     const wf_copier *scatter = &self->scatter;
+    if (scatter->count > 0 && self->device->open_graph)
+        return WEFFT_UNSUPPORTED; /* as for any copy */
     for (int64_t i = 0; i < self->launches.count; i++)
         WF_TRY(run_launch(self, &self->launches.at[i], stream, sources[0],
                           scatter->count > 0 ? &scratch : targets));
