@@ -7,7 +7,13 @@
 #include <emmintrin.h>
 #endif
 
+/* Every AArch64 processor has NEON, so there this set is that one. */
+#ifdef __aarch64__
+#include <arm_neon.h>
+#define WF_VECTOR_SET "neon"
+#else
 #define WF_VECTOR_SET "portable"
+#endif
 
 typedef scalar vector __attribute__((vector_size(16), may_alias));
 
@@ -17,17 +23,23 @@ WF_INLINE vector splat(scalar value) {
     return value - (vector){0};
 }
 
-/* Not every processor can fuse, so these round twice. */
+/* Only NEON can fuse. Otherwise these round twice. */
 WF_INLINE vector multiply_add(vector a, vector b, vector c) {
+#if defined(__aarch64__) && WF_SINGLE
+    return (vector)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
+#elif defined(__aarch64__)
+    return (vector)vfmaq_f64((float64x2_t)c, (float64x2_t)a, (float64x2_t)b);
+#else
     return a * b + c;
+#endif
 }
 
 WF_INLINE vector multiply_sub(vector a, vector b, vector c) {
-    return a * b - c;
+    return multiply_add(a, b, -c);
 }
 
 WF_INLINE vector negated_multiply_add(vector a, vector b, vector c) {
-    return c - a * b;
+    return multiply_add(-a, b, c);
 }
 
 WF_INLINE vector load(const char *from) {
