@@ -6,7 +6,7 @@
 enum { MAIN_AXES = WEFFT_MAX_DIMS - 1, FURTHER_AXES = WEFFT_MAX_DIMS - 4 };
 
 /* Wefft spreads only a longer line over the ranks. Of a shorter one it can spread the fields. */
-enum { LEAST_SPREAD_LINE = 65536 };
+enum { LEAST_SPREAD_LINE = 32768 };
 
 int count_problems(const request *wanted) {
     int further = wanted->ndim > MAIN_AXES ? wanted->ndim - MAIN_AXES : 0;

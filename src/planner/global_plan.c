@@ -41,7 +41,8 @@ wefft_status wf_global_plan_complete(wf_global_plan *global, int ranks,
     global->is_matrix = false;
     for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
         if (split.first && global->options.grid.length == 0)
-            global->layout[side] = wf_aligned_runs(split, side, ranks, ranks);
+            global->layout[side] =
+                wf_aligned_runs(split, side, wf_default_parts(split, ranks), ranks);
         wf_region region = wf_region_whole(problem->shape[side]);
         wf_axis_order c_order = wf_c_order();
         wf_view whole = wf_view_dense(&region, &c_order);

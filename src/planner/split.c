@@ -5,24 +5,38 @@
 
 #include <math.h>
 
-/* A shorter line takes one core less time than three exchanges would. */
-enum { LEAST_SPLIT_LENGTH = 1 << 16 };
+/* A shorter complex line takes one core less time than three exchanges would take any number. */
+enum { LEAST_SPLIT_LENGTH = 1 << 15 };
 
 /* Fewer lines of the second pass are not worth sharing out. */
 enum { LEAST_FIRST_LENGTH = 32 };
 
+/* The largest multiple of `step` that divides the length, up to `most`. Below the least, any. */
+static int64_t first_length(int64_t length, int64_t most, int64_t step) {
+    int64_t first = wf_min(WF_LONGEST_TWIDDLED_PASS, most) / step * step;
+    while (first >= LEAST_FIRST_LENGTH && length % first != 0)
+        first -= step;
+    return first;
+}
+
 wf_split wf_split_of(const wf_problem *problem) {
     int64_t length = problem->length[0];
     wf_pass pass = wf_problem_pass(problem, 0, false);
-    if (problem->ndim != 1 || length < LEAST_SPLIT_LENGTH || !wf_pass_is_plain(&pass))
+    /* A pass of real lines has half the points, if their length is even. */
+    int64_t width = wf_is_complex(problem->type[WEFFT_IN]) ? 1 : 2;
+    if (problem->ndim != 1 || length < LEAST_SPLIT_LENGTH * width || !wf_pass_is_plain(&pass))
         return (wf_split){0};
-    /* A pass of real lines has half the points. */
-    int64_t even =
-        (int64_t)sqrtl((long double)length) * (wf_is_complex(problem->type[WEFFT_IN]) ? 1 : 2);
-    int64_t first = wf_min(WF_LONGEST_TWIDDLED_PASS, even);
-    while (length % first != 0)
-        first--;
+    int64_t most = (int64_t)sqrtl((long double)length) * width;
+    int64_t first = first_length(length, most, width);
+    if (first < LEAST_FIRST_LENGTH)
+        first = first_length(length, most, 1);
     return first >= LEAST_FIRST_LENGTH ? (wf_split){first, length / first} : (wf_split){0};
+}
+
+/* Spread out, a line takes twice the sweeps, and three of them store into other cores' memory. */
+int wf_default_parts(wf_split split, int ranks) {
+    int64_t least = ranks == 2 ? 1 << 19 : ranks < 8 ? 1 << 16 : LEAST_SPLIT_LENGTH;
+    return split.first * split.second >= least ? ranks : 1;
 }
 
 static wf_layout slabs_along(int axis, int parts, int ranks) {

@@ -13,6 +13,9 @@
  * lengths follow from the line's, and from whether it is real, as the same bits require. */
 wf_split wf_split_of(const wf_problem *problem);
 
+/* The ranks among which default boxes share a split line: all, or one if that is faster. */
+int wf_default_parts(wf_split split, int ranks);
+
 /* Near-even aligned runs on the first `parts` ranks. */
 wf_layout wf_aligned_runs(wf_split split, wefft_side side, int parts, int ranks);
 

@@ -80,7 +80,7 @@ static void same_bits_in_a_batch(void) {
     wefft_problem problem = line_of(256L * 256, WEFFT_F32);
     problem.batch = 2;
     if (!lacks_the_engine())
-        compare_with_single_fields(problem, 2);
+        compare_with_single_fields(problem, 3);
 }
 
 static wefft_plan *plan_in_world(wefft_problem problem, const wefft_halo *halo) {
@@ -110,13 +110,23 @@ static void ranks_have_even_shares(void) {
 
 /* A short line, a prime, and a kind that is not split. */
 static void other_lines_stay_on_one_rank(void) {
-    wefft_problem problems[] = {line_of(1 << 15, WEFFT_C128), line_of(65537, WEFFT_F64),
+    wefft_problem problems[] = {line_of(1 << 14, WEFFT_C128), line_of(65537, WEFFT_F64),
                                 line_of(1 << 16, WEFFT_F64)};
     problems[2].kind[0] = WEFFT_DCT2;
     for (int i = 0; i < LENGTH(problems); i++) {
         wefft_plan *plan = plan_in_world(problems[i], NULL);
         expect(plan && wefft_plan_box_of(plan, WEFFT_IN, 0).count[0] == problems[i].shape[0],
                "rank 0 lacks some of the line");
+        wefft_plan_destroy(plan);
+    }
+}
+
+static void few_ranks_leave_short_lines_on_one(void) {
+    MPI_Comm comm;
+    for (int64_t length = 1 << 18; length <= 1 << 19 && join_first_ranks(2, &comm); length *= 2) {
+        wefft_plan *plan = plan_trial(comm, &(trial){.problem = line_of(length, WEFFT_F32)});
+        expect(plan && wefft_plan_box_of(plan, WEFFT_IN, 0).count[0] == 1 << 18,
+               "rank 0 has another share");
         wefft_plan_destroy(plan);
     }
 }
@@ -178,6 +188,7 @@ const test split_line_tests[] = {
     {"same_bits_in_a_batch", same_bits_in_a_batch},
     {"ranks_have_even_shares", ranks_have_even_shares},
     {"other_lines_stay_on_one_rank", other_lines_stay_on_one_rank},
+    {"few_ranks_leave_short_lines_on_one", few_ranks_leave_short_lines_on_one},
     {"whole_line_on_rank_0_stays_there", whole_line_on_rank_0_stays_there},
     {"transposes_and_halos_have_its_boxes", transposes_and_halos_have_its_boxes},
     {"batch_in_place_needs_no_copy", batch_in_place_needs_no_copy},
