@@ -155,6 +155,9 @@ static wefft_status try_few_rounds(const wf_global_plan *global, wf_workspace_es
     return WEFFT_OK;
 }
 
+/* Rounds take an array that the caches hold half as long again, and spare little memory. */
+enum { MOST_CACHED_BYTES = 4 << 20 };
+
 /* The rivals are rounds; and for boxes that do not suit those, messages alone, which can land in
  * arrays from malloc where peers cannot store. Products share the workspace and gain by neither. */
 wefft_status wf_choose_for_memory(const wf_global_plan *global, int allowed,
@@ -164,8 +167,9 @@ wefft_status wf_choose_for_memory(const wf_global_plan *global, int allowed,
     bool shares_arrays = options->has_library_buffers && choice->pair.of_sort[WF_DIRECT] &&
                          !choice->pair.of_sort[WF_MESSAGES] &&
                          global->problem.platform == WEFFT_HOST;
+    bool is_large = options->chunks > 0 || array_bytes(global) > MOST_CACHED_BYTES;
     if (options->prepares_products ||
-        !(options->saves_memory || (shares_arrays && global->problem.in_place)))
+        !(options->saves_memory || (shares_arrays && global->problem.in_place && is_large)))
         return WEFFT_OK;
     wf_choice rivals[2] = {{choice->pair, choice->ids, .in_rounds = true}, messages_alone(allowed)};
     bool may_send = options->saves_memory && global->problem.platform == WEFFT_HOST &&
