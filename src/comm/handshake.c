@@ -4,6 +4,7 @@
 
 #include "comm/mpi_status.h"
 #include "comm/process.h"
+#include "core/idle.h"
 #include "core/sizes.h"
 #include "core/text.h"
 
@@ -159,10 +160,7 @@ void wf_idle(int *polls) {
         ++*polls;
         return;
     }
-#ifdef __x86_64__
-    /* Polling would slow a busy rank on the core's other hardware thread. */
     for (int i = 0; i < PAUSES_PER_POLL; i++)
-        __builtin_ia32_pause();
-#endif
+        wf_pause();
     sched_yield();
 }

@@ -9,6 +9,7 @@
 #include "host/plan_1d/plan_1d.h"
 #include "host/processor.h"
 #include "host/sweep/sweep.h"
+#include "host/threads.h"
 #include "host/traits.h"
 #include "platform/engines.h"
 
@@ -119,6 +120,10 @@ static void release(wf_memory *memory) {
     wf_pages_unmap(memory->address, memory->bytes);
 }
 
+static void keep_threads(void *context, void (*sweeps)(void *argument), void *argument) {
+    wf_keep_threads(((const wf_host_context *)context)->threads, sweeps, argument);
+}
+
 const wf_platform wf_host_platform = {.uses_host_memory = true,
                                       .describe = describe,
                                       .traits = wf_host_traits,
@@ -140,4 +145,5 @@ const wf_platform wf_host_platform = {.uses_host_memory = true,
                                       .compile = wf_host_compile,
                                       .discard = wf_host_discard,
                                       .table_bytes = wf_host_table_bytes,
-                                      .run = wf_host_run};
+                                      .run = wf_host_run,
+                                      .keep_threads = keep_threads};

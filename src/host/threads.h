@@ -10,4 +10,8 @@ typedef void wf_thread_work(const void *context, wf_sharer sharer);
  * else have even shares. */
 void wf_run_on_threads(int threads, bool claims, wf_thread_work *work, const void *context);
 
+/* Calls `lead`, and keeps so many threads waiting for the work that it gives to wf_run_on_threads.
+ * They spin meanwhile, so `lead` should wait for nothing else. It may run on another thread. */
+void wf_keep_threads(int threads, void (*lead)(void *argument), void *argument);
+
 #endif

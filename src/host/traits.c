@@ -5,10 +5,12 @@
 
 enum { MOST_PASSES = 2, MOST_PLANE_BYTES = 5 << 20, RESIDENT_BYTES = 1 << 20 };
 
-/* Such a share stays in cache, and so gains nothing by planes. */
+/* Such an array stays in cache, and so gains nothing by planes. Threads still gain a barrier. */
 static bool is_resident(const wf_sweep_candidate *candidate) {
-    return candidate->bytes / candidate->workers <
-           wf_min(RESIDENT_BYTES, candidate->cache_bytes ? candidate->cache_bytes / 2 : INT64_MAX);
+    return candidate->workers == 1 &&
+           candidate->bytes < wf_min(RESIDENT_BYTES, candidate->cache_bytes
+                                                         ? candidate->cache_bytes / 2
+                                                         : INT64_MAX);
 }
 
 static bool shares_sweep(const wf_sweep_candidate *candidate) {
@@ -19,8 +21,8 @@ static bool shares_sweep(const wf_sweep_candidate *candidate) {
             return false;
     if (wf_spares_buffer(candidate) && candidate->sparing_passes <= MOST_PASSES)
         return true;
-    /* A plane without the fastest axis serves only to spare a buffer. */
-    if (candidate->row_planes > 0 && candidate->splits_cheaply)
+    /* A plane without the fastest axis serves only to spare a buffer, unless it takes that in. */
+    if (candidate->row_planes > WF_MOST_INTERLEAVED_FIELDS && candidate->splits_cheaply)
         return false;
     return wf_held_bytes(candidate) <= MOST_PLANE_BYTES && wf_has_planes_enough(candidate);
 }

@@ -68,6 +68,17 @@ static bool fills_long_runs(const wf_axis_order *base, const wf_fused_step *writ
     return bytes >= LEAST_RUN_BYTES;
 }
 
+/* A short fastest axis makes rows only together with the next one. */
+static bool keeps_order(const wf_planner_input *input, const wf_axis_order *base, int outermost,
+                        const wf_fused_step *writer, const wf_fused_step *reader) {
+    if (writer->is_exchange && input->sends_messages)
+        return false;
+    int64_t fastest = writer->target.shape[base->axis[WF_AXES - 1]];
+    if (outermost == base->axis[WF_AXES - 2] && fastest <= WF_MOST_INTERLEAVED_FIELDS)
+        return true;
+    return writer->is_exchange && fills_long_runs(base, writer, reader);
+}
+
 /* Whether the writer stores each of the destination array's rows on its own. Lines along the
  * fastest axis go out as runs, and so do lines that lie side by side along both of the fastest. */
 static bool stores_single_rows(const wf_axis_order *base, const wf_axis_order *order,
@@ -113,8 +124,7 @@ wf_destination_rule wf_destination_rule_for(const wf_planner_input *input,
         return rule;
     }
     int outermost = outermost_axis(base, writer, reader);
-    if (rule.is_padded && writer->is_exchange && !input->sends_messages &&
-        fills_long_runs(base, writer, reader))
+    if (rule.is_padded && keeps_order(input, base, outermost, writer, reader))
         outermost = slowest_axis(base, writer->target.shape);
     if (outermost == base->axis[WF_AXES - 1] && !may_hoist_fastest(base, writer, reader)) {
         rule.is_padded = false;

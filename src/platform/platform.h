@@ -100,6 +100,10 @@ typedef struct {
     wefft_status (*run)(void *compiled, int chunk, void *const *sources, void *const *targets,
                         void *scratch);
 
+    /* Calls `sweeps`, which waits for nothing but its calls of `run`, with the threads for those at
+     * the ready. It may be called on another thread. May be NULL. */
+    void (*keep_threads)(void *context, void (*sweeps)(void *argument), void *argument);
+
     /* Graphs pay where no sweep reads more than this. All four calls may be NULL. */
     int64_t most_graph_bytes;
     /* Between these two, `run` adds to a graph and does no work; it fails where it cannot.

@@ -246,14 +246,6 @@ static bool launch_steps(wf_runner *runner) {
     return cached->graph && setup->platform->launch_graph(setup->context, cached->graph);
 }
 
-static void begin_steps(wf_runner *runner) {
-    rewind_run(runner);
-    if (launch_steps(runner))
-        end_steps(runner);
-    else
-        runner->run.phase = WF_STEP_BEGINS;
-}
-
 static void note_moment(wf_runner *runner, wf_moment moment) {
     wf_run *run = &runner->run;
     if (step_at_hand(runner)->is_exchange && is_timed(runner))
@@ -281,6 +273,35 @@ static bool await_receives(wf_runner *runner) {
         return wf_deferred_advance(runner);
     runner->run.phase = WF_STEP_BEGINS;
     return true;
+}
+
+static bool has_exchanges(const wf_schedule *schedule) {
+    for (int i = 0; i < schedule->step_count; i++)
+        if (schedule->steps[i].is_exchange)
+            return true;
+    return false;
+}
+
+/* Of a schedule without exchanges. */
+static void take_all_steps(void *argument) {
+    wf_runner *runner = argument;
+    while (runner->run.phase == WF_STEP_BEGINS) {
+        begin_step(runner);
+        if (runner->run.phase == WF_SWEEPING && sweep(runner))
+            await_receives(runner);
+    }
+}
+
+static void begin_steps(wf_runner *runner) {
+    const wf_transport_setup *setup = &runner->setup;
+    rewind_run(runner);
+    if (launch_steps(runner)) {
+        end_steps(runner);
+        return;
+    }
+    runner->run.phase = WF_STEP_BEGINS;
+    if (setup->platform->keep_threads && !has_exchanges(schedule_at_hand(runner)))
+        setup->platform->keep_threads(setup->context, take_all_steps, runner);
 }
 
 bool wf_run_advance(wf_runner *runner) {

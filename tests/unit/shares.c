@@ -1,5 +1,6 @@
 /* Dealing work to threads, which here take their turns at random. */
 #include "host/shares.h"
+#include "host/sweep/thread_grid.h"
 
 #include "unit.h"
 
@@ -45,9 +46,43 @@ static void claims_shrink_from_half_a_share_to_one_unit(void **state) {
     assert_int_equal(taken.begin, 511);
 }
 
+/* Of dense complex doubles, with lines along `axis`. Returns the most lines that a thread has. */
+static int64_t check_grid(const int64_t counts[3], int axis, int threads) {
+    wf_region region =
+        wf_region_whole((int64_t[]){counts[0], counts[1], counts[2], 1, 1, 1, 1, 1, 1});
+    wf_axis_order order = wf_c_order();
+    wf_view view = wf_view_dense(&region, &order);
+    wf_thread_grid grid = wf_thread_grid_for(&view, &view, 1U << axis, 16, threads);
+    int64_t total = 0, most = 0;
+    for (int share = 0; share < grid.shares; share++) {
+        wf_region mine = wf_thread_share(&grid, &region, share);
+        int64_t volume = wf_region_volume(&mine);
+        assert_int_equal(mine.count[axis], counts[axis]);
+        assert_true(volume == 0 || mine.start[2] % 4 == 0);
+        for (int earlier = 0; earlier < share; earlier++) {
+            wf_region theirs = wf_thread_share(&grid, &region, earlier);
+            assert_false(wf_region_meets(&mine, &theirs));
+        }
+        total += volume;
+        most = wf_max(most, volume / counts[axis]);
+    }
+    assert_int_equal(total, wf_region_volume(&region));
+    return most;
+}
+
+static void grids_share_all_lines_evenly(void **state) {
+    (void)state;
+    assert_int_equal(check_grid((int64_t[]){1, 256, 129}, 1, 16), 12);
+    assert_int_equal(check_grid((int64_t[]){20, 64, 64}, 1, 16), 80);
+    uint64_t seed = 2;
+    for (int trial = 0; trial < 300; trial++)
+        check_grid((int64_t[]){2 + draw(&seed, 40), 2 + draw(&seed, 40), 1 + draw(&seed, 40)},
+                   trial % 3, 2 + draw(&seed, MOST_THREADS));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_unit_is_taken_once),
+        cmocka_unit_test(each_unit_is_taken_once), cmocka_unit_test(grids_share_all_lines_evenly),
         cmocka_unit_test(claims_shrink_from_half_a_share_to_one_unit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

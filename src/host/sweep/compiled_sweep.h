@@ -3,8 +3,10 @@
 #define WF_HOST_SWEEP_COMPILED_SWEEP_H
 
 #include "host/four_step/four_step_pass.h"
+#include "host/sweep/interleaved_pass.h"
 #include "host/sweep/sweep.h"
 #include "host/sweep/sweep_views.h"
+#include "host/sweep/thread_grid.h"
 
 /* A pass each way around a pointwise step, and a cast at both ends. */
 enum { WF_MOST_MOVES = 5 };
@@ -18,8 +20,9 @@ typedef struct {
     double scale;
     wefft_type from_type, to_type;
     wf_host_pass pass;
-    wf_four_step_pass *four_step_pass; /* in place of `pass` */
-    bool is_pointwise;                 /* see host/sweep/pointwise.h, as for the next */
+    wf_four_step_pass *four_step_pass; /* in place of `pass`, as is the next */
+    wf_interleaved_pass *interleaved_pass;
+    bool is_pointwise; /* see host/sweep/pointwise.h, as for the next */
     wf_inner_sweep *inner;
     int64_t scratch_offset;
 
@@ -38,6 +41,7 @@ typedef struct {
     int threads_per_line; /* if that is 1: those that share each long line */
     int64_t table_bytes;  /* that this sweep was the plan's first to need */
     bool outgrows_caches; /* so a thread gains nothing by meeting the same part in each run */
+    wf_thread_grid thread_grid;
     bool is_nontemporal;
     bool prefetches_planes; /* each during the one before; otherwise its first pass looks ahead */
     /* Each during the moves that fill planes. The next source then comes during the last move. */

@@ -3,11 +3,18 @@
 
 #include "core/sizes.h"
 #include "host/sweep/pointwise.h"
+#include "host/sweep/portions.h"
 
 enum { SMALL_PLANE_BYTES = 64 * 1024 };
 
 /* With one axis or none, a plane is a mere bundle of lines, and takes this share of the cache. */
 enum { BUNDLES_PER_CACHE = 8 };
+
+/* Along the axis of the move's pass. */
+static int64_t count_after(const wf_compiled_sweep *compiled, const wf_move *move) {
+    return wf_pass_count(move->along, wf_side_after(move->direction)) *
+           wf_elements_per_point(&compiled->views.interleaving, move->along->axis);
+}
 
 /* The most that any plane holds along each of the sweep's axes, and 1 along the others. */
 static wf_region thinnest_plane(const wf_compiled_sweep *compiled, const wf_view *source) {
@@ -19,8 +26,7 @@ static wf_region thinnest_plane(const wf_compiled_sweep *compiled, const wf_view
     if (compiled->sweep->pointwise.op)
         plane.count[WF_BATCH_AXIS] = wf_most_fields(compiled->sweep->pointwise.op);
     if (first->along)
-        plane.count[first->along->axis] =
-            wf_pass_count(first->along, wf_side_after(first->direction));
+        plane.count[first->along->axis] = count_after(compiled, first);
     return plane;
 }
 
@@ -102,8 +108,7 @@ int64_t wf_lay_out_planes(wf_compiled_sweep *compiled, const wf_view *source, in
     for (int i = 0; i + 1 < compiled->move_count; i++) {
         wf_move *move = &compiled->moves[i];
         if (move->along)
-            counts.count[move->along->axis] =
-                wf_pass_count(move->along, wf_side_after(move->direction));
+            counts.count[move->along->axis] = count_after(compiled, move);
         if (move->is_pointwise && op)
             counts.count[WF_BATCH_AXIS] = op->fields[WF_FIELDS_AFTER];
         if (i > 0)
@@ -116,34 +121,21 @@ int64_t wf_lay_out_planes(wf_compiled_sweep *compiled, const wf_view *source, in
     return bytes[0] + bytes[1];
 }
 
-static int64_t planes_along(const wf_compiled_sweep *compiled, const wf_region *chunk, int axis) {
-    if (wf_has_axis(wf_sweep_axes(compiled->sweep), axis))
-        return 1;
-    return wf_divide_up(chunk->count[axis], compiled->moves[0].plane.region.count[axis]);
+static wf_region plane_size(const wf_compiled_sweep *compiled, const wf_region *chunk) {
+    wf_region size = compiled->moves[0].plane.region;
+    for (int d = 0; d < WF_AXES; d++)
+        if (wf_has_axis(wf_sweep_axes(compiled->sweep), d))
+            size.count[d] = chunk->count[d];
+    return size;
 }
 
 int64_t wf_plane_count(const wf_compiled_sweep *compiled, const wf_region *chunk) {
-    int64_t count = 1;
-    for (int d = 0; d < WF_AXES; d++)
-        count *= planes_along(compiled, chunk, d);
-    return count;
+    return wf_portion_count(chunk, plane_size(compiled, chunk).count);
 }
 
 wf_region wf_plane_region(const wf_compiled_sweep *compiled, const wf_region *chunk,
                           const wf_axis_order *order, int64_t index) {
-    const wf_region *full = &compiled->moves[0].plane.region;
-    wf_region plane = *chunk;
-    for (int i = WF_AXES - 1; i >= 0; i--) {
-        int d = order->axis[i];
-        int64_t planes = planes_along(compiled, chunk, d);
-        if (planes == 1)
-            continue;
-        int64_t skipped = index % planes * full->count[d];
-        plane.start[d] += skipped;
-        plane.count[d] = wf_min(full->count[d], chunk->count[d] - skipped);
-        index /= planes;
-    }
-    return plane;
+    return wf_portion_at(chunk, plane_size(compiled, chunk).count, order, index);
 }
 
 /* Gaps of less than a cache line count as part of a row. */

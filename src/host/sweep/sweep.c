@@ -65,13 +65,17 @@ static void run_move(const wf_compiled_sweep *compiled, const wf_move *move, wf_
         return;
     }
     int64_t count = move->four_step_pass ? wf_bundle_count(move->four_step_pass, &job->region)
-                                         : wf_panel_count(&move->pass, &job->region);
+                    : move->interleaved_pass
+                        ? wf_interleaved_panel_count(move->interleaved_pass, &job->region)
+                        : wf_panel_count(&move->pass, &job->region);
     job->scratch += move->scratch_offset;
     for (wf_work_range taken; wf_take_work(sharer, count, &taken);) {
         job->first_panel = taken.begin;
         job->end_panel = taken.end;
         if (move->four_step_pass)
             wf_four_step_pass_run(move->four_step_pass, job);
+        else if (move->interleaved_pass)
+            wf_interleaved_pass_run(move->interleaved_pass, job, worker);
         else
             wf_host_pass_run(&move->pass, job, worker);
     }
@@ -92,8 +96,9 @@ static void run_pointwise(const wf_compiled_sweep *compiled, const wf_move *move
 }
 
 static wf_rows first_rows(const wf_move *move, const wf_array *source, const wf_region *region) {
-    return move->along && !move->four_step_pass ? wf_first_rows(&move->pass, source, region)
-                                                : (wf_rows){0};
+    return move->along && !move->four_step_pass && !move->interleaved_pass
+               ? wf_first_rows(&move->pass, source, region)
+               : (wf_rows){0};
 }
 
 static void prefetch_source_plane(const wf_compiled_sweep *compiled, const wf_pass_job *job,
@@ -186,16 +191,30 @@ typedef struct {
     const wf_pass_job *job;
 } threaded_job;
 
+static void run_job(const wf_compiled_sweep *compiled, wf_pass_job job, wf_sharer *sharer,
+                    int thread, wf_worker *worker) {
+    if (compiled->move_count > 1)
+        run_planes(compiled, &job, sharer, thread, worker);
+    else
+        run_move(compiled, compiled->moves, &job, sharer, worker);
+}
+
+/* OpenMP may give fewer threads than the grid has shares. */
 static void run_share(const void *context, wf_sharer sharer) {
     const wf_compiled_sweep *compiled = ((const threaded_job *)context)->compiled;
-    wf_pass_job job = *((const threaded_job *)context)->job;
+    const wf_pass_job *whole = ((const threaded_job *)context)->job;
+    const wf_thread_grid *grid = &compiled->thread_grid;
+    wf_pass_job job = *whole;
     wf_worker worker = {0};
     if (compiled->worker_bytes > 0)
         job.scratch += sharer.thread * compiled->worker_bytes;
-    if (compiled->move_count > 1)
-        run_planes(compiled, &job, &sharer, sharer.thread, &worker);
-    else
-        run_move(compiled, compiled->moves, &job, &sharer, &worker);
+    if (grid->shares == 0)
+        run_job(compiled, job, &sharer, sharer.thread, &worker);
+    for (int share = sharer.thread; share < grid->shares; share += sharer.threads) {
+        job.region = wf_thread_share(grid, &whole->region, share);
+        if (wf_region_volume(&job.region) > 0)
+            run_job(compiled, job, &(wf_sharer){.threads = 1}, sharer.thread, &worker);
+    }
     wf_worker_finish(compiled->kernel, &worker);
 }
 

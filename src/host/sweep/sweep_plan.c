@@ -58,7 +58,9 @@ static wf_piece_summary summarise_pieces(const wf_compiled_sweep *compiled) {
         const wf_chunk *chunk = &sweep->chunks[c];
         wf_region whole = compiled->views.chunks[c];
         for (int i = 0; i < sweep->pass_count; i++)
-            whole.count[sweep->passes[i].axis] = chunk->target.count[sweep->passes[i].axis];
+            whole.count[sweep->passes[i].axis] =
+                chunk->target.count[sweep->passes[i].axis] *
+                wf_elements_per_point(&compiled->views.interleaving, sweep->passes[i].axis);
         summary.most = wf_max(summary.most, chunk->piece_count);
         for (int64_t i = chunk->first_piece; i < chunk->first_piece + chunk->piece_count; i++) {
             summarise_piece(&compiled->views.pieces[i], &whole,
@@ -179,8 +181,8 @@ static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
 static bool gains_by_whole_planes(const wf_compiled_sweep *compiled) {
     const wf_pass *first = compiled->moves->along;
     return compiled->move_count > 1 && first && !wf_needs_four_step(first) &&
-           compiled->sweep->source_count == 0 && !wf_has_narrow_vectors(compiled) &&
-           compiled->views.source.stride[first->axis] != 1;
+           compiled->views.interleaving.axis < 0 && compiled->sweep->source_count == 0 &&
+           !wf_has_narrow_vectors(compiled) && compiled->views.source.stride[first->axis] != 1;
 }
 
 /* Whether the cache has room for the source of this plane and of the next, beside the planes. */
@@ -240,11 +242,39 @@ static void share_long_lines(wf_compiled_sweep *compiled) {
 static void place_scratch(wf_compiled_sweep *compiled, wf_move *move) {
     bool follows_four_step =
         move->four_step_pass && move > compiled->moves && move[-1].is_pointwise;
-    int64_t bytes = move->four_step_pass ? wf_four_step_pass_scratch_bytes(move->four_step_pass)
-                                         : move->pass.scratch_bytes;
+    int64_t bytes = move->four_step_pass     ? wf_four_step_pass_scratch_bytes(move->four_step_pass)
+                    : move->interleaved_pass ? move->interleaved_pass->scratch_bytes
+                                             : move->pass.scratch_bytes;
     move->scratch_offset = follows_four_step ? move[-2].scratch_offset : compiled->worker_bytes;
     compiled->worker_bytes =
         wf_max(compiled->worker_bytes, move->scratch_offset + wf_round_up(bytes, WF_CACHE_LINE));
+}
+
+/* The other sweeps deal out whole panels or planes, or have ways of their own. */
+static void cut_among_threads(wf_compiled_sweep *compiled, const wf_pass_request *direct) {
+    const wf_sweep *sweep = compiled->sweep;
+    const wf_interleaving *interleaving = &compiled->views.interleaving;
+    if (compiled->threads == 1 || compiled->outgrows_caches || sweep->pass_count == 0 ||
+        sweep->pointwise.happens || wf_needs_four_step(sweep->passes))
+        return;
+    wf_axis_set whole = wf_sweep_axes(sweep);
+    if (interleaving->axis >= 0)
+        whole |= 1U << interleaving->field_axis;
+    compiled->thread_grid = wf_thread_grid_for(
+        &direct->source, &direct->target, whole,
+        wf_min(wf_element_bytes(sweep->source_type), wf_element_bytes(sweep->target_type)),
+        compiled->threads);
+}
+
+static wefft_status make_pass(const wf_compiled_sweep *compiled, const wf_pass_request *request,
+                              wf_move *move) {
+    if (wf_needs_four_step(move->along))
+        return wf_four_step_pass_make(request, compiled->threads, compiled->threads_per_line,
+                                      &move->four_step_pass);
+    if (move->along->axis == compiled->views.interleaving.axis)
+        return wf_interleaved_pass_make(request, compiled->views.interleaving,
+                                        &move->interleaved_pass);
+    return wf_host_pass_make(request, &move->pass);
 }
 
 static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *context) {
@@ -252,6 +282,7 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *con
     compiled->outgrows_caches = bytes_per_thread(compiled) > context->cache_bytes;
     compiled->is_nontemporal = should_bypass_cache(compiled, context);
     wf_pass_request direct = direct_request(compiled, context);
+    cut_among_threads(compiled, &direct);
     if (compiled->move_count > 1)
         compiled->worker_bytes = wf_lay_out_planes(compiled, &direct.source, context->cache_bytes);
     int64_t spare_bytes = bytes_per_thread(compiled) / ARRAY_OVER_PLANES - compiled->worker_bytes;
@@ -278,10 +309,7 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *con
         if (!move->along)
             continue;
         wf_pass_request request = request_for(compiled, i, &direct, plane_bytes);
-        WF_TRY(wf_needs_four_step(move->along)
-                   ? wf_four_step_pass_make(&request, compiled->threads, compiled->threads_per_line,
-                                            &move->four_step_pass)
-                   : wf_host_pass_make(&request, &move->pass));
+        WF_TRY(make_pass(compiled, &request, move));
         if (compiled->prefetches_planes) {
             wf_region plane = i > 0 ? move[-1].plane.region : move->plane.region;
             compiled->plane_work += move->work = wf_pass_work(&move->pass, &plane);
@@ -344,6 +372,7 @@ void wf_host_discard(void *sweep) {
     for (int i = 0; i < compiled->move_count; i++) {
         wf_host_pass_free(&compiled->moves[i].pass);
         wf_four_step_pass_free(compiled->moves[i].four_step_pass);
+        wf_interleaved_pass_free(compiled->moves[i].interleaved_pass);
         wf_inner_sweep_free(compiled->moves[i].inner);
     }
     wf_sweep_views_free(&compiled->views);
