@@ -47,7 +47,9 @@ static wefft_status check_address(const wf_instance *instance, const user_array 
     if ((uintptr_t)array->address % (uintptr_t)alignment != 0)
         return wf_fail(WEFFT_INVALID, "the %s pointer is not aligned to its scalars' %d bytes",
                        array->role, (int)alignment);
-    if (overlaps(array, instance->runner.setup.workspace, wf_instance_needs(instance)))
+    const char *workspace = instance->runner.setup.workspace;
+    if (overlaps(array, workspace, instance->workspace_bytes) &&
+        overlaps(array, workspace, wf_instance_needs(instance)))
         return wf_fail(WEFFT_INVALID, "the %s overlaps the workspace", array->role);
     return WEFFT_OK;
 }
@@ -86,7 +88,7 @@ static wefft_status check_ends(wefft_plan *plan, const user_array ends[2]) {
 
 static user_array array_on(const wefft_plan *plan, wefft_side side, const void *address,
                            const char *role) {
-    return (user_array){address, wefft_plan_bytes(plan, side), role, side};
+    return (user_array){address, plan->spans[side].bytes, role, side};
 }
 
 static wf_span span_of(const wf_view *view, wefft_type type, const void *address) {
@@ -95,12 +97,20 @@ static wf_span span_of(const wf_view *view, wefft_type type, const void *address
                      wf_region_volume(&view->region) < span};
 }
 
+void wf_measure_arrays(wefft_plan *plan) {
+    const wf_instance *instance = &plan->instance;
+    for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++)
+        plan->spans[side] =
+            span_of(&instance->view[side], instance->global.problem.type[side], NULL);
+}
+
 /* Of so many fields; 0: the batch's. */
 static wf_span span_on(const wefft_plan *plan, wefft_side side, int64_t fields,
                        const void *address) {
+    if (fields == 0)
+        return (wf_span){address, plan->spans[side].bytes, plan->spans[side].has_gaps};
     wf_view view = plan->instance.view[side];
-    if (fields > 0)
-        view.region.count[WF_BATCH_AXIS] = fields;
+    view.region.count[WF_BATCH_AXIS] = fields;
     return span_of(&view, plan->instance.global.problem.type[side], address);
 }
 

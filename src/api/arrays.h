@@ -4,6 +4,9 @@
 
 #include "api/plan.h"
 
+/* Once the plan has its boxes, and before the other calls. */
+void wf_measure_arrays(wefft_plan *plan);
+
 wefft_status wf_check_arrays(wefft_plan *plan, wefft_direction direction, const void *from,
                              const void *to);
 

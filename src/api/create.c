@@ -1,4 +1,5 @@
 /* Creating and destroying plans. */
+#include "api/arrays.h"
 #include "api/consensus.h"
 #include "api/workspace.h"
 #include "comm/agree.h"
@@ -99,6 +100,7 @@ static wefft_status create(MPI_Comm comm, const order *wanted, wefft_plan **plan
         dismantle(made);
         return status;
     }
+    wf_measure_arrays(made);
     const wf_allocation *workspace = made->instance.runner.setup.allocation;
     made->setup_time =
         (wefft_setup_time){wf_seconds() - start, workspace ? workspace->paging_seconds : 0};

@@ -14,6 +14,7 @@ struct wefft_plan {
     wefft_setup_time setup_time;
     wf_pending_run pending;
     _Atomic unsigned claim; /* the fork generation of the thread that is running it, or zero */
+    wf_span spans[2];       /* by side, without an address */
     const void *fitting[2]; /* by side: the last array that was seen to lie within its allocation */
 
     bool is_sharer; /* another plan may have its workspace too */

@@ -38,7 +38,7 @@ __attribute__((noinline)) static void open_region(void *argument) {
 }
 
 static void run_in_region(assignment task) {
-    if (task.threads == 1 || !wf_call_on_openmp_master(open_region, &task))
+    if (!wf_call_on_openmp_master(open_region, &task))
         task.work(task.context, (wf_sharer){.threads = 1});
 }
 
@@ -69,8 +69,12 @@ static void serve(crew *team, int thread) {
 }
 
 void wf_run_on_threads(int threads, bool claims, wf_thread_work *work, const void *context) {
+    if (threads == 1) {
+        work(context, (wf_sharer){.threads = 1});
+        return;
+    }
     assignment task = {threads, claims, work, context};
-    crew *team = threads > 1 ? idle_crew : NULL;
+    crew *team = idle_crew;
     if (!team) {
         run_in_region(task);
         return;

@@ -186,13 +186,29 @@ static void run_planes(const wf_compiled_sweep *compiled, const wf_pass_job *chu
         }
 }
 
+/* The arguments of wf_host_run. */
 typedef struct {
     const wf_compiled_sweep *compiled;
-    const wf_pass_job *job;
-} threaded_job;
+    int chunk;
+    void *const *sources, *const *targets;
+    char *scratch;
+} chunk_call;
 
-static void run_job(const wf_compiled_sweep *compiled, wf_pass_job job, wf_sharer *sharer,
-                    int thread, wf_worker *worker) {
+static void run_region(const chunk_call *call, const wf_region *region, wf_sharer *sharer,
+                       int thread, wf_worker *worker) {
+    const wf_compiled_sweep *compiled = call->compiled;
+    const wf_chunk *part = &compiled->sweep->chunks[call->chunk];
+    wf_pass_job job = {.source = {call->sources[0], &compiled->views.source},
+                       .region = *region,
+                       .piece_count = part->piece_count,
+                       .piece_views = compiled->views.pieces + part->first_piece,
+                       .piece_addresses = call->targets,
+                       .scratch = thread > 0 && compiled->worker_bytes > 0
+                                      ? call->scratch + thread * compiled->worker_bytes
+                                      : call->scratch,
+                       .source_count = part->source_count,
+                       .source_views = compiled->views.sources + part->first_source,
+                       .source_addresses = call->sources};
     if (compiled->move_count > 1)
         run_planes(compiled, &job, sharer, thread, worker);
     else
@@ -201,21 +217,18 @@ static void run_job(const wf_compiled_sweep *compiled, wf_pass_job job, wf_share
 
 /* OpenMP may give fewer threads than the grid has shares. */
 static void run_share(const void *context, wf_sharer sharer) {
-    const wf_compiled_sweep *compiled = ((const threaded_job *)context)->compiled;
-    const wf_pass_job *whole = ((const threaded_job *)context)->job;
-    const wf_thread_grid *grid = &compiled->thread_grid;
-    wf_pass_job job = *whole;
+    const chunk_call *call = context;
+    const wf_thread_grid *grid = &call->compiled->thread_grid;
+    const wf_region *whole = &call->compiled->views.chunks[call->chunk];
     wf_worker worker = {0};
-    if (compiled->worker_bytes > 0)
-        job.scratch += sharer.thread * compiled->worker_bytes;
     if (grid->shares == 0)
-        run_job(compiled, job, &sharer, sharer.thread, &worker);
+        run_region(call, whole, &sharer, sharer.thread, &worker);
     for (int share = sharer.thread; share < grid->shares; share += sharer.threads) {
-        job.region = wf_thread_share(grid, &whole->region, share);
-        if (wf_region_volume(&job.region) > 0)
-            run_job(compiled, job, &(wf_sharer){.threads = 1}, sharer.thread, &worker);
+        wf_region mine = wf_thread_share(grid, whole, share);
+        if (wf_region_volume(&mine) > 0)
+            run_region(call, &mine, &(wf_sharer){.threads = 1}, sharer.thread, &worker);
     }
-    wf_worker_finish(compiled->kernel, &worker);
+    wf_worker_finish(call->compiled->kernel, &worker);
 }
 
 /* A user's function may keep a sum for each thread, whose rounding must not change from run to run.
@@ -229,17 +242,7 @@ static bool threads_claim_work(const wf_compiled_sweep *compiled) {
 wefft_status wf_host_run(void *sweep, int chunk, void *const *sources, void *const *targets,
                          void *scratch) {
     const wf_compiled_sweep *compiled = sweep;
-    const wf_chunk *part = &compiled->sweep->chunks[chunk];
-    wf_pass_job job = {.source = {sources[0], &compiled->views.source},
-                       .region = compiled->views.chunks[chunk],
-                       .piece_count = part->piece_count,
-                       .piece_views = compiled->views.pieces + part->first_piece,
-                       .piece_addresses = targets,
-                       .scratch = scratch,
-                       .source_count = part->source_count,
-                       .source_views = compiled->views.sources + part->first_source,
-                       .source_addresses = sources};
     wf_run_on_threads(compiled->threads, threads_claim_work(compiled), run_share,
-                      &(threaded_job){compiled, &job});
+                      &(chunk_call){compiled, chunk, sources, targets, scratch});
     return WEFFT_OK;
 }
