@@ -38,6 +38,18 @@ static void print_runners(const wf_instance *instance, FILE *file) {
                         names[wf_min(WF_CONVOLVES + i, WF_CALLS_BACK)], file);
 }
 
+static void print_strategies(const wf_instance *instance, FILE *file) {
+    const wf_runner *runner = &instance->runner;
+    for (int direction = WEFFT_FORWARD; direction <= WEFFT_BACKWARD; direction++)
+        for (int i = 0; i < runner->schedules[direction].step_count; i++) {
+            if (!runner->compiled[direction][i])
+                continue;
+            (void)fprintf(file, "strategy of %s step %d: ",
+                          direction == WEFFT_FORWARD ? "forward" : "backward", i + 1);
+            instance->platform->print_sweep(runner->compiled[direction][i], file);
+        }
+}
+
 wefft_status wefft_plan_report(const wefft_plan *plan, FILE *file) {
     WF_REQUIRE_PLAN(plan);
     if (!file)
@@ -55,5 +67,7 @@ wefft_status wefft_plan_report(const wefft_plan *plan, FILE *file) {
                     (double)wefft_plan_workspace_bytes(plan), file);
     (void)fprintf(file, "\nplanning: %.3g s, of which page faults %.3g s\n", plan->setup_time.total,
                   plan->setup_time.paging);
+    if (instance->platform->print_sweep)
+        print_strategies(instance, file);
     return wf_finish_printing(file);
 }

@@ -38,6 +38,7 @@ static const char *const switch_names[] = {"off", "on", NULL};
 static const char *const auto_switch_names[] = {"auto", "on", "off", NULL};
 static const char *const effort_names[] = {"estimate", "measure", "patient", NULL};
 static const char *const reordering_names[] = {"auto", "send", "receive", NULL};
+static const char *const strategy_names[] = {"auto", "cached", "prefetched", "streamed", NULL};
 static const char *const memory_names[] = {"normal", "low", NULL};
 static const char *const buffers_names[] = {"any", "library", NULL};
 static const char *const wire_names[] = {"exact", "f32", NULL};
@@ -50,6 +51,10 @@ static const char *const transport_names[] = {WF_TRANSPORTS(NAME, , ) "mpi", NUL
 
 const char *wf_effort_name(wf_effort effort) {
     return effort_names[effort];
+}
+
+const char *wf_strategy_name(wf_sweep_strategy strategy) {
+    return strategy_names[strategy];
 }
 
 const char *wf_transport_name(wf_transport_id transport) {
@@ -272,6 +277,10 @@ static const option table[] = {
     {"launch_shape", &launch_shape, offsetof(wf_options, launch_shape), WF_TUNED, "auto",
      "The tile that one block of a GPU's copy kernel moves, and the block's threads.",
      .program_only = false},
+    {"strategy", &choice, offsetof(wf_options, strategy), WF_TUNED, "auto",
+     "How the host meets its arrays: as if its caches held them, with prefetching, or also with "
+     "stores past the caches. With auto, each step goes by its size.",
+     .names = strategy_names},
     {"engine", &choice, offsetof(wf_options, engine), WF_TUNED, "auto",
      "The code that computes the 1-D transforms.", .names = engine_names},
     {"threads", &count, offsetof(wf_options, threads), WF_CONDITION, "1",

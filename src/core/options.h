@@ -13,6 +13,16 @@ typedef enum { WF_SWITCH_AUTO, WF_SWITCH_ON, WF_SWITCH_OFF } wf_auto_switch;
 /* Which of a transpose's two MPI datatypes reorders the axes. */
 typedef enum { WF_REORDER_AUTO, WF_REORDER_IN_SEND, WF_REORDER_IN_RECEIVE } wf_reordering;
 
+/* Where a host sweep takes its arrays to lie: in a thread's own cache; further away; or so far that
+ * its results had better go past the caches. */
+typedef enum {
+    WF_STRATEGY_AUTO,
+    WF_CACHED,
+    WF_PREFETCHED,
+    WF_STREAMED,
+    WF_STRATEGIES
+} wf_sweep_strategy;
+
 /* Of a GPU's copy kernels: a block's tile, and its threads. All zero: auto. */
 typedef struct {
     int width, height, threads;
@@ -49,7 +59,8 @@ typedef struct {
     int chunks;
     int reordering[2]; /* a wf_reordering for each wefft_direction */
     wf_launch_shape launch_shape;
-    int engine; /* a wf_engine_id */
+    int strategy; /* a wf_sweep_strategy */
+    int engine;   /* a wf_engine_id */
     int threads;
     int saves_memory;
     int has_library_buffers, has_given_workspace;
@@ -84,6 +95,7 @@ void wf_options_format_changes(const wf_options *options, int roles,
                                char text[WF_OPTIONS_TEXT_SIZE]);
 
 const char *wf_effort_name(wf_effort effort);
+const char *wf_strategy_name(wf_sweep_strategy strategy);
 const char *wf_transport_name(wf_transport_id transport);
 
 typedef struct {

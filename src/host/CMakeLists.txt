@@ -6,7 +6,8 @@ wefft_add_objects(wefft_host_objects
     pass/staging.c pass/strategy.c plan_1d/factors.c plan_1d/plan_1d.c plan_1d/submatrices.c
     platform.c processor.c sweep/copy.c sweep/elementwise.c sweep/hermitian.c
     sweep/interleaved_pass.c sweep/interleaving.c sweep/planes.c sweep/pointwise.c sweep/sweep.c
-    sweep/sweep_plan.c sweep/sweep_views.c sweep/thread_grid.c threads.c traits.c)
+    sweep/sweep_plan.c sweep/sweep_strategy.c sweep/sweep_text.c sweep/sweep_views.c
+    sweep/thread_grid.c threads.c traits.c)
 target_compile_definitions(wefft_host_objects PRIVATE WEFFT_WITHOUT_MPI)
 target_link_libraries(wefft_host_objects PUBLIC OpenMP::OpenMP_C Threads::Threads)
 set(host_objects wefft_host_objects)

@@ -65,6 +65,9 @@ static wefft_status open_host(const wf_platform_request *request, void **context
     *host = (wf_host_context){
         request->threads, request->cache_bytes ? request->cache_bytes : wf_private_cache_bytes(),
         .engine = table->plan ? table : NULL};
+    host->strategy = request->strategy;
+    host->shared_cache_bytes =
+        request->cache_bytes ? 0 : wf_shared_cache_bytes() / wf_max(1, request->host_size);
     *context = host;
     return WEFFT_OK;
 }
@@ -144,6 +147,7 @@ const wf_platform wf_host_platform = {.uses_host_memory = true,
                                       .release = release,
                                       .compile = wf_host_compile,
                                       .discard = wf_host_discard,
+                                      .print_sweep = wf_host_print_sweep,
                                       .table_bytes = wf_host_table_bytes,
                                       .run = wf_host_run,
                                       .keep_threads = keep_threads};

@@ -19,6 +19,11 @@ int64_t wf_private_cache_bytes(void) {
     return bytes > 0 ? bytes : 1 << 20;
 }
 
+int64_t wf_shared_cache_bytes(void) {
+    long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    return bytes > 0 ? bytes : 32 << 20;
+}
+
 /* Arm's processors have a part number in place of a name. */
 static void read_model(char model[MODEL_SIZE]) {
     FILE *file = fopen("/proc/cpuinfo", "re");

@@ -14,6 +14,7 @@ typedef struct {
     void *stream;
     int64_t cache_bytes; /* of a host thread or a GPU; 0: as the processor says */
     wf_launch_shape launch_shape;
+    wf_sweep_strategy strategy;
 } wf_platform_request;
 
 /* An allocation. It may outlive the context that made it. */
@@ -91,6 +92,8 @@ typedef struct {
     wefft_status (*compile)(void *context, const wf_sweep *sweep, void **compiled,
                             size_t *scratch_bytes);
     void (*discard)(void *compiled);
+    /* Ends its line of the report with its strategy. May be NULL. */
+    void (*print_sweep)(const void *compiled, FILE *file);
     /* Large tables that a compiled sweep holds. May be NULL. */
     size_t (*table_bytes)(const void *compiled);
     /* Runs or enqueues one chunk. sources[i] is the first element of the chunk's source piece i,

@@ -40,9 +40,9 @@ static wefft_status open_platform(wf_instance *instance, void *stream) {
     WF_TRY(wf_agree(team->comm, count_threads(instance, &threads)));
     WF_TRY(wf_allreduce(team->comm, &threads, 1, MPI_INT, MPI_MIN));
     options->threads = threads;
-    wf_platform_request request = {options->engine,      options->threads, team->host_rank,
-                                   team->host_size,      stream,           options->cache_size,
-                                   options->launch_shape};
+    wf_platform_request request = {options->engine,       options->threads, team->host_rank,
+                                   team->host_size,       stream,           options->cache_size,
+                                   options->launch_shape, options->strategy};
     wf_engine_id engine = WF_ENGINE_AUTO;
     void *context = NULL;
     wefft_status status = wf_find_platform(instance->global.problem.platform, &instance->platform);

@@ -122,6 +122,18 @@ static wefft_status vary_engine(const search *state, const wf_candidate *seed) {
     return WEFFT_OK;
 }
 
+static bool has_free_strategy(const search *state, const wf_candidate *seed) {
+    return seed->is_in && state->platform == WEFFT_HOST &&
+           state->given->strategy == WF_STRATEGY_AUTO;
+}
+
+static wefft_status vary_strategy(const search *state, const wf_candidate *seed) {
+    wf_options options = seed->options;
+    for (options.strategy = WF_CACHED; options.strategy < WF_STRATEGIES; options.strategy++)
+        WF_TRY(wf_enter_candidate(state->trials, &options, seed->keeps_boxes));
+    return WEFFT_OK;
+}
+
 static bool was_timed(const search *state, const wf_candidate *seed) {
     (void)state;
     return seed->is_in;
@@ -195,6 +207,7 @@ wefft_status wf_search(wf_trials *trials, const wf_depth *depth, bool moves_boxe
         {may_exchange, vary_transport, true, MOST_SEEDS, 1.3},
         {has_datatype_variants, vary_datatype_variants, false, 2, 1.3},
         {has_free_chunks, vary_chunks, false, MOST_SEEDS, 1.3},
+        {has_free_strategy, vary_strategy, false, 1, 0},
         {has_free_engine, vary_engine, false, 1, 0},
         {was_timed, vary_cut, false, MOST_SEEDS, 1.15}};
     search state = {trials, trials->given, trials->request->problem.platform, {0}};

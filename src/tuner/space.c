@@ -166,6 +166,7 @@ wefft_status wf_check_choice(const wf_request *request, const wf_options *given,
     WF_TRY(wf_list_transports(request->problem.platform, chosen->transport, &taken));
     if (taken & ~allowed || chosen->slab > given->slab ||
         overrides(given->chunks, chosen->chunks) || overrides(given->engine, chosen->engine) ||
+        overrides(given->strategy, chosen->strategy) ||
         overrides(given->reordering[0], chosen->reordering[0]) ||
         overrides(given->reordering[1], chosen->reordering[1]) ||
         (given->launch_shape.threads &&

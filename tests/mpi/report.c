@@ -44,6 +44,24 @@ static void bytes_and_imbalance(void) {
     }
 }
 
+static void host_strategy(void) {
+    static const char *const cases[][2] = {{"", "step 1: cached; radices 8, "},
+                                           {"cache_size=12000", "step 1: prefetched; radices 8, "},
+                                           {"strategy=streamed", "step 1: streamed; radices 8, "},
+                                           {"strategy=cached cache_size=256", "step 1: cached"}};
+    if (settings.platform != WEFFT_HOST) {
+        skip_test("it is about the host's sweeps");
+        return;
+    }
+    for (int i = 0; i < LENGTH(cases); i++) {
+        trial wanted = uneven_slabs(cases[i][0]);
+        wefft_plan *plan = plan_trial(MPI_COMM_SELF, &wanted);
+        if (plan)
+            expect_in_order(report_of(plan), (const char *[]){cases[i][1], "backward", NULL});
+        check_and_destroy_plan(MPI_COMM_SELF, plan, &wanted);
+    }
+}
+
 /* Of the numbers after each `label` between two places. */
 static double sum_after(const char *from, const char *end, const char *label, int *count) {
     double sum = 0;
@@ -93,4 +111,7 @@ static void times(void) {
     wefft_plan_destroy(plan);
 }
 
-const test report_tests[] = {{"bytes_and_imbalance", bytes_and_imbalance}, {"times", times}, {0}};
+const test report_tests[] = {{"bytes_and_imbalance", bytes_and_imbalance},
+                             {"host_strategy", host_strategy},
+                             {"times", times},
+                             {0}};

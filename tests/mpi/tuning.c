@@ -49,6 +49,7 @@ static void effort(void) {
             expect_trials(made, "grid=1x4", source == FROM_PROGRAM);
             expect_trials(made, plain_messages(), patient);
             expect_trials(made, "chunks=2", patient);
+            expect_trials(made, "strategy=streamed", patient && is_host());
             expect_trials(made, is_host() ? "engine=fftw" : "engine=cufft", patient);
             expect(source == FROM_PROGRAM || memcmp(made->boxes, usual, sizeof usual) == 0,
                    "the environment changed the boxes");

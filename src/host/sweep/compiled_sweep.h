@@ -42,7 +42,7 @@ typedef struct {
     int64_t table_bytes;  /* that this sweep was the plan's first to need */
     bool outgrows_caches; /* so a thread gains nothing by meeting the same part in each run */
     wf_thread_grid thread_grid;
-    bool is_nontemporal;
+    wf_sweep_strategy strategy;
     bool prefetches_planes; /* each during the one before; otherwise its first pass looks ahead */
     /* Each during the moves that fill planes. The next source then comes during the last move. */
     bool prefetches_target_planes;

@@ -24,7 +24,7 @@ static void copy_pieces(const wf_compiled_sweep *compiled, const wf_move *move,
                         const wf_sharer *sharer) {
     wf_flow flow = compiled->sweep->flow;
     bool is_nontemporal =
-        compiled->is_nontemporal && move == &compiled->moves[compiled->move_count - 1];
+        compiled->strategy == WF_STREAMED && move == &compiled->moves[compiled->move_count - 1];
     wf_typed_array source = {*array, move->from_type};
     for (int64_t i = 0; i < job->piece_count; i++) {
         wf_typed_array piece = {{job->piece_addresses[i], &job->piece_views[i]}, move->to_type};

@@ -1,9 +1,10 @@
-/* Preparing a sweep for the host: what stays in the cache, and what is stored past it. */
+/* Preparing a sweep for the host: its moves, and what each may count on in the cache. */
 #include "host/sweep/planes.h"
 
 #include "core/error.h"
 #include "core/sizes.h"
 #include "host/sweep/pointwise.h"
+#include "host/sweep/sweep_strategy.h"
 
 #include <stdlib.h>
 
@@ -20,14 +21,7 @@ enum { ARRAY_OVER_PLANES = 12 };
 enum { LEAST_ROW_BYTES = 512 };
 
 static int64_t bytes_per_thread(const wf_compiled_sweep *compiled) {
-    const wf_sweep *sweep = compiled->sweep;
-    int64_t stored = 0;
-    for (int64_t i = 0; i < sweep->piece_count; i++)
-        stored += wf_region_volume(&sweep->pieces[i].view.region);
-    int64_t read = sweep->pass_count > 0 ? wf_region_volume(&sweep->source.region) : 0;
-    return wf_max(read * wf_element_bytes(sweep->source_type),
-                  stored * wf_element_bytes(sweep->target_type)) /
-           compiled->threads;
+    return wf_sweep_bytes(compiled->sweep) / compiled->threads;
 }
 
 static const wf_view *largest_piece(const wf_compiled_sweep *compiled) {
@@ -77,7 +71,7 @@ static wf_pass_request direct_request(const wf_compiled_sweep *compiled, wf_host
     int64_t cache_bytes = context->cache_bytes;
     int64_t bytes = bytes_per_thread(compiled);
     int64_t most_panel_bytes = wf_max(LEAST_PANEL_BYTES, bytes / LEAST_PANELS);
-    bool is_far = sweep->source_is_cold || bytes > cache_bytes / 4 * 3;
+    bool is_far = compiled->strategy != WF_CACHED;
     return (wf_pass_request){
         .kernel = compiled->kernel,
         .format = {sweep->is_single, compiled->kernel->lanes, context->engine, &context->tables},
@@ -92,7 +86,7 @@ static wf_pass_request direct_request(const wf_compiled_sweep *compiled, wf_host
         .source_is_far = is_far,
         .target_is_far = is_far,
         .prefetches_source = is_far,
-        .is_nontemporal = compiled->is_nontemporal};
+        .is_nontemporal = compiled->strategy == WF_STREAMED};
 }
 
 static void add_move(wf_compiled_sweep *compiled, wf_move move) {
@@ -196,38 +190,6 @@ static bool next_plane_fits(const wf_compiled_sweep *compiled, const wf_host_con
            compiled->worker_bytes + 2 * rows.rows * rows.bytes <= context->cache_bytes;
 }
 
-static bool stores_into_peers(const wf_sweep *sweep) {
-    for (int64_t i = 0; i < sweep->piece_count; i++)
-        if (sweep->pieces[i].route == WF_ROUTE_DIRECT)
-            return true;
-    return false;
-}
-
-/* Whether the next sweep of a split line will find this one's result in the third-level cache. */
-static bool feeds_cached_sweep(const wf_compiled_sweep *compiled, const wf_host_context *context) {
-    enum { THIRD_LEVEL_IN_SECOND = 16 };
-    const wf_sweep *sweep = compiled->sweep;
-    const wf_pass *pass = sweep->passes;
-    return (pass->interleaves || (pass->twiddle.order && !pass->twiddle.precedes)) &&
-           sweep->piece_count == 1 &&
-           bytes_per_thread(compiled) * compiled->threads <=
-               THIRD_LEVEL_IN_SECOND * context->cache_bytes;
-}
-
-/* Cached stores stall a bare copy little, and narrow vectors too unless a peer holds the lines, so
- * those gain by the third level. In place, the cache holds the lines already, and storing them
- * non-temporally can take twice as long. Out of place, cached stores took 1.2 to 1.5 times as long
- * on a Xeon, even for arrays about the size of its third level. */
-static bool should_bypass_cache(const wf_compiled_sweep *compiled, const wf_host_context *context) {
-    const wf_sweep *sweep = compiled->sweep;
-    bool stalls_little =
-        sweep->pass_count == 0 || (wf_has_narrow_vectors(compiled) && !stores_into_peers(sweep));
-    if (sweep->in_place || sweep->target_is_hot || feeds_cached_sweep(compiled, context))
-        return false;
-    return sweep->target_is_cold ||
-           bytes_per_thread(compiled) > (stalls_little ? 4 : 1) * context->cache_bytes;
-}
-
 static void share_long_lines(wf_compiled_sweep *compiled) {
     const wf_sweep *sweep = compiled->sweep;
     compiled->threads_per_line =
@@ -280,7 +242,9 @@ static wefft_status make_pass(const wf_compiled_sweep *compiled, const wf_pass_r
 static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *context) {
     share_long_lines(compiled);
     compiled->outgrows_caches = bytes_per_thread(compiled) > context->cache_bytes;
-    compiled->is_nontemporal = should_bypass_cache(compiled, context);
+    wf_machine machine = {compiled->threads, context->cache_bytes, context->shared_cache_bytes,
+                          wf_has_narrow_vectors(compiled)};
+    compiled->strategy = wf_choose_sweep_strategy(compiled->sweep, &machine, context->strategy);
     wf_pass_request direct = direct_request(compiled, context);
     cut_among_threads(compiled, &direct);
     if (compiled->move_count > 1)
@@ -294,7 +258,7 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *con
                                   next_plane_fits(compiled, context);
     if (compiled->prefetches_planes)
         direct.source_is_far = direct.prefetches_source = false;
-    compiled->prefetches_target_planes = compiled->prefetches_planes && !compiled->is_nontemporal &&
+    compiled->prefetches_target_planes = compiled->prefetches_planes && !direct.is_nontemporal &&
                                          !compiled->sweep->in_place && direct.pieces.most == 1;
     if (compiled->prefetches_target_planes)
         direct.target_is_far = false;
