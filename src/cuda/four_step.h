@@ -5,6 +5,8 @@
 
 #include "cuda/builtin/sweep_tables.h"
 
+wf_cuda_kernel wf_four_step_kernel(wefft_type type, wf_four_step_task task, int fast_axis);
+
 /* Starts zeroed. */
 typedef struct {
     wf_device *device;

@@ -94,7 +94,9 @@ static wefft_status add_hermitian_step(chain *self, wefft_direction direction, w
     wf_location target = in_other_destination(self, &run, WEFFT_OUT);
     if (direction == WEFFT_BACKWARD) {
         wf_region box = wf_matrix_view(&self->matrix, WEFFT_OUT, line->rank, &target.view).region;
-        target.view = wf_view_dense(&box, &self->matrix.order[WEFFT_OUT]);
+        /* A GPU's step transposes at no cost, so the next pass finds its lines contiguous. */
+        bool transposes = line->global->problem.platform == WEFFT_CUDA;
+        target.view = wf_view_dense(&box, &self->matrix.order[transposes ? WEFFT_IN : WEFFT_OUT]);
     } else if (ending == WF_IN_TARGET) {
         target = (wf_location){WF_TO, line->view[WEFFT_OUT]};
     }

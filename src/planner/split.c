@@ -19,6 +19,34 @@ static int64_t first_length(int64_t length, int64_t most, int64_t step) {
     return first;
 }
 
+/* A GPU's tile holds the fewer lines side by side the longer they are. */
+static double trips_across(int64_t length) {
+    return 1 + 0.8 * pow((double)length / 4096, 1.5);
+}
+
+/* Through memory on a GPU, where a long second pass takes several kernels. Rows that begin within
+ * sectors add some, and so do short rows and real lines of odd length. */
+static double trips_on_gpu(int64_t first, int64_t second, bool is_real) {
+    double in_parts = second <= 1 << 19 ? 2.1 : 3.1;
+    double whole = !is_real ? trips_across(second) : second <= 8192 ? 1 : in_parts;
+    return trips_across(first) + fmin(whole, in_parts) + 16.0 / (double)first +
+           (second % (is_real ? 8 : 4) ? 0.2 : 0) +
+           (is_real     ? (double)(first % 2) * 0.5
+            : first % 4 ? 0.2
+                        : 0);
+}
+
+static wf_split split_on_gpu(int64_t length, bool is_real) {
+    wf_split best = {0};
+    for (int64_t first = LEAST_FIRST_LENGTH;
+         first <= wf_min(WF_LONGEST_TWIDDLED_PASS, length / LEAST_FIRST_LENGTH); first++)
+        if (length % first == 0 &&
+            (!best.first || trips_on_gpu(first, length / first, is_real) <
+                                trips_on_gpu(best.first, best.second, is_real)))
+            best = (wf_split){first, length / first};
+    return best;
+}
+
 wf_split wf_split_of(const wf_problem *problem) {
     int64_t length = problem->length[0];
     wf_pass pass = wf_problem_pass(problem, 0, false);
@@ -26,6 +54,8 @@ wf_split wf_split_of(const wf_problem *problem) {
     int64_t width = wf_is_complex(problem->type[WEFFT_IN]) ? 1 : 2;
     if (problem->ndim != 1 || length < LEAST_SPLIT_LENGTH * width || !wf_pass_is_plain(&pass))
         return (wf_split){0};
+    if (problem->platform == WEFFT_CUDA)
+        return split_on_gpu(length, width == 2);
     int64_t most = (int64_t)sqrtl((long double)length) * width;
     int64_t first = first_length(length, most, width);
     if (first < LEAST_FIRST_LENGTH)

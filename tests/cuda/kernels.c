@@ -6,6 +6,7 @@
 #include "cuda/copy/copier.h"
 #include "cuda/copy/tiles.h"
 #include "cuda/cufft/mapper.h"
+#include "cuda/four_step.h"
 #include "cuda/pointwise/field_tile.h"
 #include "cuda/pointwise/pointwise_kernels.h"
 #include "platform/line_maps.h"
@@ -132,7 +133,8 @@ static void compile_sweeps(void) {
     compile_sweeps_of((wf_pass){.length = 1});
     compile_sweeps_of((wf_pass){.length = 270, .interleaves = true, .twiddle = {66150, 1, true}});
     compile_sweeps_of((wf_pass){.length = 129});
-    compile_sweeps_of((wf_pass){.length = 94, .kind = WF_REAL_TO_COMPLEX});
+    compile_sweeps_of((wf_pass){.length = 303});
+    compile_sweeps_of((wf_pass){.length = 214, .kind = WF_REAL_TO_COMPLEX});
     compile_sweeps_of((wf_pass){.length = 768, .modes = 512});
     compile_sweeps_of((wf_pass){.length = 280, .kind = WF_REAL_TO_COMPLEX, .points = 141});
     compile_sweeps_of((wf_pass){.length = 1235, .kind = WF_REAL_TO_COMPLEX});
@@ -237,7 +239,8 @@ int main(void) {
         compile_maps_to(type);
     }
     for (wefft_type type = WEFFT_C128; type <= WEFFT_C64; type++) {
-        compile(wf_scalar_kernel(&wf_four_step_source, type), HOPPER);
+        for (wf_four_step_task task = WF_TWIDDLE; task <= WF_FROM_HALF_SPECTRUM; task++)
+            compile(wf_four_step_kernel(type, task, (int)task % 2), HOPPER);
         compile(wf_scalar_kernel(&wf_hermitian_source, type), HOPPER);
     }
     compile((wf_cuda_kernel){.source = &wf_store_source, .threads = WF_BLOCK_THREADS}, HOPPER);

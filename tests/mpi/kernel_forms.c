@@ -20,6 +20,24 @@ static void fourier(void) {
                              .unaligned = i % 3 == 1});
 }
 
+/* A prime that threads share, Rader's and Bluestein's methods, lines that take several kernels for
+ * their layout or their length, and a split line. */
+static void primes_and_long_lines(void) {
+    static const wefft_problem problems[] = {
+        {.ndim = 2, .shape = {129, 37}, .type = WEFFT_C64},
+        {.ndim = 2, .shape = {101, 3L * 127}, .type = WEFFT_C128},
+        {.ndim = 2, .shape = {2L * 107, 167}, .type = WEFFT_F32},
+        {.ndim = 2, .shape = {48L * 101, 3}, .type = WEFFT_C128, .kind = {WEFFT_DCT4, WEFFT_NONE}},
+        {.ndim = 2, .shape = {2, 2L * 4099}, .type = WEFFT_F64},
+        {.ndim = 1, .shape = {65536}, .type = WEFFT_F32}};
+    for (int i = 0; i < LENGTH(problems); i++)
+        check_trial(&(trial){.problem = problems[i],
+                             .seed = (uint64_t)i,
+                             .ranks = 1 + i % 2,
+                             .products = i < 2,
+                             .unaligned = i % 3 == 2});
+}
+
 /* A sine kind takes the path of its cosine kind, so each family has both, with lengths of both
  * parities on both axes. */
 static void walls(void) {
@@ -131,6 +149,7 @@ static void rows(void) {
 }
 
 const test kernel_form_tests[] = {{"fourier", fourier},
+                                  {"primes_and_long_lines", primes_and_long_lines},
                                   {"walls", walls},
                                   {"planes_in_shared_memory", planes_in_shared_memory},
                                   {"planes_through_l2", planes_through_l2},

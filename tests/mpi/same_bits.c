@@ -176,9 +176,9 @@ static void either_order_in_memory(void) {
  */
 static void one_kernel_or_several(void) {
     static const wefft_problem problems[] = {
-        {2, {5, 4096}, WEFFT_C128, .kind = {WEFFT_NONE, WEFFT_FFT}},
-        {2, {5, 12000}, WEFFT_F32, .kind = {WEFFT_NONE, WEFFT_FFT}},
-        {2, {3, 60L * 67}, WEFFT_C128, .kind = {WEFFT_NONE, WEFFT_DCT2}},
+        {2, {5, 8192}, WEFFT_C128, .kind = {WEFFT_NONE, WEFFT_FFT}},
+        {2, {5, 300L * 43}, WEFFT_F32, .kind = {WEFFT_NONE, WEFFT_FFT}},
+        {2, {3, 90L * 101}, WEFFT_C128, .kind = {WEFFT_NONE, WEFFT_DCT2}},
         {2, {3, 27L * 167}, WEFFT_C64, .kind = {WEFFT_NONE, WEFFT_FFT}, .modes = {0, 3000}}};
     if (settings.platform != WEFFT_CUDA) {
         skip_test("it is about a GPU's kernels");

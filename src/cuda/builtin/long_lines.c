@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* A tile of longer lines, side by side, has rows so short that a second kernel costs less. */
-enum { LONGEST_STRIDED_BYTES = 16 << 10 };
+enum { LONGEST_STRIDED = 4096, LONGEST_RAGGED = 2560 };
 enum { LONGEST_SUBLINE = 1024 };
-enum { SLICE_BYTES = 16 << 20 };
+enum { SLICE_BYTES = 512 << 20 };
 enum { LEAST_ROW_BYTES = 256 };
 
 enum { MOST_KERNELS = 2 * WF_MOST_CUDA_RADICES };
@@ -105,6 +105,7 @@ static void add_subline_loop(wf_sweep_launch *launch) {
     variant->loops++;
     variant->subline_loop = loop;
     arguments->lines *= stages.sublines;
+    variant->lines = arguments->lines;
     variant->is_wide |= arguments->lines > INT32_MAX;
 }
 
@@ -149,7 +150,8 @@ static wefft_status add_slices(const lister *self, bool is_across, size_t *scrat
     int axis = sweep->passes->axis, parts = wf_pass_parts(sweep->passes);
     int64_t entry_bytes = parts * wf_element_bytes(wf_type_of(sweep->is_single, true));
     int64_t line_bytes = wf_min(2, self->kernels.count - 1) * self->entries * entry_bytes;
-    int64_t lines = wf_max(SLICE_BYTES / line_bytes, is_across ? LEAST_ROW_BYTES / entry_bytes : 1);
+    int64_t lines = wf_max(wf_max(SLICE_BYTES, wf_scratch_allowance(sweep)) / line_bytes,
+                           is_across ? LEAST_ROW_BYTES / entry_bytes : 1);
     if (sweep->scratch_budget_bytes)
         lines = wf_min(lines, wf_scratch_allowance(sweep) / line_bytes);
     wf_slicing slicing = wf_slicing_of_lines(sweep, self->chunk, lines);
@@ -169,9 +171,10 @@ static wefft_status add_slices(const lister *self, bool is_across, size_t *scrat
 }
 
 static bool is_faster_in_parts(const wf_sweep_variant *variant, const wf_cuda_stages *stages) {
-    int64_t bytes = stages->points * wf_element_bytes(wf_type_of(variant->is_single, true));
     return (variant->from.is_across || variant->to.is_across) && !variant->has_pointwise &&
-           bytes > LONGEST_STRIDED_BYTES && !is_all_rough(stages);
+           wf_padded_points(stages) > (variant->from.is_ragged || variant->to.is_ragged
+                                           ? LONGEST_RAGGED
+                                           : LONGEST_STRIDED);
 }
 
 wefft_status wf_list_line_launches(const wf_sweep *sweep, const wf_chunk *chunk,

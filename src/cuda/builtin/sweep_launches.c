@@ -4,6 +4,7 @@
 
 #include "core/lists.h"
 #include "core/sizes.h"
+#include "cuda/copy/launch_model.h"
 
 /* One kernel serves nests up to this deep. */
 enum { LEAST_LOOPS = 2 };
@@ -138,6 +139,10 @@ static void find_pairs(wf_sweep_launch *launch) {
                                            arguments->start[s], arguments->end);
 }
 
+static bool is_ragged(wf_line_access access, const wf_sweep_array *array, wefft_type type) {
+    return access.is_across && array->step * wf_scalar_bytes(type) % WF_SECTOR_BYTES != 0;
+}
+
 static void find_dense_ends(wf_sweep_launch *launch) {
     wf_sweep_variant *variant = &launch->variant;
     const wf_sweep_arguments *arguments = &launch->arguments;
@@ -147,6 +152,8 @@ static void find_dense_ends(wf_sweep_launch *launch) {
     variant->to.is_dense = is_one_loop && !variant->to.has_rows && !variant->to.is_across &&
                            variant->segments == 1 &&
                            arguments->to->step == width_of(variant->to_type);
+    variant->from.is_ragged = is_ragged(variant->from, &arguments->from, variant->from_type);
+    variant->to.is_ragged = is_ragged(variant->to, arguments->to, variant->to_type);
 }
 
 /* The pieces tile the chunk, so one of them has the element. */
@@ -202,6 +209,7 @@ static void describe_launch(const cutter *self, const wf_region *lines, int64_t 
     while (launch->variant.segments < launch->segment_count)
         launch->variant.segments *= 2;
     nest_loops(self, *lines, longest, launch, &arrays);
+    launch->variant.lines = arguments->lines;
     launch->variant.is_wide = is_wide(launch, &arrays);
     find_pairs(launch);
     find_dense_ends(launch);

@@ -6,7 +6,9 @@
 #include "cuda/builtin/sweep_variant.h"
 #include "platform/line_maps.h"
 
-enum { LARGEST_RADIX = 16, LARGEST_PRIME_RADIX = 31 };
+#include <string.h>
+
+enum { LARGEST_RADIX = 16, LARGEST_PRIME_RADIX = 31, LARGEST_SHARED_RADIX = 97, MOST_PAIRS = 8 };
 
 /* Up to here a rough factor's convolution fits any GPU's tile. A larger one takes the whole line.
  */
@@ -76,17 +78,32 @@ static int64_t padded_length(int64_t points, int largest) {
     return best;
 }
 
+/* Such lines leave a multiprocessor only a block or two, which wait for each stage. A radix of 32
+ * spares them one; other large radices gain nothing. */
+static int largest_radix(int64_t points, bool is_single) {
+    return is_single && (points == 8192 || points == 16384) ? 32 : LARGEST_RADIX;
+}
+
 wf_cuda_stages wf_cuda_stages_of(const wf_pass *pass, bool is_single) {
-    (void)is_single;
     wf_cuda_stages stages = {.points = wf_pass_points(pass)};
     stages.rough = without_factors(stages.points, LARGEST_PRIME_RADIX);
     if (stages.rough > LARGEST_ROUGH_STAGE)
         stages.rough = stages.points;
-    stages.smooth = radices_of(stages.points / stages.rough, LARGEST_RADIX);
+    stages.smooth =
+        radices_of(stages.points / stages.rough, largest_radix(stages.points, is_single));
     if (stages.points == 1)
         stages.smooth = (wf_cuda_radices){1, {1}};
     if (stages.rough == 1)
         return stages;
+    if (stages.rough <= LARGEST_SHARED_RADIX) {
+        int half = (int)stages.rough / 2;
+        memmove(stages.smooth.radix + 1, stages.smooth.radix,
+                (size_t)stages.smooth.count++ * sizeof(int));
+        stages.smooth.radix[0] = (int)stages.rough;
+        stages.prime_pairs = (int)wf_divide_up(half, wf_divide_up(half, MOST_PAIRS));
+        stages.rough = 1;
+        return stages;
+    }
     bool suits_rader = stages.rough <= LARGEST_ROUGH_STAGE && is_prime(stages.rough) &&
                        wf_has_small_factors(stages.rough - 1, WF_LARGEST_EXACT_FACTOR);
     stages.cycle = suits_rader ? stages.rough - 1 : padded_length(stages.rough, LARGEST_RADIX);
@@ -135,6 +152,7 @@ wf_kernel_stages wf_kernel_stages_of(const wf_pass *pass, wefft_direction direct
         own.span = own.cycle_span = 1;
         return own;
     }
+    own.prime_pairs = own.is_first ? all.prime_pairs : 0;
     own.smooth = take(&all.smooth, false, &range, &own.earlier);
     own.forward = take(&all.forward, false, &range, &own.earlier);
     if (range.first >= 0 && all.rough > 1)

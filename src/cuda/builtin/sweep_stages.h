@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     int64_t points, rough, cycle; /* without a rough factor, that is 1 and the cycle 0 */
     wf_cuda_radices smooth, forward;
+    int prime_pairs; /* see kernels/prime_stage.cuh */
 } wf_cuda_stages;
 
 /* Counts through the smooth, forward and backward stages, and then the step that leads to the half
@@ -24,10 +25,11 @@ typedef struct {
     int first, end;
 } wf_stage_range;
 
-/* The first seven are the kernel's definitions of those names. */
+/* The first eight are the kernel's definitions of those names. */
 typedef struct {
     wf_cuda_radices smooth, forward, backward;
     int64_t earlier, sublines;
+    int prime_pairs;
     bool is_first, is_last;
     int64_t span, cycle_span; /* of a line of the tile: before the convolution, and within it */
 } wf_kernel_stages;

@@ -205,6 +205,11 @@ wefft_status wf_sweep_tables_add_twiddle(wf_sweep_tables *tables, wf_device *dev
         return WEFFT_OK;
     maker self = {tables, device};
     wf_twiddle_tables *addresses = &tables->addresses.four_step;
+    if (sweep->is_single) {
+        uint64_t turn = (UINT64_MAX - (uint64_t)order / 2) / (uint64_t)order + 1;
+        addresses->turn = sweep->direction == WEFFT_FORWARD ? -turn : turn;
+        return WEFFT_OK;
+    }
     wf_twiddles made;
     wefft_status status = wf_twiddles_make(order, sweep->direction, NULL, &made);
     table_key key = {LOW_TWIDDLES, .order = order,

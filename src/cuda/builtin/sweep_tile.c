@@ -25,6 +25,9 @@ enum {
     MOST_BLOCKS = 16    /* worth asking the compiler to make room for */
 };
 
+enum { AMPLE_BLOCKS = 128 }; /* in a launch */
+enum { RAGGED_BYTES = 64 };
+
 typedef struct {
     int radix, butterflies;
 } stage;
@@ -33,6 +36,7 @@ typedef struct {
     const wf_sweep_variant *variant;
     stage stages[2 * WF_MOST_CUDA_RADICES];
     int stage_count;
+    bool has_odd_start;
     int points, point_bytes, most_shared_bytes;
 } fitter;
 
@@ -92,7 +96,7 @@ static int choose_blocks(const fitter *self, const wf_sweep_tile *tile) {
 /* The threads that shared memory serves at once are to meet different banks. The pitch sees to that
  * across lines, and the padding along them, where the first stage writes a radix apart. */
 static wf_sweep_tile with_lines(const fitter *self, wf_sweep_tile tile, int lines) {
-    int first_radix = self->stage_count ? self->stages[0].radix : 1;
+    int first_radix = self->stage_count && !self->has_odd_start ? self->stages[0].radix : 1;
     int banks = BANK_BYTES / self->point_bytes;
     bool is_across = self->variant->from.is_across && self->variant->to.is_across;
     tile.lines = lines;
@@ -147,6 +151,8 @@ static double speed_of_end(const wf_sweep_variant *variant, const wf_sweep_tile 
         return 0.85;
     if (!access.is_across && bytes >= WF_SECTOR_BYTES)
         return bytes < 64 ? 0.9 : bytes < 128 ? 0.96 : 1;
+    if (access.is_ragged) /* both ends of a row share their sectors with other tiles */
+        return fmin(1, 1.1 * (double)bytes / (double)(bytes + RAGGED_BYTES));
     if (bytes < 64)
         return 0.83 * sqrt((double)bytes / 64);
     return bytes < 128 ? 0.83 : bytes < 256 ? 0.97 : 1;
@@ -178,12 +184,18 @@ static double speed_of_threads(const fitter *self, const wf_sweep_tile *tile) {
     return pow((double)USUAL_HELD / tile->held, 0.12) * (is_tight ? 0.95 : 1);
 }
 
+/* Few lines in large tiles leave multiprocessors idle. */
+static double speed_of_grid(const fitter *self, const wf_sweep_tile *tile) {
+    double blocks = (double)self->variant->lines / tile->lines;
+    return blocks > 0 && blocks < AMPLE_BLOCKS ? pow(blocks / AMPLE_BLOCKS, 0.6) : 1;
+}
+
 /* As a share of the best tile's. Registers and threads that hold no point slow a tile down. */
 static double speed_of(const fitter *self, const wf_sweep_tile *tile) {
     int64_t threads = wf_max(LEAST_THREADS, wf_round_up(threads_of(tile), WF_WARP));
     double filled = (double)tile->lines * self->points / (double)(threads * tile->held);
     return speed_of_rows(self, tile) * speed_of_blocks(self, tile) * speed_of_threads(self, tile) *
-           speed_of_peer_stores(self, tile) * sqrt(filled);
+           speed_of_peer_stores(self, tile) * speed_of_grid(self, tile) * sqrt(filled);
 }
 
 static int least_held(const fitter *self) {
@@ -207,6 +219,11 @@ static fitter fitter_for(const wf_sweep_variant *variant, int most_shared_bytes)
                    .point_bytes = (int)wf_element_bytes(wf_type_of(variant->is_single, true)),
                    .most_shared_bytes = most_shared_bytes};
     add_stages(&self, &own.smooth, own.span);
+    if (own.prime_pairs) {
+        self.stages[0].butterflies *= (int)wf_divide_up(self.stages[0].radix / 2, own.prime_pairs);
+        self.stages[0].radix = 2 * own.prime_pairs;
+        self.has_odd_start = true;
+    }
     add_stages(&self, &own.forward, own.cycle_span);
     add_stages(&self, &own.backward, own.cycle_span);
     return self;

@@ -58,9 +58,9 @@ static void define_stages(const wf_sweep_variant *variant, char *text) {
     wf_kernel_stages own = wf_variant_stages(variant);
     wf_append(text, WF_DEFINITIONS_SIZE,
               "-DRADICES=0x%" PRIx64 " -DFORWARD_RADICES=0x%" PRIx64
-              " -DBACKWARD_RADICES=0x%" PRIx64 " -DROUGH=%d -DCYCLE=%d",
+              " -DBACKWARD_RADICES=0x%" PRIx64 " -DROUGH=%d -DCYCLE=%d -DPRIME_PAIRS=%d",
               packed(&own.smooth), packed(&own.forward), packed(&own.backward), (int)all.rough,
-              (int)all.cycle);
+              (int)all.cycle, own.prime_pairs);
     wf_append(text, WF_DEFINITIONS_SIZE,
               " -DEARLIER=%d -DSUBLINES=%d -DSUBLINE_LOOP=%d -DIS_FIRST=%d -DIS_LAST=%d",
               (int)own.earlier, (int)own.sublines, variant->subline_loop, own.is_first,

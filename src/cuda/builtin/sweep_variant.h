@@ -13,6 +13,7 @@ typedef struct {
     bool is_across; /* side by side, rather than each in a run of its own */
     bool has_pairs; /* the two scalars of an entry are one aligned access */
     bool is_dense;  /* each line is contiguous, and all lie at one distance */
+    bool is_ragged; /* they lie side by side, in rows that begin within sectors */
     bool is_peer;   /* some of them lie in another GPU */
     bool has_rows;  /* a table tells where the elements are; see cuda/row_tables.h */
 } wf_line_access;
@@ -24,6 +25,7 @@ typedef struct {
     wefft_type from_type, to_type;
     wf_line_access from, to, factor;
     int loops, segments;
+    int64_t lines;         /* of the launch; 0: many */
     wf_stage_range stages; /* these two are zero unless several kernels share a line */
     int subline_loop;
     bool is_wide; /* 32 bits cannot count the lines, or the bytes of a step along one */

@@ -8,9 +8,10 @@ enum {
     WF_BLOCK_THREADS = 256, /* unless a launch shape says otherwise */
     WF_TILE_BYTES = 16384,  /* that one block copies at most, likewise */
     WF_JOB_LOOPS = 9,
-    WF_LAUNCH_JOBS = 16,     /* as many as fit in the 4 KiB of a kernel's arguments */
-    WF_LAUNCH_MAP_JOBS = 12, /* likewise */
-    WF_THREAD_LINES = 8      /* to which one thread applies its rows of a map */
+    WF_LAUNCH_JOBS = 16,      /* as many as fit in the 4 KiB of a kernel's arguments */
+    WF_LAUNCH_MAP_JOBS = 12,  /* likewise */
+    WF_MATRIX_TILE_SIDE = 32, /* in the elementwise work on a split line */
+    WF_THREAD_LINES = 8       /* to which one thread applies its rows of a map */
 };
 
 /* What a copy does to its target. */
@@ -70,9 +71,10 @@ typedef struct {
     long long planes, plane_stride; /* entry 0 of the r2c axis, and n/2 when n is even */
 } wf_hermitian_arguments;
 
-/* As in wf_twiddles. */
+/* Double precision takes the tables of a wf_twiddles, and single precision the root's angle. */
 typedef struct {
     const void *low, *high;
+    unsigned long long turn; /* in units of 2^-64 */
     int shift;
 } wf_twiddle_tables;
 
@@ -81,8 +83,7 @@ typedef enum { WF_TWIDDLE, WF_TO_HALF_SPECTRUM, WF_FROM_HALF_SPECTRUM } wf_four_
 /* A box of a split line's matrix, along its two axes and the batch's. Strides count complex
  * elements. The run of the half spectrum, and the lengths, serve the Hermitian step. */
 typedef struct {
-    wf_four_step_task operation;
-    int fast_axis;
+    unsigned tiles[2];
     void *matrix, *line;
     long long start[3], count[3], stride[3];
     long long line_start, line_stride, field_stride, first_length, length;

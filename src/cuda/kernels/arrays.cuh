@@ -144,7 +144,7 @@ INLINE Complex with_any_twiddle(const Arguments &sweep, const Place &place, unsi
 #pragma unroll
     for (int loop = 0; loop < LOOPS; loop++)
         line += place.index[loop] * sweep.factor.stride[loop];
-    return twiddled(value, sweep.tables.four_step, line * element);
+    return twiddled(value, sweep.tables.four_step, line, element);
 }
 
 template <Side side> struct Source {

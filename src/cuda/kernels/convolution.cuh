@@ -10,7 +10,7 @@
  *     EARLIER    the product of the radices that earlier kernels have done of the same transform
  *
  * Several kernels share a convolution only by Bluestein's method, and if ROUGH is POINTS. */
-#include "stages.cuh"
+#include "prime_stage.cuh"
 
 [[maybe_unused]] constexpr bool IS_RADER = ROUGH > 1 && CYCLE == ROUGH - 1;
 [[maybe_unused]] constexpr bool HAS_WHOLE_CYCLE = length_of(FORWARD_RADICES) == CYCLE;
@@ -154,13 +154,13 @@ template <class End> constexpr bool SCATTERS = IS_RADER && !End::is_in_tile && !
 /* What it puts in the tile can be read after a barrier. */
 template <class Table, class From, class To> INLINE void convolve(const Arguments &sweep) {
     if constexpr (SCATTERS<From>) {
-        Stages<SPAN>::run<1, From, Tile>(sweep, Table::twiddles(sweep));
+        Stages<SPAN>::copy<From, Tile>(sweep);
         __syncthreads();
         convolve<Table, Tile, To>(sweep);
     } else if constexpr (SCATTERS<To>) {
         convolve<Table, From, Tile>(sweep);
         __syncthreads();
-        Stages<SPAN>::run<1, Tile, To>(sweep, Table::twiddles(sweep));
+        Stages<SPAN>::copy<Tile, To>(sweep);
     } else {
         constexpr bool begins = FORWARD_RADICES != 0 && (HAS_WHOLE_CYCLE || EARLIER == 1);
         constexpr bool ends = HAS_WHOLE_CYCLE || (FORWARD_RADICES == 0 && EARLIER == SUBLINES);

@@ -1,49 +1,141 @@
-/* The elementwise work on a split line, with a thread for each element of a box of its matrix: the
- * twiddle in place, or the step of planner/hermitian.h. SCALAR is float or double. */
+/* The elementwise work on a box of a split line's matrix: the twiddle in place, or the step of
+ * planner/hermitian.h. A block takes a square tile. The definitions are
+ *
+ *     SCALAR     float or double
+ *     TASK       a wf_four_step_task
+ *     FAST_AXIS  of the matrix; the half spectrum runs along axis 1 */
 #include "twiddles.cuh"
 
-INLINE void copy_hermitian(const wf_four_step_arguments &step, const long long *index,
-                           SCALAR *element) {
-    long long row = index[0], k = index[1];
-    bool is_odd = row % 2;
-    long long frequency = (row + 1) / 2 * step.first_length + (is_odd ? -k : k);
-    bool is_real = frequency == 0 || 2 * frequency == step.length;
-    SCALAR *entry = (SCALAR *)step.line + 2 * ((frequency - step.line_start) * step.line_stride +
-                                               index[2] * step.field_stride);
-    SCALAR sign = is_odd ? -1 : 1;
-    if (step.operation == WF_TO_HALF_SPECTRUM) {
-        if (is_odd && (k == 0 ? !is_real : 2 * k == step.first_length))
-            return;
-        entry[0] = element[0];
-        entry[1] = is_real ? 0 : sign * element[1];
-    } else if (is_odd && k == 0 && !is_real) {
-        element[0] = element[1] = 0;
-    } else {
-        SCALAR weight = k == 0 && !is_real ? 2 : 1;
-        element[0] = weight * entry[0];
-        element[1] = is_real ? 0 : weight * sign * entry[1];
+constexpr int SIDE = WF_MATRIX_TILE_SIDE, ROWS = WF_BLOCK_THREADS / SIDE, TURNS = SIDE / ROWS;
+
+using Step = wf_four_step_arguments;
+
+/* A thread's elements lie ROWS apart along one axis, from its index on. */
+template <int axis> struct Share {
+    unsigned index[3];
+    int left; /* along that axis, in the box */
+    SCALAR *first;
+    long long stride;
+
+    INLINE Share(const Step &step) {
+        unsigned rest = blockIdx.x / step.tiles[FAST_AXIS];
+        index[FAST_AXIS] = blockIdx.x % step.tiles[FAST_AXIS] * SIDE;
+        index[!FAST_AXIS] = rest % step.tiles[!FAST_AXIS] * SIDE;
+        index[2] = rest / step.tiles[!FAST_AXIS];
+        index[axis] += threadIdx.x / SIDE;
+        index[!axis] += threadIdx.x % SIDE;
+        left = index[!axis] < step.count[!axis] ? int(step.count[axis]) - int(index[axis]) : 0;
+    }
+    INLINE bool has(int turn) const {
+        return turn * ROWS < left;
+    }
+};
+
+struct InMatrix : Share<!FAST_AXIS> {
+    INLINE InMatrix(const Step &step) : Share(step) {
+        first = (SCALAR *)step.matrix;
+#pragma unroll
+        for (int d = 0; d < 3; d++) {
+            first += 2 * step.stride[d] * index[d];
+            index[d] += unsigned(step.start[d]);
+        }
+        stride = 2 * ROWS * step.stride[!FAST_AXIS];
+    }
+    INLINE Complex weighted(int, Complex value) const {
+        return value;
+    }
+};
+
+struct InLine : Share<0> {
+    bool is_odd, is_twice, repeats;
+    unsigned real_turns = 0; /* a bit for each, whose frequency has no imaginary part */
+
+    INLINE InLine(const Step &step) : Share(step) {
+        unsigned row = unsigned(step.start[0]) + index[0];
+        int k = int(step.start[1]) + index[1], length = int(step.first_length);
+        is_odd = row % 2;
+        is_twice = k == 0;
+        repeats = is_odd && (is_twice || (TASK == WF_TO_HALF_SPECTRUM && 2 * k == length));
+        long long frequency = (row + 1) / 2 * (long long)length + (is_odd ? -k : k);
+        first = (SCALAR *)step.line + 2 * ((frequency - step.line_start) * step.line_stride +
+                                           (step.start[2] + index[2]) * step.field_stride);
+        stride = ROWS * length * step.line_stride;
+#pragma unroll 1
+        for (int turn = 0; turn < TURNS && (k == 0 || 2 * k == length); turn++) {
+            real_turns |= (frequency == 0 || 2 * frequency == step.length) << turn;
+            frequency += ROWS / 2 * length;
+        }
+    }
+    INLINE bool is_real(int turn) const {
+        return real_turns >> turn & 1;
+    }
+    INLINE bool has(int turn) const {
+        return Share::has(turn) && (!repeats || (is_twice && is_real(turn)));
+    }
+    INLINE Complex weighted(int turn, Complex value) const {
+        value = is_odd ? conjugate(value) : value;
+        return is_real(turn) ? Complex{value.x, 0}
+                             : value * SCALAR(TASK == WF_FROM_HALF_SPECTRUM && is_twice ? 2 : 1);
+    }
+};
+
+/* Between the threads that take the tile along one axis, and those that take it along the other. */
+INLINE void transpose(Complex (&values)[TURNS]) {
+    __shared__ Complex square[SIDE][SIDE + 1];
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++)
+        square[threadIdx.x / SIDE + turn * ROWS][threadIdx.x % SIDE] = values[turn];
+    __syncthreads();
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++)
+        values[turn] = square[threadIdx.x % SIDE][threadIdx.x / SIDE + turn * ROWS];
+}
+
+template <bool is_aligned, class From, class To>
+INLINE void move(const Step &step, const From &from, const To &to) {
+    Complex values[TURNS] = {};
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++) {
+        const SCALAR *at = from.first + turn * from.stride;
+        if (from.has(turn))
+            values[turn] = is_aligned ? *(const Complex *)at : Complex{at[0], at[1]};
+    }
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++)
+        values[turn] = TASK == WF_TWIDDLE
+                           ? twiddled(values[turn], step.twiddles, from.index[FAST_AXIS],
+                                      from.has(turn) ? from.index[!FAST_AXIS] + turn * ROWS : 0)
+                           : from.weighted(turn, values[turn]);
+    if (TASK != WF_TWIDDLE && FAST_AXIS == 0)
+        transpose(values);
+#pragma unroll
+    for (int turn = 0; turn < TURNS; turn++) {
+        SCALAR *at = to.first + turn * to.stride;
+        Complex value = to.weighted(turn, values[turn]);
+        if (to.has(turn) && is_aligned) {
+            *(Complex *)at = value;
+        } else if (to.has(turn)) {
+            at[0] = value.x;
+            at[1] = value.y;
+        }
     }
 }
 
-extern "C" __global__ void __launch_bounds__(WF_BLOCK_THREADS)
-    wf_kernel(const wf_four_step_arguments step) {
-    long long number = (long long)blockIdx.x * WF_BLOCK_THREADS + threadIdx.x;
-    long long fast = step.count[step.fast_axis], slow = step.count[!step.fast_axis];
-    long long along = number % fast, across = number / fast % slow, field = number / fast / slow;
-    long long index[] = {step.fast_axis ? across : along, step.fast_axis ? along : across, field};
-    if (field >= step.count[2])
-        return;
-    SCALAR *element = (SCALAR *)step.matrix;
-#pragma unroll
-    for (int d = 0; d < 3; d++) {
-        element += 2 * index[d] * step.stride[d];
-        index[d] += step.start[d];
-    }
-    if (step.operation != WF_TWIDDLE) {
-        copy_hermitian(step, index, element);
-        return;
-    }
-    Complex value = twiddled({element[0], element[1]}, step.twiddles, index[0] * index[1]);
-    element[0] = value.x;
-    element[1] = value.y;
+/* The user's array may be aligned only to its scalars. */
+template <class From, class To> INLINE void run(const Step &step) {
+    From from(step);
+    To to(step);
+    if (((unsigned long long)step.matrix | (unsigned long long)step.line) % sizeof(Complex) == 0)
+        move<true>(step, from, to);
+    else
+        move<false>(step, from, to);
+}
+
+extern "C" __global__ void __launch_bounds__(WF_BLOCK_THREADS) wf_kernel(const Step step) {
+    if (TASK == WF_TWIDDLE)
+        run<InMatrix, InMatrix>(step);
+    else if (TASK == WF_TO_HALF_SPECTRUM)
+        run<InMatrix, InLine>(step);
+    else
+        run<InLine, InMatrix>(step);
 }

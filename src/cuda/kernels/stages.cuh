@@ -123,6 +123,10 @@ template <int points, int abreast = 1, unsigned earlier = 1> struct Stages {
             run<(radices >> 8), Tile, To, done * radix>(sweep, twiddles);
         }
     }
+
+    template <class From, class To> static INLINE void copy(const Arguments &sweep) {
+        run<1, From, To>(sweep, nullptr);
+    }
 };
 
 /* The backward transform is the forward one with the real and imaginary parts exchanged. */

@@ -47,14 +47,28 @@ template <class End> struct Subline : End {
     }
 };
 
+template <class From, class To, Radices radices = RADICES>
+INLINE void run_radices(const Arguments &sweep, const Complex *twiddles) {
+    using Plain = Stages<SPAN, 1, EARLIER>;
+    constexpr int first = radices & 0xff;
+    if constexpr (PRIME_PAIRS == 0) {
+        Plain::run<radices, From, To>(sweep, twiddles);
+    } else if constexpr (radices == first) {
+        PrimeStage<SPAN, first>::template run<From, To>(sweep);
+    } else {
+        PrimeStage<SPAN, first>::template run<From, Tile>(sweep);
+        __syncthreads();
+        Plain::run<(radices >> 8), Tile, To, first>(sweep, twiddles);
+    }
+}
+
 /* What is put in the tile can be read on return. `copy` picks one of the two equal tables. */
 template <int copy, class Source, class Target> INLINE void transform(const Arguments &sweep) {
     using From = Subline<Either<IS_FIRST, Source, Scratch<FROM_ACROSS>>>;
     using To = Subline<Either<IS_LAST, Target, Scratch<TO_ACROSS>>>;
     constexpr bool convolves = FORWARD_RADICES != 0 || BACKWARD_RADICES != 0;
     if constexpr (RADICES != 0)
-        Stages<SPAN, 1, EARLIER>::run<RADICES, From, Either<convolves, Tile, To>>(
-            sweep, Table<copy>::twiddles(sweep));
+        run_radices<From, Either<convolves, Tile, To>>(sweep, Table<copy>::twiddles(sweep));
     if (RADICES != 0 && convolves)
         __syncthreads();
     if constexpr (convolves)
