@@ -17,7 +17,8 @@ static bool shares_sweep(const wf_sweep_candidate *candidate) {
     if (candidate->pass_count > MOST_PASSES || is_resident(candidate))
         return false;
     for (int i = 0; i < candidate->pass_count; i++)
-        if (candidate->passes[i].length > WF_LONGEST_TILE)
+        if (candidate->passes[i].length > WF_LONGEST_TILE ||
+            wf_needs_four_step(&candidate->passes[i]))
             return false;
     if (wf_spares_buffer(candidate) && candidate->sparing_passes <= MOST_PASSES)
         return true;

@@ -39,6 +39,7 @@ typedef struct {
     int64_t modes;       /* likewise */
     bool interleaves;    /* its spectrum alternates between the ends: 0, n - 1, 1, n - 2, ... */
     wf_twiddle twiddle;
+    bool is_lone; /* the whole problem, with its batch, has only one or two such lines */
 } wf_pass;
 
 static inline bool wf_pass_is_plain(const wf_pass *pass) {

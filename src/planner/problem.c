@@ -204,6 +204,10 @@ wf_pass wf_problem_pass(const wf_problem *problem, int axis, bool is_real) {
     wf_pass pass = {axis, problem->length[axis], is_real ? WF_REAL_LINES : WF_COMPLEX_LINES,
                     .points = points < problem->length[axis] ? points : 0,
                     .modes = problem->modes[axis]};
+    int64_t lines = problem->batch;
+    for (int d = 0; d < problem->ndim; d++)
+        lines *= d == axis ? 1 : problem->length[d];
+    pass.is_lone = lines <= 2;
     if (axis == problem->r2c_axis)
         pass.kind = WF_REAL_TO_COMPLEX;
     if (wf_is_r2r_kind(problem->kind[axis])) {

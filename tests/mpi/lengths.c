@@ -182,8 +182,33 @@ static void long_lines_of_every_kind(void) {
         int length = lengths[number / LENGTH(solver_kinds)];
         length += (kind == WEFFT_DCT1) - (kind == WEFFT_DST1);
         trial several =
-            solver_lines(length, length < 1000 ? 11 : 1 + number % 2, kind, (uint64_t)number);
+            solver_lines(length, length < 1000 ? 11 : 1 + number % 3, kind, (uint64_t)number);
         check_alone(&several);
+    }
+}
+
+/* The host takes one or two such lines as matrices, some of them thin, and three in a tile. */
+static void lone_lines(void) {
+    static const int lengths[] = {5 * 127, 1001, 1024, 31 * 37, 2 * 1021, 2187, 4099};
+    if (settings.platform != WEFFT_HOST) {
+        skip_test("only the host treats lone lines apart");
+        return;
+    }
+    for (int i = 0; i < LENGTH(lengths); i++) {
+        for (int k = 0; k < LENGTH(solver_kinds); k++) {
+            int number = i * LENGTH(solver_kinds) + k;
+            trial few =
+                solver_lines(lengths[i], 1 + number / 3 % 2, solver_kinds[k], (uint64_t)number);
+            check_alone(&few);
+        }
+        for (int number = 0; number < 6; number++) {
+            trial few = lines_of(lengths[i], 1 + number % 3, (i + number / 3) % 2,
+                                 (wefft_type)((i + number) % 4));
+            if (number == 1)
+                few.problem.kind[0] = few.problem.kind[1] = WEFFT_FFT;
+            few.products = number < 2;
+            check_alone(&few);
+        }
     }
 }
 
@@ -295,6 +320,7 @@ const test length_tests[] = {{"every_short_length", every_short_length},
                              {"rows_of_every_width", rows_of_every_width},
                              {"every_cut_of_short_lines", every_cut_of_short_lines},
                              {"long_lines_of_every_kind", long_lines_of_every_kind},
+                             {"lone_lines", lone_lines},
                              {"long_pruned_lines", long_pruned_lines},
                              {"long_lines_on_threads", long_lines_on_threads},
                              {"large_arrays", large_arrays},

@@ -17,8 +17,8 @@ struct wf_four_step_pass {
     int64_t points, size; /* of the complex transform, and of the levels: more under Bluestein */
     /* If not, the line's elements, or pairs of its reals, are the transform's entries. */
     bool is_mapped;
-    /* An odd number of reals takes twice its bytes as entries. The levels then work in place, and
-     * leave the transposition to the map. */
+    /* An odd number of reals takes twice its bytes as entries. If long, the levels work in place
+     * and leave the transposition to the map. */
     bool levels_are_in_place;
     const wf_four_step_maps *maps;
     const wf_chirp_tables *bluestein; /* or NULL */

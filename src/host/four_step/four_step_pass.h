@@ -11,7 +11,7 @@ _Static_assert((int)WF_LONGEST_TWIDDLED_PASS <= WF_LONGEST_TILE, "only tiles tak
 
 typedef struct wf_four_step_pass wf_four_step_pass;
 
-/* Follows from the length alone, as the same bits require. */
+/* Follows from the problem alone, as the same bits require. */
 bool wf_needs_four_step(const wf_pass *pass);
 
 /* Above 1 if the lines of `region` are best taken one at a time, each by so many threads. */

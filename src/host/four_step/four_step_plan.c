@@ -21,8 +21,23 @@ enum { BUNDLE_BYTES = 4 * WF_CACHE_LINE, LINES_PER_BUNDLED_LINE = 16 };
  * Where each gets many, the line outgrows their caches, and they lose nothing by sharing any. */
 enum { LEAST_SHARED_POINTS = 4096, MANY_SHARED_POINTS = 1 << 17, FEW_LINES = 4 };
 
+/* From here on, a lone line is faster as a matrix than in one lane of the vectors. */
+enum { LEAST_LONE_POINTS = 500, WIDEST_FIRST_RADIX = 16 };
+
+/* Whether the Fourier kernel has a first radix that spreads one line over the lanes. */
+static bool suits_intraline(const wf_pass *pass) {
+    int64_t points = wf_pass_points(pass);
+    bool has_radix = false;
+    for (int radix = 4; radix <= WIDEST_FIRST_RADIX; radix++)
+        has_radix |= points % radix == 0;
+    return has_radix && wf_pass_is_plain(pass) && !(wf_pass_is_r2c(pass) && pass->length % 2) &&
+           wf_has_small_factors(points, WF_LARGEST_PRIME_RADIX);
+}
+
 bool wf_needs_four_step(const wf_pass *pass) {
-    return wf_pass_points(pass) > WF_LONGEST_TILE;
+    int64_t points = wf_pass_points(pass);
+    return points > WF_LONGEST_TILE ||
+           (pass->is_lone && points >= LEAST_LONE_POINTS && !suits_intraline(pass));
 }
 
 int wf_threads_per_line(const wf_pass *pass, const wf_region *region, int threads) {
@@ -105,6 +120,8 @@ static void choose_bundles(wf_four_step_pass *pass, int workers) {
 
 static bool splits_well(int64_t points) {
     int64_t rows = wf_middle_divisor(points);
+    if (points <= WF_LONGEST_TILE && wf_has_small_factors(points, WF_LARGEST_PRIME_RADIX))
+        return true;
     return rows >= LEAST_ROWS &&
            (points / rows <= WF_LONGEST_TILE || wf_has_small_factors(points, WF_LARGEST_RADIX));
 }
@@ -117,7 +134,8 @@ static void choose_method(wf_four_step_pass *pass) {
     if (!splits_well(pass->points))
         pass->size = wf_padded_length(2 * pass->points - 1);
     pass->is_mapped = is_odd_real || !wf_pass_is_plain(along);
-    pass->levels_are_in_place = is_odd_real && !wf_is_padded(pass);
+    pass->levels_are_in_place =
+        is_odd_real && !wf_is_padded(pass) && pass->points > WF_LONGEST_TILE;
 }
 
 /* In place, one part of a line's result could lie on the source of the other. */
