@@ -116,7 +116,7 @@ def overhead(rounds: int) -> None:
         "forward(x)": (partial(plan.forward, x), forward),
         "convolve(x, k, out=x)": (
             partial(plan.convolve, x, k, out=x),
-            partial(_native.multiply, plan._plan, False, at_x, at_k, 0, at_x),
+            partial(_native.multiply, plan._plan, False, at_x, at_k, 0, (), at_x),
         ),
         "halo.forward(u)": (
             partial(halo.forward, u),
