@@ -56,6 +56,17 @@ static void many_fields(void) {
                              .fields = {side ? 2 : 17, side ? 16 : 5}});
 }
 
+/* On a GPU, each of these rows stays with its threads, which fill a warp or do not. */
+static void long_rows(void) {
+    static const wefft_problem problems[] = {
+        {.ndim = 2, .shape = {5, 384}, .modes = {0, 256}},
+        {.ndim = 2, .shape = {3, 200}, .type = WEFFT_C128},
+        {.ndim = 2, .shape = {3, 263}, .type = WEFFT_C64},
+        {.ndim = 2, .shape = {3, 256}, .type = WEFFT_C128, .kind = {WEFFT_FFT, WEFFT_DCT2}}};
+    for (int i = 0; i < 4; i++)
+        check_trial(&(trial){problems[i], .ranks = 1, .side = WEFFT_IN, .fields = {6 - i, 3 + i}});
+}
+
 static void split_lines(void) {
     for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++)
         check_trial(&(trial){
@@ -239,6 +250,7 @@ const test operator_tests[] = {{"random", check_random_operators},
                                {"every_transport", every_transport},
                                {"same_bits", same_bits},
                                {"many_fields", many_fields},
+                               {"long_rows", long_rows},
                                {"split_lines", split_lines},
                                {"bad_operators", bad_operators},
                                {"bad_sources", bad_sources},

@@ -39,22 +39,27 @@ text problem_as_text(const wefft_problem *problem) {
     return result;
 }
 
-void begin_trial(MPI_Comm comm, const trial *wanted, const char *stage) {
+static void append_boxes(text *line, const trial *wanted) {
     static const char *const styles[] = {"default", "bricks", "cuts", "interleaved"};
+    const wefft_problem *problem = &wanted->problem;
+    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
+        const wefft_box *box = side == WEFFT_IN ? problem->in : problem->out;
+        append(line, ", %s: %s", side == WEFFT_IN ? "in" : "out",
+               box && wanted->boxes[side] == BOXES_DEFAULT ? "given" : styles[wanted->boxes[side]]);
+        for (int d = 0; box && d < problem->ndim; d++)
+            append(line, " %" PRId64 "+%" PRId64 "*%" PRId64, box->start[d], box->count[d],
+                   box->stride[d]);
+        append_counts(line, " fields*", box ? &box->field_stride : NULL, box ? 1 : 0);
+    }
+}
+
+void begin_trial(MPI_Comm comm, const trial *wanted, const char *stage) {
     const wefft_problem *problem = &wanted->problem;
     text line = problem_as_text(problem);
     append(&line, " on %d ranks", size_of(comm));
     for (int d = 0; d < WEFFT_MAX_DIMS && wanted->cartesian[d]; d++)
         append(&line, "%s%d", d ? "x" : ", Cartesian ", wanted->cartesian[d]);
-    for (int side = WEFFT_IN; side <= WEFFT_OUT; side++) {
-        const wefft_box *box = side == WEFFT_IN ? problem->in : problem->out;
-        append(&line, ", %s: %s", side == WEFFT_IN ? "in" : "out",
-               box && wanted->boxes[side] == BOXES_DEFAULT ? "given" : styles[wanted->boxes[side]]);
-        for (int d = 0; box && d < problem->ndim; d++)
-            append(&line, " %" PRId64 "+%" PRId64 "*%" PRId64, box->start[d], box->count[d],
-                   box->stride[d]);
-        append_counts(&line, " fields*", box ? &box->field_stride : NULL, box ? 1 : 0);
-    }
+    append_boxes(&line, wanted);
     for (int d = 0; wanted->halo && d < problem->ndim; d++)
         append(&line, "%s%" PRId64 "%s",
                d ? "x" : (wanted->halo->side == WEFFT_IN ? ", halo in " : ", halo out "),

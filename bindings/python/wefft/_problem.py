@@ -185,7 +185,7 @@ def _options_text(options: object) -> bytes:
 
 
 class Problem:
-    """A wefft_problem, with any wefft_halo or wefft_operator, whose attributes _native.Order reads."""
+    """A wefft_problem, with any wefft_halo or wefft_operator, as _native.Order reads them."""
 
     def __init__(self, shape: Shape, type: DTypeLike | None, keywords: Keywords) -> None:
         for key in keywords:

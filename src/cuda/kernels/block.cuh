@@ -25,6 +25,9 @@ extern __shared__ Complex tile[];
 [[maybe_unused]] constexpr unsigned THREADS = 0, PLANE_LINES = 1;
 [[maybe_unused]] constexpr unsigned PLANE_STRIDE = 0, LINE_STRIDE = 0, ELEMENT_STRIDE = 0;
 
+/* Whether a thread has the same line in all stages. A pass's namespace may hide this too. */
+[[maybe_unused]] constexpr bool KEEPS_LINES = false;
+
 /* The tile at hand, where planes go through L2. */
 struct Work {
     unsigned pass, lines;

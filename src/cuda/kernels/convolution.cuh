@@ -140,9 +140,9 @@ INLINE void run_cycle(const Arguments &sweep, Zeroth &zeroth) {
         filter<Table, From, To>(sweep, zeroth);
     } else {
         ForwardStages::run<all_but_last(FORWARD_RADICES), From, Tile>(sweep, forward);
-        __syncthreads();
+        line_barrier();
         filter<Table, Tile, Tile>(sweep, zeroth);
-        __syncthreads();
+        line_barrier();
         BackwardStages::run<(BACKWARD_RADICES >> 8), Tile, To, ABREAST *(BACKWARD_RADICES & 0xff)>(
             sweep, backward);
     }
@@ -155,11 +155,11 @@ template <class End> constexpr bool SCATTERS = IS_RADER && !End::is_in_tile && !
 template <class Table, class From, class To> INLINE void convolve(const Arguments &sweep) {
     if constexpr (SCATTERS<From>) {
         Stages<SPAN>::copy<From, Tile>(sweep);
-        __syncthreads();
+        line_barrier();
         convolve<Table, Tile, To>(sweep);
     } else if constexpr (SCATTERS<To>) {
         convolve<Table, From, Tile>(sweep);
-        __syncthreads();
+        line_barrier();
         Stages<SPAN>::copy<Tile, To>(sweep);
     } else {
         constexpr bool begins = FORWARD_RADICES != 0 && (HAS_WHOLE_CYCLE || EARLIER == 1);

@@ -62,7 +62,7 @@ template <class To> INLINE void put_half_spectrum(const Arguments &sweep) {
             high[iteration] = slot(place, k ? POINTS - k : 0);
         }
     if (To::is_in_tile && MOVES_ENTRIES)
-        __syncthreads();
+        line_barrier();
 #pragma unroll
     for (int iteration = 0; iteration < ITERATIONS<COUPLES>; iteration++)
         if (has_share<COUPLES>(place, iteration)) {
@@ -70,7 +70,7 @@ template <class To> INLINE void put_half_spectrum(const Arguments &sweep) {
             put_couple<To>(sweep, place, k, low[iteration], high[iteration]);
         }
     if (To::is_in_tile)
-        __syncthreads();
+        line_barrier();
 }
 
 template <class From> INLINE void get_half_spectrum(const Arguments &sweep) {
@@ -84,7 +84,7 @@ template <class From> INLINE void get_half_spectrum(const Arguments &sweep) {
             high[iteration] = From::get(sweep, place, POINTS - k, 0);
         }
     if (From::is_in_tile && MOVES_ENTRIES)
-        __syncthreads();
+        line_barrier();
 #pragma unroll
     for (int iteration = 0; iteration < ITERATIONS<COUPLES>; iteration++)
         if (has_share<COUPLES>(place, iteration)) {
@@ -93,7 +93,7 @@ template <class From> INLINE void get_half_spectrum(const Arguments &sweep) {
             slot(place, POINTS - k) = high[iteration];
             slot(place, k) = low[iteration];
         }
-    __syncthreads();
+    line_barrier();
 }
 
 /* No tile holds both entries of a long line's couple. So backward each is read twice, and forward

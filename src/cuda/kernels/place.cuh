@@ -41,7 +41,7 @@ struct Place {
 /* Neighbouring threads go across the lines, or along one. Each stage may choose anew, which is how
  * a tile is transposed. */
 template <bool across> INLINE Place find_place(const Arguments &sweep) {
-    constexpr unsigned abreast = across || LINES < PARTS ? LINES : PARTS;
+    constexpr unsigned abreast = (across && !KEEPS_LINES) || LINES < PARTS ? LINES : PARTS;
     unsigned thread = threadIdx.x;
     Place place;
     place.line = thread % abreast;
@@ -65,4 +65,12 @@ template <bool across> INLINE Place find_place(const Arguments &sweep) {
         rest = outer;
     }
     return place;
+}
+
+/* Waits for the other threads of the line, and of its other part. */
+INLINE void line_barrier() {
+    if (KEEPS_LINES && 32 % (LINE_THREADS * PARTS) == 0)
+        __syncwarp();
+    else
+        __syncthreads();
 }

@@ -9,7 +9,15 @@
  *     BLOCKS         that should fit a multiprocessor
  *
  * An operator's last loop goes over the fields. The factor's strides count packed indices. */
+#include "block.cuh"
 #include "point.cuh"
+
+namespace pass {
+
+/* A tile has too few lines of a field to go across them without bank conflicts. */
+constexpr bool KEEPS_LINES =
+    !FROM_ACROSS && !TO_ACROSS && !FACTOR_ACROSS && LINE_THREADS * PARTS * sizeof(Complex) >= 128;
+
 #include "r2r.cuh"
 
 struct PointwiseArguments : wf_point_arguments, Arguments {};
@@ -40,9 +48,18 @@ INLINE Place lines_on(Place place, int lines) {
     return place;
 }
 
-/* An end, or a line of reals, in one turn. With no fields it is the tile's. */
-template <class End, int turn, int fields = 0> struct InTurn : End {
+/* Turns are a loop, which keeps the code small. Warps may be in different ones. */
+__shared__ int warp_turns[(LINES * LINE_THREADS + 31) / 32];
+
+template <int turns> INLINE void begin_turn(int turn) {
+    if (turns > 1)
+        warp_turns[threadIdx.x / 32] = turn;
+}
+
+/* An end, or a line of reals, in one of so many turns. With no fields it is the tile's. */
+template <class End, int turns, int fields = 0> struct InTurn : End {
     static INLINE Place moved(const Arguments &sweep, const Place &place) {
+        int turn = turns > 1 ? warp_turns[threadIdx.x / 32] : 0;
         return fields ? in_arrays(sweep, place, turn, fields) : lines_on(place, turn * LINES);
     }
     static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
@@ -145,6 +162,8 @@ INLINE void change_tile(const Arguments &sweep) {
         (place.line / FIELD_LINES * LINE_THREADS + place.thread) * PARTS + place.line % PARTS;
     place.line = place.line % FIELD_LINES / PARTS * PARTS;
     place = in_arrays(sweep, place, 0, TOGETHER);
+    if (KEEPS_LINES) /* or else the pass has ended with such a barrier */
+        __syncthreads();
 #pragma unroll 4
     for (unsigned offset = 0; offset < count; offset += sharers) {
         if (count % sharers && first + offset >= count)
@@ -175,33 +194,39 @@ struct Changed {
 };
 
 /* The first turn comes last, since its results stay where all turns work. */
-template <int turn> INLINE void go_out(const Arguments &sweep) {
-    using Held = InTurn<TileReals, turn>;
-    if constexpr (FAMILY)
-        r2r_pass<BACKWARD, InTurn<SourceReals<NEAR_SIDE>, turn, WF_FROM_FIELDS>, Held>(sweep);
-    else
-        fourier_pass<BACKWARD, InTurn<Source<NEAR_SIDE>, turn, WF_FROM_FIELDS>,
-                     Either<CHANGES_IN_REGISTERS, Changed, Held>>(sweep);
-    if constexpr (turn > 0)
-        go_out<turn - 1>(sweep);
-}
-
-template <int turn> INLINE void go_back(const Arguments &sweep) {
-    using Held = InTurn<TileReals, turn>;
-    if constexpr (FAMILY)
-        r2r_pass<!BACKWARD, Held, InTurn<TargetReals<NEAR_SIDE>, turn, WF_TO_FIELDS>>(sweep);
-    else
-        fourier_pass<!BACKWARD, Held, InTurn<Target<NEAR_SIDE>, turn, WF_TO_FIELDS>>(sweep);
-    if constexpr ((turn + 1) * TOGETHER < WF_TO_FIELDS) {
-        __syncthreads();
-        go_back<turn + 1>(sweep);
+template <int turns> INLINE void go_out(const Arguments &sweep) {
+    using Held = InTurn<TileReals, turns>;
+#pragma unroll 1
+    for (int turn = turns - 1; turn >= 0; turn--) {
+        begin_turn<turns>(turn);
+        if constexpr (FAMILY)
+            r2r_pass<BACKWARD, InTurn<SourceReals<NEAR_SIDE>, turns, WF_FROM_FIELDS>, Held>(sweep);
+        else
+            fourier_pass<BACKWARD, InTurn<Source<NEAR_SIDE>, turns, WF_FROM_FIELDS>,
+                         Either<CHANGES_IN_REGISTERS, Changed, Held>>(sweep);
     }
 }
 
+template <int turns> INLINE void go_back(const Arguments &sweep) {
+    using Held = InTurn<TileReals, turns>;
+#pragma unroll 1
+    for (int turn = 0; turn < turns; turn++) {
+        if (turn > 0)
+            line_barrier();
+        begin_turn<turns>(turn);
+        if constexpr (FAMILY)
+            r2r_pass<!BACKWARD, Held, InTurn<TargetReals<NEAR_SIDE>, turns, WF_TO_FIELDS>>(sweep);
+        else
+            fourier_pass<!BACKWARD, Held, InTurn<Target<NEAR_SIDE>, turns, WF_TO_FIELDS>>(sweep);
+    }
+}
+
+} // namespace pass
+
 extern "C" __global__ void __launch_bounds__(LINES *LINE_THREADS, BLOCKS)
-    wf_kernel(const PointwiseArguments sweep) {
-    go_out<(WF_FROM_FIELDS - 1) / TOGETHER>(sweep);
-    if constexpr (!CHANGES_IN_REGISTERS)
-        change_tile(sweep);
-    go_back<0>(sweep);
+    wf_kernel(const pass::PointwiseArguments sweep) {
+    pass::go_out<(WF_FROM_FIELDS + TOGETHER - 1) / TOGETHER>(sweep);
+    if constexpr (!pass::CHANGES_IN_REGISTERS)
+        pass::change_tile(sweep);
+    pass::go_back<(WF_TO_FIELDS + TOGETHER - 1) / TOGETHER>(sweep);
 }

@@ -206,7 +206,7 @@ template <bool permutes, class From> INLINE void load_tile(const Arguments &swee
                 slot(place, m) = x[iteration];
             }
         }
-    __syncthreads();
+    line_barrier();
 }
 
 template <bool permutes, class To> INLINE void store_tile(const Arguments &sweep) {

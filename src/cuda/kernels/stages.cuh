@@ -79,7 +79,7 @@ template <int points, int abreast = 1, unsigned earlier = 1> struct Stages {
                         From::get(sweep, place, place.thread, iteration * LINE_THREADS + r * count);
             }
         if (From::is_in_tile && To::is_in_tile)
-            __syncthreads();
+            line_barrier();
     }
 
     /* After transforms of length n, the twiddle of leg r and frequency k is entry r n + k. */
@@ -119,7 +119,7 @@ template <int points, int abreast = 1, unsigned earlier = 1> struct Stages {
                 write<radix, done, Next>(sweep, place, j, x[iteration]);
             }
         if constexpr (radices >> 8 != 0) {
-            __syncthreads();
+            line_barrier();
             run<(radices >> 8), Tile, To, done * radix>(sweep, twiddles);
         }
     }

@@ -57,7 +57,7 @@ INLINE void run_radices(const Arguments &sweep, const Complex *twiddles) {
         PrimeStage<SPAN, first>::template run<From, To>(sweep);
     } else {
         PrimeStage<SPAN, first>::template run<From, Tile>(sweep);
-        __syncthreads();
+        line_barrier();
         Plain::run<(radices >> 8), Tile, To, first>(sweep, twiddles);
     }
 }
@@ -70,9 +70,9 @@ template <int copy, class Source, class Target> INLINE void transform(const Argu
     if constexpr (RADICES != 0)
         run_radices<From, Either<convolves, Tile, To>>(sweep, Table<copy>::twiddles(sweep));
     if (RADICES != 0 && convolves)
-        __syncthreads();
+        line_barrier();
     if constexpr (convolves)
         convolve<Table<copy>, Either<RADICES != 0, Tile, From>, To>(sweep);
     if (To::is_in_tile)
-        __syncthreads();
+        line_barrier();
 }

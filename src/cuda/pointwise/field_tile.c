@@ -7,10 +7,10 @@
 #include <math.h>
 
 enum {
-    MOST_TURNS = 12,     /* out and back together; each is a further copy of the pass's code */
     AMPLE_THREADS = 384, /* on a multiprocessor */
     AMPLE_BLOCKS = 4,
     AMPLE_ROW_BYTES = 128,
+    TURN_BYTES = 128,     /* of shared memory, that the kernel declares itself */
     RESERVED_BYTES = 1024 /* of shared memory, by the driver for each block */
 };
 
@@ -23,8 +23,8 @@ static wf_field_tile tile_of(const wf_sweep_variant *variant, const wf_operator 
                              int lines, int most_shared_bytes) {
     wf_sweep_tile turn = wf_sweep_tile_of(variant, together * lines, most_shared_bytes);
     int64_t bytes = turn.bytes * wf_divide_up(wf_most_fields(op), together);
-    turn.blocks =
-        (int)wf_min(turn.blocks, (most_shared_bytes + RESERVED_BYTES) / (bytes + RESERVED_BYTES));
+    turn.blocks = (int)wf_min(turn.blocks, (most_shared_bytes + RESERVED_BYTES) /
+                                               (bytes + TURN_BYTES + RESERVED_BYTES));
     if (!variant->is_single) /* the function's values leave fewer registers than a pass has */
         turn.blocks = (int)wf_min(turn.blocks, wf_divide_up(AMPLE_THREADS, turn.threads));
     turn.bytes = (int)wf_min(bytes, INT32_MAX);
@@ -53,8 +53,7 @@ wf_field_tile wf_choose_field_tile(const wf_sweep_variant *variant, const wf_ope
         return (wf_field_tile){wf_choose_sweep_tile(variant, most_shared_bytes), 1};
     wf_field_tile best = {0};
     for (int together = 1; together <= wf_min(wf_most_fields(op), WF_MOST_THREADS); together++)
-        for (int lines = wf_pass_parts(&variant->pass); turns_over(op, together) <= MOST_TURNS;
-             lines *= 2) {
+        for (int lines = wf_pass_parts(&variant->pass);; lines *= 2) {
             wf_field_tile tile = tile_of(variant, op, together, lines, most_shared_bytes);
             if (!tile.together)
                 break;
