@@ -11,7 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TURNS_BEFORE_RETIRING = 2, LEAST_TURNS = 3 };
+enum { TURNS_BEFORE_RETIRING = 2, LEAST_TURNS = 3, MOST_SERIES = 8 };
 
 /* A turn times round trips for so long, while their data grows by no more than so many bits. */
 static const double TURN_SECONDS = 2e-3, GROWTH_BITS = 120;
@@ -151,18 +151,25 @@ static double time_trips(entry *self, int trips) {
     return seconds;
 }
 
-/* Unscaled round trips grow, so a turn starts from new data, and ends before floats overflow. */
+/* Collective. Unscaled round trips grow, so these start from new data, and end before floats
+ * overflow. Returns the seconds of them all, and sets those of one. */
+static double time_series(entry *self, double *each) {
+    refresh_array(self->memory, is_single_precision(self), self->arrays[WEFFT_IN],
+                  self->bytes[WEFFT_IN]);
+    double first = needs_warming(self) ? time_trips(self, 1) : INFINITY;
+    double finite_trips = GROWTH_BITS / (log2(elements_of(self)) + self->problem.ndim) - 1;
+    int trips = (int)fmax(1, fmin(finite_trips, TURN_SECONDS / first));
+    *each = time_trips(self, trips);
+    return first + trips * *each;
+}
+
+/* Cores that have slept are slow at first, so only a turn's last series counts. */
 static void time_round_trip(entry *self, int repeat) {
     if (self->maker->alone)
         lend_cores(rank_on_node(), 0); /* lest it drift to the core of a thread that it waits for */
-    refresh_array(self->memory, is_single_precision(self), self->arrays[WEFFT_IN],
-                  self->bytes[WEFFT_IN]);
-    double trips = 1;
-    if (needs_warming(self)) {
-        double finite_trips = GROWTH_BITS / (log2(elements_of(self)) + self->problem.ndim) - 1;
-        trips = fmax(1, fmin(finite_trips, TURN_SECONDS / time_trips(self, 1)));
-    }
-    self->seconds[repeat] = time_trips(self, (int)trips);
+    double spent = 0;
+    for (int series = 0; series < MOST_SERIES && spent < TURN_SECONDS; series++)
+        spent += time_series(self, &self->seconds[repeat]);
     self->turns++;
 }
 

@@ -8,7 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NAP_MICROSECONDS = 1000, MOST_NAPS = 300 };
+/* A nap outlasts a tick of the scheduler, at which other threads' processor time is counted. */
+enum { NAP_MICROSECONDS = 5000, MOST_NAPS = 60 };
 
 static int node_rank, node_size;
 static int own_threads;
