@@ -13,6 +13,10 @@
 /* A later, less usual candidate has to be this much cheaper. */
 static const double usual_advantage = 1.1;
 
+/* A cut of the last axis leaves short runs. Their ends share cache lines with other ranks' runs,
+ * and leave vectors partly empty. Runs of this length double the cost. */
+static const double short_run = 16, most_cost_of_runs = 4;
+
 typedef struct {
     wf_problem problem;
     int ranks;
@@ -74,22 +78,34 @@ static void consider_pencils(choice *state, int rows, double advantage) {
     consider(state, &in, &out, advantage);
 }
 
+static void consider_output_cuts(choice *state, const wf_grid *in, wf_axis_set axes) {
+    const int64_t *shape = state->problem.shape[WEFFT_OUT];
+    int last = state->problem.ndim - 1;
+    wf_grid out = wf_balanced_grid(shape, axes, state->ranks);
+    double shortness =
+        out.parts[last] > 1 ? short_run / (double)wf_divide_up(shape[last], out.parts[last]) : 0;
+    consider(state, in, &out, usual_advantage * fmin(most_cost_of_runs, 1 + shortness * shortness));
+}
+
 /* The input splits the axes that are transformed late, and the output the early ones. */
 static void consider_single_exchanges(choice *state) {
     const wf_problem *problem = &state->problem;
     wf_axis_list order = wf_canonical_order(problem);
+    wf_axis_set last = 1U << (problem->ndim - 1);
     for (int early_count = order.count - 1; early_count >= 1; early_count--) {
         wf_axis_set early = 0;
         wf_axis_set late = 0;
         for (int i = 0; i < order.count; i++)
             *(i < early_count ? &early : &late) |= 1U << order.axis[i];
-        late &= ~(1U << (problem->ndim - 1));
+        late &= ~last;
         early &= ~1U;
         if (!early || !late)
             continue;
         wf_grid in = wf_balanced_grid(problem->shape[WEFFT_IN], late, state->ranks);
-        wf_grid out = wf_balanced_grid(problem->shape[WEFFT_OUT], early, state->ranks);
-        consider(state, &in, &out, usual_advantage);
+        if (early & ~last)
+            consider_output_cuts(state, &in, early & ~last);
+        if (early & last)
+            consider_output_cuts(state, &in, early);
     }
 }
 

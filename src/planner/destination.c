@@ -22,7 +22,7 @@ enum { PAD_BYTES = 2 * WF_CACHE_LINE, LEAST_PADDED_STRIDE_BYTES = 4096 };
 enum { ROW_PER_PADDING = 16 };
 
 /* Shorter runs share too many cache lines with other senders'. */
-enum { LEAST_RUN_BYTES = 512 };
+enum { LEAST_RUN_BYTES = 128 };
 
 static int outermost_axis(const wf_axis_order *base, const wf_fused_step *writer,
                           const wf_fused_step *reader) {
