@@ -272,12 +272,15 @@ static void link_passes(const wf_planner_input *input, int count, wf_fused_step 
     bool needs_axis_1 = is_real || matrix->length[0] > WF_LONGEST_TWIDDLED_PASS;
     bool precedes = input->traits.twiddles_sources ||
                     (needs_axis_1 && fused_steps->direction == WEFFT_BACKWARD);
+    wf_region box = wf_layout_largest(&input->global->layout[WEFFT_OUT], matrix->shape[WEFFT_OUT]);
+    bool interleaves =
+        is_real && (matrix->platform == WEFFT_HOST || box.count[0] < matrix->length[0]);
     bool is_later = false;
     for (wf_fused_step *fused = fused_steps; fused < fused_steps + count; fused++) {
         wf_pass *pass = fused->passes;
         if (fused->pass_count == 0)
             continue;
-        pass->interleaves = is_real && pass->axis == 0;
+        pass->interleaves = interleaves && pass->axis == 0;
         if (is_later == precedes)
             pass->twiddle =
                 (wf_twiddle){matrix->length[0] * matrix->length[1], !pass->axis, precedes};

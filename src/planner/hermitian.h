@@ -6,7 +6,9 @@
  * first * (b + 1): the even row from below, and the odd row, conjugated, from above.
  *
  * An odd row's element 0 repeats the next even row's, which may lie on another rank. Backward it is
- * zero, and the even row's counts twice: the first pass takes only the real part of that column. */
+ * zero, and the even row's counts twice: the first pass takes only the real part of that column.
+ *
+ * A GPU that has all the rows leaves them in the order of k2, and its step finds them there. */
 #ifndef WF_PLANNER_HERMITIAN_H
 #define WF_PLANNER_HERMITIAN_H
 

@@ -19,31 +19,40 @@ static int64_t first_length(int64_t length, int64_t most, int64_t step) {
     return first;
 }
 
-/* A GPU's tile holds the fewer lines side by side the longer they are. */
-static double trips_across(int64_t length) {
-    return 1 + 0.8 * pow((double)length / 4096, 1.5);
+/* The trips through memory of a GPU's pass on lines that lie side by side, in rows of so many
+ * bytes. The longer the lines, the fewer a tile holds, which costs most where rows begin within
+ * sectors. */
+static double trips_across(int64_t length, int64_t row_bytes) {
+    double share = (double)length / 4096;
+    return (1 + 0.8 * pow(share, 1.5)) * (row_bytes % 32 ? 1.2 + 0.8 * share : 1);
 }
 
-/* Through memory on a GPU, where a long second pass takes several kernels. Rows that begin within
- * sectors add some, and so do short rows and real lines of odd length. */
-static double trips_on_gpu(int64_t first, int64_t second, bool is_real) {
-    double in_parts = second <= 1 << 19 ? 2.1 : 3.1;
-    double whole = !is_real ? trips_across(second) : second <= 8192 ? 1 : in_parts;
-    return trips_across(first) + fmin(whole, in_parts) + 16.0 / (double)first +
-           (second % (is_real ? 8 : 4) ? 0.2 : 0) +
-           (is_real     ? (double)(first % 2) * 0.5
-            : first % 4 ? 0.2
-                        : 0);
+/* The second pass of real data has contiguous lines. Longer ones than a tile's take two kernels, or
+ * three. A short first pass leaves short rows, and a real one of odd length has more points. */
+static double trips_on_gpu(wf_split split, wefft_type type) {
+    int64_t bytes = wf_element_bytes(wf_complex_type(type));
+    double first = trips_across(split.first, split.second * wf_element_bytes(type)) +
+                   16.0 / (double)split.first;
+    double in_parts = split.second <= 1 << 19 ? 2.1 : 3.1;
+    if (wf_is_complex(type))
+        return first + fmin(trips_across(split.second, split.first * bytes),
+                            in_parts * trips_across(0, split.first * bytes));
+    double line_bytes = (double)(split.second * bytes);
+    return first + (split.first % 2 ? 0.3 : 0) +
+           (line_bytes <= 64 << 10    ? 1
+            : line_bytes <= 128 << 10 ? 1.4
+                                      : in_parts);
 }
 
-static wf_split split_on_gpu(int64_t length, bool is_real) {
+static wf_split split_on_gpu(int64_t length, wefft_type type) {
     wf_split best = {0};
-    for (int64_t first = LEAST_FIRST_LENGTH;
-         first <= wf_min(WF_LONGEST_TWIDDLED_PASS, length / LEAST_FIRST_LENGTH); first++)
+    int64_t most = wf_min(WF_LONGEST_TWIDDLED_PASS, length / LEAST_FIRST_LENGTH);
+    for (int64_t first = LEAST_FIRST_LENGTH; first <= most; first++) {
+        wf_split tried = {first, length / first};
         if (length % first == 0 &&
-            (!best.first || trips_on_gpu(first, length / first, is_real) <
-                                trips_on_gpu(best.first, best.second, is_real)))
-            best = (wf_split){first, length / first};
+            (!best.first || trips_on_gpu(tried, type) < trips_on_gpu(best, type)))
+            best = tried;
+    }
     return best;
 }
 
@@ -55,7 +64,7 @@ wf_split wf_split_of(const wf_problem *problem) {
     if (problem->ndim != 1 || length < LEAST_SPLIT_LENGTH * width || !wf_pass_is_plain(&pass))
         return (wf_split){0};
     if (problem->platform == WEFFT_CUDA)
-        return split_on_gpu(length, width == 2);
+        return split_on_gpu(length, problem->type[WEFFT_IN]);
     int64_t most = (int64_t)sqrtl((long double)length) * width;
     int64_t first = first_length(length, most, width);
     if (first < LEAST_FIRST_LENGTH)

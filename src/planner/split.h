@@ -10,7 +10,7 @@
 #include "planner/global_plan.h"
 
 /* Of a problem of one long axis, whose kind is a whole Fourier transform or none; else zeroed. The
- * lengths follow from the line's, whether it is real, and the platform, as the same bits require.
+ * lengths follow from the line's, its type and the platform, as the same bits require.
  */
 wf_split wf_split_of(const wf_problem *problem);
 

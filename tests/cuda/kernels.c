@@ -134,6 +134,7 @@ static void compile_sweeps(void) {
     compile_sweeps_of((wf_pass){.length = 270, .interleaves = true, .twiddle = {66150, 1, true}});
     compile_sweeps_of((wf_pass){.length = 129});
     compile_sweeps_of((wf_pass){.length = 303});
+    compile_sweeps_of((wf_pass){.length = 105, .kind = WF_REAL_TO_COMPLEX});
     compile_sweeps_of((wf_pass){.length = 214, .kind = WF_REAL_TO_COMPLEX});
     compile_sweeps_of((wf_pass){.length = 768, .modes = 512});
     compile_sweeps_of((wf_pass){.length = 280, .kind = WF_REAL_TO_COMPLEX, .points = 141});

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A tile of longer lines, side by side, has rows so short that a second kernel costs less. */
-enum { LONGEST_STRIDED = 4096, LONGEST_RAGGED = 2560 };
+enum { LONGEST_STRIDED = 4096, LONGEST_RAGGED = WF_ALWAYS_WHOLE_POINTS };
 enum { LONGEST_SUBLINE = 1024 };
 enum { SLICE_BYTES = 512 << 20 };
 enum { LEAST_ROW_BYTES = 256 };

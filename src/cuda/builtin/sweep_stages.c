@@ -81,7 +81,7 @@ static int64_t padded_length(int64_t points, int largest) {
 /* Such lines leave a multiprocessor only a block or two, which wait for each stage. A radix of 32
  * spares them one; other large radices gain nothing. */
 static int largest_radix(int64_t points, bool is_single) {
-    return is_single && (points == 8192 || points == 16384) ? 32 : LARGEST_RADIX;
+    return is_single && points == 8192 ? 32 : LARGEST_RADIX;
 }
 
 wf_cuda_stages wf_cuda_stages_of(const wf_pass *pass, bool is_single) {
@@ -152,6 +152,8 @@ wf_kernel_stages wf_kernel_stages_of(const wf_pass *pass, wefft_direction direct
         own.span = own.cycle_span = 1;
         return own;
     }
+    own.pairs_reals = wf_line_variant_of(pass) == WF_ODD_REAL_VARIANT && all.rough == 1 &&
+                      !all.prime_pairs && count > 1 && all.points <= WF_ALWAYS_WHOLE_POINTS;
     own.prime_pairs = own.is_first ? all.prime_pairs : 0;
     own.smooth = take(&all.smooth, false, &range, &own.earlier);
     own.forward = take(&all.forward, false, &range, &own.earlier);

@@ -7,6 +7,9 @@
 /* A kernel counts the entries of a line, padding included, in 32 bits. */
 enum { WF_MOST_CUDA_POINTS = 1 << 29, WF_MOST_CUDA_RADICES = 16 };
 
+/* A line of so many points, padding included, takes one kernel on any GPU and in any layout. */
+enum { WF_ALWAYS_WHOLE_POINTS = 2560 };
+
 typedef struct {
     int count, radix[WF_MOST_CUDA_RADICES];
 } wf_cuda_radices;
@@ -25,12 +28,12 @@ typedef struct {
     int first, end;
 } wf_stage_range;
 
-/* The first eight are the kernel's definitions of those names. */
+/* The first nine are the kernel's definitions of those names. */
 typedef struct {
     wf_cuda_radices smooth, forward, backward;
     int64_t earlier, sublines;
     int prime_pairs;
-    bool is_first, is_last;
+    bool pairs_reals, is_first, is_last;
     int64_t span, cycle_span; /* of a line of the tile: before the convolution, and within it */
 } wf_kernel_stages;
 

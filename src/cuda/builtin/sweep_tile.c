@@ -37,6 +37,7 @@ typedef struct {
     stage stages[2 * WF_MOST_CUDA_RADICES];
     int stage_count;
     bool has_odd_start;
+    int busy_points; /* that the stages hold of a line */
     int points, point_bytes, most_shared_bytes;
 } fitter;
 
@@ -65,7 +66,9 @@ static int needed_registers(const fitter *self, const wf_sweep_tile *tile) {
     int held = held_registers(self, tile);
     int ends = variant->segments > 1 || variant->from.has_rows || variant->to.has_rows ? 8 : 0;
     ends += wf_pass_is_r2c(&variant->pass) ? 16 : 0;
-    if (variant->pass.r2r_kind || variant->pass.twiddle.order)
+    if (variant->pass.twiddle.order && variant->stages.first == 0)
+        ends += variant->is_single ? 8 : 24;
+    if (variant->pass.r2r_kind)
         ends = 32;
     if (variant->has_pointwise)
         ends = (int)wf_max(ends, variant->is_single ? 56 : 24);
@@ -193,7 +196,7 @@ static double speed_of_grid(const fitter *self, const wf_sweep_tile *tile) {
 /* As a share of the best tile's. Registers and threads that hold no point slow a tile down. */
 static double speed_of(const fitter *self, const wf_sweep_tile *tile) {
     int64_t threads = wf_max(LEAST_THREADS, wf_round_up(threads_of(tile), WF_WARP));
-    double filled = (double)tile->lines * self->points / (double)(threads * tile->held);
+    double filled = (double)tile->lines * self->busy_points / (double)(threads * tile->held);
     return speed_of_rows(self, tile) * speed_of_blocks(self, tile) * speed_of_threads(self, tile) *
            speed_of_peer_stores(self, tile) * speed_of_grid(self, tile) * sqrt(filled);
 }
@@ -212,18 +215,30 @@ static void add_stages(fitter *self, const wf_cuda_radices *radices, int64_t poi
             (stage){radices->radix[i], (int)points / radices->radix[i]};
 }
 
+/* As kernels/odd_real.cuh does. */
+static void pair_reals(fitter *self) {
+    stage *last = &self->stages[self->stage_count - 1];
+    for (stage *at = self->stages; at < last; at++)
+        at->butterflies = at->butterflies / last->radix * (last->radix / 2 + 1);
+    self->busy_points = last->butterflies * (last->radix / 2 + 1);
+    last->butterflies = last->butterflies / 2 + 1;
+}
+
 static fitter fitter_for(const wf_sweep_variant *variant, int most_shared_bytes) {
     wf_kernel_stages own = wf_variant_stages(variant);
     fitter self = {.variant = variant,
                    .points = (int)wf_max(own.span, own.cycle_span),
                    .point_bytes = (int)wf_element_bytes(wf_type_of(variant->is_single, true)),
                    .most_shared_bytes = most_shared_bytes};
+    self.busy_points = self.points;
     add_stages(&self, &own.smooth, own.span);
     if (own.prime_pairs) {
         self.stages[0].butterflies *= (int)wf_divide_up(self.stages[0].radix / 2, own.prime_pairs);
         self.stages[0].radix = 2 * own.prime_pairs;
         self.has_odd_start = true;
     }
+    if (own.pairs_reals)
+        pair_reals(&self);
     add_stages(&self, &own.forward, own.cycle_span);
     add_stages(&self, &own.backward, own.cycle_span);
     return self;

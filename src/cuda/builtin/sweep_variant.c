@@ -61,10 +61,11 @@ static void define_stages(const wf_sweep_variant *variant, char *text) {
               " -DBACKWARD_RADICES=0x%" PRIx64 " -DROUGH=%d -DCYCLE=%d -DPRIME_PAIRS=%d",
               packed(&own.smooth), packed(&own.forward), packed(&own.backward), (int)all.rough,
               (int)all.cycle, own.prime_pairs);
-    wf_append(text, WF_DEFINITIONS_SIZE,
-              " -DEARLIER=%d -DSUBLINES=%d -DSUBLINE_LOOP=%d -DIS_FIRST=%d -DIS_LAST=%d",
-              (int)own.earlier, (int)own.sublines, variant->subline_loop, own.is_first,
-              own.is_last);
+    wf_append(
+        text, WF_DEFINITIONS_SIZE,
+        " -DEARLIER=%d -DSUBLINES=%d -DSUBLINE_LOOP=%d -DIS_FIRST=%d -DIS_LAST=%d -DPAIRS_REALS=%d",
+        (int)own.earlier, (int)own.sublines, variant->subline_loop, own.is_first, own.is_last,
+        own.pairs_reals);
 }
 
 void wf_define_pass(const wf_sweep_variant *variant, char *text) {

@@ -18,10 +18,11 @@ template <int axis> struct Share {
     long long stride;
 
     INLINE Share(const Step &step) {
-        unsigned rest = blockIdx.x / step.tiles[FAST_AXIS];
-        index[FAST_AXIS] = blockIdx.x % step.tiles[FAST_AXIS] * SIDE;
-        index[!FAST_AXIS] = rest % step.tiles[!FAST_AXIS] * SIDE;
-        index[2] = rest / step.tiles[!FAST_AXIS];
+        constexpr int inner = TASK == WF_TO_HALF_SPECTRUM || FAST_AXIS; /* that of the writes */
+        unsigned rest = blockIdx.x / step.tiles[inner];
+        index[inner] = blockIdx.x % step.tiles[inner] * SIDE;
+        index[!inner] = rest % step.tiles[!inner] * SIDE;
+        index[2] = rest / step.tiles[!inner];
         index[axis] += threadIdx.x / SIDE;
         index[!axis] += threadIdx.x % SIDE;
         left = index[!axis] < step.count[!axis] ? int(step.count[axis]) - int(index[axis]) : 0;
@@ -34,12 +35,17 @@ template <int axis> struct Share {
 struct InMatrix : Share<!FAST_AXIS> {
     INLINE InMatrix(const Step &step) : Share(step) {
         first = (SCALAR *)step.matrix;
+        stride = 2 * ROWS * step.stride[!FAST_AXIS];
+        if (TASK != WF_TWIDDLE && step.count[0] * step.first_length == step.length) {
+            bool is_odd = index[0] % 2;
+            index[0] = is_odd ? unsigned(step.count[0]) - 1 - index[0] / 2 : index[0] / 2;
+            stride /= !FAST_AXIS ? 1 : is_odd ? -2 : 2;
+        }
 #pragma unroll
         for (int d = 0; d < 3; d++) {
             first += 2 * step.stride[d] * index[d];
             index[d] += unsigned(step.start[d]);
         }
-        stride = 2 * ROWS * step.stride[!FAST_AXIS];
     }
     INLINE Complex weighted(int, Complex value) const {
         return value;

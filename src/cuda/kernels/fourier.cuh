@@ -3,7 +3,7 @@
  *
  * An entry is two scalars of a whole line, dropped modes and zeros included: a complex element, two
  * neighbouring reals of an even length, or one real and a zero. */
-#include "transform.cuh"
+#include "odd_real.cuh"
 
 [[maybe_unused]] constexpr bool IS_REAL = VARIANT != WF_COMPLEX_VARIANT;
 [[maybe_unused]] constexpr unsigned LENGTH = VARIANT == WF_EVEN_REAL_VARIANT ? 2 * POINTS : POINTS;
@@ -133,6 +133,10 @@ template <bool backward, class From, class To> INLINE void even_real_pass(const 
 template <bool backward, class From, class To> INLINE void fourier_pass(const Arguments &sweep) {
     if constexpr (VARIANT == WF_EVEN_REAL_VARIANT)
         even_real_pass<backward, From, To>(sweep);
+    else if constexpr (PAIRS_REALS && backward)
+        OddReal<From>::template backward<To>(sweep, Table<true>::twiddles(sweep));
+    else if constexpr (PAIRS_REALS)
+        OddReal<From>::template forward<To>(sweep, Table<false>::twiddles(sweep));
     else if constexpr (backward)
         transform<true, Exchanged<Either<IS_REAL, Mirrored<From>, From>>, Exchanged<To>>(sweep);
     else
