@@ -48,6 +48,7 @@ target_sources(wefft_objects PRIVATE
     builtin/bounce_engine.c
     builtin/builtin_engine.c
     builtin/long_lines.c
+    builtin/plane_launches.c
     builtin/planes.c
     builtin/sweep_chain.c
     builtin/sweep_kernel.c

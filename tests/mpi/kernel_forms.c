@@ -67,7 +67,8 @@ static void planes_in_shared_memory(void) {
 }
 
 /* Between its passes a plane lies in the target; in a real target, with and without a column aside;
- * in a ring, and in the source, before stores into a peer; and in panels with a remainder. */
+ * in a ring, and in the source, before stores into a peer; and in panels with a remainder. The
+ * last two problems have long lines, side by side and contiguous. */
 static void planes_through_l2(void) {
     static const trial trials[] = {
         {{3, {5, 130, 144}, WEFFT_C128, .in_place = true}, .ranks = 1, .repeats = 1},
@@ -76,10 +77,12 @@ static void planes_through_l2(void) {
         {{3, {24, 128, 160}, .type = WEFFT_F64}, .ranks = 2, .repeats = 1},
         {{3, {10, 100, 128}, WEFFT_C128, .in_place = true}, .ranks = 2},
         {{3, {4, 180, 198}, WEFFT_F64, .kind = {WEFFT_NONE, WEFFT_DST2, WEFFT_DCT4}}, .ranks = 1},
-        {{3, {48, 32, 75}, WEFFT_C128, .kind = {WEFFT_FFT, WEFFT_FFT, WEFFT_NONE}}, .ranks = 1}};
+        {{3, {16, 12, 500}, WEFFT_C128, .kind = {WEFFT_FFT, WEFFT_FFT, WEFFT_NONE}}, .ranks = 1},
+        {{2, {4608, 67}, .type = WEFFT_C64}, .ranks = 1},
+        {{2, {10, 16384}, WEFFT_C128, .modes = {0, 15000}}, .ranks = 1}};
     for (int i = 0; i < LENGTH(trials); i++) {
         trial wanted = trials[i];
-        wanted.problem.options = "cache_size=1000000";
+        wanted.problem.options = "cache_size=1200000";
         check_trial(&wanted);
     }
 }

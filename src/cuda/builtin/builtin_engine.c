@@ -23,6 +23,7 @@ enum { ALIGNED, MISALIGNED };
 
 typedef struct {
     wf_device *device;
+    wf_plane_limits limits;
     const wf_sweep *sweep;
     int pass_count;
     wf_sweep_tables tables[WF_AXES];
@@ -72,14 +73,8 @@ static wefft_status add_chain(builtin_chunk *self, const wf_chunk *chunk, size_t
     wf_sweep_launch models[WF_TRANSFORM_AXES];
     for (int i = 0; i < self->pass_count; i++)
         models[i] = model_of(self, i);
-    wf_plane_limits limits = {self->device->multiprocessors, self->device->most_shared_bytes,
-                              self->device->l2_bytes};
-    WF_TRY(wf_list_chain_launches(self->sweep, chunk, models, &limits, &self->launches,
-                                  scratch_bytes));
-    for (int64_t i = 0; i < self->launches.count; i++)
-        if (self->launches.at[i].plane.order.slices > 0)
-            WF_TRY(make_counters(self, &self->launches.at[i]));
-    return WEFFT_OK;
+    return wf_list_chain_launches(self->sweep, chunk, models, &self->limits, &self->launches,
+                                  scratch_bytes);
 }
 
 /* With a table of its rows, an end in stacked pieces counts as one array. So a pass in place is one
@@ -106,22 +101,29 @@ static wefft_status add_lone_pass(builtin_chunk *self, const wf_chunk *chunk,
         part = (wf_chunk){.target = chunk->target, .piece_count = 1};
     }
     wf_sweep_launch model = model_of(self, 0);
-    return wf_list_line_launches(&sweep, &part, &model, self->device->most_shared_bytes,
-                                 &self->launches, scratch_bytes);
+    return wf_list_line_launches(&sweep, &part, &model, &self->limits, &self->launches,
+                                 scratch_bytes);
 }
 
 static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *sweep,
                             const wf_chunk *chunk, size_t *scratch_bytes) {
     builtin_chunk *self = compiled;
-    *self = (builtin_chunk){.device = device, .sweep = sweep, .pass_count = sweep->pass_count};
+    *self = (builtin_chunk){
+        .limits = {device->multiprocessors, device->most_shared_bytes, device->l2_bytes},
+        .device = device,
+        .sweep = sweep,
+        .pass_count = sweep->pass_count};
     *scratch_bytes = 0;
     for (int i = 0; i < self->pass_count; i++)
         WF_TRY(wf_sweep_tables_make(&self->tables[i], device, &sweep->passes[i], sweep->is_single));
     WF_TRY(wf_sweep_tables_add_twiddle(self->tables, device, sweep));
     WF_TRY(self->pass_count > 1 ? add_chain(self, chunk, scratch_bytes)
                                 : add_lone_pass(self, chunk, scratch_bytes));
-    for (int64_t i = 0; i < self->launches.count; i += launches_in(&self->launches.at[i]))
+    for (int64_t i = 0; i < self->launches.count; i += launches_in(&self->launches.at[i])) {
         WF_TRY(acquire_kernel(device, &self->launches.at[i], ALIGNED));
+        if (self->launches.at[i].plane.order.slices > 0)
+            WF_TRY(make_counters(self, &self->launches.at[i]));
+    }
     return WEFFT_OK;
 }
 

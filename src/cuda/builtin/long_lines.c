@@ -2,6 +2,7 @@
 #include "cuda/builtin/long_lines.h"
 
 #include "core/sizes.h"
+#include "cuda/builtin/plane_launches.h"
 #include "cuda/cufft/slicing.h"
 
 #include <string.h>
@@ -27,6 +28,7 @@ typedef struct {
     kernel_list kernels;
     int64_t entries; /* of a line in the scratch area */
     wf_axis_order order;
+    const wf_loop_order *loops; /* may be NULL */
 } lister;
 
 /* Each kernel takes factors while their product is within `longest`, and at least one. */
@@ -134,7 +136,7 @@ static wefft_status add_kernel(const lister *self, int index, const wf_view *hel
         model.writes = WF_SCRATCH_ARRAY;
     }
     int64_t first = self->launches->count;
-    WF_TRY(wf_list_sweep_launches(&sweep, &part, &model, self->launches));
+    WF_TRY(wf_list_ordered_launches(&sweep, &part, &model, self->loops, self->launches));
     for (int64_t i = first; i < self->launches->count; i++) {
         wf_sweep_launch *launch = &self->launches->at[i];
         launch->from_offset += index > 0 && index % 2 == 0 ? elements : 0;
@@ -170,6 +172,44 @@ static wefft_status add_slices(const lister *self, bool is_across, size_t *scrat
     return WEFFT_OK;
 }
 
+static wefft_status add_both(const wf_chain *chain, const wf_chain_part *part,
+                             const wf_loop_order *loops) {
+    lister self = *(const lister *)chain->context;
+    wf_sweep sweep = *self.sweep;
+    wf_chunk chunk = {.piece_count = self.chunk->piece_count};
+    sweep.source = part->source;
+    sweep.pieces = (wf_piece *)part->pieces;
+    self.sweep = &sweep;
+    self.chunk = &chunk;
+    self.loops = loops;
+    WF_TRY(add_kernel(&self, 0, &part->middle, &part->target));
+    return add_kernel(&self, 1, &part->middle, &part->target);
+}
+
+/* Two kernels can be one launch of the plane kernel, whose planes are lines or panels of them. With
+ * a twiddle that kernel is short of registers. */
+static wefft_status add_planes(const lister *self, const wf_plane_limits *limits,
+                               size_t *scratch_bytes, bool *suits) {
+    const wf_sweep *sweep = self->sweep;
+    wf_chain chain = {
+        sweep,
+        self->chunk,
+        limits,
+        wf_type_of(sweep->is_single, true),
+        .most_scratch_bytes =
+            wf_max(wf_scratch_allowance(sweep), sweep->scratch_budget_bytes ? 0 : limits->l2_bytes),
+        .add = add_both,
+        .context = self,
+        .launches = self->launches};
+    chain.scratch_bytes = scratch_bytes;
+    chain.middle_count[sweep->passes->axis] = self->entries;
+    wf_chain_part whole = wf_whole_part(&chain);
+    *suits = self->kernels.count == 2 && wf_pass_parts(sweep->passes) == 1 &&
+             !self->model->variant.from.has_rows && !self->model->variant.to.has_rows &&
+             !sweep->passes->twiddle.order;
+    return *suits ? wf_list_plane_launches(&chain, &whole, suits) : WEFFT_OK;
+}
+
 static bool is_faster_in_parts(const wf_sweep_variant *variant, const wf_cuda_stages *stages) {
     return (variant->from.is_across || variant->to.is_across) && !variant->has_pointwise &&
            wf_padded_points(stages) > (variant->from.is_ragged || variant->to.is_ragged
@@ -178,7 +218,7 @@ static bool is_faster_in_parts(const wf_sweep_variant *variant, const wf_cuda_st
 }
 
 wefft_status wf_list_line_launches(const wf_sweep *sweep, const wf_chunk *chunk,
-                                   const wf_sweep_launch *model, int most_shared_bytes,
+                                   const wf_sweep_launch *model, const wf_plane_limits *limits,
                                    wf_sweep_launches *launches, size_t *scratch_bytes) {
     int64_t first = launches->count;
     WF_TRY(wf_list_sweep_launches(sweep, chunk, model, launches));
@@ -186,7 +226,7 @@ wefft_status wf_list_line_launches(const wf_sweep *sweep, const wf_chunk *chunk,
         return WEFFT_OK;
     wf_sweep_variant whole = launches->at[first].variant;
     wf_cuda_stages stages = wf_cuda_stages_of(&whole.pass, whole.is_single);
-    if (wf_sweep_kernel_serves(&whole.pass, whole.is_single, most_shared_bytes) &&
+    if (wf_sweep_kernel_serves(&whole.pass, whole.is_single, limits->most_shared_bytes) &&
         !is_faster_in_parts(&whole, &stages))
         return WEFFT_OK;
     launches->count = first;
@@ -199,6 +239,10 @@ wefft_status wf_list_line_launches(const wf_sweep *sweep, const wf_chunk *chunk,
                    launches,
                    list_kernels(&stages, wf_ends_with_couples(&whole.pass, whole.direction)),
                    is_all_rough(&stages) ? stages.cycle : stages.points,
-                   wf_view_order(guide)};
-    return add_slices(&self, whole.from.is_across || whole.to.is_across, scratch_bytes);
+                   wf_view_order(guide),
+                   NULL};
+    bool is_listed = false;
+    WF_TRY(add_planes(&self, limits, scratch_bytes, &is_listed));
+    return is_listed ? WEFFT_OK
+                     : add_slices(&self, whole.from.is_across || whole.to.is_across, scratch_bytes);
 }

@@ -8,6 +8,8 @@
 enum {
     WORK_BYTES = 128,       /* of shared memory, beside the tile */
     LEAST_SLICE_TILES = 16, /* since a slice's last tile may be ragged */
+    USUAL_RING = 8,         /* slices, even if that makes them smaller */
+    TINY_BYTES = 1 << 20,   /* up to which a launch costs more than idle multiprocessors */
     LEAST_TICKET_THREADS = 128,
     MOST_BLOCK_PLANES = 64
 };
@@ -21,11 +23,22 @@ enum {
 };
 
 /* Slower tiles, by the model's measure, lose more than the spared trip gains. */
-static const double least_shared_speed = 0.5, least_l2_speed = 0.65;
+static const double least_shared_speed = 0.45, least_l2_speed = 0.7;
 
 /* An array that stays in L2 from kernel to kernel would only pay for the tickets. */
 bool wf_outgrows_l2(int64_t bytes, int64_t l2_bytes) {
     return bytes > l2_bytes * 3 / 4;
+}
+
+/* Of planes without the fastest axis. Pruned ones would need a ring of such large panels. */
+static bool suits_panels(const wf_sweep_candidate *candidate, int64_t l2_bytes) {
+    const wf_pass *passes = candidate->passes;
+    int64_t element_bytes = wf_element_bytes(wf_type_of(candidate->is_single, true));
+    int64_t row_bytes = candidate->row_planes * element_bytes;
+    row_bytes = wf_min(row_bytes, row_bytes % 128 ? WF_RAGGED_PANEL_BYTES : 128);
+    return !passes[0].modes && !passes[0].points && !passes[1].modes && !passes[1].points &&
+           wf_pass_points(passes) <= LONGEST_COLUMN &&
+           candidate->plane_bytes / element_bytes * row_bytes <= l2_bytes / WF_L2_OVER_WIDEST_PANEL;
 }
 
 bool wf_suits_plane_kernel(const wf_sweep_candidate *candidate) {
@@ -38,9 +51,10 @@ bool wf_suits_plane_kernel(const wf_sweep_candidate *candidate) {
     if (!candidate->row_planes && candidate->plane_bytes <= MOST_SHARED_PLANE_BYTES)
         return true;
     int64_t l2_bytes = candidate->cache_bytes ? candidate->cache_bytes : USUAL_L2_BYTES;
-    return wf_outgrows_l2(candidate->bytes, l2_bytes) && wf_held_bytes(candidate) <= l2_bytes / 3 &&
+    return wf_outgrows_l2(candidate->bytes, l2_bytes) &&
            wf_pass_points(&passes[1]) <= LONGEST_COLUMN &&
-           (!candidate->row_planes || wf_pass_points(&passes[0]) <= LONGEST_COLUMN);
+           (candidate->row_planes ? suits_panels(candidate, l2_bytes)
+                                  : candidate->plane_bytes <= l2_bytes / 3);
 }
 
 static int scalars_between(const wf_sweep_variant passes[2]) {
@@ -63,8 +77,14 @@ static void lay_out_plane(const wf_sweep_variant passes[2], const wf_planes *pla
 
 /* As wf_choose_sweep_tiles, but no tiles serve that store short runs into another GPU. */
 static double choose_tiles(const wf_sweep_variant passes[2], const wf_block_needs *needs,
-                           wf_sweep_tile tiles[2]) {
-    double speed = wf_choose_sweep_tiles(passes, needs, tiles);
+                           bool counts_blocks, wf_sweep_tile tiles[2]) {
+    wf_sweep_variant even[2] = {passes[0], passes[1]};
+    for (int i = 0; i < 2; i++) {
+        /* The tiles that share a sector run at the same time, and so fill it in L2. */
+        even[i].from.is_ragged = even[i].to.is_ragged = false;
+        even[i].lines = counts_blocks ? even[i].lines : 0;
+    }
+    double speed = wf_choose_sweep_tiles(even, needs, tiles);
     bool has_short_runs = speed > 0 && passes[1].to.is_peer &&
                           wf_stored_run_bytes(&passes[1], &tiles[1]) < WF_PEER_RUN_BYTES;
     return has_short_runs ? 0 : speed;
@@ -88,7 +108,8 @@ bool wf_plan_shared_planes(const wf_sweep_variant passes[2], const wf_planes *pl
         if (each > 1 &&
             (blocks < 2 * (int64_t)limits->multiprocessors || needs.least_bytes > needs.most_bytes))
             break;
-        double speed = choose_tiles(passes, &needs, tried.tiles);
+        double speed =
+            choose_tiles(passes, &needs, planes->count * planes->bytes > TINY_BYTES, tried.tiles);
         if (speed > best) {
             best = speed;
             suits = true;
@@ -132,8 +153,10 @@ bool wf_plan_planes_in_l2(const wf_sweep_variant passes[2], const wf_planes *pla
     wf_block_needs needs = {.least_threads = LEAST_TICKET_THREADS,
                             .most_bytes = limits->most_shared_bytes - WORK_BYTES};
     wf_sweep_tile *tiles = launch->variant.tiles;
-    if (planes->bytes > limits->l2_bytes / 2 ||
-        choose_tiles(passes, &needs, tiles) < least_l2_speed)
+    if (planes->bytes > limits->l2_bytes / 2)
+        return false;
+    /* A lone plane is what the panels leave over, and too small for its speed to count. */
+    if (choose_tiles(passes, &needs, false, tiles) <= (planes->count > 1 ? least_l2_speed : 0))
         return false;
     launch->variant.streams = planes->count * planes->bytes > limits->l2_bytes / 2;
     for (int i = 0; i < 2; i++)
@@ -141,6 +164,9 @@ bool wf_plan_planes_in_l2(const wf_sweep_variant passes[2], const wf_planes *pla
             wf_max(launch->slice_planes,
                    wf_divide_up((int64_t)LEAST_SLICE_TILES * tiles[i].lines, planes->lines[i]));
     launch->slice_planes = wf_min(launch->slice_planes, planes->count);
+    if (ring_bytes)
+        launch->slice_planes =
+            wf_min(launch->slice_planes, wf_max(1, ring_bytes / planes->bytes / USUAL_RING));
     return order_tickets(planes, (int64_t)limits->multiprocessors * tiles->blocks, ring_bytes,
                          launch);
 }

@@ -34,6 +34,10 @@ typedef struct {
     int64_t blocks;
 } wf_plane_launch;
 
+/* Panels have at most that share of L2, and rows of so many bytes if those begin within cache
+ * lines. */
+enum { WF_L2_OVER_WIDEST_PANEL = 6, WF_RAGGED_PANEL_BYTES = 512 };
+
 bool wf_outgrows_l2(int64_t bytes, int64_t l2_bytes);
 
 /* Whether the kernel may gain by taking these two passes, on the GPUs that it is fitted to. */

@@ -19,7 +19,9 @@ void wf_define_layout(const wf_sweep_variant *variant, const wf_sweep_tile *tile
               "-DPADDING=%d -DBLOCKS=%d",
               variant->loops, variant->is_wide ? "Wide" : "unsigned", variant->segments,
               tile->lines, tile->line_threads, tile->pitch, tile->padding, tile->blocks);
-    wf_append(text, WF_DEFINITIONS_SIZE, " -DFROM_COALESCES=%d -DTO_COALESCES=%d",
+    wf_append(text, WF_DEFINITIONS_SIZE,
+              " -DFROM_STEP=%d -DTO_STEP=%d -DFROM_COALESCES=%d -DTO_COALESCES=%d",
+              variant->from.step, variant->to.step,
               wf_coalesces_lines(variant, variant->from, tile),
               wf_coalesces_lines(variant, variant->to, tile));
 }
@@ -27,8 +29,10 @@ void wf_define_layout(const wf_sweep_variant *variant, const wf_sweep_tile *tile
 wf_cuda_kernel wf_sweep_kernel(const wf_sweep_variant *variant, int most_shared_bytes,
                                int *block_lines) {
     wf_sweep_tile tile = wf_choose_sweep_tile(variant, most_shared_bytes);
-    wf_cuda_kernel kernel = {
-        .source = &wf_sweep_source, .threads = tile.threads, .shared_bytes = tile.bytes};
+    wf_cuda_kernel kernel = {.source = &wf_sweep_source,
+                             .threads = tile.threads,
+                             .shared_bytes = tile.bytes,
+                             .starts_early = true};
     wf_define_pass(variant, kernel.definitions);
     wf_define_layout(variant, &tile, kernel.definitions);
     *block_lines = tile.lines;
@@ -74,8 +78,10 @@ static void declare(const char *name, char *words, char *text) {
 
 wf_cuda_kernel wf_plane_kernel(const wf_sweep_variant passes[2], const wf_plane_variant *plane) {
     const wf_sweep_tile *tile = plane->tiles;
-    wf_cuda_kernel kernel = {
-        .source = &wf_plane_source, .threads = tile->threads, .shared_bytes = tile->bytes};
+    wf_cuda_kernel kernel = {.source = &wf_plane_source,
+                             .threads = tile->threads,
+                             .shared_bytes = tile->bytes,
+                             .starts_early = true};
     wf_append(kernel.definitions, WF_DEFINITIONS_SIZE,
               "--fmad=false -DSCALAR=%s -DBLOCKS=%d -DBLOCK_THREADS=%d -DMOST_SEGMENTS=%d",
               wf_scalar_name(wf_type_of(passes->is_single, false)), tile->blocks, tile->threads,

@@ -156,6 +156,13 @@ static void find_dense_ends(wf_sweep_launch *launch) {
     variant->to.is_ragged = is_ragged(variant->to, arguments->to, variant->to_type);
 }
 
+void wf_fix_steps(wf_sweep_launch *launch, int64_t most) {
+    const wf_sweep_arguments *arguments = &launch->arguments;
+    launch->variant.from.step = arguments->from.step <= most ? (int)arguments->from.step : 0;
+    launch->variant.to.step =
+        launch->variant.segments == 1 && arguments->to->step <= most ? (int)arguments->to->step : 0;
+}
+
 /* The pieces tile the chunk, so one of them has the element. */
 static int64_t piece_with(const cutter *self, wf_region lines, int64_t element) {
     lines.start[self->axis] = element;
@@ -213,6 +220,7 @@ static void describe_launch(const cutter *self, const wf_region *lines, int64_t 
     launch->variant.is_wide = is_wide(launch, &arrays);
     find_pairs(launch);
     find_dense_ends(launch);
+    wf_fix_steps(launch, width_of(WEFFT_C128));
 }
 
 /* Finds an edge of a piece that runs between some of the lines. */

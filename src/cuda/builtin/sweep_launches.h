@@ -55,6 +55,10 @@ wefft_status wf_list_ordered_launches(const wf_sweep *sweep, const wf_chunk *chu
                                       const wf_sweep_launch *model, const wf_loop_order *loops,
                                       wf_sweep_launches *launches);
 
+/* Lets the kernel know steps of up to so many scalars. It is then faster, but serves fewer arrays.
+ * A listed launch knows those of contiguous lines. */
+void wf_fix_steps(wf_sweep_launch *launch, int64_t most);
+
 /* Points the array at element `offset` of those from `first` on. Returns whether it suits a kernel
  * that takes its scalars in pairs, or need not. */
 bool wf_set_sweep_address(wf_sweep_array *array, const void *first, int64_t offset, wefft_type type,

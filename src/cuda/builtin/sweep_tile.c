@@ -273,13 +273,14 @@ static int lines_within(const fitter *self, int most) {
     return most / unit * unit;
 }
 
-/* The best tile for a block of so many threads: of so many lines, or if that is 0 of any number. It
- * has no blocks if none fits. */
-static wf_sweep_tile fill_block(const fitter *self, int threads, int lines) {
-    wf_sweep_tile best = {0};
-    double best_speed = 0;
-    int tried = 0;
-    for (int held = least_held(self); held <= most_held(self); held++) {
+enum { MOST_CHOICES = 12 };
+
+/* The tiles for a block of so many threads: of so many lines, or if that is 0 of as many as it has
+ * threads for. Returns their number. */
+static int fill_block(const fitter *self, int threads, int lines,
+                      wf_sweep_tile tiles[MOST_CHOICES]) {
+    int count = 0, tried = 0;
+    for (int held = least_held(self); held <= most_held(self) && count < MOST_CHOICES; held++) {
         wf_sweep_tile tile = share_line(self, held);
         int most = threads / tile.line_threads;
         if (tile.line_threads == tried || most < wf_max(1, lines))
@@ -290,28 +291,27 @@ static wf_sweep_tile fill_block(const fitter *self, int threads, int lines) {
         /* Across the lines, spare threads are whole warps that skip the stages. */
         if (self->variant->from.is_across && self->variant->to.is_across)
             tile.line_threads = threads / taken;
-        tile = with_lines(self, tile, taken);
-        double speed = speed_of(self, &tile);
-        if (speed > best_speed) {
-            best = tile;
-            best_speed = speed;
-        }
+        tiles[count] = with_lines(self, tile, taken);
+        count += tiles[count].blocks > 0;
     }
-    return best;
+    return count;
+}
+
+/* Two passes take more of a multiprocessor's time than memory does, so it needs all the points that
+ * it can hold, to have work while some of them are on their way. */
+static double speed_of_shared_block(const fitter *self, const wf_sweep_tile *tile) {
+    double bytes = (double)tile->blocks * tile->lines * self->points * self->point_bytes;
+    return speed_of(self, tile) * pow(fmin(1, bytes / (128 << 10)), 0.25);
 }
 
 /* Gives both tiles the block that they share, and returns their mean speed. */
 static double share_block(const fitter fitters[2], int least_bytes, wf_sweep_tile tiles[2]) {
-    if (tiles[0].blocks == 0 || tiles[1].blocks == 0)
-        return 0;
     tiles[0].bytes = tiles[1].bytes =
         (int)wf_max(least_bytes, wf_max(tiles[0].bytes, tiles[1].bytes));
     tiles[0].blocks = tiles[1].blocks =
         (int)wf_min(choose_blocks(&fitters[0], &tiles[0]), choose_blocks(&fitters[1], &tiles[1]));
-    /* A tile that leaves part of the block's shared memory empty keeps fewer loads under way. */
-    double filled = (double)tiles[0].lines * fitters[0].points / tiles[1].lines / fitters[1].points;
-    return sqrt(speed_of(&fitters[0], &tiles[0]) * speed_of(&fitters[1], &tiles[1])) *
-           pow(fmin(filled, 1 / filled), 0.05);
+    return sqrt(speed_of_shared_block(&fitters[0], &tiles[0]) *
+                speed_of_shared_block(&fitters[1], &tiles[1]));
 }
 
 double wf_choose_sweep_tiles(const wf_sweep_variant variants[2], const wf_block_needs *needs,
@@ -320,12 +320,19 @@ double wf_choose_sweep_tiles(const wf_sweep_variant variants[2], const wf_block_
                          fitter_for(&variants[1], needs->most_bytes)};
     double best = 0;
     for (int threads = needs->least_threads; threads <= WF_MOST_THREADS; threads += WF_WARP) {
-        wf_sweep_tile tried[2] = {fill_block(&fitters[0], threads, needs->lines[0]),
-                                  fill_block(&fitters[1], threads, needs->lines[1])};
-        double speed = share_block(fitters, needs->least_bytes, tried);
-        if (speed > best) {
-            best = speed;
-            memcpy(tiles, tried, sizeof tried);
+        wf_sweep_tile firsts[MOST_CHOICES], seconds[MOST_CHOICES];
+        int first_count = fill_block(&fitters[0], threads, needs->lines[0], firsts);
+        int second_count = fill_block(&fitters[1], threads, needs->lines[1], seconds);
+        for (int i = 0; i < first_count * second_count; i++) {
+            wf_sweep_tile tried[2] = {firsts[i / second_count], seconds[i % second_count]};
+            double speed = share_block(fitters, needs->least_bytes, tried);
+            /* Nothing runs while a lone block waits for its ticket and its slice. */
+            speed *= !needs->lines[0] && tried->blocks == 1 ? 0.8 : 1;
+            /* Of equals, more threads hide more of the waiting, as long as two blocks fit. */
+            if (speed > best || (speed == best && best > 0 && tried->blocks == tiles->blocks)) {
+                best = speed;
+                memcpy(tiles, tried, sizeof tried);
+            }
         }
     }
     return best;

@@ -16,6 +16,7 @@ typedef struct {
     bool is_ragged; /* they lie side by side, in rows that begin within sectors */
     bool is_peer;   /* some of them lie in another GPU */
     bool has_rows;  /* a table tells where the elements are; see cuda/row_tables.h */
+    int step;       /* in scalars, if the kernel is to know it; else 0 */
 } wf_line_access;
 
 typedef struct {

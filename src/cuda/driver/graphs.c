@@ -11,10 +11,21 @@ wefft_status wf_graph_begin(void *context) {
     return WEFFT_OK;
 }
 
-wefft_status wf_graph_add(wf_device *device, const CUDA_KERNEL_NODE_PARAMS *launch) {
+wefft_status wf_graph_add(wf_device *device, const CUDA_KERNEL_NODE_PARAMS *launch,
+                          bool starts_early) {
+    enum { FIRST_EARLY_ARCHITECTURE = 90 };
     CUgraphNode earlier = device->last_node;
-    return WF_DRIVER(cuGraphAddKernelNode, &device->last_node, device->open_graph,
-                     earlier ? &earlier : NULL, earlier ? 1 : 0, launch);
+    bool is_early = earlier && starts_early && wf_cuda.add_graph_edges &&
+                    device->target.architecture >= FIRST_EARLY_ARCHITECTURE;
+    bool follows = earlier && !is_early;
+    WF_TRY(WF_DRIVER(cuGraphAddKernelNode, &device->last_node, device->open_graph,
+                     follows ? &earlier : NULL, follows, launch));
+    if (!is_early)
+        return WEFFT_OK;
+    wf_graph_edge edge = {.from_port = WF_PROGRAMMATIC_PORT, .type = WF_PROGRAMMATIC_EDGE};
+    return wf_driver_status(
+        wf_cuda.add_graph_edges(device->open_graph, &earlier, &device->last_node, &edge, 1),
+        "cuGraphAddDependencies");
 }
 
 void *wf_graph_end(void *context, bool is_whole) {

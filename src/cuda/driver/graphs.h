@@ -10,6 +10,7 @@ bool wf_graph_launch(void *context, void *graph);
 void wf_graph_drop(void *graph);
 
 /* Between begin and end: adds a launch after all earlier ones. */
-wefft_status wf_graph_add(wf_device *device, const CUDA_KERNEL_NODE_PARAMS *launch);
+wefft_status wf_graph_add(wf_device *device, const CUDA_KERNEL_NODE_PARAMS *launch,
+                          bool starts_early);
 
 #endif

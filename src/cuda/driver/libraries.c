@@ -13,7 +13,9 @@ wf_cuda_functions wf_cuda;
 #define QUOTED(name) #name
 #define SYMBOL(name) {QUOTED(name), (void *)&wf_cuda.name, false},
 
-static const wf_symbol driver_symbols[] = {WF_DRIVER_FUNCTIONS(SYMBOL){0}};
+static const wf_symbol driver_symbols[] = {
+    {"cuGraphAddDependencies_v2", (void *)&wf_cuda.add_graph_edges, true},
+    WF_DRIVER_FUNCTIONS(SYMBOL){0}};
 static const wf_symbol nvrtc_symbols[] = {WF_NVRTC_FUNCTIONS(SYMBOL){0}};
 static const wf_symbol cufft_symbols[] = {WF_CUFFT_FUNCTIONS(SYMBOL){0}};
 

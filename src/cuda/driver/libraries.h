@@ -98,12 +98,21 @@ CUresult cuEventElapsedTime(float *, CUevent, CUevent);
     F(cufftExecD2Z)                                                                                \
     F(cufftExecZ2D)
 
+/* CUgraphEdgeData and two of its values, which the headers have only from CUDA 12.3 on. */
+typedef struct {
+    unsigned char from_port, to_port, type, reserved[5];
+} wf_graph_edge;
+enum { WF_PROGRAMMATIC_PORT = 1, WF_PROGRAMMATIC_EDGE = 1 };
+
 #define WF_FUNCTION_MEMBER(name) __typeof__(name) *(name);
 
 typedef struct {
     WF_DRIVER_FUNCTIONS(WF_FUNCTION_MEMBER)
     WF_NVRTC_FUNCTIONS(WF_FUNCTION_MEMBER)
     WF_CUFFT_FUNCTIONS(WF_FUNCTION_MEMBER)
+    /* cuGraphAddDependencies_v2; NULL if the driver is older than that. */
+    CUresult (*add_graph_edges)(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+                                const wf_graph_edge *edges, size_t count);
 } wf_cuda_functions;
 
 extern wf_cuda_functions wf_cuda;

@@ -257,7 +257,7 @@ wefft_status wf_module_record(const wf_module *module, wf_device *device, int64_
                                       .blockDimZ = 1,
                                       .sharedMemBytes = (unsigned)module->kernel.shared_bytes,
                                       .kernelParams = &argument};
-    return wf_graph_add(device, &launch);
+    return wf_graph_add(device, &launch, module->kernel.starts_early);
 }
 
 wefft_status wf_module_enqueue(const wf_module *module, wf_device *device, CUstream stream,

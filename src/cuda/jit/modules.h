@@ -28,6 +28,7 @@ typedef struct {
     /* An operator's source, or NULL. It sees only the definitions that begin with WF_, and an error
      * in such a kernel is the user's. */
     const char *statements;
+    bool starts_early; /* it calls await_earlier_kernel */
 } wf_cuda_kernel;
 
 typedef struct wf_module wf_module;

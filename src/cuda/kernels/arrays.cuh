@@ -8,9 +8,10 @@
  *     FROM_ACROSS, TO_ACROSS, FACTOR_ACROSS  whether the lines lie side by side in that array
  *     FROM_PAIRS, TO_PAIRS                   whether an entry there is one aligned access
  *     FROM_ROWS, TO_ROWS                     whether a table tells where a line's elements are
+ *     FROM_STEP, TO_STEP                     the array's step, or 0 if only a launch tells it
  *     SEGMENTS            into which a line is cut at most, a power of two
  *
- * The last four rows depend on the layout, and change no arithmetic. */
+ * The last five rows depend on the layout, and change no arithmetic. */
 #include "fourier.cuh"
 
 enum Side { SIGNAL, SPECTRUM };
@@ -60,13 +61,21 @@ template <class Scalar> INLINE Scalar *address_in_plane(const Place &place, unsi
            line % PLANE_LINES / PARTS * LINE_STRIDE + line % PARTS + element * ELEMENT_STRIDE;
 }
 
-/* Of an end that is one array. */
-template <class Scalar, int memory>
+/* Of an end that is one array. A step that is known becomes part of the instructions. */
+template <class Scalar, int memory, unsigned step>
 INLINE Scalar *address_in(const wf_sweep_array &array, const Place &place, unsigned element) {
     if (memory == WF_SHARED_MEMORY)
         return address_in_plane<Scalar>(place, element);
-    char *at = (char *)address<Scalar>(array, place, element);
-    return (Scalar *)(memory == WF_L2_MEMORY ? at + work.shift : at);
+    char *at = (char *)address<Scalar>(array, place, step ? 0 : element);
+    return (Scalar *)(memory == WF_L2_MEMORY ? at + place.shift : at) + Wide(element) * step;
+}
+
+/* The lines of the first pass are the columns of the second. */
+INLINE TO *address_or_aside(const Arguments &sweep, const Place &place, unsigned element) {
+    bool is_aside = place.index[0] == INDEX(sweep.count[0] - 1);
+    TO *usual = address<TO>(sweep.to[0], place, 0), *aside = address<TO>(sweep.from, place, 0);
+    INDEX step = INDEX((is_aside ? sweep.from.step : sweep.to[0].step) * sizeof(TO));
+    return (TO *)((char *)(is_aside ? aside : usual) + Wide(element) * step);
 }
 
 /* The scalars in an element of the source, and of the result. */
@@ -77,9 +86,9 @@ INLINE const FROM *source_of(const Arguments &sweep, const Place &place, unsigne
     if (FROM_COALESCES)
         return (FROM *)(tile + min(place.line, unsigned(LINES - 1)) * PITCH) + element * FROM_WIDTH;
     if (FROM_ASIDE && element == HELD_OUT - 1)
-        return address<const FROM>(sweep.factor, place, element);
+        return address<const FROM>(sweep.factor, place, HELD_OUT - 1);
     return FROM_ROWS ? address_by_table<const FROM>(sweep.from, sweep.from_rows, place, element)
-                     : address_in<const FROM, FROM_MEMORY>(sweep.from, place, element);
+                     : address_in<const FROM, FROM_MEMORY, FROM_STEP>(sweep.from, place, element);
 }
 
 template <bool is_in_tile = FROM_COALESCES, class Value> INLINE Value read(const Value *source) {
@@ -102,12 +111,12 @@ INLINE void write(Value *target, Value value) {
 INLINE TO *target_of(const Arguments &sweep, const Place &place, unsigned element) {
     if (TO_COALESCES)
         return (TO *)(tile + place.line * PITCH) + element * TO_WIDTH;
-    if (TO_ASIDE && place.index[0] == INDEX(sweep.count[0] - 1))
-        return address<TO>(sweep.from, place, element);
+    if (TO_ASIDE)
+        return address_or_aside(sweep, place, element);
     if (TO_ROWS)
         return address_by_table<TO>(sweep.to[0], sweep.to_rows, place, element);
     if (SEGMENTS == 1)
-        return address_in<TO, TO_MEMORY>(sweep.to[0], place, element);
+        return address_in<TO, TO_MEMORY, TO_STEP>(sweep.to[0], place, element);
     unsigned segment = 0;
 #pragma unroll
     for (unsigned half = SEGMENTS / 2; half > 0; half /= 2)

@@ -37,4 +37,13 @@ struct Work {
 };
 [[maybe_unused]] __shared__ Work work;
 
+/* Comes before a kernel's first access to its arrays. In a graph, its blocks may then start while
+ * the kernel before it still runs (programmatic dependent launch). */
+INLINE void await_earlier_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
 #endif

@@ -36,6 +36,7 @@ struct Place {
     unsigned line, thread;
     bool exists; /* lines past the last one stand for it, so that they can be read */
     INDEX index[LOOPS];
+    long long shift; /* as in Work */
 };
 
 /* Neighbouring threads go across the lines, or along one. Each stage may choose anew, which is how
@@ -56,6 +57,7 @@ template <bool across> INLINE Place find_place(const Arguments &sweep) {
     }
     __builtin_assume(place.thread < LINE_THREADS);
     Lines lines = find_lines(sweep);
+    place.shift = HAS_WORK ? work.shift : 0;
     place.exists = place.line < lines.count;
     INDEX rest = lines.first + min(place.line, lines.count - 1);
 #pragma unroll

@@ -94,6 +94,7 @@ INLINE void run_through_l2(const wf_plane_arguments &plane) {
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS)
     wf_kernel(const __grid_constant__ wf_plane_arguments plane) {
+    await_earlier_kernel();
     if constexpr (first::TO_MEMORY == WF_SHARED_MEMORY) {
         first::run_tile(first_pass(plane));
         second::run_tile(plane.second);

@@ -9,5 +9,6 @@ constexpr int BLOCK_THREADS = LINES * LINE_THREADS;
 
 extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS)
     wf_kernel(const Arguments sweep) {
+    await_earlier_kernel();
     run_tile(sweep);
 }

@@ -9,20 +9,23 @@
 
 [[maybe_unused]] constexpr bool IS_WHOLE = IS_FIRST && IS_LAST;
 
-template <class Scalar>
-INLINE Scalar *address(const wf_sweep_array &array, const Place &place, unsigned element);
+template <class Scalar, int memory, unsigned step>
+INLINE Scalar *address_in(const wf_sweep_array &array, const Place &place, unsigned element);
 
 /* The entries of whole lines between two kernels. Two parts alternate, scalar by scalar. */
 template <bool lies_across> struct Scratch {
     static constexpr bool is_in_tile = false, has_way = true, across = lies_across;
     static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
                               unsigned offset) {
-        const SCALAR *at = address<const SCALAR>(sweep.from, place, base + offset);
+        const SCALAR *at =
+            address_in<const SCALAR, FROM_MEMORY, FROM_STEP>(sweep.from, place, base + offset);
+        if (FROM_MEMORY == WF_L2_MEMORY)
+            return __ldcg((const Complex *)at);
         return PARTS == 1 ? *(const Complex *)at : Complex{at[0], at[PARTS]};
     }
     static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
                            unsigned offset, Complex value) {
-        SCALAR *at = address<SCALAR>(sweep.to[0], place, base + offset);
+        SCALAR *at = address_in<SCALAR, TO_MEMORY, TO_STEP>(sweep.to[0], place, base + offset);
         if (place.exists && PARTS == 1) {
             *(Complex *)at = value;
         } else if (place.exists) {
