@@ -66,7 +66,7 @@ template <class From, Radices radices = RADICES, int radix = last_of(radices)> s
     template <class To>
     static INLINE void forward(const Arguments &sweep, const Complex *twiddles) {
         Earlier::template run<all_but_last(radices), Paired<From>, Tile>(sweep, twiddles);
-        __syncthreads();
+        line_barrier();
         Place place = find_place<To::across>(sweep);
         Complex x[ITERATIONS<butterflies>][radix];
 #pragma unroll
@@ -74,7 +74,7 @@ template <class From, Radices radices = RADICES, int radix = last_of(radices)> s
             if (has_share<butterflies>(place, iteration))
                 separate(place, place.thread + iteration * LINE_THREADS, x[iteration]);
         if (To::is_in_tile)
-            __syncthreads();
+            line_barrier();
 #pragma unroll
         for (int iteration = 0; iteration < ITERATIONS<butterflies>; iteration++)
             if (has_share<butterflies>(place, iteration)) {
@@ -92,7 +92,7 @@ template <class From, Radices radices = RADICES, int radix = last_of(radices)> s
                                 conjugate(x[iteration][r]));
             }
         if (To::is_in_tile)
-            __syncthreads();
+            line_barrier();
     }
 
     template <class To>
@@ -112,7 +112,7 @@ template <class From, Radices radices = RADICES, int radix = last_of(radices)> s
                 x[iteration][0].x = k ? x[iteration][0].x : 0;
             }
         if (From::is_in_tile)
-            __syncthreads();
+            line_barrier();
 #pragma unroll
         for (int iteration = 0; iteration < ITERATIONS<butterflies>; iteration++)
             if (has_share<butterflies>(place, iteration)) {
@@ -123,9 +123,9 @@ template <class From, Radices radices = RADICES, int radix = last_of(radices)> s
                     x[iteration][r] = twiddled(twiddles, k, r, x[iteration][r]);
                 combine(place, k, x[iteration]);
             }
-        __syncthreads();
+        line_barrier();
         Earlier::template run<all_but_last(radices), Tile, Exchanged<Paired<To>>>(sweep, twiddles);
         if (To::is_in_tile)
-            __syncthreads();
+            line_barrier();
     }
 };

@@ -90,11 +90,11 @@ template <int points, int prime, int pairs = PRIME_PAIRS> struct PrimeStage {
     template <class From, class To> static INLINE void run(const Arguments &sweep) {
         if constexpr (!From::is_in_tile) {
             Stages<points>::template copy<From, Tile>(sweep);
-            __syncthreads();
+            line_barrier();
             run<Tile, To>(sweep);
         } else if constexpr (!To::is_in_tile && !To::across) {
             run<From, Tile>(sweep);
-            __syncthreads();
+            line_barrier();
             Stages<points>::template copy<Tile, To>(sweep);
         } else {
             Place place = find_place<true>(sweep);
@@ -105,7 +105,7 @@ template <int points, int prime, int pairs = PRIME_PAIRS> struct PrimeStage {
                     sum<From>(sweep, place, place.thread + iteration * LINE_THREADS,
                               sums[iteration]);
             if (To::is_in_tile)
-                __syncthreads();
+                line_barrier();
 #pragma unroll
             for (int iteration = 0; iteration < ITERATIONS<shares>; iteration++)
                 if (has_share<shares>(place, iteration))
