@@ -189,6 +189,14 @@ static wefft_status describe_peers(const wf_planner_input *input, const division
     return status;
 }
 
+/* It need not be so small that a GPU's launches outweigh the work. */
+int64_t wf_scratch_budget(const wf_sweep *sweep) {
+    enum { SHARE = 11, LEAST_BYTES = 2 << 20 };
+    int64_t bytes = wf_region_volume(&sweep->source.region) * wf_element_bytes(sweep->source_type);
+    return sweep->scratch_budget_bytes ? sweep->scratch_budget_bytes
+                                       : wf_max(bytes / SHARE, LEAST_BYTES);
+}
+
 static void budget_scratch(const wf_user_end ends[2], wf_schedule *schedule) {
     int64_t bytes = LEAST_SCRATCH_BYTES;
     for (const wf_user_end *end = ends; end < ends + 2; end++)

@@ -13,4 +13,8 @@
 wefft_status wf_plan_in_rounds(const wf_planner_input *input, wefft_direction direction,
                                wf_schedule *schedule, bool *suits);
 
+/* The sweep's own, or else a small share of its source. Under memory=low every sweep has its own,
+ * which a platform does not exceed for speed. */
+int64_t wf_scratch_budget(const wf_sweep *sweep);
+
 #endif

@@ -192,6 +192,9 @@ wefft_status wf_plan_schedule(const wf_planner_input *whole_batch, wf_job job,
         WF_TRY(add_task_from(0, schedule));
     if (job.has_pointwise && schedule->batch % schedule->fields != 0)
         WF_TRY(add_short_group(*whole_batch, job, schedule));
+    for (int i = 0; i < schedule->step_count && whole_batch->global->options.saves_memory; i++)
+        schedule->steps[i].sweep.scratch_budget_bytes =
+            wf_scratch_budget(&schedule->steps[i].sweep);
     return free_unused_steps(schedule);
 }
 

@@ -128,7 +128,7 @@ typedef struct {
     /* A scratch area of up to this size takes no workspace: it lies in the user's target, from its
      * first multiple of WF_SCRATCH_ALIGNMENT on. */
     int64_t free_scratch_bytes;
-    int64_t scratch_budget_bytes; /* in rounds, where the sweep's size says nothing of it; else 0 */
+    int64_t scratch_budget_bytes; /* under memory=low; else 0 */
     int chunk_count;              /* 0 when the source is empty */
     wf_chunk *chunks;
     int64_t piece_count;

@@ -62,6 +62,7 @@ static void size(void) {
                  {4, {3, {384, 320, 288}, .options = "node_size=2"}, DEFAULT_BOXES},
                  {4, {3, {384, 320, 288}, .options = "node_size=1"}, PADDED_ROWS},
                  {4, {3, {331, 333, 320}, .options = "grid=2x2"}, DEFAULT_BOXES},
+                 {1, {2, {8192, 1100}, .options = ""}, DEFAULT_BOXES},
                  {3, {2, {5000, 5120}, .options = ""}, DEFAULT_BOXES},
                  {3, {3, {200, 211, 208}, .batch = 3, .options = ""}, DEFAULT_BOXES},
                  {2, {3, {32, 32, 64}, .batch = 257, .options = ""}, DEFAULT_BOXES},

@@ -2,6 +2,7 @@
 #include "cuda/cufft/slicing.h"
 
 #include "core/sizes.h"
+#include "planner/low_memory.h"
 
 enum {
     /* With less than this to a call, launches cost more than a trip through a buffer. */
@@ -10,16 +11,8 @@ enum {
     THICKNESS_UNIT = 8
 };
 
-/* The scratch area gets this share of the local array, but need not be so small that launches
- * outweigh the work. */
-enum { SCRATCH_SHARE = 11, LEAST_SCRATCH_BYTES = 2 << 20 };
-
 int64_t wf_scratch_allowance(const wf_sweep *sweep) {
-    int64_t bytes = wf_region_volume(&sweep->source.region) * wf_element_bytes(sweep->source_type);
-    int64_t budget = sweep->scratch_budget_bytes;
-    if (budget == 0)
-        budget = wf_max(bytes / SCRATCH_SHARE, LEAST_SCRATCH_BYTES);
-    return wf_max(budget, sweep->free_scratch_bytes);
+    return wf_max(wf_scratch_budget(sweep), sweep->free_scratch_bytes);
 }
 
 wefft_type wf_working_type(const wf_sweep *sweep, wefft_type type) {
