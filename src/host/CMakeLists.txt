@@ -12,6 +12,13 @@ target_compile_definitions(wefft_host_objects PRIVATE WEFFT_WITHOUT_MPI)
 target_link_libraries(wefft_host_objects PUBLIC OpenMP::OpenMP_C Threads::Threads)
 set(host_objects wefft_host_objects)
 
+# GCC would clear and copy a job's records with string instructions. Starting those takes longer
+# than a short transform.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set_source_files_properties(pass/pass.c sweep/sweep.c PROPERTIES
+        COMPILE_OPTIONS -mstringop-strategy=libcall)
+endif()
+
 set(vector_sets portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND vector_sets avx2 avx512)
@@ -23,10 +30,10 @@ foreach(set IN LISTS vector_sets)
         set(build wefft_kernel_${set}_${precision})
         wefft_add_objects(${build}
             kernel/four_step.c kernel/fourier/batches.c kernel/fourier/ends.c
-            kernel/fourier/intraline_stage.c kernel/fourier/stage.c kernel/fourier/steps.c
-            kernel/load.c kernel/panel.c kernel/radices.c kernel/row_batch.c kernel/row_batch_ends.c
-            kernel/row_batch_radices.c kernel/runs.c kernel/stages.c kernel/store.c
-            kernel/submatrix.c kernel/traffic.c)
+            kernel/fourier/intraline_loop.c kernel/fourier/line_loop.c kernel/fourier/stage_loop.c
+            kernel/fourier/stages.c kernel/fourier/steps.c kernel/load.c kernel/panel.c
+            kernel/radices.c kernel/row_batch.c kernel/row_batch_ends.c kernel/row_batch_radices.c
+            kernel/runs.c kernel/stages.c kernel/store.c kernel/submatrix.c kernel/traffic.c)
         target_compile_options(${build} PRIVATE ${flags_${set}})
         target_compile_definitions(${build} PRIVATE
             WEFFT_WITHOUT_MPI WF_VECTORS_${set} WF_KERNEL_BUILD=${set}_${precision}

@@ -3,7 +3,7 @@
 
 #include "host/four_step/four_step_pass.h"
 
-enum { MOST_PASSES = 2, MOST_PLANE_BYTES = 5 << 20, RESIDENT_BYTES = 1 << 20 };
+enum { MOST_PASSES = 2, LEAST_PLANES = 3, MOST_PLANE_BYTES = 5 << 20, RESIDENT_BYTES = 1 << 20 };
 
 /* Such an array stays in cache, and so gains nothing by planes. Threads still gain a barrier. */
 static bool is_resident(const wf_sweep_candidate *candidate) {
@@ -24,6 +24,9 @@ static bool shares_sweep(const wf_sweep_candidate *candidate) {
         return true;
     /* A plane without the fastest axis serves only to spare a buffer, unless it takes that in. */
     if (candidate->row_planes > WF_MOST_INTERLEAVED_FIELDS && candidate->splits_cheaply)
+        return false;
+    /* Nor does a lone worker gain by one that is much of its array. */
+    if (candidate->workers == 1 && LEAST_PLANES * wf_held_bytes(candidate) > candidate->bytes)
         return false;
     return wf_held_bytes(candidate) <= MOST_PLANE_BYTES && wf_has_planes_enough(candidate);
 }

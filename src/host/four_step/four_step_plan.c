@@ -64,7 +64,7 @@ static void lay_out_matrix(wf_four_step_pass *pass) {
 /* The levels go from the natural matrix to the transposed one, and from there to the result. */
 static wf_pass_request level_request(const wf_four_step_pass *pass, int axis) {
     const wf_pass_request *whole = &pass->request;
-    bool is_large = pass->line_bytes > 4 * whole->panel_bytes;
+    bool is_large = pass->line_bytes / pass->threads > whole->cache_bytes / 2;
     bool stores_far = is_large && !pass->levels_are_in_place;
     int64_t row_batch_bytes = pass->line_bytes / ROW_BATCHES_PER_LINE / pass->threads;
     bool ends_pass = axis == 1 && wf_ends_with_levels(pass);
@@ -91,7 +91,7 @@ static wf_pass_request level_request(const wf_four_step_pass *pass, int axis) {
                              .target_is_far = stores_far,
                              .prefetches_source = is_large,
                              .prefetches_target = stores_far && axis == 0,
-                             .is_nontemporal = stores_far && axis == 1};
+                             .is_nontemporal = stores_far && axis == 1 && whole->is_nontemporal};
 }
 
 static wefft_status make_levels(wf_four_step_pass *pass) {

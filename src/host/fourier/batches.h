@@ -9,9 +9,8 @@
 /* How the stages prefetch one end of a pass. */
 typedef enum {
     WF_PREFETCHES_NOTHING,
-    WF_PREFETCHES_ROWS,      /* side by side: each butterfly looks ahead along its own */
-    WF_PREFETCHES_LINES,     /* contiguous: the next batch's source, or this one's target */
-    WF_PREFETCHES_NEAR_LINES /* likewise, from the second-level cache into the first */
+    WF_PREFETCHES_ROWS, /* side by side: each butterfly looks ahead along its own */
+    WF_PREFETCHES_LINES /* contiguous: those of a later batch */
 } wf_prefetching;
 
 /* What is free to choose. No choice changes a bit of the results. */
@@ -25,6 +24,9 @@ typedef struct {
 
 typedef struct {
     const wf_fourier_plan *plan;
+    bool is_backward;
+    bool has_line_stage; /* one straight butterfly is all that lies between the load and the r2c
+                            step */
     const void *intraline_twiddles;
     wf_strategy strategy;
     wf_factor_rows factors;

@@ -70,18 +70,19 @@ typedef struct {
     double least_cost;
 } search;
 
-/* Of a stage that meets the arrays. Their strides tend to be powers of two where the lengths are,
- * and its legs then outnumber the ways of a cache's set. */
+/* Of the first or the last of several stages. The arrays' strides tend to be powers of two where
+ * the lengths are, and its legs then outnumber the ways of a cache's set. */
 static double collision_cost(int radix) {
-    return radix == 16 || radix == 32 ? radix / 8.0 : 0;
+    return radix == 16 ? 2 : 0;
 }
 
 /* Short lines can be transposed instead, which bounds what an unsuitable first radix costs. */
 static void judge(search *self, double cost) {
     double contiguous = wf_intraline_cost(&self->tried, self->lanes, self->is_narrow);
     contiguous = fmin(contiguous, self->is_long ? 2 * cost : cost + 2 * log2(self->lanes) + 2);
-    cost += collision_cost(self->tried.radix[0]);
-    cost += self->tried.count > 1 ? collision_cost(self->tried.radix[self->tried.count - 1]) : 0;
+    if (self->tried.count > 1)
+        cost += collision_cost(self->tried.radix[0]) +
+                collision_cost(self->tried.radix[self->tried.count - 1]);
     cost = self->is_long ? (cost + contiguous) / 2 : (2 * cost + contiguous) / 3;
     if (cost < self->least_cost - 1e-9) {
         self->least_cost = cost;

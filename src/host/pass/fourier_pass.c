@@ -30,15 +30,17 @@ static int64_t lay_out_scratch(const wf_host_pass *pass, wf_fourier_pass *own) {
     return own->spare_offset + spare_bytes;
 }
 
-/* A table of all lines' factors is small beside an array that has them all. */
+/* A table of all lines' factors is small beside an array that has them all. The longer the
+ * lines, the less it saves. */
 static wefft_status make_factor_rows(wf_host_pass *pass) {
     const wf_pass_request *request = &pass->request;
+    enum { LARGEST_TABLED_ORDER = 1 << 20 };
     const wf_twiddle *twiddle = &request->pass.twiddle;
     wf_fourier_pass *own = &pass->fourier;
     int64_t points = twiddle->precedes ? pass->lines.from_count : pass->lines.to_count;
     int64_t lines = twiddle->order / request->pass.length;
-    bool has_all =
-        twiddle->axis == pass->lane_axis && request->source.region.count[twiddle->axis] == lines;
+    bool has_all = twiddle->order <= LARGEST_TABLED_ORDER && twiddle->axis == pass->lane_axis &&
+                   request->source.region.count[twiddle->axis] == lines;
     own->factors = wf_shape_factor_rows(points, has_all ? lines : own->strategy.batch_lines,
                                         request->format.single);
     return has_all ? wf_acquire_factor_table(&pass->twiddles, lines, request->format.account,
@@ -50,6 +52,11 @@ wefft_status wf_complete_fourier_pass(wf_host_pass *pass) {
     wf_fourier_pass *own = &pass->fourier;
     const wf_plan_1d *lines = &pass->lines;
     own->plan = lines->fourier;
+    own->is_backward = pass->request.direction == WEFFT_BACKWARD;
+    own->has_line_stage = own->plan->radices.count == 1 &&
+                          wf_is_straight_radix(own->plan->stages->radix) &&
+                          !wf_is_odd_real(lines) && !pass->request.pass.twiddle.order &&
+                          !pass->request.pass.interleaves;
     if (own->strategy.is_intraline) {
         wf_fourier_recipe recipe =
             wf_fourier_recipe_of(&pass->request.pass, pass->request.direction, &lines->format);

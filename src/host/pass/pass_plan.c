@@ -23,9 +23,6 @@ enum { COLLIDING_BYTES = 2048, COLLIDING_ROW_BYTES = 1024 };
 enum { USUAL_ROW_BATCH_CACHES = 2, MOST_ROW_BATCH_CACHES = 16 };
 enum { SHORTEST_ROW_BATCH_ROW = 1024, LONGEST_ROW_BATCH_ROW = 4096 };
 
-/* Of the Fourier kernel. */
-enum { TRAFFIC_PANEL_BYTES = 16 * 1024 };
-
 /* About what staged tiles take for each row, however small the array. */
 enum { STAGED_ROW_BYTES = 6 * WF_CACHE_LINE };
 
@@ -249,16 +246,16 @@ static void plan_tiles(wf_host_pass *pass) {
         size_tiles(pass);
 }
 
-/* What the stages prefetch is left out of the traffic. That runs a panel ahead or behind, so the
- * panels that have any are small. */
+/* What the stages prefetch is left out of the traffic. A staged panel stays in the first-level
+ * cache. */
 static wefft_status plan_fourier(wf_host_pass *pass) {
     wf_pass_request *request = &pass->request;
     pass->is_staged = needs_staging(pass);
     wf_strategy strategy = pass->fourier.strategy = wf_estimate_strategy(pass);
     request->prefetches_source &= strategy.source == WF_PREFETCHES_NOTHING;
     request->prefetches_target &= strategy.target == WF_PREFETCHES_NOTHING;
-    bool has_traffic = request->prefetches_source || request->prefetches_target || pass->is_staged;
-    size_panels(pass, wf_min(request->panel_bytes, has_traffic ? TRAFFIC_PANEL_BYTES : INT64_MAX));
+    size_panels(pass,
+                wf_min(request->panel_bytes, pass->is_staged ? WF_RESIDENT_BYTES : INT64_MAX));
     return wf_complete_fourier_pass(pass);
 }
 

@@ -10,14 +10,14 @@ enum { INTRALINE_BATCH_BYTES = 8 * 1024 };
 /* Rows of the arrays are worth these lengths, even where the batch then leaves that cache: any
  * rows, those that compete for a few sets of the caches, and those in memory. */
 enum { NEAR_ROW_BYTES = 128 };
-enum { COLLIDING_ROW_BYTES = 512 };
+enum { COLLIDING_ROW_BYTES = 256 };
 enum { FAR_ROW_BYTES = 1024 };
+
+/* Streamed rows have this length, however little scratch the array can spare. */
+enum { STREAMED_ROW_BYTES = 384 };
 
 /* Rows compete if they lie a multiple of this apart. */
 enum { COLLIDING_PITCH = 2048 };
-
-/* One row batch of far rows takes at most one in so many of the second-level cache's bytes. */
-enum { BATCHES_PER_CACHE = 4 };
 
 /* One end of the pass. */
 typedef struct {
@@ -61,8 +61,9 @@ static int64_t wanted_row_bytes(const wf_host_pass *pass, const end *side) {
     int64_t most = wf_max(request->panel_bytes, request->most_panel_bytes) / rows;
     int64_t bytes = wf_min(most, side->collides ? COLLIDING_ROW_BYTES : NEAR_ROW_BYTES);
     if (side->is_far) {
-        most = wf_min(most, request->cache_bytes / BATCHES_PER_CACHE / rows + NEAR_ROW_BYTES);
-        bytes = wf_max(wf_max(bytes, NEAR_ROW_BYTES), wf_min(most, FAR_ROW_BYTES));
+        bool is_streamed = request->is_nontemporal && request->has_cache_to_itself;
+        bytes =
+            wf_max(wf_min(most, FAR_ROW_BYTES), is_streamed ? STREAMED_ROW_BYTES : NEAR_ROW_BYTES);
     }
     return wf_max(side->has_rows ? bytes : 0, BATCH_BYTES / rows);
 }
@@ -90,8 +91,7 @@ static void size_batches(const wf_host_pass *pass, const end *source, const end 
     strategy->batch_strips = wf_even_part(wf_min(wf_most_strips(pass), share / count), units / all);
 }
 
-/* A store that misses the first-level cache holds up all later ones, so contiguous targets are
- * prefetched even from the second. */
+/* Beside a plane, the cache has no room for long rows. */
 wf_strategy wf_estimate_strategy(const wf_host_pass *pass) {
     const wf_pass_request *request = &pass->request;
     const wf_plan_1d *lines = &pass->lines;
@@ -100,7 +100,9 @@ wf_strategy wf_estimate_strategy(const wf_host_pass *pass) {
     end target = describe_end(pass, &request->target, lines->to_count, lines->to_width,
                               request->target_is_far || request->is_nontemporal);
     wf_strategy strategy = {pass->fourier.strategy.is_intraline, .batch_strips = 1};
-    size_batches(pass, &source, &target, &strategy);
+    end sized = target;
+    sized.is_far &= request->has_cache_to_itself;
+    size_batches(pass, &source, &sized, &strategy);
     if (source.has_rows && source.is_far)
         strategy.source = WF_PREFETCHES_ROWS;
     else if (source.has_lines && request->prefetches_source)
@@ -109,8 +111,7 @@ wf_strategy wf_estimate_strategy(const wf_host_pass *pass) {
         return strategy;
     if (target.has_rows && target.is_far)
         strategy.target = WF_PREFETCHES_ROWS;
-    else if (target.has_lines)
-        strategy.target = target.is_far || request->prefetches_target ? WF_PREFETCHES_LINES
-                                                                      : WF_PREFETCHES_NEAR_LINES;
+    else if (target.has_lines && (target.is_far || request->prefetches_target))
+        strategy.target = WF_PREFETCHES_LINES;
     return strategy;
 }

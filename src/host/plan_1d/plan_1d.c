@@ -244,7 +244,7 @@ wf_fourier_recipe wf_fourier_recipe_of(const wf_pass *pass, wefft_direction dire
         pass->interleaves};
 }
 
-static bool suits_fourier_kernel(const wf_pass *pass) {
+bool wf_suits_fourier_kernel(const wf_pass *pass) {
     wf_pass in_order = *pass;
     in_order.interleaves = false;
     int64_t points = wf_pass_points(pass);
@@ -267,7 +267,7 @@ wefft_status wf_plan_1d_make(const wf_pass *pass, wefft_direction direction,
                           .to_width = wf_width_after(pass),
                           .size = points,
                           .tile_entries = points + 1};
-    if (!format->engine && suits_fourier_kernel(pass)) {
+    if (!format->engine && wf_suits_fourier_kernel(pass)) {
         wf_fourier_recipe recipe = wf_fourier_recipe_of(pass, direction, format);
         WF_TRY(wf_acquire_fourier_plan(&recipe, format->account, &lines->tables));
         lines->fourier = wf_table_of(lines->tables);

@@ -93,6 +93,8 @@ static inline bool wf_is_odd_real(const wf_plan_1d *lines) {
     return lines->kind != WF_COMPLEX_LINES && lines->points == lines->length;
 }
 
+/* Under the built-in engine. */
+bool wf_suits_fourier_kernel(const wf_pass *pass);
 wf_fourier_recipe wf_fourier_recipe_of(const wf_pass *pass, wefft_direction direction,
                                        const wf_line_format *format);
 

@@ -44,10 +44,8 @@ typedef struct {
     wf_thread_grid thread_grid;
     wf_sweep_strategy strategy;
     bool prefetches_planes; /* each during the one before; otherwise its first pass looks ahead */
-    /* Each during the moves that fill planes. The next source then comes during the last move. */
-    bool prefetches_target_planes;
-    int64_t plane_work;   /* of all moves; like theirs, 0 unless planes are prefetched */
-    int64_t worker_bytes; /* of scratch: the planes, then each move's */
+    int64_t plane_work;     /* of all moves; like theirs, 0 unless planes are prefetched */
+    int64_t worker_bytes;   /* of scratch: the planes, then each move's */
     int move_count;
     wf_move moves[];
 } wf_compiled_sweep;

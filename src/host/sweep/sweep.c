@@ -101,25 +101,6 @@ static wf_rows first_rows(const wf_move *move, const wf_array *source, const wf_
                : (wf_rows){0};
 }
 
-static void prefetch_source_plane(const wf_compiled_sweep *compiled, const wf_pass_job *job,
-                                  const wf_region *plane, int64_t work, wf_worker *worker) {
-    if (plane && compiled->prefetches_planes)
-        worker->traffic.source = wf_prefetch_during(
-            wf_plane_rows(&job->source, compiled->sweep->source_type, plane), work);
-}
-
-static void prefetch_target_plane(const wf_compiled_sweep *compiled, const wf_pass_job *job,
-                                  int64_t work, wf_worker *worker) {
-    wf_region plane = job->region;
-    for (int i = 0; i < compiled->sweep->pass_count; i++) {
-        int axis = compiled->sweep->passes[i].axis;
-        plane.count[axis] = job->piece_views->region.count[axis];
-    }
-    wf_array target = {job->piece_addresses[0], job->piece_views};
-    worker->traffic.target =
-        wf_prefetch_during(wf_plane_rows(&target, compiled->sweep->target_type, &plane), work);
-}
-
 /* Takes the job's region through all moves. `next` is the source's part for the plane after it, or
  * NULL. */
 static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whole,
@@ -129,10 +110,10 @@ static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whol
     wf_pass_job job = *whole;
     int last = compiled->move_count - 1;
     job.work_before_next = compiled->plane_work - compiled->moves[last].work;
-    if (compiled->prefetches_target_planes)
-        prefetch_target_plane(compiled, whole, job.work_before_next, worker);
-    else
-        prefetch_source_plane(compiled, whole, next, compiled->plane_work, worker);
+    if (next && compiled->prefetches_planes)
+        worker->traffic.source =
+            wf_prefetch_during(wf_plane_rows(&whole->source, compiled->sweep->source_type, next),
+                               compiled->plane_work);
     for (int i = 0; i < last; i++) {
         const wf_move *move = &compiled->moves[i];
         void *address = whole->scratch + move->plane_offset;
@@ -161,8 +142,6 @@ static void run_plane(const wf_compiled_sweep *compiled, const wf_pass_job *whol
         job.source_count = 0;
         job.region = planes[i].region;
     }
-    if (compiled->prefetches_target_planes)
-        prefetch_source_plane(compiled, whole, next, compiled->moves[last].work, worker);
     if (next)
         job.afterwards = first_rows(compiled->moves, &whole->source, next);
     run_move(compiled, &compiled->moves[last], &job, &(wf_sharer){.threads = 1}, worker);

@@ -171,12 +171,13 @@ static wf_pass_request request_for(const wf_compiled_sweep *compiled, int index,
     return request;
 }
 
-/* Row batches fetch their rows faster by themselves, and so do contiguous lines. */
+/* Only tiles do. Row batches fetch their rows faster by themselves, and so do contiguous lines. */
 static bool gains_by_whole_planes(const wf_compiled_sweep *compiled) {
     const wf_pass *first = compiled->moves->along;
-    return compiled->move_count > 1 && first && !wf_needs_four_step(first) &&
-           compiled->views.interleaving.axis < 0 && compiled->sweep->source_count == 0 &&
-           !wf_has_narrow_vectors(compiled) && compiled->views.source.stride[first->axis] != 1;
+    return compiled->move_count > 1 && first && !wf_suits_fourier_kernel(first) &&
+           !wf_needs_four_step(first) && compiled->views.interleaving.axis < 0 &&
+           compiled->sweep->source_count == 0 && !wf_has_narrow_vectors(compiled) &&
+           compiled->views.source.stride[first->axis] != 1;
 }
 
 /* Whether the cache has room for the source of this plane and of the next, beside the planes. */
@@ -258,10 +259,6 @@ static wefft_status make_moves(wf_compiled_sweep *compiled, wf_host_context *con
                                   next_plane_fits(compiled, context);
     if (compiled->prefetches_planes)
         direct.source_is_far = direct.prefetches_source = false;
-    compiled->prefetches_target_planes = compiled->prefetches_planes && !direct.is_nontemporal &&
-                                         !compiled->sweep->in_place && direct.pieces.most == 1;
-    if (compiled->prefetches_target_planes)
-        direct.target_is_far = false;
     for (int i = 0; i < compiled->move_count; i++) {
         wf_move *move = &compiled->moves[i];
         if (move->is_pointwise && wf_has_inner_sweep(compiled->sweep)) {

@@ -5,7 +5,7 @@
 
 /* A result counts on no more of the last-level cache, which others may share. Beyond that, cached
  * stores took 1.2 to 1.5 times as long on a Xeon, even for arrays that its size would hold. */
-enum { SHARED_CACHE_OVER_RESULT = 16 };
+enum { SHARED_CACHE_OVER_RESULT = 8 };
 
 /* The first pass of a split line stores short runs, so it counts on so many private caches. */
 enum { CACHES_FOR_SPLIT_LINE = 16 };

@@ -1,9 +1,7 @@
 /* Between memory and a row batch. Lines that lie side by side move as rows, contiguous lines move
  * through transpositions in registers, and any others scalar by scalar. */
 #include "host/kernel/fourier/batch.h"
-
-/* The scalars of a line that one transposition moves. */
-enum { RUN = 2 * QUARTER };
+#include "host/kernel/fourier/transposing.h"
 
 /* One strip of the batch, at either end. */
 typedef struct {
@@ -38,75 +36,84 @@ WF_INLINE void store_up_to(char *to, vector value, int64_t scalars, bool is_nont
 
 /* ---- Lines that lie side by side ---- */
 
-WF_INLINE void prefetch_row(const strip *self, int64_t k, int64_t scalars) {
-    const char *row = array_row(self, wf_min(k + WF_ROWS_AHEAD / 2, self->count - 1));
-    for (int64_t i = 0; i < scalars * SCALAR_BYTES + WF_CACHE_LINE - 1; i += WF_CACHE_LINE)
-        prefetch(row + wf_min(i, scalars * SCALAR_BYTES - 1));
+typedef enum { COMPLEX_ROWS, PAIRED_ROWS, ODD_ROWS } row_form;
+
+/* The vector at `offset` in a row, and in the `other` one of a pair. It has so many scalars. */
+WF_INLINE void load_column(const char *row, const char *other, int64_t offset, int64_t scalars,
+                           row_form form, vector *numbers) {
+    vector low = load_up_to(row + offset, scalars), high = splat(0);
+    if (form == PAIRED_ROWS)
+        high = load_up_to(other + offset, scalars);
+    if (form != COMPLEX_ROWS)
+        zip(low, high, &low, &high);
+    numbers[0] = low;
+    if (form != COMPLEX_ROWS && scalars > HALF)
+        numbers[1] = high;
 }
 
-static void load_rows(const strip *shared) {
+WF_INLINE void store_column(char *row, char *other, int64_t offset, int64_t scalars, row_form form,
+                            bool is_nontemporal, const vector *numbers) {
+    vector low = numbers[0], high = low;
+    if (form != COMPLEX_ROWS)
+        unzip(low, numbers[scalars > HALF], &low, &high);
+    store_up_to(row + offset, low, scalars, is_nontemporal);
+    if (form == PAIRED_ROWS)
+        store_up_to(other + offset, high, scalars, is_nontemporal);
+}
+
+/* One row of the batch. It prefetches row `later`, unless that is its own. */
+WF_INLINE void move_row(const strip *self, int64_t k, int64_t later, row_form form, bool stores) {
+    int64_t step = form == PAIRED_ROWS ? 2 : 1, vectors = form == COMPLEX_ROWS ? 1 : 2;
+    int64_t left = self->batch.line_count * self->width, offset = 0;
+    char *row = array_row(self, k), *other = array_row(self, k + step - 1);
+    const char *ahead = array_row(self, later), *other_ahead = array_row(self, later + step - 1);
+    vector *numbers = point_row(self, form == PAIRED_ROWS ? k >> 1 : k);
+    bool is_nontemporal = stores && self->batch.panel->to.is_nontemporal;
+    if (form == COMPLEX_ROWS && is_nontemporal) {
+        store_row_nontemporal(row, (const char *)numbers, left * SCALAR_BYTES);
+        return;
+    }
+    for (; left > 0; left -= LANES, offset += VECTOR_BYTES, numbers += vectors) {
+        if (later > k)
+            prefetch(ahead + offset);
+        if (later > k && form == PAIRED_ROWS)
+            prefetch(other_ahead + offset);
+        if (stores)
+            store_column(row, other, offset, left, form, is_nontemporal, numbers);
+        else
+            load_column(row, other, offset, left, form, numbers);
+    }
+    if (later > k) {
+        prefetch(ahead + offset + left * SCALAR_BYTES - 1);
+        prefetch(other_ahead + offset + left * SCALAR_BYTES - 1);
+    }
+}
+
+WF_INLINE void move_rows_of(const strip *shared, row_form form, bool stores) {
     const strip own = *shared, *self = &own;
-    int64_t scalars = self->batch.line_count * self->width;
-    int step = self->width == 1 && !self->is_odd ? 2 : 1;
-    bool prefetches = self->batch.panel->fourier->strategy.source == WF_PREFETCHES_ROWS;
+    const wf_strategy *strategy = &self->batch.panel->fourier->strategy;
+    bool prefetches = (stores ? strategy->target : strategy->source) == WF_PREFETCHES_ROWS;
+    int64_t step = form == PAIRED_ROWS ? 2 : 1, ahead = prefetches ? WF_ROWS_AHEAD / 2 : 0;
     for (int64_t k = 0; k < self->count; k += step) {
-        const char *from = array_row(self, k), *other = array_row(self, k + step - 1);
-        vector *to = point_row(self, k / step);
-        for (int i = 0; i < step && prefetches; i++)
-            prefetch_row(self, k + i, scalars);
-        int64_t done = 0;
-        for (; self->width == 2 && done + LANES <= scalars; done += LANES)
-            *to++ = load(from + done * SCALAR_BYTES);
-        for (; done < scalars; done += LANES) {
-            vector low = load_up_to(from + done * SCALAR_BYTES, scalars - done), high = splat(0);
-            if (step == 2)
-                high = load_up_to(other + done * SCALAR_BYTES, scalars - done);
-            if (self->width == 1)
-                zip(low, high, &low, &high);
-            *to++ = low;
-            if (self->width == 1 && scalars - done > HALF)
-                *to++ = high;
-        }
+        move_row(self, k, wf_min(k + ahead, self->count - step), form, stores);
         account_rows(&self->batch, self->batch.vectors);
     }
 }
 
-static void store_rows(const strip *shared) {
-    const strip own = *shared, *self = &own;
-    int64_t scalars = self->batch.line_count * self->width;
-    int step = self->width == 1 && !self->is_odd ? 2 : 1;
-    bool is_nontemporal = self->batch.panel->to.is_nontemporal;
-    bool prefetches = self->batch.panel->fourier->strategy.target == WF_PREFETCHES_ROWS;
-    for (int64_t k = 0; k < self->count; k += step) {
-        char *to = array_row(self, k), *other = array_row(self, k + step - 1);
-        const vector *from = point_row(self, k / step);
-        for (int i = 0; i < step && prefetches; i++)
-            prefetch_row(self, k + i, scalars);
-        account_rows(&self->batch, self->batch.vectors);
-        if (self->width == 2 && is_nontemporal) {
-            store_row_nontemporal(to, (const char *)from, scalars * SCALAR_BYTES);
-            continue;
-        }
-        int64_t done = 0;
-        for (; self->width == 2 && done + LANES <= scalars; done += LANES)
-            store(to + done * SCALAR_BYTES, load((const char *)from++));
-        for (; done < scalars; done += LANES) {
-            vector low = *from++, high = low;
-            if (self->width == 1)
-                unzip(low, scalars - done > HALF ? *from++ : low, &low, &high);
-            store_up_to(to + done * SCALAR_BYTES, low, scalars - done, is_nontemporal);
-            if (step == 2)
-                store_up_to(other + done * SCALAR_BYTES, high, scalars - done, is_nontemporal);
-        }
-    }
+WF_INLINE void move_rows(const strip *self, bool stores) {
+    if (self->width == 2)
+        move_rows_of(self, COMPLEX_ROWS, stores);
+    else if (self->is_odd)
+        move_rows_of(self, ODD_ROWS, stores);
+    else
+        move_rows_of(self, PAIRED_ROWS, stores);
 }
 
 /* ---- Contiguous lines ---- */
 
 /* One vector of contiguous lines, and its place in the rows. */
 typedef struct {
-    char *first;
-    int64_t lines[HALF];
+    line_group group;
     char *column;
     int64_t pitch;
     const int32_t *row_of;
@@ -116,43 +123,12 @@ WF_INLINE vector *entry(const tile *at, int64_t point) {
     return (vector *)(at->column + at->row_of[point] * at->pitch);
 }
 
-/* The run from scalar `first` on; or if `some` is not 0, so many scalars, which are all. */
-WF_INLINE void load_run(const tile *at, int64_t first, int some, vector x[QUARTER]) {
-    const char *from = at->first + first * SCALAR_BYTES;
-    WF_UNROLL
-    for (int i = 0; i < QUARTER; i++) {
-        const char *low = from + at->lines[i], *high = from + at->lines[(i + QUARTER) % HALF];
-        x[i] = some ? load_some(low, some) : load_halves(low, high);
-        if (some && HALF > 1) {
-            vector other = load_some(high, some);
-            swap_halves(&x[i], &other);
-        }
-    }
-    transpose_number_halves(x);
-}
-
-/* A line that spare lanes repeat is stored last from its own. */
-WF_INLINE void store_run(const tile *at, int64_t first, int some, vector x[QUARTER]) {
-    char *to = at->first + first * SCALAR_BYTES;
-    transpose_number_halves(x);
-    WF_UNROLL
-    for (int lane = HALF - 1; lane >= 0; lane--) {
-        vector low = x[lane % QUARTER], high = low;
-        if (some && lane >= QUARTER)
-            swap_halves(&low, &high);
-        if (some)
-            store_some(to + at->lines[lane], high, some);
-        else
-            store_half(to + at->lines[lane], low, lane >= QUARTER);
-    }
-}
-
 /* The run that begins with a point. */
 WF_INLINE void move_run(const tile *at, int64_t point, int some, bool is_odd, bool stores) {
     int64_t last = some ? (some - 1) / (is_odd ? 1 : 2) : RUN;
     vector x[QUARTER];
     if (!stores)
-        load_run(at, is_odd ? point : 2 * point, some, x);
+        load_run(&at->group, is_odd ? point : 2 * point, some, x);
     WF_UNROLL
     for (int64_t i = 0; i < QUARTER; i++) {
         int64_t re = is_odd ? 2 * i : i;
@@ -168,7 +144,7 @@ WF_INLINE void move_run(const tile *at, int64_t point, int some, bool is_odd, bo
             *entry(at, point + re + 1) = pair_imaginary_parts(x[i], splat(0));
     }
     if (stores)
-        store_run(at, is_odd ? point : 2 * point, some, x);
+        store_run(&at->group, is_odd ? point : 2 * point, some, x);
 }
 
 /* The last run ends with the line, and may overlap the one before. */
@@ -190,8 +166,8 @@ WF_INLINE void move_opposite_runs(const tile *at, const scalar *twiddles, int64_
     int64_t opposite = points - k - QUARTER + 1;
     vector low[QUARTER], high[QUARTER];
     if (!stores) {
-        load_run(at, 2 * k, 0, low);
-        load_run(at, 2 * opposite, 0, high);
+        load_run(&at->group, 2 * k, 0, low);
+        load_run(&at->group, 2 * opposite, 0, high);
     }
     WF_UNROLL
     for (int64_t i = 0; i < QUARTER; i++) {
@@ -213,8 +189,8 @@ WF_INLINE void move_opposite_runs(const tile *at, const scalar *twiddles, int64_
         }
     }
     if (stores) {
-        store_run(at, 2 * k, 0, low);
-        store_run(at, 2 * opposite, 0, high);
+        store_run(&at->group, 2 * k, 0, low);
+        store_run(&at->group, 2 * opposite, 0, high);
     }
 }
 
@@ -225,14 +201,14 @@ WF_INLINE void move_half_spectrum(const strip *self, const tile *at, bool stores
     if (points % 2 == 0) {
         vector x[QUARTER];
         if (!stores)
-            load_run(at, points, 0, x);
+            load_run(&at->group, points, 0, x);
         vector middle = stores ? *entry(at, pairs) : x[0], same = middle;
         r2c_numbers(&middle, &same, splat(twiddles[points]), splat(twiddles[points + 1]),
                     stores ? (scalar)0.5 : 1);
         for (int i = 0; i < QUARTER; i++)
             x[i] = middle;
         if (stores)
-            store_run(at, points, 0, x);
+            store_run(&at->group, points, 0, x);
         else
             *entry(at, pairs) = middle;
     }
@@ -244,27 +220,18 @@ WF_INLINE void move_half_spectrum(const strip *self, const tile *at, bool stores
 
 typedef enum { SHORT_LINES, ODD_LINES, PLAIN_LINES, HALF_SPECTRA } line_form;
 
-/* Spare lanes repeat the last line. */
 WF_INLINE void move_tiles(const strip *shared, line_form form, bool stores) {
     const strip own = *shared, *self = &own;
-    int64_t stride = self->array.line_stride;
-    tile at = {self->array.first, {0}, self->batch.rows, self->batch.pitch, self->row_of};
-    WF_UNROLL
-    for (int lane = 0; lane < HALF; lane++)
-        at.lines[lane] = lane * stride;
-    for (int64_t left = self->batch.line_count; left > 0; left -= HALF) {
-        if (left < HALF) {
-            WF_UNROLL
-            for (int lane = 0; lane < HALF; lane++)
-                at.lines[lane] = wf_min(lane, left - 1) * stride;
-        }
+    contiguous_lines lines = {self->array.first, self->array.line_stride};
+    tile at = {{0}, self->batch.rows, self->batch.pitch, self->row_of};
+    for (int64_t done = 0; done < self->batch.line_count; done += HALF) {
+        find_group(&lines, done, self->batch.line_count, &at.group);
         if (form == SHORT_LINES)
             move_run(&at, 0, (int)self->count * self->width, self->is_odd, stores);
         else if (form == HALF_SPECTRA)
             move_half_spectrum(self, &at, stores);
         else
             move_runs(self, &at, form == ODD_LINES, stores);
-        at.first += HALF * stride;
         at.column += VECTOR_BYTES;
     }
 }
@@ -320,7 +287,7 @@ void load_batch(const fourier_batch *batch) {
     self.array.first += batch->from;
     for (int64_t left = batch->strips; left > 0; left--) {
         if (self.array.line_stride == element_bytes)
-            load_rows(&self);
+            move_rows(&self, false);
         else if (self.array.element_stride == element_bytes && !self.array.row_offsets)
             move_contiguous(&self, false);
         else
@@ -346,7 +313,7 @@ void store_batch(const fourier_batch *batch) {
         if (!self.rows)
             self.array.first = panel->to.array.first + batch->to + i * panel->to_strip_stride;
         if (self.rows || self.array.line_stride == element_bytes)
-            store_rows(&self);
+            move_rows(&self, true);
         else if (self.array.element_stride == element_bytes)
             move_contiguous(&self, true);
         else

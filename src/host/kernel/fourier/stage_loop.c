@@ -1,5 +1,5 @@
 /* The loop of one stage, compiled for each straight radix, and once for the larger primes. */
-#include "host/kernel/fourier/stage.h"
+#include "host/kernel/fourier/loops.h"
 
 #include "host/kernel/fourier/butterflies.h"
 
@@ -67,7 +67,7 @@ WF_INLINE void prefetch_legs(const char *first, const int64_t *legs, int radix, 
     legs += ahead >= left ? radix : 0;
     WF_UNROLL_LEGS
     for (int q = 0; q < radix; q++)
-        prefetch(first + legs[q]);
+        __builtin_prefetch(first + legs[q]);
 }
 
 /* One butterfly's place in the loop. */
@@ -150,10 +150,8 @@ WF_INLINE void move_traffic(const stage_loop *loop, place at, int radix, int64_t
         prefetch_legs(at.from, at.from_legs, radix, left, loop->vectors * VECTOR_BYTES);
     if (loop->to.prefetches)
         prefetch_legs(at.to, at.to_legs, radix, left, loop->vectors * VECTOR_BYTES);
-    if (loop->ahead) {
+    if (loop->ahead)
         look_ahead(loop->ahead, radix);
-        look_ahead(loop->ahead + 1, radix);
-    }
     if (loop->traffic)
         account(loop->traffic, radix);
 }

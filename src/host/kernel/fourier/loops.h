@@ -1,12 +1,13 @@
 /* The loops of one stage of the Fourier kernel. */
-#ifndef WF_HOST_KERNEL_FOURIER_STAGE_H
-#define WF_HOST_KERNEL_FOURIER_STAGE_H
+#ifndef WF_HOST_KERNEL_FOURIER_LOOPS_H
+#define WF_HOST_KERNEL_FOURIER_LOOPS_H
 
 #include "host/fourier/fourier_plan.h"
 #include "host/kernel/flow.h"
 #include "host/kernel/fourier/interleaved.h"
 
 #define run_stage_loop WF_OWN(run_stage_loop)
+#define run_line_loop WF_OWN(run_line_loop)
 #define run_intraline_loop WF_OWN(run_intraline_loop)
 
 /* Where a stage's legs come from, or go to. All distances are in bytes. */
@@ -20,28 +21,27 @@ typedef struct {
     bool prefetches; /* along the rows and on into the next butterfly's, for which `legs` goes on */
 } stage_end;
 
-/* Contiguous memory that is prefetched beside the arithmetic, a step for each leg. */
+/* Contiguous memory that is prefetched beside the arithmetic, a step for so many legs. */
 typedef struct {
     const char *next;
     int64_t step; /* in bytes; 0: there is none */
-    bool is_near; /* it goes on into the first-level cache */
 } lookahead;
 
-WF_INLINE void look_ahead(lookahead *ahead, int legs) {
-    int64_t step = ahead->step;
-    if (step == 0)
-        return;
-    const char *next = ahead->next;
-    if (ahead->is_near) {
+enum { LEGS_PER_PREFETCH = 2 * WF_CACHE_LINE / VECTOR_BYTES };
+
+/* For the source and the target. */
+WF_INLINE void look_ahead(lookahead ahead[2], int legs) {
+    WF_UNROLL
+    for (int i = 0; i < 2; i++) {
+        int64_t step = ahead[i].step;
+        if (step == 0)
+            continue;
+        const char *next = ahead[i].next;
         WF_UNROLL_LEGS
-        for (int q = 0; q < legs; q++, next += step)
-            __builtin_prefetch(next);
-    } else {
-        WF_UNROLL_LEGS
-        for (int q = 0; q < legs; q++, next += step)
+        for (int q = 0; q < legs; q += LEGS_PER_PREFETCH, next += step)
             prefetch(next);
+        ahead[i].next = next;
     }
-    ahead->next = next;
 }
 
 /* Each butterfly runs along the vectors of each strip. */
@@ -57,6 +57,26 @@ typedef struct {
 
 /* A butterfly takes all its legs before it gives any. */
 void run_stage_loop(const stage_loop *loop);
+
+typedef struct {
+    char *first;
+    int64_t stride; /* in bytes */
+} contiguous_lines;
+
+/* The only stage of lines that are contiguous at one end or both. Their length is a straight radix
+ * of at least QUARTER. An end without lines is the row batch. */
+typedef struct {
+    contiguous_lines from, to;
+    char *rows;
+    int64_t line_count;
+    bool is_backward;
+    const stage_loop *stage; /* as if it ran within the rows */
+} line_loop;
+
+/* With its transpositions, such a stage works as long as so many others. */
+enum { LINE_STAGE_WEIGHT = 2 };
+
+void run_line_loop(const line_loop *loop);
 
 /* The first stage of contiguous lines, with neighbouring butterflies as lanes. It leaves a row for
  * each butterfly, in which each line has its results side by side, in whole vectors. */

@@ -1,5 +1,5 @@
 /* The first stage of an intraline transform, compiled for each radix. */
-#include "host/kernel/fourier/stage.h"
+#include "host/kernel/fourier/loops.h"
 
 #include "host/kernel/fourier/butterflies.h"
 
