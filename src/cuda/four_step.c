@@ -9,6 +9,7 @@ wf_cuda_kernel wf_four_step_kernel(wefft_type type, wf_four_step_task task, int 
     wf_cuda_kernel kernel = wf_scalar_kernel(&wf_four_step_source, type);
     wf_append(kernel.definitions, sizeof kernel.definitions, " -DTASK=%d -DFAST_AXIS=%d", (int)task,
               fast_axis);
+    kernel.starts_early = true;
     return kernel;
 }
 
@@ -37,9 +38,7 @@ static wefft_status launch(wf_device *device, const wf_module *module, CUstream 
         arguments->tiles[i] = (unsigned)wf_divide_up(arguments->count[i], WF_MATRIX_TILE_SIDE);
         blocks *= arguments->tiles[i];
     }
-    if (device->open_graph)
-        return wf_module_record(module, device, blocks, arguments);
-    return wf_module_launch(module, stream, blocks, 0, arguments);
+    return wf_module_enqueue(module, device, stream, blocks, arguments);
 }
 
 wefft_status wf_separate_twiddle_make(wf_separate_twiddle *twiddle, wf_device *device,

@@ -206,6 +206,8 @@ static int least_held(const fitter *self) {
                           wf_divide_up(self->points, WF_MOST_THREADS / 2));
     for (int i = 0; i < self->stage_count; i++)
         held = wf_max(held, self->stages[i].radix);
+    while (share_line(self, (int)held).line_threads > WF_MOST_THREADS)
+        held++;
     return (int)held;
 }
 

@@ -4,7 +4,7 @@
  *     SCALAR     float or double
  *     TASK       a wf_four_step_task
  *     FAST_AXIS  of the matrix; the half spectrum runs along axis 1 */
-#include "twiddles.cuh"
+#include "block.cuh"
 
 constexpr int SIDE = WF_MATRIX_TILE_SIDE, ROWS = WF_BLOCK_THREADS / SIDE, TURNS = SIDE / ROWS;
 
@@ -138,6 +138,7 @@ template <class From, class To> INLINE void run(const Step &step) {
 }
 
 extern "C" __global__ void __launch_bounds__(WF_BLOCK_THREADS) wf_kernel(const Step step) {
+    await_earlier_kernel();
     if (TASK == WF_TWIDDLE)
         run<InMatrix, InMatrix>(step);
     else if (TASK == WF_TO_HALF_SPECTRUM)
