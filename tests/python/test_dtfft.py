@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import inspect
 import os
 
 import dtfft
@@ -203,3 +204,9 @@ def test_names():
 
 
 LEFT_ALIVE = dtfft.PlanC2C(DIMS).get_ndarray(8)  # the program must still end cleanly
+
+
+def test_help_names_a_plans_arguments():
+    names = ["dims_or_pencil", "comm", "precision", "effort", "executor", "config"]
+    assert list(inspect.signature(dtfft.PlanC2C).parameters) == names
+    assert list(inspect.signature(dtfft.PlanR2R).parameters) == [names[0], "kinds", *names[1:]]

@@ -106,12 +106,9 @@ class Plan:
         executor: Executor = Executor.NONE,
         config: Config | None = None,
     ) -> None:
-        self._create(dims_or_pencil, (), comm, precision, effort, executor, config)
-
-    def __new__(cls, *arguments: object, **keywords: object) -> Any:
-        if not cls._transform:
+        if not self._transform:
             raise TypeError("Plan is abstract; make a PlanC2C, a PlanR2C or a PlanR2R")
-        return super().__new__(cls)
+        self._create(dims_or_pencil, (), comm, precision, effort, executor, config)
 
     # ---- Life ----
 
