@@ -126,6 +126,6 @@ wefft_status mixing_run(const mixing *mix, void *array) {
 }
 
 void mixing_destroy(mixing *mix, const pool_user *user) {
-    pool_destroy_plan(user, mix->fetch);
+    pool_drop_plan(user, mix->fetch);
     free(mix->opposite);
 }

@@ -194,6 +194,8 @@ static void run_mixings(const served_plan *plan, wefft_side side, void *array) {
 }
 
 static void run_steps(const served_plan *plan, const void *in, void *out) {
+    if (pool_is_closed(&plan->user))
+        end_job(plan->description, "MPI has been finalised");
     pool_begin_turn(&plan->user);
     run_mixings(plan, WEFFT_IN, out);
     for (int i = 0; i < plan->transform_count; i++)
@@ -228,12 +230,10 @@ void plan_run_as_planned(const served_plan *plan) {
 }
 
 void plan_destroy(served_plan *plan) {
-    pool_begin_turn(&plan->user);
     for (int i = 0; i < plan->mixing_count; i++)
         mixing_destroy(&plan->mixings[i], &plan->user);
     for (int i = 0; i < plan->transform_count; i++)
-        pool_destroy_plan(&plan->user, plan->transforms[i]);
-    pool_end_turn(&plan->user);
+        pool_drop_plan(&plan->user, plan->transforms[i]);
     free_plan(plan);
 }
 

@@ -15,6 +15,8 @@ bool is_served(const void *handle);
 /* Collective. A failed run ends the job. */
 void plan_run(const served_plan *plan, void *in, void *out);
 void plan_run_as_planned(const served_plan *plan);
+
+/* It waits for no other rank. */
 void plan_destroy(served_plan *plan);
 
 /* This rank's share, by the usual estimate of 5 N log2 N for N complex points. */

@@ -4,8 +4,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-/* For fewer bytes, a workspace is not exchanged for a smaller one. */
+/* For fewer bytes, a workspace gives no pages back. */
 enum { LEAST_SAVING = 4 << 20 };
 
 /* All that tells this rank's plans apart. It has no padding. */
@@ -17,8 +19,7 @@ typedef struct {
 typedef struct member {
     wefft_plan *plan;
     plan_key key;
-    int references;
-    size_t most_bytes; /* that any rank needs */
+    int references; /* on this rank */
     struct member *next;
 } member;
 
@@ -27,10 +28,12 @@ struct pool {
     int users;
     pool *next;
 
-    pthread_mutex_t turn; /* guards the rest, which has the same history on all ranks */
-    member *members;
+    pthread_mutex_t turn; /* guards the rest */
+    member *members;      /* the same on all ranks */
     void *workspace;
-    size_t bytes, most_bytes;
+    size_t bytes;
+    bool has_holes; /* the workspace has given pages back */
+    bool is_closed;
 };
 
 static pool *pools;
@@ -70,7 +73,7 @@ static pool *take_pool(MPI_Comm comm) {
 
 static void drop_pool(pool *shared) {
     pthread_mutex_lock(&pools_lock);
-    if (--shared->users == 0) {
+    if (--shared->users == 0 && !shared->members) {
         pool **link = &pools;
         while (*link != shared)
             link = &(*link)->next;
@@ -123,21 +126,81 @@ void pool_end_turn(const pool_user *user) {
     pthread_mutex_unlock(&user->shared->turn);
 }
 
-static size_t most_bytes_needed(const pool *shared) {
+static void close_member(pool *shared, member **link) {
+    member *gone = *link;
+    *link = gone->next;
+    wefft_plan_destroy(gone->plan);
+    free(gone);
+    if (!shared->members) {
+        wefft_free(shared->workspace);
+        shared->workspace = NULL;
+    }
+}
+
+/* Closes the members that no rank of `comm` refers to, 64 at a time. */
+static void close_unused(pool *shared, MPI_Comm comm) {
+    for (member **link = &shared->members; *link;) {
+        uint64_t used = 0;
+        int count = 0;
+        for (const member *each = *link; each && count < 64; each = each->next)
+            used |= (uint64_t)(each->references > 0) << count++;
+        MPI_Allreduce(MPI_IN_PLACE, &used, 1, MPI_UINT64_T, MPI_BOR, comm);
+        for (int i = 0; i < count && *link; i++)
+            if (used >> i & 1)
+                link = &(*link)->next;
+            else
+                close_member(shared, link);
+    }
+}
+
+static int close_at_finalize(MPI_Comm comm, int key, void *attribute, void *extra) {
+    (void)comm, (void)key, (void)attribute, (void)extra;
+    for (pool *each = pools, *next = NULL; each; each = next) {
+        next = each->next;
+        each->users++;
+        each->is_closed = true;
+        while (each->members)
+            close_member(each, &each->members);
+        drop_pool(each);
+    }
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize first deletes the attributes of MPI_COMM_SELF, the newest first. */
+static void watch_for_finalize(void) {
+    int key = MPI_KEYVAL_INVALID;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_at_finalize, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPI_Comm_free_keyval(&key);
+}
+
+static size_t bytes_needed(const pool *shared, int least_references) {
     size_t most = 0;
-    for (const member *each = shared->members; each; each = each->next)
-        most = each->most_bytes > most ? each->most_bytes : most;
+    for (const member *each = shared->members; each; each = each->next) {
+        size_t bytes = wefft_plan_workspace_bytes(each->plan);
+        if (each->references >= least_references && bytes > most)
+            most = bytes;
+    }
     return most;
+}
+
+/* The memory stays valid, and between runs it is the caller's, so no other rank needs to know. */
+static void give_pages_back(pool *shared) {
+    size_t kept = bytes_needed(shared, 1), page = (size_t)sysconf(_SC_PAGESIZE);
+    if (!shared->workspace || shared->bytes < 2 * kept + LEAST_SAVING)
+        return;
+    kept += -((uintptr_t)shared->workspace + kept) % page;
+    char *first = (char *)shared->workspace + kept;
+    size_t bytes = (shared->bytes - kept) / page * page;
+    if (madvise(first, bytes, MADV_REMOVE) != 0) /* the memory is private */
+        madvise(first, bytes, MADV_DONTNEED);
+    shared->has_holes = true;
 }
 
 /* The newest plan allocates. An older one whose transport cannot use that memory keeps what it has.
  */
 static wefft_status renew_workspace(pool *shared) {
-    size_t bytes = 0;
-    for (const member *each = shared->members; each; each = each->next) {
-        size_t needed = wefft_plan_workspace_bytes(each->plan);
-        bytes = needed > bytes ? needed : bytes;
-    }
+    size_t bytes = bytes_needed(shared, 0);
     void *workspace = NULL;
     wefft_plan *newest = shared->members->plan;
     wefft_status status = wefft_allocate(newest, bytes, &workspace);
@@ -152,13 +215,13 @@ static wefft_status renew_workspace(pool *shared) {
     wefft_free(shared->workspace);
     shared->workspace = workspace;
     shared->bytes = bytes;
-    shared->most_bytes = most_bytes_needed(shared);
+    shared->has_holes = false;
     return WEFFT_OK;
 }
 
-static wefft_status add_plan(const pool_user *user, MPI_Comm comm, const wefft_problem *problem,
+static wefft_status add_plan(pool *shared, MPI_Comm comm, const wefft_problem *problem,
                              const plan_key *key, wefft_plan **plan) {
-    pool *shared = user->shared;
+    static pthread_once_t first_plan = PTHREAD_ONCE_INIT;
     member *added = malloc(sizeof *added);
     if (!added)
         wefft_refuse(WEFFT_NO_MEMORY, "there is no memory for a plan");
@@ -167,15 +230,14 @@ static wefft_status add_plan(const pool_user *user, MPI_Comm comm, const wefft_p
         free(added);
         return status;
     }
-    uint64_t bytes = wefft_plan_workspace_bytes(*plan);
-    MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_UINT64_T, MPI_MAX, comm);
-    *added = (member){*plan, *key, 1, bytes, shared->members};
+    pthread_once(&first_plan, watch_for_finalize);
+    *added = (member){*plan, *key, 1, shared->members};
     shared->members = added;
-    if (bytes > shared->most_bytes ||
+    if (shared->has_holes ||
         wefft_plan_set_workspace(*plan, shared->workspace, shared->bytes) != WEFFT_OK)
         status = renew_workspace(shared);
     if (status != WEFFT_OK) {
-        pool_destroy_plan(user, *plan);
+        close_member(shared, &shared->members);
         *plan = NULL;
     }
     return status;
@@ -206,11 +268,18 @@ static member *find_equal(const pool *shared, const plan_key *key, MPI_Comm comm
 
 wefft_status pool_create_plan(const pool_user *user, MPI_Comm comm, const wefft_problem *problem,
                               plan_settings settings, wefft_plan **plan) {
+    pool *shared = user->shared;
     plan_key key = key_of(problem, settings.threads);
-    member *equal = find_equal(user->shared, &key, comm);
+    member *equal = find_equal(shared, &key, comm);
     if (equal) {
         equal->references++;
         *plan = equal->plan;
+    }
+    close_unused(shared, comm);
+    MPI_Allreduce(MPI_IN_PLACE, &shared->has_holes, 1, MPI_C_BOOL, MPI_LOR, comm);
+    if (equal) {
+        if (shared->has_holes)
+            renew_workspace(shared); /* should that fail, the old one still serves */
         return WEFFT_OK;
     }
     for (bool is_low = settings.saves_memory;; is_low = true) {
@@ -219,31 +288,25 @@ wefft_status pool_create_plan(const pool_user *user, MPI_Comm comm, const wefft_
                  is_low ? "low" : "normal");
         wefft_problem given = *problem;
         given.options = options;
-        wefft_status status = add_plan(user, comm, &given, &key, plan);
+        wefft_status status = add_plan(shared, comm, &given, &key, plan);
         if (status != WEFFT_NO_MEMORY || is_low)
             return status;
     }
 }
 
-void pool_destroy_plan(const pool_user *user, wefft_plan *plan) {
-    if (!plan)
+bool pool_is_closed(const pool_user *user) {
+    return user->shared->is_closed;
+}
+
+void pool_drop_plan(const pool_user *user, const wefft_plan *plan) {
+    if (!plan || pool_is_closed(user))
         return;
     pool *shared = user->shared;
-    member **link = &shared->members;
-    while ((*link)->plan != plan)
-        link = &(*link)->next;
-    member *gone = *link;
-    if (--gone->references > 0)
-        return;
-    *link = gone->next;
-    free(gone);
-    wefft_plan_destroy(plan);
-    if (!shared->members) {
-        wefft_free(shared->workspace);
-        shared->workspace = NULL;
-        shared->bytes = shared->most_bytes = 0;
-    } else if (shared->most_bytes >= 2 * most_bytes_needed(shared) + LEAST_SAVING &&
-               !has_mpi_ended()) {
-        renew_workspace(shared);
-    }
+    pthread_mutex_lock(&shared->turn);
+    member *found = shared->members;
+    while (found->plan != plan)
+        found = found->next;
+    found->references--;
+    give_pages_back(shared);
+    pthread_mutex_unlock(&shared->turn);
 }

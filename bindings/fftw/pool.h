@@ -18,10 +18,10 @@ pool_user pool_join(MPI_Comm comm);
 /* Collective, and needed if several threads may call MPI. */
 void pool_allow_threads(pool_user *user, MPI_Comm comm);
 
-/* Collective. After MPI_Finalize it is local, as are all the calls that undo something. */
+/* It waits for no other rank. */
 void pool_leave(pool_user *user);
 
-/* Collective. A user calls Wefft and the functions below only during its turn. So threads may run
+/* Collective. A user makes and runs Wefft's plans only during its turn. So threads may run
  * plans at once, as FFTW allows, and all ranks still see those runs in one order. */
 void pool_begin_turn(const pool_user *user);
 void pool_end_turn(const pool_user *user);
@@ -36,7 +36,12 @@ typedef struct {
 wefft_status pool_create_plan(const pool_user *user, MPI_Comm comm, const wefft_problem *problem,
                               plan_settings settings, wefft_plan **plan);
 
-/* Collective. Takes NULL. */
-void pool_destroy_plan(const pool_user *user, wefft_plan *plan);
+/* Local, outside a turn, and takes NULL. Garbage collectors destroy FFTW's plans at different
+ * moments on different ranks, and FFTW lets them. So only the workspace's spare pages go at once.
+ * The rest goes when the ranks next make a plan, if all have dropped this one by then. */
+void pool_drop_plan(const pool_user *user, const wefft_plan *plan);
+
+/* MPI_Finalize has destroyed the pool's plans, dropped or not. */
+bool pool_is_closed(const pool_user *user);
 
 #endif

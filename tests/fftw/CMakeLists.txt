@@ -42,9 +42,10 @@ set(environment ${quick_start} ${WEFFT_PLANS_OUTLIVE_MPI})
 wefft_add_mpi_test(NAME fftw.calls RANKS 3 ENVIRONMENT ${environment}
                    COMMAND fftw_behaviour single planning_leaves_arrays_alone refusals
                            other_placement inquiries wisdom_travels threads_follow one_workspace
-                           equal_plans large_plans_out_of_place)
+                           destroyed_out_of_step equal_plans large_plans_out_of_place)
 wefft_add_mpi_test(NAME fftw.threads RANKS 2 ENVIRONMENT ${environment}
-                   COMMAND fftw_behaviour multiple threads_follow concurrent_runs)
+                   COMMAND fftw_behaviour multiple threads_follow concurrent_runs
+                           destroyed_out_of_step)
 
 function(expect_message test pattern)
     wefft_add_mpi_test(NAME fftw.${test} RANKS 2 ENVIRONMENT ${environment}
@@ -54,6 +55,7 @@ function(expect_message test pattern)
 endfunction()
 expect_message(failed_run "wefft: fftw_mpi dft 8x8x8[^\n]*overlap")
 expect_message(null_plan "wefft: fftw_execute: the plan is NULL")
+expect_message(late_run "wefft: fftw_mpi dft 8x8[^\n]*MPI has been finalised")
 expect_message(failed_planning "wefft: cannot serve fftw_mpi dft 12x12[^\n]*colour")
 
 # ---- Beside the real FFTW-MPI, which has to be built for this MPI ----

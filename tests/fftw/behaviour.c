@@ -5,9 +5,11 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
 #define EXPECT(condition) expect(condition, #condition, __LINE__)
@@ -189,16 +191,29 @@ static void concurrent_runs(void) {
     destroy_square(&second);
 }
 
+static double resident_bytes(void *begin, size_t bytes) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), resident = 0;
+    unsigned char *pages = calloc(bytes / page, 1);
+    EXPECT(pages && mincore(begin, bytes, pages) == 0);
+    for (size_t i = 0; pages && i < bytes / page; i++)
+        resident += page * (pages[i] & 1);
+    free(pages);
+    return (double)resident;
+}
+
+typedef enum { MAPPED, RESIDENT } measure;
+
 /* Of the workspaces that this rank maps, its peers' among them. */
-static double shared_mebibytes(void) {
+static double shared_mebibytes(measure wanted) {
     double bytes = 0;
     char line[4096];
     FILE *maps = fopen("/proc/self/maps", "r");
     while (maps && fgets(line, sizeof line, maps)) {
-        char *dash = NULL;
-        unsigned long begin = strtoul(line, &dash, 16);
-        if (strstr(line, "memfd:wefft"))
-            bytes += (double)(strtoul(dash + 1, NULL, 16) - begin);
+        void *begin = NULL, *end = NULL;
+        if (!strstr(line, "memfd:wefft") || sscanf(line, "%p-%p", &begin, &end) != 2)
+            continue;
+        size_t mapped = (uintptr_t)end - (uintptr_t)begin;
+        bytes += wanted == MAPPED ? (double)mapped : resident_bytes(begin, mapped);
     }
     if (maps)
         fclose(maps);
@@ -221,16 +236,41 @@ static void one_workspace(void) {
     square small = plan_square(16, FFTW_ESTIMATE);
     fftw_plan plans[] = {plan_cube(128, false), plan_cube(160, false), plan_cube(160, true),
                          plan_cube(128, false)};
-    EXPECT(shared_mebibytes() > 60 && shared_mebibytes() < 95);
+    EXPECT(shared_mebibytes(MAPPED) > 60 && shared_mebibytes(MAPPED) < 95);
     run_square(&small);
     for (int i = 0; i < 4; i++)
         fftw_destroy_plan(plans[i]);
     fftw_plan large = plan_cube(256, true);
-    EXPECT(shared_mebibytes() < 64);
+    EXPECT(shared_mebibytes(MAPPED) < 64);
     run_square(&small);
     fftw_destroy_plan(large);
     destroy_square(&small);
-    EXPECT(shared_mebibytes() < 1);
+}
+
+/* As under a garbage collector, rank 0 is early. The large array has 25 MiB. */
+static void destroyed_out_of_step(void) {
+    square small = plan_square(16, FFTW_ESTIMATE), large = plan_square(1280, FFTW_ESTIMATE);
+    run_square(&large);
+    EXPECT(shared_mebibytes(RESIDENT) > 12);
+    if (rank == 0)
+        destroy_square(&large);
+    run_square(&small);
+    square other = plan_square(20, FFTW_ESTIMATE), again = plan_square(1280, FFTW_ESTIMATE);
+    run_square(&again);
+    if (rank != 0)
+        destroy_square(&large);
+    destroy_square(rank ? &again : &other);
+    destroy_square(rank ? &other : &again);
+    run_square(&small);
+    MPI_Barrier(WORLD);
+    EXPECT(shared_mebibytes(RESIDENT) < 2);
+    if (rank == 0)
+        destroy_square(&small);
+    square last = plan_square(1280, FFTW_ESTIMATE);
+    if (rank != 0)
+        destroy_square(&small);
+    run_square(&last);
+    destroy_square(&last);
 }
 
 /* Each array has 1 GiB, which planning does not touch. */
@@ -238,7 +278,7 @@ static void large_plans_out_of_place(void) {
     static fftw_complex unused[2];
     fftw_plan there = fftw_mpi_plan_dft_r2c_3d(512, 512, 512, unused[0], unused + 1, WORLD, 0);
     fftw_plan back = fftw_mpi_plan_dft_c2r_3d(512, 512, 512, unused + 1, unused[0], WORLD, 0);
-    EXPECT(there && back && shared_mebibytes() < 100);
+    EXPECT(there && back && shared_mebibytes(MAPPED) < 100);
     fftw_destroy_plan(there);
     fftw_destroy_plan(back);
 }
@@ -281,6 +321,13 @@ static void null_plan(void) {
     puts("the run has returned");
 }
 
+static void late_run(void) {
+    square self = plan_square(8, FFTW_ESTIMATE);
+    MPI_Finalize();
+    fftw_execute(self.plan);
+    puts("the run has returned");
+}
+
 #define TEST(name)                                                                                 \
     { #name, name }
 
@@ -295,11 +342,13 @@ static const struct {
              TEST(threads_follow),
              TEST(concurrent_runs),
              TEST(one_workspace),
+             TEST(destroyed_out_of_step),
              TEST(equal_plans),
              TEST(large_plans_out_of_place),
              TEST(failed_planning),
              TEST(failed_run),
              TEST(null_plan),
+             TEST(late_run),
              {0}};
 
 /* The first argument is the level of MPI's thread support. One plan outlives MPI. */
