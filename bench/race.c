@@ -18,6 +18,9 @@ static const double TURN_SECONDS = 2e-3, GROWTH_BITS = 120;
 
 static const double RETIRING_MARGIN = 1.2;
 
+/* A peer that is less accurate than Wefft has to be is still timed. */
+static const double PEERS_LEEWAY = 10;
+
 /* Of a whole input that no node's caches hold. */
 static const double UNCACHED_BYTES = 400 * 0x1p20;
 
@@ -120,9 +123,11 @@ static void verify(entry *self, int repeat) {
         fill_known(out, KNOWN_BACKWARD_INPUT);
     self->maker->run(self, WEFFT_BACKWARD);
     double backward = known_error(self->comm, in, KNOWN_RESULT);
+    double tolerance =
+        known_field_tolerance(&self->problem) * (self->maker->is_peer ? PEERS_LEEWAY : 1);
     if (self->convolves)
         self->error = worse_error(self->error, convolution_error(self));
-    if (!(worse_error(self->error, backward) <= known_field_tolerance(&self->problem)))
+    if (!(worse_error(self->error, backward) <= tolerance))
         set_remark(self, ENTRY_FAILED, "wrong: relative error %.1e forward, %.1e backward",
                    self->error, backward);
 }
@@ -166,7 +171,7 @@ static double time_series(entry *self, double *each) {
 /* Cores that have slept are slow at first, so only a turn's last series counts. */
 static void time_round_trip(entry *self, int repeat) {
     if (self->maker->alone)
-        lend_cores(rank_on_node(), 0); /* lest it drift to the core of a thread that it waits for */
+        visit_own_core();
     double spent = 0;
     for (int series = 0; series < MOST_SERIES && spent < TURN_SECONDS; series++)
         spent += time_series(self, &self->seconds[repeat]);

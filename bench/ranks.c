@@ -74,6 +74,11 @@ void borrow_cores(void) {
         lend_cores(omp_get_thread_num(), 0);
 }
 
+void visit_own_core(void) {
+    lend_cores(node_rank, 0);
+    move_thread(0, &all_cores);
+}
+
 static bool other_threads_sleep(void) {
     clock_t before = clock();
     usleep(NAP_MICROSECONDS);

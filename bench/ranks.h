@@ -16,6 +16,11 @@ int ranks_on_node(void);
  * calling thread may use them all, so that libraries see them, and threads that it starts too. */
 void borrow_cores(void);
 
+/* Puts the calling thread back on this rank's core, lest it share one with a thread that it waits
+ * for. It may still use them all: OpenMP replaces threads when a region is smaller than the last,
+ * and the new ones inherit its cores. */
+void visit_own_core(void);
+
 /* Waits until those threads sleep, so that none spins into another entry's turn. */
 void return_cores(void);
 
