@@ -23,6 +23,7 @@ typedef struct {
     bool reads_peers;           /* the last step does, in place of the exchange before it */
     bool is_in_place;           /* the target is the source, which may be overwritten */
     bool ends_coincide;         /* and each element, or each row of reals, ends where it began */
+    bool copies_real_rows;      /* see copy_real_rows */
     bool target_is_free;        /* until the last sweep */
 } assignment;
 
@@ -78,7 +79,9 @@ static void borrow_target(const assignment *self, const wf_destination_rule *rul
 
 static bool may_overwrite(const assignment *self, const wf_location *source) {
     return source->buffer != WF_FROM ||
-           (self->is_in_place && (self->has_exchanges || self->ends_coincide));
+           (self->is_in_place &&
+            (self->has_exchanges || self->ends_coincide ||
+             (self->copies_real_rows && self->job.direction == WEFFT_BACKWARD)));
 }
 
 static bool stores_densely(const assignment *self, int index) {
@@ -89,6 +92,8 @@ static bool stores_densely(const assignment *self, int index) {
 static wf_location next_place(const assignment *self, int index, const wf_destination_rule *rule,
                               const wf_location *source) {
     const wf_fused_step *fused = &self->fused_steps[index];
+    if (self->copies_real_rows && fused->pass_count == 0)
+        return target_of(self);
     if (!fused->is_exchange && wf_fits_its_source(fused) && may_overwrite(self, source) &&
         !stores_densely(self, index))
         return wf_result_in_place(fused, source);
@@ -259,6 +264,33 @@ static bool ends_coincide(const assignment *self) {
     return wf_view_equal(&input->view[WEFFT_IN], &input->view[WEFFT_OUT]);
 }
 
+/* Whether several threads hold one field of several axes in their caches. */
+static bool threads_hold_array(const wf_planner_input *input) {
+    int64_t bytes = wf_region_volume(&input->view[WEFFT_OUT].region) *
+                    wf_element_bytes(input->global->problem.type[WEFFT_OUT]);
+    return input->traits.workers > 1 && input->fields == 1 && !input->global->is_matrix &&
+           bytes <= input->traits.resident_bytes * input->traits.workers;
+}
+
+/* Real rows without padding cannot be transformed in place. If the sweep across them then passed
+ * between the workspace and the user's array, both would move between the threads' caches. A copy
+ * of each thread's own rows costs less, and lets that sweep work in place. */
+static void copy_real_rows(assignment *self) {
+    wf_fused_step *first = self->fused_steps, *last = first + self->fused_count - 1;
+    bool is_forward = self->job.direction == WEFFT_FORWARD;
+    if (self->has_exchanges || self->ends_coincide || !threads_hold_array(self->input) ||
+        self->fused_count < 2 || wf_keeps_array_type(first) == is_forward ||
+        wf_keeps_array_type(last) != is_forward)
+        return;
+    self->copies_real_rows = true;
+    append_copy(self);
+    if (is_forward) {
+        wf_fused_step across = last[0];
+        last[0] = last[1];
+        last[1] = across;
+    }
+}
+
 /* The target of a job with a pointwise step may or may not be its source, so it spares both. */
 static void list_job_steps(const wf_planner_input *input, wf_job job, wf_buffer source,
                            wf_ending ending, assignment *self) {
@@ -279,6 +311,8 @@ static void list_job_steps(const wf_planner_input *input, wf_job job, wf_buffer 
         end_in_workspace(self);
     self->ends_coincide = self->is_in_place && ends_coincide(self);
     end_in_target(self);
+    if (self->is_in_place)
+        copy_real_rows(self);
     end_by_reading_peers(self);
     if (!self->is_in_place || self->fused_count > 1)
         return;

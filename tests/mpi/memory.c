@@ -86,6 +86,22 @@ static void padded_rows_in_place(void) {
     }
 }
 
+/* Threads copy such rows, so that the other sweeps work in place. */
+static void dense_rows_in_place_on_threads(void) {
+    for (int number = 0; number < 12; number++) {
+        trial wanted = {.problem = {2 + number % 3,
+                                    {9, 12, 10 + number / 6, 14},
+                                    number % 2 ? WEFFT_F32 : WEFFT_F64,
+                                    .in_place = true,
+                                    .options = number / 3 % 2 ? "threads=3 slab=off" : "threads=3"},
+                        .ranks = 1};
+        for (int d = wanted.problem.ndim; d < 4; d++)
+            wanted.problem.shape[d] = 0;
+        if (case_is_due())
+            check_trial(&wanted);
+    }
+}
+
 static void padded_rows_spare_the_workspace(void) {
     wefft_box boxes[2];
     trial wanted = {.problem = {3, {256, 256, 256}, WEFFT_F64, .batch = 1, .in_place = true},
@@ -263,6 +279,7 @@ const test memory_tests[] = {
     {"guards_in_place", guards_in_place},
     {"padded_rows_in_place", padded_rows_in_place},
     {"padded_rows_spare_the_workspace", padded_rows_spare_the_workspace},
+    {"dense_rows_in_place_on_threads", dense_rows_in_place_on_threads},
     {"interleaved_rows", interleaved_rows},
     {"gaps_stay_out_of_results", gaps_stay_out_of_results},
     {"ignored_entries_stay_out_of_results", ignored_entries_stay_out_of_results},
