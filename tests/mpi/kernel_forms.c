@@ -61,7 +61,7 @@ static void planes_in_shared_memory(void) {
         {{3, {9, 40, 24}, .type = WEFFT_C64}, .ranks = 1, .products = true},
         {{3, {600, 12, 8}, .type = WEFFT_F32}, .ranks = 1, .unaligned = true},
         {{3, {10, 72, 60}, WEFFT_F64, .modes = {0, 48, 40}, .points = {0, 0, 35}}, .ranks = 2},
-        {{3, {5, 18, 21}, WEFFT_C128, .kind = {WEFFT_FFT, WEFFT_DCT2, WEFFT_DST3}}, .ranks = 1}};
+        {{3, {5, 32, 32}, WEFFT_C128, .kind = {WEFFT_FFT, WEFFT_DCT2, WEFFT_DST3}}, .ranks = 1}};
     for (int i = 0; i < LENGTH(trials); i++)
         check_trial(&trials[i]);
 }
@@ -78,7 +78,7 @@ static void planes_through_l2(void) {
         {{3, {10, 100, 128}, WEFFT_C128, .in_place = true}, .ranks = 2},
         {{3, {4, 180, 198}, WEFFT_F64, .kind = {WEFFT_NONE, WEFFT_DST2, WEFFT_DCT4}}, .ranks = 1},
         {{3, {16, 12, 500}, WEFFT_C128, .kind = {WEFFT_FFT, WEFFT_FFT, WEFFT_NONE}}, .ranks = 1},
-        {{2, {4608, 67}, .type = WEFFT_C64}, .ranks = 1},
+        {{2, {4608, 68}, .type = WEFFT_C64}, .ranks = 1},
         {{2, {10, 16384}, WEFFT_C128, .modes = {0, 15000}}, .ranks = 1}};
     for (int i = 0; i < LENGTH(trials); i++) {
         trial wanted = trials[i];

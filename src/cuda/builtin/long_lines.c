@@ -242,7 +242,9 @@ wefft_status wf_list_line_launches(const wf_sweep *sweep, const wf_chunk *chunk,
                    wf_view_order(guide),
                    NULL};
     bool is_listed = false;
-    WF_TRY(add_planes(&self, limits, scratch_bytes, &is_listed));
+    /* In single precision, panels of ragged rows lose more at their edges than L2 gains. */
+    if (!whole.is_single || !(whole.from.is_ragged || whole.to.is_ragged))
+        WF_TRY(add_planes(&self, limits, scratch_bytes, &is_listed));
     return is_listed ? WEFFT_OK
                      : add_slices(&self, whole.from.is_across || whole.to.is_across, scratch_bytes);
 }

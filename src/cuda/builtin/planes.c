@@ -1,4 +1,4 @@
-/* Fits two passes to the plane kernel. The figures are fitted to an H100. */
+/* Fits two passes to the plane kernel. The figures are fitted to an H100 and an H200. */
 #include "cuda/builtin/planes.h"
 
 #include "core/sizes.h"
@@ -23,7 +23,7 @@ enum {
 };
 
 /* Slower tiles, by the model's measure, lose more than the spared trip gains. */
-static const double least_shared_speed = 0.45, least_l2_speed = 0.7;
+static const double least_shared_speed = 0.55, least_l2_speed = 0.7;
 
 /* An array that stays in L2 from kernel to kernel would only pay for the tickets. */
 bool wf_outgrows_l2(int64_t bytes, int64_t l2_bytes) {

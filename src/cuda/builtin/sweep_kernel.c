@@ -2,6 +2,7 @@
 #include "cuda/builtin/sweep_kernel.h"
 
 #include "core/text.h"
+#include "cuda/copy/tiles.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -39,6 +40,14 @@ wf_cuda_kernel wf_sweep_kernel(const wf_sweep_variant *variant, int most_shared_
     return kernel;
 }
 
+/* Whether each warp has contiguous lines of its own, and so need not wait for the others. */
+static bool warps_keep_lines(const wf_sweep_variant *pass, const wf_sweep_tile *tile) {
+    return !pass->from.is_across && !pass->to.is_across &&
+           !wf_coalesces_lines(pass, pass->from, tile) &&
+           !wf_coalesces_lines(pass, pass->to, tile) &&
+           WF_WARP % (tile->line_threads * wf_pass_parts(&pass->pass)) == 0;
+}
+
 /* Those of one pass of the plane kernel. */
 static void define_plane_pass(wf_sweep_variant pass, int index, const wf_plane_variant *plane,
                               char *text) {
@@ -53,6 +62,8 @@ static void define_plane_pass(wf_sweep_variant pass, int index, const wf_plane_v
     wf_define_layout(&pass, &plane->tiles[index], text);
     wf_append(text, WF_DEFINITIONS_SIZE, " -DFROM_MEMORY=%d -DTO_MEMORY=%d -DTHREADS=%dU",
               (int)(index ? middle : outer), (int)(index ? outer : middle), plane->tiles->threads);
+    if (!plane->is_shared && warps_keep_lines(&pass, &plane->tiles[index]))
+        wf_append(text, WF_DEFINITIONS_SIZE, " -DKEEPS_LINES=1");
     if (plane->has_column_aside)
         wf_append(text, WF_DEFINITIONS_SIZE, index ? " -DFROM_ASIDE=1" : " -DTO_ASIDE=1");
     if (plane->is_shared)
