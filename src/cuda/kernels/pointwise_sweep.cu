@@ -225,6 +225,7 @@ template <int turns> INLINE void go_back(const Arguments &sweep) {
 
 extern "C" __global__ void __launch_bounds__(LINES *LINE_THREADS, BLOCKS)
     wf_kernel(const pass::PointwiseArguments sweep) {
+    await_earlier_kernel();
     pass::go_out<(WF_FROM_FIELDS + TOGETHER - 1) / TOGETHER>(sweep);
     if constexpr (!pass::CHANGES_IN_REGISTERS)
         pass::change_tile(sweep);

@@ -38,7 +38,8 @@ wf_cuda_kernel wf_fused_pointwise_kernel(const wf_sweep_variant *variant,
     wf_field_tile tile = wf_choose_field_tile(variant, pointwise->op, most_shared_bytes);
     wf_cuda_kernel kernel = {.source = &wf_pointwise_sweep_source,
                              .threads = tile.turn.threads,
-                             .shared_bytes = tile.turn.bytes};
+                             .shared_bytes = tile.turn.bytes,
+                             .starts_early = true};
     wf_define_pass(variant, kernel.definitions);
     wf_define_layout(variant, &tile.turn, kernel.definitions);
     wf_append(kernel.definitions, sizeof kernel.definitions, " -DTOGETHER=%d", tile.together);
