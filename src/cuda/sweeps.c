@@ -106,8 +106,7 @@ size_t wf_cuda_sweep_table_bytes(const void *compiled) {
 
 static bool can_record(const wf_cuda_engine *engine) {
     return engine == &wf_builtin_engine || engine == &wf_fused_pointwise_engine ||
-           engine == &wf_lone_pointwise_engine || engine == &wf_sliced_operator_engine ||
-           engine == &wf_hermitian_engine;
+           engine == &wf_lone_pointwise_engine || engine == &wf_hermitian_engine;
 }
 
 wefft_status wf_cuda_sweep_run(void *compiled, int chunk, void *const *sources,

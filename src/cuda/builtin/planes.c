@@ -17,7 +17,6 @@ enum {
 /* The planner knows no GPU, and goes by these. */
 enum {
     MOST_SHARED_PLANE_BYTES = 136 << 10,
-    USUAL_L2_BYTES = 50 << 20,
     LEAST_PLANES = 4,
     LONGEST_COLUMN = 1536 /* two blocks hold rows of 64 bytes */
 };
@@ -50,7 +49,7 @@ bool wf_suits_plane_kernel(const wf_sweep_candidate *candidate) {
         return false;
     if (!candidate->row_planes && candidate->plane_bytes <= MOST_SHARED_PLANE_BYTES)
         return true;
-    int64_t l2_bytes = candidate->cache_bytes ? candidate->cache_bytes : USUAL_L2_BYTES;
+    int64_t l2_bytes = wf_planned_l2_bytes(candidate);
     return wf_outgrows_l2(candidate->bytes, l2_bytes) &&
            wf_pass_points(&passes[1]) <= LONGEST_COLUMN &&
            (candidate->row_planes ? suits_panels(candidate, l2_bytes)

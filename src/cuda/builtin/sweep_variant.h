@@ -8,6 +8,11 @@
 
 enum { WF_LEAST_SHARED_BYTES = 48 << 10 }; /* that any GPU gives a block */
 
+/* The planner knows no GPU, and goes by this. */
+static inline int64_t wf_planned_l2_bytes(const wf_sweep_candidate *candidate) {
+    return candidate->cache_bytes ? candidate->cache_bytes : 50 << 20;
+}
+
 /* How a launch's lines lie in one array. */
 typedef struct {
     bool is_across; /* side by side, rather than each in a run of its own */

@@ -77,11 +77,13 @@ bool wf_field_tile_fits(const wf_pass *passes, int count, bool is_single, const 
 }
 
 bool wf_suits_operator_slices(const wf_sweep_candidate *candidate) {
-    enum { LEAST_PLANES = 4 };
+    enum { LEAST_SLICES = 4 };
+    int64_t least_bytes = wf_planned_l2_bytes(candidate) * WF_SLICE_CACHES * LEAST_SLICES;
     const wf_pass *outer = &candidate->passes[1];
     return candidate->op && candidate->op->side == WEFFT_IN && candidate->pass_count == 2 &&
            outer->modes && candidate->row_planes == 0 &&
-           wf_planes_each(candidate) >= LEAST_PLANES &&
+           wf_planes_each(candidate) >= LEAST_SLICES &&
+           candidate->bytes >= least_bytes / wf_most_fields(candidate->op) &&
            wf_sweep_kernel_serves(outer, candidate->is_single, WF_LEAST_SHARED_BYTES) &&
            wf_field_tile_fits(candidate->passes, 1, candidate->is_single, candidate->op,
                               candidate->block_bytes);

@@ -17,6 +17,9 @@ wf_field_tile wf_choose_field_tile(const wf_sweep_variant *variant, const wf_ope
 bool wf_field_tile_fits(const wf_pass *passes, int count, bool is_single, const wf_operator *op,
                         int block_bytes);
 
+/* A slice has at least so many L2 caches. Smaller ones lose more between kernels than they gain. */
+enum { WF_SLICE_CACHES = 3 };
+
 /* Whether the passes should share a sweep with the operator that follows: see sliced_step.c. */
 bool wf_suits_operator_slices(const wf_sweep_candidate *candidate);
 

@@ -7,6 +7,7 @@
  * slice's kernels then fill the multiprocessors that the other's last blocks leave idle. */
 #include "cuda/cufft/slicing.h"
 #include "cuda/engine.h"
+#include "cuda/pointwise/field_tile.h"
 
 #include "core/sizes.h"
 
@@ -14,8 +15,7 @@
 
 enum { OUT, STEP, BACK, STAGES };
 
-/* Smaller slices lose more between kernels than they gain by staying in the L2 cache. */
-enum { MOST_LANES = 2, LEAST_SLICE_CACHES = 3, MOST_SLICES = 24 };
+enum { MOST_LANES = 2, MOST_SLICES = 24 };
 
 typedef struct {
     wf_sweep sweep;
@@ -175,7 +175,7 @@ static int64_t planes_per_slice(const wf_device *device, const wf_sweep *sweep,
     int64_t planes = wf_slicing_of_lines(sweep, chunk, 1).count;
     int64_t plane_bytes = held_bytes(sweep, &chunk->source) / planes;
     return wf_max(wf_divide_up(planes, MOST_SLICES),
-                  (int64_t)LEAST_SLICE_CACHES * device->l2_bytes / plane_bytes);
+                  (int64_t)WF_SLICE_CACHES * device->l2_bytes / plane_bytes);
 }
 
 static wefft_status compile(void *compiled, wf_device *device, const wf_sweep *sweep,
@@ -243,12 +243,12 @@ static wefft_status follow(CUstream follower, CUstream leader, CUevent event) {
     return WF_DRIVER(cuStreamWaitEvent, follower, event, 0);
 }
 
-/* A recorded run is one chain of kernels. After a failure the plan's stream still follows all
+/* After a failure the plan's stream still follows all
  * lanes. */
 static wefft_status run(void *compiled, CUstream stream, void *const *sources, void *const *targets,
                         void *scratch) {
     const sliced_chunk *self = compiled;
-    int lanes = self->device->open_graph ? 1 : self->lane_count;
+    int lanes = self->lane_count;
     for (int i = 1; i < lanes; i++)
         WF_TRY(follow(self->lanes[i].stream, stream, self->lanes[0].end));
     wefft_status status = WEFFT_OK;
