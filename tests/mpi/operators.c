@@ -45,6 +45,22 @@ static void same_bits(void) {
     }
 }
 
+/* Of slabs, only the six fields between the outermost pass and the others exist whole. */
+static void workspace(void) {
+    MPI_Comm comm;
+    if (lacks_the_engine() || !join_first_ranks(1, &comm))
+        return;
+    trial wanted = usual_trial(WEFFT_IN, 1, "engine=builtin threads=1 cache_size=65536");
+    for (int d = 0; d < 3; d++) {
+        wanted.problem.shape[d] = 96;
+        wanted.problem.modes[d] = 64;
+    }
+    wefft_plan *plan = plan_trial(comm, &wanted);
+    expect(wefft_plan_workspace_bytes(plan) < 11 * wefft_plan_bytes(plan, WEFFT_OUT),
+           "the workspace has 11 arrays of modes, or more");
+    wefft_plan_destroy(plan);
+}
+
 /* No block of a GPU holds a line of each. */
 static void many_fields(void) {
     for (wefft_side side = WEFFT_IN; side <= WEFFT_OUT; side++)
@@ -249,6 +265,7 @@ static void repeated_factors(void) {
 const test operator_tests[] = {{"random", check_random_operators},
                                {"every_transport", every_transport},
                                {"same_bits", same_bits},
+                               {"workspace", workspace},
                                {"many_fields", many_fields},
                                {"long_rows", long_rows},
                                {"split_lines", split_lines},
