@@ -190,7 +190,8 @@ static void bad_arrays(void) {
     expect_refusal(comm,
                    is_odd ? wefft_apply(plan, nine, after, NULL) : wefft_backward(plan, one, nine),
                    WEFFT_INVALID, "rank 1 applies|backward");
-    expect(strstr(report_of(plan), "operator, rfft along axis 2") != NULL,
+    bool fuses = !strstr(wefft_plan_options(plan), "engine=cufft");
+    expect(strstr(report_of(plan), fuses ? "operator, rfft along axis 2" : "operator") != NULL,
            "the report lacks the operator's step");
     wefft_free(nine);
     wefft_free(one);

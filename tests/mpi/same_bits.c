@@ -3,6 +3,8 @@
 
 #include "groups.h"
 
+#include <string.h>
+
 typedef struct {
     int ranks;
     const char *options;
@@ -57,6 +59,10 @@ static void compare_ways(wefft_problem problem, int count, bool products) {
 }
 
 bool lacks_the_engine(void) {
+    if (strcmp(value_in(settings.options, "engine").characters, "cufft") == 0) {
+        skip_test("it needs the builtin engine");
+        return true;
+    }
     if (settings.platform == WEFFT_HOST || try_options("engine=builtin") == WEFFT_OK)
         return false;
     skip_test(wefft_error_message());
