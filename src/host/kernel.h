@@ -35,6 +35,7 @@ typedef struct {
     /* Store the rows past the cache. Except from a row batch, they must then be alike in their
      * alignment to a cache line, and whole tiles must begin on one. */
     bool is_nontemporal;
+    bool is_aligned; /* each row begins a cache line, past the head of the panel */
 } wf_line_target;
 
 /* A wf_twiddle, for lines whose indices along its axis begin at `first` and go up by `step`. */

@@ -249,6 +249,7 @@ static void route_strip(const wf_host_pass *pass, const wf_pass_job *job, const 
                   (pass->request.is_nontemporal || is_long);
     route->to.is_nontemporal =
         (aligns || pass->is_row_batch || pass->lines.fourier) && pass->request.is_nontemporal;
+    route->to.is_aligned = aligns;
     route->head_lines = aligns ? head_bytes >> shift : 0;
 }
 

@@ -8,7 +8,8 @@ enum { BATCH_BYTES = 12 * 1024 };
 enum { INTRALINE_BATCH_BYTES = 8 * 1024 };
 
 /* Rows of the arrays are worth these lengths, even where the batch then leaves that cache: any
- * rows, those that compete for a few sets of the caches, and those in memory. */
+ * rows, those that compete for a few sets of the caches, and those in memory or in other threads'
+ * caches. */
 enum { NEAR_ROW_BYTES = 128 };
 enum { COLLIDING_ROW_BYTES = 256 };
 enum { FAR_ROW_BYTES = 1024 };
@@ -60,7 +61,7 @@ static int64_t wanted_row_bytes(const wf_host_pass *pass, const end *side) {
     int64_t rows = pass->lines.points;
     int64_t most = wf_max(request->panel_bytes, request->most_panel_bytes) / rows;
     int64_t bytes = wf_min(most, side->collides ? COLLIDING_ROW_BYTES : NEAR_ROW_BYTES);
-    if (side->is_far) {
+    if (side->is_far || request->threads > 1) {
         bool is_streamed = request->is_nontemporal && request->has_cache_to_itself;
         bytes =
             wf_max(wf_min(most, FAR_ROW_BYTES), is_streamed ? STREAMED_ROW_BYTES : NEAR_ROW_BYTES);
@@ -102,6 +103,7 @@ wf_strategy wf_estimate_strategy(const wf_host_pass *pass) {
     wf_strategy strategy = {pass->fourier.strategy.is_intraline, .batch_strips = 1};
     end sized = target;
     sized.is_far &= request->has_cache_to_itself;
+    sized.collides &= !request->is_nontemporal;
     size_batches(pass, &source, &sized, &strategy);
     if (source.has_rows && source.is_far)
         strategy.source = WF_PREFETCHES_ROWS;

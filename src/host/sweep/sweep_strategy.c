@@ -5,7 +5,7 @@
 
 /* A result counts on no more of the last-level cache, which others may share. Beyond that, cached
  * stores took 1.2 to 1.5 times as long on a Xeon, even for arrays that its size would hold. */
-enum { SHARED_CACHE_OVER_RESULT = 8 };
+enum { SHARED_CACHE_OVER_RESULT = 4 };
 
 /* The first pass of a split line stores short runs, so it counts on so many private caches. */
 enum { CACHES_FOR_SPLIT_LINE = 16 };
@@ -45,8 +45,8 @@ static wf_sweep_strategy estimate(const wf_sweep *sweep, const wf_machine *machi
                                   bool may_stream) {
     if (may_stream && gains_by_streaming(sweep, machine))
         return WF_STREAMED;
-    bool is_far = sweep->source_is_cold ||
-                  wf_sweep_bytes(sweep) / machine->threads > machine->private_cache_bytes / 4 * 3;
+    int64_t near_bytes = machine->private_cache_bytes / 4 * (machine->threads > 1 ? 2 : 3);
+    bool is_far = sweep->source_is_cold || wf_sweep_bytes(sweep) / machine->threads >= near_bytes;
     return is_far ? WF_PREFETCHED : WF_CACHED;
 }
 

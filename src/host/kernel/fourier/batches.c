@@ -111,7 +111,7 @@ static void transform_across_lines(panel_run *self) {
         is_complex && to_stride == COMPLEX_BYTES && !(is_twiddled && !panel->twiddle.precedes);
     self->loads = is_complex && panel->from.line_stride == COMPLEX_BYTES &&
                   !(is_twiddled && panel->twiddle.precedes);
-    self->streams = ends_with_stage && to->is_nontemporal;
+    self->streams = ends_with_stage && to->is_nontemporal && (IS_NARROW || !to->is_aligned);
     self->stores = ends_with_stage && !self->streams;
     self->target_strip_stride = panel->to_strip_stride;
     batch->fuses_r2c = fuses_r2c(panel);

@@ -51,6 +51,7 @@ typedef struct {
     int64_t butterflies, strips, vectors;
     const scalar *twiddles, *roots; /* see wf_fourier_stage */
     scalar scale;                   /* 1 if there are twiddles */
+    bool is_nontemporal;            /* each result is a cache line, and goes past the cache */
     wf_traffic *traffic;            /* NULL if none is under way */
     lookahead *ahead;               /* two, or NULL */
 } stage_loop;

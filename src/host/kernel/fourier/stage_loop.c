@@ -37,7 +37,8 @@ WF_INLINE void take_legs(const char *from, const int64_t *legs, int radix, int s
         x[q] = HAS_MASKS ? load_some(from + legs[q], some) : apart[q];
 }
 
-WF_INLINE void give_legs(char *to, const int64_t *legs, int radix, int some, const vector *x) {
+WF_INLINE void give_legs(char *to, const int64_t *legs, int radix, int some, bool is_nontemporal,
+                         const vector *x) {
     vector apart[WF_LARGEST_STRAIGHT_RADIX];
     if (some) {
         WF_UNROLL_LEGS
@@ -48,6 +49,10 @@ WF_INLINE void give_legs(char *to, const int64_t *legs, int radix, int some, con
                 apart[q] = x[q];
         if (!HAS_MASKS)
             store_some_legs(to, legs, radix, some, apart);
+    } else if (!IS_NARROW && is_nontemporal) {
+        WF_UNROLL_LEGS
+        for (int q = 0; q < radix; q++)
+            store_nontemporal(to + legs[q], x[q]);
     } else {
         WF_UNROLL_LEGS
         for (int q = 0; q < radix; q++)
@@ -92,7 +97,8 @@ WF_INLINE void straight_butterfly(const stage_loop *loop, place at, int radix, v
         for (int q = 0; q < radix; q++)
             x[q] *= splat(loop->scale);
     }
-    give_legs(at.to, at.to_legs, radix, is_general ? loop->to.some : 0, x);
+    give_legs(at.to, at.to_legs, radix, is_general ? loop->to.some : 0,
+              is_general && loop->is_nontemporal, x);
 }
 
 WF_INLINE vector take_leg(const stage_loop *loop, place at, int q) {
@@ -108,7 +114,7 @@ WF_INLINE void give_leg(const stage_loop *loop, place at, int64_t q, vector valu
     if (loop->to.some)
         store_some(at.to + at.to_legs[q], value, loop->to.some);
     else
-        store(at.to + at.to_legs[q], value);
+        put(at.to + at.to_legs[q], value, loop->is_nontemporal);
 }
 
 /* As odd_butterfly, for a block of frequencies at a time, whose sums stay in the registers. */
@@ -213,8 +219,8 @@ void run_stage_loop(const stage_loop *loop) {
 #define ENTRY(n) [n] = {BARE_##n, TWIDDLED_##n, GENERAL_##n},
     static void (*const loops[][3])(const stage_loop *) = {WF_FOR_EACH_FOURIER_RADIX(ENTRY)};
     bool is_general = loop->from.some | loop->to.some | loop->from.prefetches |
-                      loop->to.prefetches | (loop->scale != 1) | (loop->traffic != NULL) |
-                      (loop->ahead != NULL);
+                      loop->to.prefetches | loop->is_nontemporal | (loop->scale != 1) |
+                      (loop->traffic != NULL) | (loop->ahead != NULL);
     if (wf_is_straight_radix(loop->radix))
         loops[loop->radix][is_general ? GENERAL : loop->twiddles ? TWIDDLED : BARE](loop);
     else

@@ -72,6 +72,7 @@ void prepare_stages(panel_run *self) {
         loop->twiddles = stage->twiddles;
         loop->roots = stage->roots;
         loop->scale = i == self->last ? (scalar)batch->panel->scale : 1;
+        loop->is_nontemporal = i == self->last && self->stores && batch->panel->to.is_nontemporal;
         loop->traffic = batch->traffic;
         loop->ahead = looks_ahead ? self->ahead : NULL;
         for (int64_t q = 0, step = stage->span * batch->pitch, radix = stage->radix; q < radix; q++)

@@ -14,7 +14,8 @@ enum { MOST_LEGS = 2 * WF_LARGEST_PRIME_RADIX + WF_MOST_STAGES * WF_LARGEST_STRA
 typedef struct {
     fourier_batch batch;
     /* Complex lines that lie side by side are loaded by the first stage, and stored by the last.
-     * Or their finished rows are streamed: stored non-temporally, one after another. */
+     * Non-temporal stores need whole cache lines, so it may leave its finished rows to be streamed
+     * one after another. */
     bool loads, stores, streams;
     char *source, *target; /* of the batch at hand */
     int64_t target_strip_stride;
