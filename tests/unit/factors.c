@@ -36,7 +36,7 @@ static void radices_are_few_and_even(void **state) {
     } cases[] = {{256, {16, 16}, false}, {512, {8, 8, 8}, false},    {130, {10, 13}, false},
                  {34, {2, 17}, false},   {360, {5, 8, 9}, false},    {132, {11, 12}, false},
                  {256, {8, 4, 8}, true}, {4096, {8, 8, 8, 8}, true}, {16, {16}, true},
-                 {240, {16, 15}, true}};
+                 {240, {15, 16}, true}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         wf_radices radices;
         assert_true(wf_choose_radices(cases[i].length, cases[i].is_narrow, &radices));
