@@ -94,7 +94,7 @@ static void compile_stages_of(wf_pass pass, wefft_direction direction) {
                                 .to_type = WEFFT_C128,
                                 .loops = 2,
                                 .segments = 1};
-    wf_cuda_stages all = wf_cuda_stages_of(&pass, false);
+    wf_cuda_stages all = wf_cuda_stages_of(&pass);
     do {
         variant.stages.first = variant.stages.end++;
         variant.stages.end += variant.stages.end == all.forward.count;

@@ -23,13 +23,15 @@ static void fourier(void) {
 /* A prime that threads share, Rader's and Bluestein's methods, lines that take several kernels for
  * their layout or their length, and a split line. */
 static void primes_and_long_lines(void) {
+    static const wefft_box turned = {.count = {5, 4320}, .stride = {1, 5}};
     static const wefft_problem problems[] = {
         {.ndim = 2, .shape = {129, 37}, .type = WEFFT_C64},
         {.ndim = 2, .shape = {101, 3L * 127}, .type = WEFFT_C128},
         {.ndim = 2, .shape = {2L * 107, 167}, .type = WEFFT_F32},
         {.ndim = 2, .shape = {48L * 101, 3}, .type = WEFFT_C128, .kind = {WEFFT_DCT4, WEFFT_NONE}},
         {.ndim = 2, .shape = {2, 2L * 4099}, .type = WEFFT_F64},
-        {.ndim = 1, .shape = {65536}, .type = WEFFT_F32}};
+        {.ndim = 1, .shape = {65536}, .type = WEFFT_F32},
+        {2, {5, 4320}, WEFFT_C64, .kind = {WEFFT_NONE, WEFFT_FFT}, .out = &turned}};
     for (int i = 0; i < LENGTH(problems); i++)
         check_trial(&(trial){.problem = problems[i],
                              .seed = (uint64_t)i,

@@ -95,7 +95,8 @@ static void add_subline_loop(wf_sweep_launch *launch) {
         bool filters = stages.forward.count > 0 && stages.backward.count > 0 &&
                        stages.span == stages.cycle_span;
         variant->from.is_across = true;
-        variant->to.is_across = stages.earlier > 1 ? !filters : stages.span == 1;
+        variant->to.is_across =
+            variant->is_turned || (stages.earlier > 1 ? !filters : stages.span == 1);
     }
     while (variant->loops > 1 && arguments->count[variant->loops - 1] == 1)
         variant->loops--;
@@ -206,7 +207,7 @@ static wefft_status add_planes(const lister *self, const wf_plane_limits *limits
     wf_chain_part whole = wf_whole_part(&chain);
     *suits = self->kernels.count == 2 && wf_pass_parts(sweep->passes) == 1 &&
              !self->model->variant.from.has_rows && !self->model->variant.to.has_rows &&
-             !sweep->passes->twiddle.order;
+             !sweep->passes->twiddle.order && !self->model->variant.is_turned;
     return *suits ? wf_list_plane_launches(&chain, &whole, suits) : WEFFT_OK;
 }
 
@@ -225,7 +226,7 @@ wefft_status wf_list_line_launches(const wf_sweep *sweep, const wf_chunk *chunk,
     if (launches->count == first)
         return WEFFT_OK;
     wf_sweep_variant whole = launches->at[first].variant;
-    wf_cuda_stages stages = wf_cuda_stages_of(&whole.pass, whole.is_single);
+    wf_cuda_stages stages = wf_cuda_stages_of(&whole.pass);
     if (wf_sweep_kernel_serves(&whole.pass, whole.is_single, limits->most_shared_bytes) &&
         !is_faster_in_parts(&whole, &stages))
         return WEFFT_OK;
@@ -241,6 +242,9 @@ wefft_status wf_list_line_launches(const wf_sweep *sweep, const wf_chunk *chunk,
                    is_all_rough(&stages) ? stages.cycle : stages.points,
                    wf_view_order(guide),
                    NULL};
+    wf_sweep_launch own = *model;
+    own.variant.is_turned = self.kernels.count == 2 && !whole.from.is_across && whole.to.is_across;
+    self.model = &own;
     bool is_listed = false;
     /* In single precision, panels of ragged rows lose more at their edges than L2 gains. */
     if (!whole.is_single || !(whole.from.is_ragged || whole.to.is_ragged))

@@ -40,6 +40,12 @@ static bool suits_panels(const wf_sweep_candidate *candidate, int64_t l2_bytes) 
            candidate->plane_bytes / element_bytes * row_bytes <= l2_bytes / WF_L2_OVER_WIDEST_PANEL;
 }
 
+/* Bluestein's method is limited by arithmetic, and slow to compile a second time. */
+static bool pads_lines(const wf_pass *pass) {
+    wf_cuda_stages stages = wf_cuda_stages_of(pass);
+    return wf_padded_points(&stages) > stages.points;
+}
+
 bool wf_suits_plane_kernel(const wf_sweep_candidate *candidate) {
     const wf_pass *passes = candidate->passes;
     if (candidate->pass_count != 2 || candidate->adds_copy ||
@@ -50,8 +56,8 @@ bool wf_suits_plane_kernel(const wf_sweep_candidate *candidate) {
     if (!candidate->row_planes && candidate->plane_bytes <= MOST_SHARED_PLANE_BYTES)
         return true;
     int64_t l2_bytes = wf_planned_l2_bytes(candidate);
-    return wf_outgrows_l2(candidate->bytes, l2_bytes) &&
-           wf_pass_points(&passes[1]) <= LONGEST_COLUMN &&
+    return wf_outgrows_l2(candidate->bytes, l2_bytes) && !pads_lines(&passes[0]) &&
+           !pads_lines(&passes[1]) && wf_pass_points(&passes[1]) <= LONGEST_COLUMN &&
            (candidate->row_planes ? suits_panels(candidate, l2_bytes)
                                   : candidate->plane_bytes <= l2_bytes / 3);
 }

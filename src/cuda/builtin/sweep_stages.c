@@ -36,10 +36,10 @@ static int twos_in(int radix) {
 }
 
 /* The fewest stages. The radix with the most twos goes first, which suits the tile's padding. */
-static wf_cuda_radices radices_of(int64_t smooth, int largest) {
-    int64_t primes = without_factors(smooth, largest);
+static wf_cuda_radices radices_of(int64_t smooth) {
+    int64_t primes = without_factors(smooth, LARGEST_RADIX);
     wf_cuda_radices radices = {0};
-    while (!split(smooth / primes, radices.count, largest, radices.radix))
+    while (!split(smooth / primes, radices.count, LARGEST_RADIX, radices.radix))
         radices.count++;
     for (int i = 1; i < radices.count; i++) {
         int radix = radices.radix[i];
@@ -48,7 +48,7 @@ static wf_cuda_radices radices_of(int64_t smooth, int largest) {
             radices.radix[0] = radix;
         }
     }
-    for (int factor = largest + 1; primes > 1; factor++)
+    for (int factor = LARGEST_RADIX + 1; primes > 1; factor++)
         for (; primes % factor == 0; primes /= factor)
             radices.radix[radices.count++] = factor;
     return radices;
@@ -62,14 +62,14 @@ static bool is_prime(int64_t number) {
 }
 
 /* Bluestein's, with the least work in all its stages. A power of two has less in each. */
-static int64_t padded_length(int64_t points, int largest) {
+static int64_t padded_length(int64_t points) {
     static const int odd_parts[] = {1, 3, 5, 7, 9, 15};
     int64_t best = 0, least_work = INT64_MAX;
     for (size_t i = 0; i < sizeof odd_parts / sizeof *odd_parts; i++) {
         int64_t length = odd_parts[i];
         while (length < 2 * points - 1)
             length *= 2;
-        int64_t work = length * (radices_of(length, largest).count + 2) * (i ? 9 : 8);
+        int64_t work = length * (radices_of(length).count + 2) * (i ? 9 : 8);
         if (work < least_work && (i == 0 || length < best * 2)) {
             best = length;
             least_work = work;
@@ -78,19 +78,12 @@ static int64_t padded_length(int64_t points, int largest) {
     return best;
 }
 
-/* Such lines leave a multiprocessor only a block or two, which wait for each stage. A radix of 32
- * spares them one; other large radices gain nothing. */
-static int largest_radix(int64_t points, bool is_single) {
-    return is_single && points == 8192 ? 32 : LARGEST_RADIX;
-}
-
-wf_cuda_stages wf_cuda_stages_of(const wf_pass *pass, bool is_single) {
+wf_cuda_stages wf_cuda_stages_of(const wf_pass *pass) {
     wf_cuda_stages stages = {.points = wf_pass_points(pass)};
     stages.rough = without_factors(stages.points, LARGEST_PRIME_RADIX);
     if (stages.rough > LARGEST_ROUGH_STAGE)
         stages.rough = stages.points;
-    stages.smooth =
-        radices_of(stages.points / stages.rough, largest_radix(stages.points, is_single));
+    stages.smooth = radices_of(stages.points / stages.rough);
     if (stages.points == 1)
         stages.smooth = (wf_cuda_radices){1, {1}};
     if (stages.rough == 1)
@@ -106,8 +99,8 @@ wf_cuda_stages wf_cuda_stages_of(const wf_pass *pass, bool is_single) {
     }
     bool suits_rader = stages.rough <= LARGEST_ROUGH_STAGE && is_prime(stages.rough) &&
                        wf_has_small_factors(stages.rough - 1, WF_LARGEST_EXACT_FACTOR);
-    stages.cycle = suits_rader ? stages.rough - 1 : padded_length(stages.rough, LARGEST_RADIX);
-    stages.forward = radices_of(stages.cycle, LARGEST_RADIX);
+    stages.cycle = suits_rader ? stages.rough - 1 : padded_length(stages.rough);
+    stages.forward = radices_of(stages.cycle);
     return stages;
 }
 
@@ -139,9 +132,9 @@ static wf_cuda_radices take(const wf_cuda_radices *radices, bool reverses, wf_st
     return taken;
 }
 
-wf_kernel_stages wf_kernel_stages_of(const wf_pass *pass, wefft_direction direction, bool is_single,
+wf_kernel_stages wf_kernel_stages_of(const wf_pass *pass, wefft_direction direction,
                                      wf_stage_range range) {
-    wf_cuda_stages all = wf_cuda_stages_of(pass, is_single);
+    wf_cuda_stages all = wf_cuda_stages_of(pass);
     int count = all.smooth.count + 2 * all.forward.count;
     int end = count + wf_ends_with_couples(pass, direction);
     range.end = range.end ? range.end : end;

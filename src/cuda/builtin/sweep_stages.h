@@ -37,8 +37,8 @@ typedef struct {
     int64_t span, cycle_span; /* of a line of the tile: before the convolution, and within it */
 } wf_kernel_stages;
 
-/* They follow from the number of points and the precision alone, as the same bits need. */
-wf_cuda_stages wf_cuda_stages_of(const wf_pass *pass, bool is_single);
+/* They follow from the number of points alone, as the same bits need. */
+wf_cuda_stages wf_cuda_stages_of(const wf_pass *pass);
 
 static inline bool wf_is_rader(const wf_cuda_stages *stages) {
     return stages->rough > 1 && stages->cycle == stages->rough - 1;
@@ -53,7 +53,7 @@ static inline int64_t wf_padded_points(const wf_cuda_stages *stages) {
 /* Whether the range of all stages ends with the step to a half spectrum. */
 bool wf_ends_with_couples(const wf_pass *pass, wefft_direction direction);
 
-wf_kernel_stages wf_kernel_stages_of(const wf_pass *pass, wefft_direction direction, bool is_single,
+wf_kernel_stages wf_kernel_stages_of(const wf_pass *pass, wefft_direction direction,
                                      wf_stage_range range);
 
 #endif

@@ -171,7 +171,7 @@ wefft_status wf_sweep_tables_make(wf_sweep_tables *tables, wf_device *device, co
                                   bool is_single) {
     maker self = {tables, device};
     wf_sweep_constants *addresses = &tables->addresses;
-    wf_cuda_stages stages = wf_cuda_stages_of(pass, is_single);
+    wf_cuda_stages stages = wf_cuda_stages_of(pass);
     int64_t points = stages.points;
     int family = wf_pass_family(pass);
     WF_TRY(share(&self,

@@ -19,7 +19,7 @@ static bool lines_fit(const wf_pass *pass, bool is_single, int lines, int most_s
     int most_points = bytes / lines / point_bytes(is_single);
     if (wf_pass_points(pass) > most_points)
         return false;
-    wf_cuda_stages stages = wf_cuda_stages_of(pass, is_single);
+    wf_cuda_stages stages = wf_cuda_stages_of(pass);
     return wf_padded_points(&stages) <= most_points;
 }
 
@@ -42,8 +42,7 @@ wf_line_variant wf_line_variant_of(const wf_pass *pass) {
 }
 
 wf_kernel_stages wf_variant_stages(const wf_sweep_variant *variant) {
-    return wf_kernel_stages_of(&variant->pass, variant->direction, variant->is_single,
-                               variant->stages);
+    return wf_kernel_stages_of(&variant->pass, variant->direction, variant->stages);
 }
 
 static uint64_t packed(const wf_cuda_radices *radices) {
@@ -54,18 +53,18 @@ static uint64_t packed(const wf_cuda_radices *radices) {
 }
 
 static void define_stages(const wf_sweep_variant *variant, char *text) {
-    wf_cuda_stages all = wf_cuda_stages_of(&variant->pass, variant->is_single);
+    wf_cuda_stages all = wf_cuda_stages_of(&variant->pass);
     wf_kernel_stages own = wf_variant_stages(variant);
     wf_append(text, WF_DEFINITIONS_SIZE,
               "-DRADICES=0x%" PRIx64 " -DFORWARD_RADICES=0x%" PRIx64
               " -DBACKWARD_RADICES=0x%" PRIx64 " -DROUGH=%d -DCYCLE=%d -DPRIME_PAIRS=%d",
               packed(&own.smooth), packed(&own.forward), packed(&own.backward), (int)all.rough,
               (int)all.cycle, own.prime_pairs);
-    wf_append(
-        text, WF_DEFINITIONS_SIZE,
-        " -DEARLIER=%d -DSUBLINES=%d -DSUBLINE_LOOP=%d -DIS_FIRST=%d -DIS_LAST=%d -DPAIRS_REALS=%d",
-        (int)own.earlier, (int)own.sublines, variant->subline_loop, own.is_first, own.is_last,
-        own.pairs_reals);
+    wf_append(text, WF_DEFINITIONS_SIZE,
+              " -DEARLIER=%d -DSUBLINES=%d -DSUBLINE_LOOP=%d -DIS_FIRST=%d -DIS_LAST=%d "
+              "-DPAIRS_REALS=%d -DIS_TURNED=%d",
+              (int)own.earlier, (int)own.sublines, variant->subline_loop, own.is_first, own.is_last,
+              own.pairs_reals, variant->is_turned);
 }
 
 void wf_define_pass(const wf_sweep_variant *variant, char *text) {

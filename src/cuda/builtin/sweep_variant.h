@@ -34,7 +34,8 @@ typedef struct {
     int64_t lines;         /* of the launch; 0: many */
     wf_stage_range stages; /* these two are zero unless several kernels share a line */
     int subline_loop;
-    bool is_wide; /* 32 bits cannot count the lines, or the bytes of a step along one */
+    bool is_turned; /* see kernels/transform.cuh */
+    bool is_wide;   /* 32 bits cannot count the lines, or the bytes of a step along one */
 } wf_sweep_variant;
 
 /* Whether one kernel can do the pass, whatever the layout, if a block may have so many bytes of

@@ -4,7 +4,9 @@
  * line that is too long for a tile goes through several kernels, with the scratch area between
  * them, and meets the same arithmetic as it would in one. The definitions are
  *
- *     IS_FIRST, IS_LAST   whether this kernel reads the pass's source, and writes its target */
+ *     IS_FIRST, IS_LAST   whether this kernel reads the pass's source, and writes its target
+ *     IS_TURNED           between two kernels, the second one's sublines are contiguous, so that it
+ *                         can transpose them into a target whose lines lie side by side */
 #include "convolution.cuh"
 
 [[maybe_unused]] constexpr bool IS_WHOLE = IS_FIRST && IS_LAST;
@@ -39,12 +41,14 @@ template <bool lies_across> struct Scratch {
 template <class End> struct Subline : End {
     static INLINE Complex get(const Arguments &sweep, const Place &place, unsigned base,
                               unsigned offset) {
+        if (IS_TURNED && IS_LAST)
+            return End::get(sweep, place, subline_of(place) * SPAN + base, offset);
         return End::get(sweep, place, in_whole_line(place, base), offset * SUBLINES);
     }
     static INLINE void put(const Arguments &sweep, const Place &place, unsigned base,
                            unsigned offset, Complex value) {
         constexpr bool filters = FORWARD_RADICES != 0 && BACKWARD_RADICES != 0 && !HAS_WHOLE_CYCLE;
-        constexpr unsigned apart = filters ? 1 : EARLIER;
+        constexpr unsigned apart = IS_TURNED ? SUBLINES : filters ? 1 : EARLIER;
         unsigned subline = subline_of(place), k = apart == SUBLINES ? subline : subline % apart;
         End::put(sweep, place, (subline - k) * SPAN + k + base * apart, offset * apart, value);
     }
