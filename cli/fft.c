@@ -199,6 +199,27 @@ static wefft_status read_header(const char *path, wefft_file_header *header) {
     return agree(from_library(status));
 }
 
+/* This rank's stretch of a file, so that it reads or writes one run of bytes. An axis is cut only
+ * once all slower ones are cut into single planes. */
+static wefft_box stretch_of(int ndim, const int64_t *shape, bool fortran_order) {
+    int64_t lengths[WEFFT_MAX_DIMS] = {0}, ranks = world_size(), stride = 1;
+    int grid[WEFFT_MAX_DIMS] = {0};
+    for (int place = 0; place < ndim; place++) {
+        lengths[place] = shape[fortran_order ? ndim - 1 - place : place];
+        grid[place] = (int)(lengths[place] > 0 && lengths[place] < ranks ? lengths[place] : ranks);
+        ranks /= grid[place];
+    }
+    wefft_box in_file = wefft_split(ndim, lengths, grid, world_rank()), box = {0};
+    for (int place = ndim - 1; place >= 0; place--) {
+        int axis = fortran_order ? ndim - 1 - place : place;
+        box.start[axis] = in_file.start[place];
+        box.count[axis] = in_file.count[place];
+        box.stride[axis] = stride;
+        stride *= lengths[place];
+    }
+    return box;
+}
+
 wefft_status run_fft(request *asked) {
     wefft_file_header header = {0};
     job_sides sides;
@@ -210,8 +231,14 @@ wefft_status run_fft(request *asked) {
     status = agree(status);
     if (status)
         return status;
+    wefft_box boxes[2];
+    boxes[sides.source] = stretch_of(header.ndim, header.shape, header.fortran_order);
+    boxes[sides.result] = stretch_of(header.ndim, sides.shape[sides.result], false);
+    wefft_problem problem = asked->problem;
+    problem.in = &boxes[WEFFT_IN];
+    problem.out = &boxes[WEFFT_OUT];
     transform made;
-    status = transform_create(&asked->problem, &made);
+    status = transform_create(&problem, &made);
     if (!status)
         status = transform_file(asked, &made, &sides);
     transform_destroy(&made);

@@ -159,8 +159,9 @@ typedef struct {
 typedef struct {
     int ndim; /* any axis of fields included */
     int64_t shape[WEFFT_MAX_DIMS + 1];
-    wefft_type type;   /* the file's, or else the one in which scipy.fft would compute */
-    int element_bytes; /* in the file */
+    wefft_type type;    /* the file's, or else the one in which scipy.fft would compute */
+    int element_bytes;  /* in the file */
+    bool fortran_order; /* axis 0 is the fastest in the file */
 } wefft_file_header;
 
 #pragma GCC visibility push(default)

@@ -185,7 +185,8 @@ wefft_status wefft_read_header(const char *path, wefft_file_header *header) {
         status = wf_file_read_header(&file, &found);
     WF_TRY(wf_file_close(&file, status));
     *header = (wefft_file_header){found.ndim, .type = wf_npy_nearest_type(found.element),
-                                  .element_bytes = found.element.bytes};
+                                  .element_bytes = found.element.bytes,
+                                  .fortran_order = found.fortran_order};
     memcpy(header->shape, found.shape, sizeof header->shape);
     return WEFFT_OK;
 }
