@@ -108,6 +108,39 @@ template <typename T> class allocation {
     size_t size_ = 0;
 };
 
+/* From plan::start, and it may not outlive that plan. Its destructor waits for the run's end, so
+ * that an exception frees no array that is still in use. Only test and wait report a failure. */
+class [[nodiscard]] run {
+  public:
+    run() = default;
+
+    bool test() {
+        bool is_done = !plan_;
+        if (plan_) {
+            const wefft_status status = wefft_test(plan_.get(), &is_done);
+            if (is_done || status != WEFFT_OK)
+                static_cast<void>(plan_.release());
+            check(status);
+        }
+        return is_done;
+    }
+    void wait() {
+        if (plan_)
+            check(wefft_wait(plan_.release()));
+    }
+
+  private:
+    friend class plan;
+    struct waiter {
+        void operator()(wefft_plan *busy) const noexcept {
+            static_cast<void>(wefft_wait(busy));
+        }
+    };
+    explicit run(wefft_plan *busy) : plan_(busy) {}
+
+    std::unique_ptr<wefft_plan, waiter> plan_; /* NULL once the run has ended */
+};
+
 /* A wefft_tile with its type. */
 template <typename T> struct tile {
     const wefft_box &box;
@@ -256,10 +289,11 @@ class plan {
     template <typename T> allocation<T> allocate(wefft_side side, size_t arrays = 1) {
         detail::require_type<T>("allocation", type_on(side));
         const size_t room = std::max(bytes(side), is_in_place_ ? bytes(opposite(side)) : 0);
-        const size_t count = (room + sizeof(T) - 1) / sizeof(T) * arrays;
+        const size_t each = (room + sizeof(T) - 1) / sizeof(T) * sizeof(T);
+        const size_t total = each > 0 && arrays > SIZE_MAX / each ? SIZE_MAX : each * arrays;
         void *memory = nullptr;
-        check(wefft_allocate(get(), count * sizeof(T), &memory));
-        return {memory, count};
+        check(wefft_allocate(get(), total, &memory));
+        return {memory, total / sizeof(T)};
     }
 
     template <typename From, typename To> void forward(const From &from, To &&to) {
@@ -271,18 +305,11 @@ class plan {
 
     /* The arrays must last until the run has ended, so no temporary container is taken. */
     template <typename From, typename To>
-    void start(wefft_direction direction, From &&from, To &&to) {
+    run start(wefft_direction direction, From &&from, To &&to) {
         static_assert(lasts<From> && lasts<To>, "a started run needs arrays that outlive it");
         const wefft_side side = direction == WEFFT_BACKWARD ? WEFFT_OUT : WEFFT_IN;
         check(wefft_start(get(), direction, source(from, side), target(to, opposite(side))));
-    }
-    bool test() {
-        bool is_done = false;
-        check(wefft_test(get(), &is_done));
-        return is_done;
-    }
-    void wait() {
-        check(wefft_wait(get()));
+        return run(get());
     }
     void synchronize() {
         check(wefft_synchronize(get()));

@@ -22,11 +22,12 @@ void expect(bool holds, const char *condition, int line) {
     MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
-template <typename Call> bool is_refused(const std::string &cause, Call call) {
+template <typename Call>
+bool is_refused(const std::string &cause, Call call, wefft_status status = WEFFT_INVALID) {
     try {
         call();
     } catch (const wefft::error &error) {
-        if (error.status() == WEFFT_INVALID && std::string(error.what()).find(cause) != cause.npos)
+        if (error.status() == status && std::string(error.what()).find(cause) != cause.npos)
             return true;
         std::fprintf(stderr, "%s\n", error.what());
     }
@@ -73,10 +74,28 @@ template <typename Real> void transforms() {
     EXPECT(is_near(back.data(), u));
 
     std::fill(spectrum.begin(), spectrum.end(), Complex());
-    plan.start(WEFFT_FORWARD, u, spectrum.data());
-    if (!plan.test())
-        plan.wait();
-    EXPECT(is_near(spectrum.data(), expected));
+    auto run = plan.start(WEFFT_FORWARD, u, spectrum.data());
+    if (!run.test())
+        run.wait();
+    EXPECT(run.test() && is_near(spectrum.data(), expected));
+}
+
+void started_runs() {
+    wefft::plan plan(MPI_COMM_WORLD, wefft::problem<double>({12, 10}));
+    auto spectrum = plan.allocate<complex>(WEFFT_OUT);
+    try {
+        const auto u = sample<double>(plan.box(WEFFT_IN), wave);
+        const auto run = plan.start(WEFFT_FORWARD, u, spectrum);
+        throw std::domain_error("while the run reads u");
+    } catch (const std::domain_error &) {
+        EXPECT(is_near(spectrum.data(), spike<complex>(plan.box(WEFFT_OUT), 2, 3, 60)));
+    }
+    std::vector<double> back(plan.bytes(WEFFT_IN) / sizeof(double)), none;
+    EXPECT(is_refused("too small", [&] { plan.start(WEFFT_BACKWARD, spectrum, none).wait(); }));
+    auto run = plan.start(WEFFT_BACKWARD, spectrum, back);
+    while (!run.test()) {
+    }
+    EXPECT(is_near(back.data(), sample<double>(plan.box(WEFFT_IN), wave)));
 }
 
 void in_place() {
@@ -216,6 +235,10 @@ void errors() {
         is_refused("the factor is too small", [&] { plan.convolve(u, std::vector<double>(), u); }));
     EXPECT(
         is_refused("the allocation has the wrong type", [&] { plan.allocate<double>(WEFFT_OUT); }));
+    const size_t wraps_around = SIZE_MAX / plan.bytes(WEFFT_IN) + 1;
+    EXPECT(is_refused(
+        "cannot be addressed", [&] { plan.allocate<double>(WEFFT_IN, wraps_around); },
+        WEFFT_NO_MEMORY));
     EXPECT(is_refused("axis", [&] { plan.weights(9); }));
     EXPECT(is_refused("9", [] { wefft::plan(wefft::problem<float>(std::vector<int64_t>(9, 2))); }));
     plan.forward(u, spectrum);
@@ -243,8 +266,8 @@ int main() {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &threading);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    for (auto test : {transforms<double>, transforms<float>, in_place, products, files, halos,
-                      operators, ownership, errors})
+    for (auto test : {transforms<double>, transforms<float>, started_runs, in_place, products,
+                      files, halos, operators, ownership, errors})
         test();
     std::printf("%d checks passed\n", checks);
     return MPI_Finalize();
