@@ -10,7 +10,7 @@ TYPES = ["f8", "f4", "c16", "c8"] * 3 + ["f2", "i4", "u1", "?", ">f8", ">c8"]
 
 
 def scipy_transform(name):
-    """SciPy 1.17 ignores `orthogonalize` for complex arrays, so it then gets their two parts."""
+    """For a GPU, where complex arrays follow `orthogonalize`. In SciPy only their parts do."""
     transform = getattr(scipy.fft, name)
 
     def by_parts(x, **keywords):

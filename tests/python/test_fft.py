@@ -12,7 +12,7 @@ import pytest
 import scipy.fft
 import scipy.signal
 import wefft
-from fft_calls import NAMES, assert_same, random_call, scipy_transform
+from fft_calls import NAMES, assert_same, random_call
 from support import assert_close, field
 
 REAL, COMPLEX = field((3, 4)), field((3, 4), "complex128")
@@ -35,7 +35,7 @@ def outcome(transform, x, keywords):
 
 def compare(name, x, keywords):
     before = np.array(x)
-    expected = outcome(scipy_transform(name), before.copy(), keywords)
+    expected = outcome(getattr(scipy.fft, name), before.copy(), keywords)
     actual = outcome(getattr(wefft.fft, name), x, keywords)
     if isinstance(expected, Exception):
         assert type(actual) is type(expected)
@@ -102,6 +102,19 @@ def test_long_and_prime_lines(name):
         ((3, 700), (5, 4001)),
     ]:
         compare(name, field(shape), {"s": s})
+
+
+@pytest.mark.parametrize("name", ["dct", "idctn", "dstn", "idst"])
+@pytest.mark.parametrize("norm", [None, "ortho"])
+def test_complex_arrays_ignore_orthogonalize_as_in_scipy(name, norm):
+    compare(name, COMPLEX, {"norm": norm, "orthogonalize": norm is None})
+
+
+def test_a_line_is_not_spoilt_by_its_neighbours():
+    x = field((5, 45))
+    x[1], x[3] = np.nan, 1e30
+    for name in ("rfft", "irfft", "dct", "dst"):
+        assert_same(getattr(wefft.fft, name)(x)[::2], getattr(scipy.fft, name)(x[::2]))
 
 
 def test_padding_and_strides_cost_no_copy():

@@ -192,6 +192,16 @@ def test_tensors_in_wefft_fft():
         assert_close(on_host(result), scipy.fft.fftn(on_host(values), (4, 12)))
 
 
+def test_the_backend_gives_scipys_type_for_a_tensor_on_the_host():
+    x = torch.tensor(field())
+    expected = scipy.fft.rfft(x)
+    with scipy.fft.set_backend(wefft.fft, only=True):
+        results = [scipy.fft.rfft(x), scipy.fft.rfft(x=x)]
+    for result in results:
+        assert type(result) is type(expected)
+        assert_close(np.asarray(result), np.asarray(expected))
+
+
 def test_autograd_learns_that_a_saved_tensor_was_overwritten():
     x, saved = tensor(field()), tensor(field(seed=1)).detach()
     loss = (x * saved).sum()

@@ -86,6 +86,8 @@ def _host_recipe(
 ) -> Recipe:
     if working_type(dtype) not in TYPES:
         return functools.partial(_left_to_scipy, call, workers)
+    if dtype.kind == "c":  # SciPy then ignores `orthogonalize`
+        call = (*call[:-1], None)
     given = Input(NUMPY, None, dtype, shape, strides if flags & _ALIGNED else None)
     return recipe_for(_request(call, workers, shape, bool(flags & _WRITABLE)), given)
 
@@ -284,8 +286,13 @@ __all__ += list(_transforms)
 __ua_domain__ = "numpy.scipy.fft"
 
 
+def _is_host_tensor(x: Any) -> bool:
+    """SciPy returns NumPy's array for one, or under SCIPY_ARRAY_API a tensor with its gradient."""
+    return type(x) is not np.ndarray and library_of(x) == "torch" and not x.is_cuda
+
+
 def __ua_function__(method: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     transform = _transforms.get(method.__name__)
-    if transform is None:
+    if transform is None or _is_host_tensor(arguments[0] if arguments else keywords.get("x")):
         return _in_scipy(method.__name__, *arguments, **keywords)
     return transform(*arguments, **keywords)
