@@ -119,3 +119,13 @@ def test_broadcast_factor_is_not_copied(comm, monkeypatch):
         expected = part(np.fft.irfftn(ramp * np.fft.rfftn(u), shape, (0, 1, 2)), plan.in_box)
         for factor in factors:
             assert_close(plan.convolve(x, factor, out=out), expected)
+
+
+def test_returned_result_is_refused():
+    op = wefft.Operator(SHAPE, side="out", function=lambda points: points.input**2)
+    with pytest.raises(wefft.InvalidError, match="must set points"):
+        op.apply(np.ones(SHAPE))
+    op = wefft.Operator(SHAPE, side="out", function=lambda p: np.copyto(p.output, p.input))
+    assert_close(op.apply(np.ones(SHAPE)), np.ones(SHAPE))
+    op = wefft.Operator(SHAPE, side="out", function=lambda p: np.negative(p.input[0], p.output[0]))
+    assert_close(op.apply(np.ones(SHAPE)), -np.ones(SHAPE))

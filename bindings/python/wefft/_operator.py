@@ -162,7 +162,10 @@ class Operator(Plan):
                 given = NUMPY.array(Memory(source, None), before).copy()
                 zeros, dense = np.zeros(after.shape, after.dtype), Box(box.start, box.count)
                 points = Points(given, zeros, dense, thread, context, self._boxes[side])
-                function(points)
+                returned = function(points)
+                is_array = isinstance(returned, np.ndarray) and returned.ndim > 0
+                if is_array and not np.may_share_memory(returned, points.output):
+                    raise TypeError("the function returned an array; it must set points.output")
                 NUMPY.array(Memory(target, None), after)[...] = points.output
             except BaseException as error:
                 raised.append(error)
