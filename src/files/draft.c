@@ -45,7 +45,8 @@ static void forget(wf_draft *draft) {
 /* A link to a file that is replaced stays a link. */
 static wefft_status find_target(wf_draft *draft, const wf_file *file) {
     draft->has_old_file = stat(file->name, &draft->old_file) == 0;
-    if (!draft->has_old_file && (errno != ENOENT || !file->name[0]))
+    const char *slash = strrchr(file->name, '/'), *last_part = slash ? slash + 1 : file->name;
+    if (!draft->has_old_file && (errno != ENOENT || !last_part[0]))
         return wf_file_fail(file, WEFFT_INVALID, strerror(errno));
     if (draft->has_old_file && !S_ISREG(draft->old_file.st_mode))
         return wf_file_fail(file, WEFFT_INVALID, "it is not a regular file");

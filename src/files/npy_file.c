@@ -36,7 +36,7 @@ static wefft_status write_draft(const wf_distributed_array *values, bool has_fie
     WF_TRY(wf_agree(values->team->comm, status));
     memcpy(path, draft->path, sizeof path);
     WF_TRY(wf_broadcast(values->team->comm, path, sizeof path, 0));
-    return wf_transfer_values(values, &header, file, path, NULL);
+    return wf_transfer_values(values, &header, file, path);
 }
 
 wefft_status wf_npy_save(const wf_distributed_array *values, bool has_field_axis,
@@ -103,14 +103,15 @@ static wefft_status check_range(const char *path, wefft_type type, long double l
                    double_serves ? ", or leave it in double precision" : "");
 }
 
+/* The range is checked first, so that a file which is refused leaves the array as it was. */
 static wefft_status read_values(const wf_distributed_array *values, const wf_npy_header *header,
                                 wf_file *file) {
-    long double largest = 0;
-    WF_TRY(wf_agree(values->team->comm,
-                    wf_transfer_values(values, header, file, file->name, &largest)));
-    if (wf_npy_narrows(header->element, values->type))
-        WF_TRY(wf_allreduce(values->team->comm, &largest, 1, MPI_LONG_DOUBLE, MPI_MAX));
-    return check_range(file->name, values->type, largest);
+    if (wf_npy_narrows(header->element, values->type)) {
+        long double largest = 0;
+        WF_TRY(wf_find_largest(values, header, file, &largest));
+        WF_TRY(check_range(file->name, values->type, largest));
+    }
+    return wf_agree(values->team->comm, wf_transfer_values(values, header, file, file->name));
 }
 
 wefft_status wf_npy_load(const wf_distributed_array *values, bool has_field_axis, bool converts,

@@ -4,6 +4,7 @@
 #include "files/transfer.h"
 
 #include "comm/agree.h"
+#include "comm/collectives.h"
 #include "core/error.h"
 #include "core/sizes.h"
 
@@ -114,43 +115,59 @@ static wefft_status pass_parts(const transfer *self, int64_t turn, const wf_arra
     return WEFFT_OK;
 }
 
-static wefft_status transfer_extent(const transfer *self, const wf_region *extent,
-                                    long double *largest) {
-    wf_npy_element element = self->header->element;
-    int64_t count = wf_region_volume(extent);
+/* Between the file and `memory`, in the file's own type. */
+static wefft_status transfer_raw(const transfer *self, const wf_region *extent, char *memory) {
+    int64_t count = wf_region_volume(extent), bytes = self->header->element.bytes;
     if (count == 0)
         return WEFFT_OK;
+    int64_t offset = self->header->data_offset + wf_view_offset(&self->whole, extent) * bytes;
+    return wf_file_transfer(self->file, offset, memory, count * bytes);
+}
+
+static wefft_status transfer_extent(const transfer *self, const wf_region *extent) {
+    wf_npy_element element = self->header->element;
     wefft_type type = self->values->type;
-    bool converts = !wf_npy_is_type(element, type) || element.swapped;
-    int64_t offset =
-        self->header->data_offset + wf_view_offset(&self->whole, extent) * element.bytes;
-    WF_TRY(wf_file_transfer(self->file, offset, converts ? self->raw : self->extent,
-                            count * element.bytes));
-    if (wf_npy_narrows(element, type))
-        *largest = fmaxl(*largest, wf_npy_largest(element, self->raw, (size_t)count));
-    if (converts)
-        wf_npy_convert(element, self->raw, type, self->extent, (size_t)count);
+    if (wf_npy_is_type(element, type) && !element.swapped)
+        return transfer_raw(self, extent, self->extent);
+    WF_TRY(transfer_raw(self, extent, self->raw));
+    wf_npy_convert(element, self->raw, type, self->extent, (size_t)wf_region_volume(extent));
     return WEFFT_OK;
 }
 
+static int64_t count_turns(const transfer *self) {
+    return wf_divide_up(self->extents, self->values->team->size);
+}
+
 /* A rank whose file has failed goes on passing parts, since the others wait for them. */
-static wefft_status take_turns(const transfer *self, long double *largest) {
+static wefft_status take_turns(const transfer *self) {
     const wf_team *team = self->values->team;
     wefft_status status = WEFFT_OK;
-    for (int64_t turn = 0; turn < wf_divide_up(self->extents, team->size); turn++) {
+    for (int64_t turn = 0; turn < count_turns(self); turn++) {
         wf_region region = extent_of(self, team->rank, turn);
         wf_view view = wf_view_dense(&region, &self->order);
         if (status == WEFFT_OK && !self->file->is_writing)
-            status = transfer_extent(self, &region, largest);
+            status = transfer_extent(self, &region);
         for (int distance = 0; distance < team->size; distance++)
             WF_TRY(pass_parts(self, turn, &(wf_array){self->extent, &view}, distance));
         if (status == WEFFT_OK && self->file->is_writing)
-            status = transfer_extent(self, &region, largest);
+            status = transfer_extent(self, &region);
     }
     return status;
 }
 
+static wefft_status scan_extents(const transfer *self, long double *largest) {
+    for (int64_t turn = 0; turn < count_turns(self); turn++) {
+        wf_region extent = extent_of(self, self->values->team->rank, turn);
+        WF_TRY(transfer_raw(self, &extent, self->raw));
+        *largest = fmaxl(*largest, wf_npy_largest(self->header->element, self->raw,
+                                                  (size_t)wf_region_volume(&extent)));
+    }
+    return WEFFT_OK;
+}
+
 static wefft_status prepare(transfer *self, const char *path) {
+    self->element_bytes = wf_element_bytes(self->values->type);
+    cut_into_extents(self);
     int64_t most = wf_min(EXTENT_ELEMENTS, wf_region_volume(&self->whole.region));
     int64_t bytes = most * self->element_bytes;
     self->extent = malloc((size_t)(3 * bytes + most * self->header->element.bytes + 1));
@@ -170,12 +187,23 @@ static wefft_status prepare(transfer *self, const char *path) {
 }
 
 wefft_status wf_transfer_values(const wf_distributed_array *values, const wf_npy_header *header,
-                                wf_file *file, const char *path, long double *largest) {
-    transfer self = {values, header, file, .element_bytes = wf_element_bytes(values->type)};
-    cut_into_extents(&self);
+                                wf_file *file, const char *path) {
+    transfer self = {values, header, .file = file};
     wefft_status status = wf_agree(values->team->comm, prepare(&self, path));
     if (status == WEFFT_OK)
-        status = take_turns(&self, largest);
+        status = take_turns(&self);
     free(self.extent);
     return status;
+}
+
+wefft_status wf_find_largest(const wf_distributed_array *values, const wf_npy_header *header,
+                             wf_file *file, long double *largest) {
+    transfer self = {values, header, .file = file};
+    *largest = 0;
+    wefft_status status = prepare(&self, file->name);
+    if (status == WEFFT_OK)
+        status = scan_extents(&self, largest);
+    free(self.extent);
+    WF_TRY(wf_agree(values->team->comm, status));
+    return wf_allreduce(values->team->comm, largest, 1, MPI_LONG_DOUBLE, MPI_MAX);
 }

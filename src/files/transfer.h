@@ -18,9 +18,13 @@ typedef struct {
 } wf_distributed_array;
 
 /* Collective, but the status is this rank's own. The header has the array's shape, after any axis
- * of the fields. A rank that has a part to transfer opens `path`, unless `file` is open already.
- * *largest gets the largest finite magnitude that this rank has read into a narrower type. */
+ * of the fields. A rank that has a part to transfer opens `path`, unless `file` is open already. */
 wefft_status wf_transfer_values(const wf_distributed_array *values, const wf_npy_header *header,
-                                wf_file *file, const char *path, long double *largest);
+                                wf_file *file, const char *path);
+
+/* Collective, with an agreed status. Reads the file for its largest finite magnitude, and leaves
+ * the array alone. The file's type is one that wf_npy_narrows. */
+wefft_status wf_find_largest(const wf_distributed_array *values, const wf_npy_header *header,
+                             wf_file *file, long double *largest);
 
 #endif

@@ -249,6 +249,23 @@ static void bad_files(wefft_plan *plan, numbering right, const buffer *array) {
            "the header is misread");
 }
 
+/* One value, on the last rank, is too large for single precision. */
+static void overflowing_file(const buffer *array) {
+    wefft_problem problem = {.ndim = 2, .shape = {10, 6}};
+    double values[60] = {rank_in(MPI_COMM_WORLD) == some_ranks() - 1 ? 1e300 : 1};
+    wefft_plan *wide = NULL;
+    if (expect_ok(wefft_plan_create(MPI_COMM_WORLD, &problem, &wide), "planning"))
+        expect_ok(wefft_save(wide, WEFFT_IN, values, path.characters), "saving");
+    wefft_plan_destroy(wide);
+    problem.type = WEFFT_F32;
+    wefft_plan *narrow = plan_trial(MPI_COMM_WORLD, &(trial){.problem = problem});
+    expect_invalid(wefft_load_converted(narrow, WEFFT_IN, array->pointer, path.characters),
+                   "state.npy overflows|1e+300");
+    wefft_plan_destroy(narrow);
+    download(array);
+    expect_only_filler(array);
+}
+
 static void bad_saves(wefft_plan *plan, numbering right, void *array) {
     const char *name = path.characters;
     bool is_last = rank_in(MPI_COMM_WORLD) == some_ranks() - 1;
@@ -259,6 +276,9 @@ static void bad_saves(wefft_plan *plan, numbering right, void *array) {
     expect_invalid(wefft_save(plan, 2, array, name), "no wefft_side");
     expect_invalid(wefft_save(plan, is_last, array, name), "disagree on the side");
     expect_invalid(wefft_save(plan, WEFFT_IN, array, folder.characters), "not a regular file");
+    text new_folder = folder;
+    append(&new_folder, "/new/");
+    expect_invalid(wefft_save(plan, WEFFT_IN, array, new_folder.characters), "new/|No such file");
     expect_invalid(wefft_save_fields(plan, WEFFT_IN, -1, array, name), "-1 fields");
     expect_invalid(wefft_save_fields(plan, WEFFT_IN, INT64_MAX, array, name), "cannot have");
     expect_invalid(is_last ? wefft_load(plan, WEFFT_IN, array, name)
@@ -281,6 +301,7 @@ static void bad_input(void) {
     if (plan && expect_ok(open_buffer(&array, plan, 1024, 0), "allocating")) {
         upload(&array);
         bad_files(plan, numbering_of(&problem, WEFFT_IN, 0), &array);
+        overflowing_file(&array);
         bad_saves(plan, numbering_of(&problem, WEFFT_IN, 0), array.pointer);
     }
     close_buffer(&array);
