@@ -3,7 +3,7 @@
     mpiexec -n 4 python taylor_green.py 64 1 --checkpoints run --plot spectrum.png
 
 Every 0.1 it prints the time, the energy, the enstrophy and the dissipation. In between, standard
-error shows its progress and the CFL number.
+error shows its progress and the largest speed, as |u| + |v| + |w|.
 """
 
 import argparse
@@ -19,6 +19,7 @@ import wefft
 from mpi4py import MPI
 
 VISCOSITY, TIME_STEP, STEPS_PER_REPORT = 1 / 1600, 0.01, 10
+MOST_TURN = 2.5  # RK4 is stable while the fastest mode turns by less than 2.83 in a step
 COMM = MPI.COMM_WORLD
 
 # Velocity x vorticity at one point, and the largest |u| + |v| + |w| so far. Doubles that are not
@@ -48,6 +49,7 @@ class Flow:
 
     def __init__(self, modes: tuple[int, ...], on_gpu: bool) -> None:
         self.xp: Any = importlib.import_module("cupy") if on_gpu else np
+        self.modes = modes
         # The transforms pad and truncate. This norm makes the spectrum independent of the padding.
         self.advection = wefft.Operator(
             [wefft.next_fast_size((3 * n + 1) // 2, "rfft") for n in modes],
@@ -86,18 +88,24 @@ class Flow:
         return slope
 
     def step(self) -> None:
-        self.speed[0] = 0
-        slope = self.slope(self.state)
-        total = slope.copy()
-        for reach, share in [(0.5, 2), (0.5, 2), (1, 1)]:
-            slope = self.slope(self.state + reach * TIME_STEP * slope)
-            total += share * slope
-        self.state += TIME_STEP / 6 * total
+        """Collective. Advances by TIME_STEP, in several parts where the CFL limit asks."""
+        left = TIME_STEP
+        while left > 0:
+            self.speed[0] = 0
+            slope = self.slope(self.state)
+            turn = self.largest_speed() * left * max(self.modes) / 2
+            dt = left / max(1, math.ceil(turn / MOST_TURN))
+            total = slope.copy()
+            for reach, share in [(0.5, 2), (0.5, 2), (1, 1)]:
+                slope = self.slope(self.state + reach * dt * slope)
+                total += share * slope
+            self.state += dt / 6 * total
+            left -= dt
 
-    def cfl_number(self) -> float:
+    def largest_speed(self) -> float:
         """Collective. Of the last step."""
         speed: float = COMM.allreduce(float(self.speed[0]), MPI.MAX)
-        return speed * TIME_STEP * max(self.advection.in_shape) / (2 * math.pi)
+        return speed
 
     def energies(self, u: Any) -> Any:
         """What each mode adds to the mean of u.u / 2."""
@@ -122,7 +130,7 @@ class Flow:
 def restart(flow: Flow, folder: Path, steps: int) -> int:
     """Collective. Loads the last checkpoint up to `steps`, whatever ranks wrote it, or returns 0.
 
-    The step is the file's name, so that the two are saved at once.
+    The step is the file's name, so a restart needs no other record of the time.
     """
     step = 0
     if COMM.rank == 0:
@@ -163,7 +171,8 @@ def run(flow: Flow, steps: int, folder: Path | None, is_quiet: bool) -> None:
                 flow.advection.save_out(checkpoint(folder, step), flow.state)
         elif not is_quiet:
             left = (time.monotonic() - began) / (step - first) * (steps - step)
-            show_progress(f"step {step}/{steps}, CFL {flow.cfl_number():.3f}, {left:.0f} s left")
+            speed = flow.largest_speed()
+            show_progress(f"step {step}/{steps}, speed {speed:.3f}, {left:.0f} s left")
 
 
 def plot(spectrum: Any, end_time: float, path: Path) -> None:
@@ -194,7 +203,10 @@ def main() -> None:
     if not 0 <= arguments.end_time < 1e6:
         parser.error("the end time must be from 0 to a million")
     if arguments.plot:
-        importlib.import_module("matplotlib")  # its lack shows now, and not after the run
+        # What the plot lacks shows now, and not after the run.
+        importlib.import_module("matplotlib")
+        if not COMM.bcast(arguments.plot.parent.is_dir()):
+            parser.error(f"there is no folder {arguments.plot.parent} for the plot")
     flow = Flow(arguments.modes, arguments.gpu)
     run(flow, round(arguments.end_time / TIME_STEP), arguments.checkpoints, arguments.quiet)
     if arguments.plot:

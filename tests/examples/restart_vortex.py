@@ -49,7 +49,11 @@ with tempfile.TemporaryDirectory() as scratch:
     flow.start_vortex()
     np.testing.assert_allclose(flow.spectrum()[:4], [0, 0, 1 / 8, 0], atol=1e-15)  # |k| is sqrt(3)
     flow.step()
-    points = max(flow.advection.in_shape)
-    assert abs(flow.cfl_number() / (0.01 * points / (2 * np.pi)) - 1) < 0.02  # the speed is near 1
+    assert abs(flow.largest_speed() - 1) < 0.02
     example["restart"](flow, folder, 10)
     assert abs(flow.spectrum().sum() - ENERGY) < 1e-11
+
+    # At this speed, a step without the CFL limit would multiply the energy.
+    flow.state *= 300
+    flow.step()
+    assert 0.9 < flow.spectrum().sum() / (300**2 * ENERGY) < 1
