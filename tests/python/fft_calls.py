@@ -1,24 +1,11 @@
 """Random calls of scipy.fft's transforms."""
 
 import numpy as np
-import scipy.fft
 import wefft
 from support import field
 
 NAMES = [name for name in wefft.fft.__all__ if "cache" not in name]
 TYPES = ["f8", "f4", "c16", "c8"] * 3 + ["f2", "i4", "u1", "?", ">f8", ">c8"]
-
-
-def scipy_transform(name):
-    """For a GPU, where complex arrays follow `orthogonalize`. In SciPy only their parts do."""
-    transform = getattr(scipy.fft, name)
-
-    def by_parts(x, **keywords):
-        if "orthogonalize" not in keywords or not np.iscomplexobj(x):
-            return transform(x, **keywords)
-        return transform(x.real.copy(), **keywords) + 1j * transform(x.imag.copy(), **keywords)
-
-    return by_parts
 
 
 def assert_same(actual, expected):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import scipy.fft
 import wefft
-from fft_calls import NAMES, assert_same, random_call, scipy_transform
+from fft_calls import NAMES, assert_same, random_call
 from support import SHAPE, assert_close, field, on_last, part, raises_from_last
 
 NAME = os.environ.get("WEFFT_ARRAYS", "cupy")
@@ -82,7 +82,7 @@ def test_scipys_functions(comm, xp, name):
         values, keywords = random_call(chance, name)
         values = values.astype(values.dtype.newbyteorder("="), order="C")
         with contextlib.suppress(ValueError, RuntimeError):
-            expected = scipy_transform(name)(values.copy(), **keywords)
+            expected = getattr(scipy.fft, name)(values.copy(), **keywords)
     axis = chance.randrange(values.ndim)
     x = to_gpu(xp, values.swapaxes(0, axis).copy()).swapaxes(0, axis)
     x = xp.stack([x, x], values.ndim)[..., 1] if chance.random() < 0.3 else x

@@ -80,22 +80,26 @@ def _left_to_scipy(call: _Call, workers: int | None, x: object) -> Any:
     )
 
 
+def _recipe(call: _Call, workers: int, given: Input, is_writable: bool) -> Recipe:
+    if given.dtype.kind == "c":  # SciPy then ignores `orthogonalize`
+        call = (*call[:-1], None)
+    return recipe_for(_request(call, workers, given.shape, is_writable), given)
+
+
 @functools.lru_cache(maxsize=4096)
 def _host_recipe(
     call: _Call, workers: int, dtype: np.dtype[Any], shape: Axes, strides: Axes, flags: int
 ) -> Recipe:
     if working_type(dtype) not in TYPES:
         return functools.partial(_left_to_scipy, call, workers)
-    if dtype.kind == "c":  # SciPy then ignores `orthogonalize`
-        call = (*call[:-1], None)
     given = Input(NUMPY, None, dtype, shape, strides if flags & _ALIGNED else None)
-    return recipe_for(_request(call, workers, shape, bool(flags & _WRITABLE)), given)
+    return _recipe(call, workers, given, bool(flags & _WRITABLE))
 
 
 @functools.lru_cache(maxsize=4096)
 def _gpu_recipe(call: _Call, library: str, *layout: Any) -> Recipe:
     given = Input(kind_of(sys.modules[library], True), *layout)
-    return recipe_for(_request(call, 1, given.shape, True), given)
+    return _recipe(call, 1, given, True)
 
 
 def _on_tensor(call: _Call, x: Any, workers: int | None) -> Any:

@@ -64,10 +64,11 @@ _weights: weakref.WeakKeyDictionary[Plan, dict[object, list[Any]]] = weakref.Wea
 def _weighted(tensor: Any, plan: Plan, side: int, *, divides: bool) -> Any:
     known, key = _weights.setdefault(plan, {}), (side, divides)
     if key not in known:
-        known[key] = [
-            _torch.as_tensor((1 / each if divides else each).astype(plan._real)).to(tensor.device)
-            for each in _factors(plan, side)
-        ]
+        factors = (1 / each if divides else each for each in _factors(plan, side))
+        with _torch.inference_mode(False):  # autograd cannot save that mode's tensors
+            known[key] = [
+                _torch.as_tensor(each.astype(plan._real)).to(tensor.device) for each in factors
+            ]
     return math.prod(known[key], start=tensor)
 
 
