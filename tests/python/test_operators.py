@@ -2,6 +2,7 @@
 
 import copy
 import ctypes
+import threading
 
 import numpy as np
 import pytest
@@ -129,3 +130,22 @@ def test_returned_result_is_refused():
     assert_close(op.apply(np.ones(SHAPE)), np.ones(SHAPE))
     op = wefft.Operator(SHAPE, side="out", function=lambda p: np.negative(p.input[0], p.output[0]))
     assert_close(op.apply(np.ones(SHAPE)), -np.ones(SHAPE))
+
+
+@pytest.mark.parametrize("is_local", [False, True])
+def test_a_callback_on_another_thread_gets_an_error_from_its_plan(comm, is_local):
+    refused = set()
+
+    def nest(_):
+        with pytest.raises(wefft.BusyError, match="a callback may not"):
+            op.forward(x)
+        refused.add(threading.get_ident())
+
+    op = wefft.Operator(
+        (48, 64, 64), side="out", function=nest, threads=2, comm=None if is_local else comm
+    )
+    x = np.zeros(op.box.count)
+    for run in (lambda: op.apply(x), lambda: op.convolve_with(x, nest)):
+        refused.clear()
+        run()
+        assert len(refused) == 2

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import threading
 import weakref
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any
 
 from ._errors import check, refuse
+from ._lock import Lock
 from ._resource import Resource
 
 
@@ -17,10 +17,10 @@ class LocalTeam:
     """As a Team, for one plan and its allocations. Each is freed as soon as it is dropped."""
 
     rank, size, comm = 0, 1, None
-    workspace_lock = threading.RLock()  # of all local plans that may share a workspace
+    workspace_lock = Lock()  # of all local plans that may share a workspace
 
     def __init__(self) -> None:
-        self.lock = self.plan_lock = threading.RLock()
+        self.lock = self.plan_lock = Lock()
         self.resources: weakref.WeakSet[Resource] = weakref.WeakSet()
         _teams.add(self)
 
@@ -77,9 +77,9 @@ def _free_dropped(*more: tuple[LocalTeam, Resource]) -> None:
 
 def _renew_locks() -> None:
     """The threads that held them are not in a forked child."""
-    old_workspace_lock, LocalTeam.workspace_lock = LocalTeam.workspace_lock, threading.RLock()
+    old_workspace_lock, LocalTeam.workspace_lock = LocalTeam.workspace_lock, Lock()
     for team in _teams:
-        team.lock = team.plan_lock = threading.RLock()
+        team.lock = team.plan_lock = Lock()
         for resource in team.resources:
             shares = resource.lock is old_workspace_lock
             resource.lock = LocalTeam.workspace_lock if shares else team.lock

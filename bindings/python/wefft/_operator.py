@@ -14,6 +14,7 @@ from . import _native
 from ._arrays import NUMPY, Layout, Memory
 from ._call import Call
 from ._errors import InvalidError, check, refuse
+from ._lock import call_back
 from ._plan import Plan
 from ._problem import SIDES, Axes, Box, Keywords, Problem, Shape, Side, choice, integer
 from ._runner import Array
@@ -162,7 +163,7 @@ class Operator(Plan):
                 given = NUMPY.array(Memory(source, None), before).copy()
                 zeros, dense = np.zeros(after.shape, after.dtype), Box(box.start, box.count)
                 points = Points(given, zeros, dense, thread, context, self._boxes[side])
-                returned = function(points)
+                returned = call_back(function, points, self._team.lock, self._resource.lock)
                 is_array = isinstance(returned, np.ndarray) and returned.ndim > 0
                 if is_array and not np.may_share_memory(returned, points.output):
                     raise TypeError("the function returned an array; it must set points.output")

@@ -16,6 +16,7 @@ from . import _native
 from ._arrays import NUMPY, Layout, Memory, kind_of, library_of
 from ._call import Call
 from ._errors import InvalidError, check, raise_first, refuse, statement
+from ._lock import call_back
 from ._mpi import Handle
 from ._problem import (
     PLATFORMS,
@@ -187,7 +188,7 @@ class Plan(Runner):
                 box = Box(box.start, box.count, steps[-ndim:], steps[0] if has_batch else 0)
                 view = data.view()  # whose shape the callback may change
                 tile = Tile(view, box, first, thread)
-                callback(tile)
+                call_back(callback, tile, self._team.lock, self._resource.lock)
                 changed = data if tile.data is view else tile.data
                 NUMPY.array(Memory(address, None), layout)[...] = changed
             except BaseException as error:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import atexit
-import threading
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from . import _exit, _native
 from ._errors import Error, check, last_error
+from ._lock import Lock
 from ._problem import stream_address
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Resource:
     """A plan or an allocation."""
 
     def __init__(
-        self, owner: object, address: int, free: Callable[[int], None], lock: threading.RLock
+        self, owner: object, address: int, free: Callable[[int], None], lock: Lock
     ) -> None:
         self.owner: weakref.ref[object] | None = weakref.ref(owner)
         self.address, self.free, self.lock = address, free, lock

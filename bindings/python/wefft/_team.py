@@ -14,7 +14,6 @@ from __future__ import annotations
 
 import json
 import os
-import threading
 import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -22,16 +21,17 @@ from typing import Any
 
 from . import _exit, _native
 from ._errors import NO_MEMORY, Error, InvalidError, check, refuse
+from ._lock import Lock
 from ._mpi import mpi_is_usable
 from ._resource import Resource, advance_flights
 
 _teams: weakref.WeakValueDictionary[int, Team] = weakref.WeakValueDictionary()
 _holders: set[Team] = set()  # the teams that have resources
-_lock = threading.RLock()  # guards _teams, and is the only lock unless MPI takes threads
+_lock = Lock()  # guards _teams, and is the only lock unless MPI takes threads
 
 
-def _new_lock() -> threading.RLock:
-    return threading.RLock() if _native.mpi_takes_threads() else _lock
+def _new_lock() -> Lock:
+    return Lock() if _native.mpi_takes_threads() else _lock
 
 
 def _result_of(vote: int) -> bool:
@@ -65,7 +65,7 @@ class Team:
             return team
 
     @property
-    def plan_lock(self) -> threading.RLock:
+    def plan_lock(self) -> Lock:
         """For a new plan. Those of one rank need not take turns."""
         return _new_lock() if self.size == 1 else self.lock
 
