@@ -43,7 +43,8 @@ with tempfile.TemporaryDirectory() as folder:
     assert (wisdom.exists() and "rdft" in wisdom.read_text()) == with_fftw
 ways = 4 if platform == "cuda" else 2
 pairs = {f"{row}=10": ways for row in ("modes", "convolve", "convolve-complex")}
-pairs |= {"nonlinear=10": 4 if with_fftw else ways, "gradient=10": 2}
+# On several ranks, a nonlinear term has no way by cuFFT.
+pairs |= {"nonlinear=10": 4 if with_fftw else 2, "gradient=10": 2}
 assert found == {**pairs, "batch=10": 2, "cosine=10": 4 if with_fftw else 2}, found
 
 words = ["convolve-complex=7", "convolve=2", "modes=5", "cosine=5", "--type", "f32", "--no-fftw"]
