@@ -14,8 +14,9 @@
 static const double usual_advantage = 1.1;
 
 /* A cut of the last axis leaves short runs. Their ends share cache lines with other ranks' runs,
- * and leave vectors partly empty. Runs of this length double the cost. */
-static const double short_run = 16, most_cost_of_runs = 4;
+ * and leave vectors partly empty. Runs of this length would double the cost, but no runs are worth
+ * leaving most ranks idle. */
+static const double short_run = 16, most_cost_of_runs = 1.7;
 
 typedef struct {
     wf_problem problem;
@@ -78,12 +79,21 @@ static void consider_pencils(choice *state, int rows, double advantage) {
     consider(state, &in, &out, advantage);
 }
 
+/* Of two axes, the output has no other to cut. */
+static bool has_three_axes(const wf_problem *problem) {
+    int count = 0;
+    for (int d = 0; d < problem->ndim; d++)
+        count += problem->length[d] > 1;
+    return count >= 3;
+}
+
 static void consider_output_cuts(choice *state, const wf_grid *in, wf_axis_set axes) {
     const int64_t *shape = state->problem.shape[WEFFT_OUT];
     int last = state->problem.ndim - 1;
     wf_grid out = wf_balanced_grid(shape, axes, state->ranks);
-    double shortness =
-        out.parts[last] > 1 ? short_run / (double)wf_divide_up(shape[last], out.parts[last]) : 0;
+    double shortness = out.parts[last] > 1 && has_three_axes(&state->problem)
+                           ? short_run / (double)wf_divide_up(shape[last], out.parts[last])
+                           : 0;
     consider(state, in, &out, usual_advantage * fmin(most_cost_of_runs, 1 + shortness * shortness));
 }
 

@@ -120,7 +120,7 @@ static void padded_rows_spare_the_workspace(void) {
 /* Each count of fields meets each type. */
 static void interleaved_rows(void) {
     static const char *const options[] = {"", "cache_size=8192", "threads=2 cache_size=8192",
-                                          "transport=p2p chunks=3", "buffers=library"};
+                                          "transport=mpi chunks=3", "buffers=library"};
     for (int number = 0; number < 96; number++) {
         chance source = {(uint64_t)number};
         wefft_box boxes[2];
