@@ -115,10 +115,11 @@ static void slices_and_pieces(void) {
 }
 
 /* Under memory=low, the pass along axis 0 finds its rows by a table: in place and in more pieces
- * than a launch has segments, in two buffers, as reals, and as a cosine kind. */
+ * than a launch has segments, in two buffers, as reals, as a cosine kind, and in two kernels. */
 static void rows(void) {
     static const wefft_problem problems[] = {
         {2, {96, 70}, WEFFT_C64, .in_place = true, .options = "memory=low chunks=24"},
+        {2, {4400, 40}, WEFFT_C64, .in_place = true, .options = "memory=low chunks=20"},
         {3, {60, 20, 18}, WEFFT_F64, .in_place = true, .options = "memory=low chunks=10"},
         {2,
          {90, 400},
@@ -134,7 +135,7 @@ static void rows(void) {
          .options = "memory=low chunks=22"}};
     MPI_Comm comm;
     for (int i = 0; i < LENGTH(problems) && join_first_ranks(2, &comm); i++) {
-        trial wanted = {.problem = problems[i], .seed = (uint64_t)i, .unaligned = i == 1};
+        trial wanted = {.problem = problems[i], .seed = (uint64_t)i, .unaligned = i == 2};
         int64_t shape[WEFFT_MAX_DIMS];
         expect_ok(wefft_problem_output(&problems[i], NULL, shape), "the output's shape");
         wefft_box in =

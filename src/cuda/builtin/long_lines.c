@@ -157,7 +157,10 @@ static wefft_status add_slices(const lister *self, bool is_across, size_t *scrat
                            is_across ? LEAST_ROW_BYTES / entry_bytes : 1);
     if (sweep->scratch_budget_bytes)
         lines = wf_min(lines, wf_scratch_allowance(sweep) / line_bytes);
-    wf_slicing slicing = wf_slicing_of_lines(sweep, self->chunk, lines);
+    /* The lines are those of the target, since a chunk that stands for a part may have no source.
+     */
+    wf_chunk all = {.source = self->chunk->target};
+    wf_slicing slicing = wf_slicing_of_lines(sweep, &all, lines);
     for (int64_t i = 0; i < slicing.count; i++) {
         wf_region target = wf_slicing_region(&slicing, &self->chunk->target, i), region = target;
         region.start[axis] = 0;
