@@ -162,6 +162,7 @@ typedef struct {
     wefft_type type;    /* the file's, or else the one in which scipy.fft would compute */
     int element_bytes;  /* in the file */
     bool fortran_order; /* axis 0 is the fastest in the file */
+    int64_t reserved[8];
 } wefft_file_header;
 
 #pragma GCC visibility push(default)

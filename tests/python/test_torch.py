@@ -208,3 +208,18 @@ def test_autograd_learns_that_a_saved_tensor_was_overwritten():
     wefft.fft.dctn(saved, overwrite_x=True)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
+
+
+def test_a_first_gradient_in_inference_mode_spoils_no_later_one(comm):
+    plan = wefft.Plan(SHAPE, platform=PLATFORM, comm=comm)
+    x = tensor(part(field().real, plan.in_box))
+
+    def energy():
+        return (wefft.torch.forward(plan, x).abs() ** 2).sum()
+
+    first = energy()
+    with torch.inference_mode():
+        expected = on_host(torch.autograd.grad(first, x)[0])
+    (gradient,) = torch.autograd.grad(energy(), x, create_graph=True)
+    (second,) = torch.autograd.grad((gradient * x.detach()).sum(), x)
+    assert_close(on_host(second), expected)  # the energy is quadratic
