@@ -88,8 +88,8 @@ int main(void) {
     check_recordings((wefft_problem){.ndim = 3, .shape = {16, 12, 10}}, 2);
     /* In groups, of which the last repeats some fields. */
     check_recordings((wefft_problem){.ndim = 3, .shape = {64, 64, 64}, .batch = 19}, 2);
-    /* cuFFT has the last axis backward, so that the graph fails after it has begun. */
-    check_recordings((wefft_problem){.ndim = 3, .shape = {16, 12, 131}}, 0);
+    /* A large prime factor takes the built-in engine too. */
+    check_recordings((wefft_problem){.ndim = 3, .shape = {16, 12, 131}}, 2);
     check_recordings((wefft_problem){.ndim = 2, .shape = {16, 12}, .options = "engine=cufft"}, 0);
     check_that_factors_stay_apart();
     check_a_new_workspace();
