@@ -98,7 +98,7 @@ static wefft_status add_lone_pass(builtin_chunk *self, const wf_chunk *chunk,
                                  &chunk->target, axis, sweep.target_type));
         whole.view.region = chunk->target;
         sweep.pieces = &whole;
-        part = (wf_chunk){.target = chunk->target, .piece_count = 1};
+        part = (wf_chunk){chunk->source, chunk->target, .piece_count = 1};
     }
     wf_sweep_launch model = model_of(self, 0);
     return wf_list_line_launches(&sweep, &part, &model, &self->limits, &self->launches,
