@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 EXTENSION = ROOT / "bindings" / "python"
+GCC_ONLY = re.compile(r"-mstringop-strategy=\S+")  # flags that clang refuses
 Entry = dict[str, str]  # of compile_commands.json
 
 
@@ -80,6 +81,8 @@ def tidy_passes(build: Path, files: list[Path]) -> bool:
     entries = json.loads((build / "compile_commands.json").read_text())
     compiled = {Path(entry["file"]).resolve(): entry for entry in reversed(entries)}
     chosen = [flags_of(ROOT / file, compiled) for file in files]
+    for entry in chosen:
+        entry["command"] = GCC_ONLY.sub("", entry["command"])
     cache = (build / "CMakeCache.txt").read_text()
     cuda = re.findall(r"^WEFFT_CUDA_INCLUDE_DIR:\w+=(.*)", cache, re.MULTILINE)
     flags = ["-Wno-unknown-warning-option", *(f"-idirafter{folder}" for folder in cuda)]

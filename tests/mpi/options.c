@@ -218,7 +218,7 @@ static size_t workspace_of_plane(const char *program, const char *environment) {
     wefft_problem problem = {.ndim = 2,
                              .shape = {250, 4050},
                              .type = WEFFT_C128,
-                             .kind = {WEFFT_FFT, WEFFT_NONE},
+                             .kind = {WEFFT_DCT2, WEFFT_NONE},
                              .options = program};
     wefft_plan *plan = NULL;
     setenv("WEFFT_OPTIONS", environment, 1);
@@ -229,7 +229,7 @@ static size_t workspace_of_plane(const char *program, const char *environment) {
     return bytes;
 }
 
-/* A sweep's scratch is sized to stay in the cache. */
+/* A sweep's panels are sized to stay in the cache. A plain Fourier pass has none. */
 static void cache_size(void) {
     if (settings.platform != WEFFT_HOST) {
         skip_test("the cache is the host's");

@@ -142,7 +142,7 @@ static void datatype_forms(void) {
     if (!is_host()) {
         skip_test("the transport datatype is the host's");
     } else if (join_first_ranks(RANKS, &comm)) {
-        trial cube = small_cube("transport=datatype chunks=1 grid=2x2");
+        trial cube = small_cube("transport=datatype chunks=1 grid=2x2 strategy=cached");
         expect_trials(tune(comm, cube, FROM_PROGRAM, "effort=patient"), "datatype_", false);
         cube.problem.kind[0] = cube.problem.kind[1] = cube.problem.kind[2] = WEFFT_NONE;
         const tuned_plan *made = tune(comm, cube, FROM_PROGRAM, "effort=patient");
