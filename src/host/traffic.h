@@ -18,7 +18,8 @@ typedef struct {
 /* Rows without gaps between them, as one. */
 static inline wf_rows wf_joined_rows(wf_rows rows) {
     int64_t bytes = rows.rows * rows.bytes;
-    return rows.pitch == rows.bytes ? (wf_rows){rows.first, 1, bytes, bytes} : rows;
+    return rows.rows > 1 && rows.pitch == rows.bytes ? (wf_rows){rows.first, 1, bytes, bytes}
+                                                     : rows;
 }
 
 enum { WF_WHOLE_LINE = 1 << 16 };

@@ -156,7 +156,7 @@ static void queries() {
     const PlanR2C copy(plan);
     EXPECT(copy.c_struct() == plan.c_struct() && plan.destroy() == Error::SUCCESS);
     EXPECT(plan.destroy() == Error::PLAN_NOT_CREATED && copy.report() == Error::PLAN_NOT_CREATED);
-    EXPECT_THROWN(PLAN_NOT_CREATED, plan.get_pencil(Layout(9)));
+    EXPECT_THROWN(PLAN_NOT_CREATED, plan.get_pencil(Layout(7)));
 }
 
 static void errors_and_names() {

@@ -59,8 +59,10 @@ def test_all_ranks_learn_the_values_at_fault(comm):
         plan.forward(x.astype("int64"))
     with raises_from_last(comm, "the output cannot be used: it is read-only"):
         plan.forward(x, on_last(comm, np.broadcast_to(y, y.shape), y))
+    room = np.zeros(x.size + y.size, y.dtype)
+    shared_x, shared_y = (np.ndarray(each.shape, each.dtype, room) for each in (x, y))
     with raises_from_last(comm, "overlap"):
-        plan.forward(on_last(comm, np.ndarray(x.shape, x.dtype, np.ravel(y)), x), y)
+        plan.forward(on_last(comm, shared_x, x), shared_y)
     with raises_from_last(comm, "wrong shape"):
         plan.scatter_in(x[0], root=comm.size - 1)
     with raises_from_last(comm, "root is 9"):

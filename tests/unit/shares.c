@@ -53,6 +53,10 @@ static int64_t check_grid(const int64_t counts[3], int axis, int threads) {
     wf_axis_order order = wf_c_order();
     wf_view view = wf_view_dense(&region, &order);
     wf_thread_grid grid = wf_thread_grid_for(&view, &view, 1U << axis, 16, threads);
+    if (grid.shares == 0) { /* only if all lines share their cache lines */
+        assert_in_range(wf_region_volume(&region) / counts[axis], 1, 4);
+        return wf_region_volume(&region) / counts[axis];
+    }
     int64_t total = 0, most = 0;
     for (int share = 0; share < grid.shares; share++) {
         wf_region mine = wf_thread_share(&grid, &region, share);
@@ -74,6 +78,7 @@ static void grids_share_all_lines_evenly(void **state) {
     (void)state;
     assert_int_equal(check_grid((int64_t[]){1, 256, 129}, 1, 16), 12);
     assert_int_equal(check_grid((int64_t[]){20, 64, 64}, 1, 16), 80);
+    assert_int_equal(check_grid((int64_t[]){27, 4, 1}, 0, 16), 4);
     uint64_t seed = 2;
     for (int trial = 0; trial < 300; trial++)
         check_grid((int64_t[]){2 + draw(&seed, 40), 2 + draw(&seed, 40), 1 + draw(&seed, 40)},
